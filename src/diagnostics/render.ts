@@ -1,0 +1,60 @@
+import type { Diagnostic, Position, Severity } from "./diagnostic.js";
+
+type Paint = (text: string) => string;
+export type Palette = Readonly<Record<Severity | "frame", Paint>>;
+
+const NO_COLOUR: Palette = { error: String, warning: String, note: String, frame: String };
+const EXCERPT_WIDTH = 160;
+const CHAIN_ENDS = 4;
+
+/** Spells out the characters that would steer a terminal or start a new line. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cs}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, (character) =>
+    character === "\n" ? "\\n" : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+export function describePosition({ file, line, column }: Position): string {
+  return `${file}:${line}:${column}`;
+}
+
+export function describeChain(chain: readonly string[]): string | undefined {
+  const [node, ...classes] = chain;
+  if (classes.length === 0) return undefined;
+  const hidden = classes.length - 2 * CHAIN_ENDS;
+  if (hidden > 1) classes.splice(CHAIN_ENDS, hidden, `${hidden} more classes, the last of`);
+  return `${node} includes ${classes.join(", which includes ").replace("the last of, which", "the last of which")}`;
+}
+
+/** One line with no source text and no values: safe to send to a minion. */
+export function summarize(found: Diagnostic): string {
+  const places = found.positions.length === 0 ? "" : ` at ${found.positions.map(describePosition).join(", ")}`;
+  const chain = describeChain(found.chain);
+  return printable(`${found.severity}[${found.code}]: ${found.message}${places}${chain ? ` (${chain})` : ""}`);
+}
+
+/** The full form, for a terminal. Each of `notes` adds a closing line. */
+export function render(found: Diagnostic, palette: Palette = NO_COLOUR, notes: readonly string[] = []): string {
+  const gutter = " ".repeat(found.positions.reduce((width, { line }) => Math.max(width, String(line).length), 2));
+  const lines = [`${palette[found.severity](`${found.severity}[${found.code}]`)}: ${printable(found.message)}`];
+  for (const position of found.positions) {
+    const label = position.label === undefined ? "" : ` ${printable(position.label)}`;
+    const heading = `${gutter}${palette.frame("-->")} ${printable(describePosition(position))}`;
+    if (position.excerpt === undefined) {
+      lines.push(heading + label);
+      continue;
+    }
+    const from = Math.max(0, position.column - EXCERPT_WIDTH / 2 - 20);
+    const show = (end: number): string => printable(position.excerpt?.slice(from, end).replaceAll("\t", " ") ?? "");
+    lines.push(
+      heading,
+      palette.frame(`${gutter} |`),
+      `${palette.frame(`${String(position.line).padStart(gutter.length)} |`)} ${show(from + EXCERPT_WIDTH)}`,
+      `${palette.frame(`${gutter} |`)} ${" ".repeat(show(position.column - 1).length)}${palette[found.severity](`^${label}`)}`,
+    );
+  }
+  for (const note of [describeChain(found.chain), found.help && `help: ${found.help}`, ...notes]) {
+    if (note) lines.push(`${gutter} ${palette.frame("=")} ${printable(note)}`);
+  }
+  return `${lines.join("\n")}\n`;
+}

@@ -1,0 +1,43 @@
+import type { Position } from "./diagnostic.js";
+
+/** Text that can say where each of its offsets was written. A template's output is one too. */
+export interface Source {
+  readonly file: string;
+  readonly text: string;
+  position(offset: number): Position;
+}
+
+/** A file as saved, with its line endings turned into `\n`. */
+export class SourceFile implements Source {
+  private lineStarts: number[] | undefined;
+
+  constructor(
+    readonly file: string,
+    readonly text: string,
+  ) {}
+
+  position(offset: number): Position {
+    this.lineStarts ??= [0, ...Array.from(this.text.matchAll(/\n/g), (match) => match.index + 1)];
+    const index = lastAtOrBefore(this.lineStarts, offset);
+    const start = this.lineStarts[index] ?? 0;
+    const end = (this.lineStarts[index + 1] ?? this.text.length + 1) - 1;
+    return { file: this.file, line: index + 1, column: offset - start + 1, excerpt: this.text.slice(start, end) };
+  }
+}
+
+/** The index of the last entry of a rising list that is not above `offset`. */
+export function lastAtOrBefore(starts: readonly number[], offset: number): number {
+  let low = 0;
+  let high = starts.length - 1;
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if ((starts[middle] ?? 0) <= offset) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+/** For a fault of a whole file. */
+export function startOf(file: string): Position {
+  return { file, line: 1, column: 1 };
+}

@@ -1,0 +1,19 @@
+import { distance } from "fastest-levenshtein";
+
+/** The candidate that `name` most likely misspells, if any is near. Case does not count. */
+export function closest(name: string, candidates: Iterable<string>): string | undefined {
+  const wanted = name.toLowerCase();
+  let best: string | undefined;
+  let bound = Math.min(4, Math.max(wanted.length > 3 ? 2 : 1, Math.floor(wanted.length / 4))) + 1;
+  for (const candidate of candidates) {
+    if (candidate === name || Math.abs(candidate.length - wanted.length) >= bound) continue;
+    const edits = distance(wanted, candidate.toLowerCase());
+    if (edits < bound && edits < wanted.length) [best, bound] = [candidate, edits];
+  }
+  return best;
+}
+
+export function didYouMean(name: string, candidates: Iterable<string>): string | undefined {
+  const best = closest(name, candidates);
+  return best === undefined ? undefined : `did you mean "${best}"?`;
+}

@@ -1,0 +1,12 @@
+import { keyIn } from "./keys.js";
+import type { Key, Value, ValueMap } from "./value.js";
+
+/** A map that is read a key at a time, so that only what a template asks for is fetched or merged. */
+export interface Lookup {
+  get(key: Key): Value | undefined;
+  all(): ValueMap;
+}
+
+export function lookupOf(map: ValueMap): Lookup {
+  return { get: (key) => map.get(keyIn(map, key)), all: () => map };
+}
