@@ -1,0 +1,80 @@
+import { Float, integer, type Scalar } from "../values/value.js";
+
+/** Whose loader to follow. They differ in leading zeros, repeated keys and `<<`. */
+export type Flavour = "salt" | "pyyaml";
+
+const WORDS = new Map<string, boolean | null>([
+  ["", null],
+  ["~", null],
+]);
+for (const [value, words] of [
+  [true, ["yes", "true", "on"]],
+  [false, ["no", "false", "off"]],
+  [null, ["null"]],
+] as const) {
+  for (const word of words) {
+    for (const form of [word, word.toUpperCase(), word.charAt(0).toUpperCase() + word.slice(1)]) WORDS.set(form, value);
+  }
+}
+
+const SMALL_INTEGER = /^(?:0|[1-9]\d{0,14})$/;
+const INTEGER = /^[-+]?(?:0b[01_]+|0x[\da-fA-F_]+|0[0-7_]*|[1-9][\d_]*(?::[0-5]?\d)*)$/;
+const FLOAT =
+  /^(?:(?:[-+]?\d[\d_]*\.[\d_]*|\.\d[\d_]*)(?:[eE][-+]\d+)?|[-+]?\d[\d_]*(?::[0-5]?\d)+\.[\d_]*|[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))$/;
+
+/** The value of an unquoted scalar. */
+export function plainScalar(text: string, flavour: Flavour): Scalar {
+  if (text.length <= 5) {
+    const word = WORDS.get(text);
+    if (word !== undefined) return word;
+  }
+  // Every number starts with a digit, a sign or a dot, and all of those sort before ":".
+  if (text.charCodeAt(0) >= 0x3a) return text;
+  if (SMALL_INTEGER.test(text)) return Number(text);
+  if (INTEGER.test(text)) return readInteger(text, flavour) ?? text;
+  return FLOAT.test(text) ? (readFloat(text) ?? text) : text;
+}
+
+export function readInteger(written: string, flavour: Flavour): number | bigint | undefined {
+  const text = (flavour === "salt" ? written.replace(/^0+(?![bx]|$)/, "") : written).replaceAll("_", "");
+  const digits = text.replace(/^[-+]/, "");
+  if (!/^(?:0b[01]+|0x[\da-fA-F]+|0[0-7]*|[1-9]\d*(?::\d+)*)$/.test(digits)) return undefined;
+  const size = /^0\d/.test(digits)
+    ? BigInt(`0o${digits}`)
+    : digits.split(":").reduce((sum, part) => sum * 60n + BigInt(part), 0n);
+  return integer(text.startsWith("-") ? -size : size);
+}
+
+export function readFloat(written: string): Float | undefined {
+  const digits = written.replaceAll("_", "").toLowerCase().replace(/^[-+]/, "");
+  if (/^\.?nan$/.test(digits)) return new Float(Number.NaN);
+  const size = /^\.?inf$/.test(digits)
+    ? Number.POSITIVE_INFINITY
+    : digits
+        .split(":")
+        .reverse()
+        .reduce((sum, part, place) => sum + Number(part) * 60 ** place, 0);
+  return Number.isNaN(size) || digits === "" ? undefined : new Float(written.startsWith("-") ? -size : size);
+}
+
+export const CORE_TAG = "tag:yaml.org,2002:";
+
+/** The value of a scalar under one of YAML's own tags, such as `!!str`; undefined where the two do not fit. */
+export function taggedScalar(text: string, tag: string, flavour: Flavour): Scalar | undefined {
+  switch (tag.slice(CORE_TAG.length)) {
+    case "str":
+    case "timestamp":
+    case "python/unicode":
+      return text;
+    case "int":
+      return readInteger(text, flavour);
+    case "float":
+      return readFloat(text);
+    case "bool":
+      return WORDS.get(text.toLowerCase()) ?? undefined;
+    case "null":
+      return null;
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,52 @@
+import type { YAMLError } from "yaml";
+import { type Diagnostic, diagnostic } from "../diagnostics/diagnostic.js";
+import type { Source } from "../diagnostics/source.js";
+
+const INDENT_HELP = "close it, and indent each of its lines further than its key";
+
+/** Ours, because some of `yaml`'s messages quote the source, and a message may reach a minion. */
+function describe({ code, message }: YAMLError, line: string): [message: string, help?: string] {
+  if (code === "TAB_AS_INDENT" || /^ *\t/.test(line)) return ["a tab cannot indent a line", "indent with spaces"];
+  if (/[[{][^'"]*\$\{/.test(line)) {
+    return ["a ${reference} inside [ ] or { } must be quoted", 'write ["${a}"], or use the other form: [$<a>]'];
+  }
+  if (/Missing closing .quote/.test(message)) return ["quoted text is not closed, or not indented", INDENT_HELP];
+  if (/^Flow (sequence|map) .*end with a/.test(message))
+    return ["a [ ] or { } is not closed, or not indented", INDENT_HELP];
+  switch (code) {
+    case "BLOCK_AS_IMPLICIT_KEY":
+      return /:\s.*:(\s|$)/.test(line)
+        ? ['a value cannot hold ": " unless it is quoted']
+        : ["a key is indented under a line that already has a value", "check the indentation of the next line"];
+    case "MULTILINE_IMPLICIT_KEY":
+      return ['a key needs ": " after it, on the same line'];
+    case "BAD_INDENT":
+      return ["a line is not indented like its neighbours", message];
+    case "BAD_DQ_ESCAPE":
+      return ["a backslash in double quotes starts an unknown escape", "use single quotes, or double the backslash"];
+    case "BAD_SCALAR_START":
+      return ["a value that starts with this character must be quoted"];
+    default:
+      return ["this is not valid YAML", message];
+  }
+}
+
+/** The line that git leaves in a file whose merge was not finished. */
+export function conflictMarker(source: Source): Diagnostic | undefined {
+  const marker = /^<{7}(?: |$)(?=[\s\S]*^={7}$)/m.exec(source.text);
+  if (marker === null) return undefined;
+  const help = "finish the merge: keep one side, and delete the marker lines";
+  return diagnostic(
+    "error",
+    "yaml-syntax",
+    "the file holds merge-conflict markers",
+    [source.position(marker.index)],
+    help,
+  );
+}
+
+export function syntaxError(error: YAMLError, source: Source): Diagnostic {
+  const position = source.position(error.pos[0]);
+  const [message, help] = describe(error, position.excerpt ?? "");
+  return diagnostic("error", "yaml-syntax", message, [position], help);
+}
