@@ -1,0 +1,100 @@
+import type { Source } from "../../diagnostics/source.js";
+import { didYouMean } from "../../diagnostics/suggest.js";
+import type { Value } from "../../values/value.js";
+import { Builtins, type Definitions } from "../python/builtins.js";
+import { fail, spend } from "../python/guard.js";
+import { checked } from "../python/members.js";
+import { type Named, Stream, type Thing, truthy } from "../python/objects.js";
+import { iterate } from "../python/sequences.js";
+import { asText } from "../python/text.js";
+import type { Vocabulary } from "../syntax/ast.js";
+import { attributeGetter, type Getter } from "./attribute-path.js";
+import { COLLECTION_FILTERS } from "./collection-filters.js";
+import { FUNCTIONS } from "./functions.js";
+import { NUMBER_FILTERS } from "./number-filters.js";
+import { TESTS } from "./tests.js";
+import { TEXT_FILTERS } from "./text-filters.js";
+
+/** Reads text as data. It throws a `TreeError`. */
+export type Format = (source: Source) => Value;
+
+/** What a host adds to Jinja2's own. Where a name is in both, Jinja2's stays. */
+export interface Extension {
+  readonly filters: readonly Definitions<Thing>[];
+  readonly tests: Definitions<Thing>;
+  readonly functions: Definitions<null>;
+  readonly formats: Readonly<Record<string, Format>>;
+}
+
+/** Every filter, test, function and data format that templates can name. */
+export class Library implements Vocabulary {
+  readonly filters: Builtins<Thing>;
+  readonly tests: Builtins<Thing>;
+  readonly functions: Builtins<null>;
+  readonly formats: ReadonlyMap<string, Format>;
+
+  constructor({ filters, tests, functions, formats }: Extension) {
+    this.filters = new Builtins([...filters, TEXT_FILTERS, NUMBER_FILTERS, COLLECTION_FILTERS, this.filtersByName()]);
+    this.tests = new Builtins([
+      tests,
+      TESTS,
+      {
+        "filter()": (name) => typeof name === "string" && this.filters.has(name),
+        "test()": (name) => typeof name === "string" && this.tests.has(name),
+      },
+    ]);
+    this.functions = new Builtins([functions, FUNCTIONS]);
+    this.formats = new Map(Object.entries(formats));
+  }
+
+  apply(kind: "filter" | "test", name: string, value: Thing, args: readonly Thing[], named: Named): Thing {
+    const table = kind === "filter" ? this.filters : this.tests;
+    const builtin =
+      table.get(name) ?? fail(`the ${kind} "${name}" is unknown or not supported`, didYouMean(name, table.keys()));
+    spend(2 + args.length + named.size);
+    return checked(builtin(value, args, named));
+  }
+
+  /** The filters that take the name of another filter, or of a test. */
+  private filtersByName(): Definitions<Thing> {
+    const selecting = (keep: boolean, byAttribute: boolean): Definitions<Thing>[string] => ({
+      variadic: (value, args, named) => new Stream(this.select(value, keep, byAttribute, args, named)),
+    });
+    return {
+      map: { variadic: (value, args, named) => new Stream(this.map(value, args, named)) },
+      select: selecting(true, false),
+      reject: selecting(false, false),
+      selectattr: selecting(true, true),
+      rejectattr: selecting(false, true),
+    };
+  }
+
+  private *map(value: Thing, [name, ...args]: readonly Thing[], named: Named): Generator<Thing> {
+    if (!truthy(value)) return;
+    const byAttribute = named.has("attribute") && named.size === (named.has("default") ? 2 : 1);
+    if (name === undefined && !byAttribute) fail('"map" takes the name of a filter, or attribute= and default=');
+    const convert: Getter =
+      name === undefined
+        ? attributeGetter(named.get("attribute") ?? null, named.get("default"))
+        : (item) => this.apply("filter", asText(name), item, args, named);
+    for (const item of iterate(value)) yield convert(item);
+  }
+
+  private *select(
+    value: Thing,
+    keep: boolean,
+    byAttribute: boolean,
+    given: readonly Thing[],
+    named: Named,
+  ): Generator<Thing> {
+    if (!truthy(value)) return;
+    const [attribute, name, ...args] = byAttribute ? given : [null, ...given];
+    const getter = attributeGetter(
+      attribute === undefined ? fail("the filter needs the name of an attribute") : attribute,
+    );
+    for (const item of iterate(value)) {
+      const outcome = name === undefined ? getter(item) : this.apply("test", asText(name), getter(item), args, named);
+      if (truthy(outcome) === keep) yield item;
+    }
+  }
+}

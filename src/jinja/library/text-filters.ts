@@ -1,0 +1,123 @@
+import { PYTHON_SPACE } from "../../values/regex.js";
+import type { Definitions } from "../python/builtins.js";
+import { capitalize, lower, sliceText, splitLines, strip, textLength, upper } from "../python/characters.js";
+import { sortedBy } from "../python/comparison.js";
+import { fail, joinText, repeatText, replaceEach, spend, unsupported, visit } from "../python/guard.js";
+import { htmlSafeJson } from "../python/json.js";
+import { asInteger } from "../python/numbers.js";
+import { Markup, type Thing, Tuple, truthy, unmarked } from "../python/objects.js";
+import { percentFormat } from "../python/percent-format.js";
+import { asDict, itemsOf, iterate, lengthOf, unpack } from "../python/sequences.js";
+import { asText, asTextOrNone, escapeHtml, markedLike, repr, str } from "../python/text.js";
+import { center, replace } from "../python/text-methods.js";
+import { Undefined } from "../python/undefined.js";
+import { wrapLine } from "./word-wrap.js";
+
+const PPRINT_WIDTH = 80;
+
+function indent(text: string, margin: string, first: boolean, blank: boolean): string {
+  let index = 0;
+  return joinText(splitLines(`${text}\n`), "\n", (line) =>
+    (index++ === 0 ? first : blank || line) ? margin + line : line,
+  );
+}
+
+function truncate(
+  value: Thing,
+  length: Thing = 255,
+  cutWords: Thing = false,
+  end: Thing = "...",
+  leeway: Thing = null,
+): Thing {
+  const room = asInteger(length) - textLength(asText(end));
+  const slack = asInteger(leeway ?? 5);
+  if (room < 0 || slack < 0) fail('"truncate" needs a length that holds its ending, and a leeway that is not negative');
+  if ((lengthOf(value) ?? Infinity) <= asInteger(length) + slack) return value;
+  const kept = sliceText(asText(value), 0, room);
+  const whole = truthy(cutWords) || !kept.includes(" ") ? kept : kept.slice(0, kept.lastIndexOf(" "));
+  return markedLike(value, whole + (value instanceof Markup ? escapeHtml(end) : asText(end)));
+}
+
+function urlQuote(value: Thing, inQuery: boolean): string {
+  return replaceEach(str(value), inQuery ? /[^\w.~-]/gu : /[^\w.~/-]/gu, ([character]) =>
+    inQuery && character === " " ? "+" : Buffer.from(character).toString("hex").toUpperCase().replace(/../g, "%$&"),
+  );
+}
+
+function urlEncode(value: Thing): string {
+  if (typeof unmarked(value) === "string" || itemsOf(value) === undefined) return urlQuote(value, false);
+  const pairs: Iterable<Thing> = value instanceof Map ? value : iterate(value);
+  return joinText(pairs, "&", (pair) => joinText(unpack(pair, 2), "=", (part) => urlQuote(part, true)));
+}
+
+function withSortedKeys(value: Thing, depth: number): Thing {
+  visit(depth);
+  const inner = (item: Thing = null): Thing => withSortedKeys(item, depth + 1);
+  if (Array.isArray(value)) return value.map(inner);
+  if (value instanceof Tuple) return new Tuple(value.entries.map(inner));
+  if (!(value instanceof Map)) return value;
+  spend(8);
+  return new Map(sortedBy([...value.keys()], (key) => key).map((key) => [key, inner(value.get(key))]));
+}
+
+export const TEXT_FILTERS: Definitions<Thing> = {
+  "capitalize()": (value) => markedLike(value, capitalize(str(value))),
+  "center(width?)": (value, width = 80) => markedLike(value, center(str(value), width)),
+  "e|escape()": (value) => new Markup(escapeHtml(value)),
+  "forceescape()": (value) => new Markup(escapeHtml(str(value))),
+  format: {
+    variadic: (value, args, named) => {
+      if (args.length > 0 && named.size > 0) fail('"format" takes positional or named arguments, not both');
+      const values = named.size > 0 ? new Map<Thing, Thing>(named) : new Tuple(args);
+      return markedLike(value, percentFormat(str(value), values, value instanceof Markup));
+    },
+  },
+  "indent(width?, first?, blank?)": (value, width = 4, first = false, blank = false) => {
+    const margin = typeof width === "string" ? width : repeatText(" ", asInteger(width));
+    return markedLike(value, indent(asText(value), margin, truthy(first), truthy(blank)));
+  },
+  "lower()": (value) => markedLike(value, lower(str(value))),
+  "pprint()": (value) => {
+    const text = repr(withSortedKeys(value, 0));
+    return textLength(text) <= PPRINT_WIDTH ? text : unsupported('"pprint" of more than one line', 'use "tojson"');
+  },
+  "replace(old, new, count?)": (value, old, replacement, count = null) =>
+    replace(str(value), str(old), str(replacement), asInteger(count ?? -1)),
+  "safe()": (value) => new Markup(str(value)),
+  "string()": (value) => markedLike(value, str(value)),
+  "title()": (value) =>
+    replaceEach(
+      str(value),
+      new RegExp(`([^-({[<${PYTHON_SPACE}])([^-({[<${PYTHON_SPACE}]*)`, "gu"),
+      ([, first = "", rest = ""]) => upper(first) + lower(rest),
+    ),
+  "tojson(indent?)": (value, width = null) => new Markup(htmlSafeJson(value, width)),
+  "trim(chars?)": (value, characters = null) => markedLike(value, strip(str(value), asTextOrNone(characters))),
+  "truncate(length?, killwords?, end?, leeway?)": truncate,
+  "upper()": (value) => markedLike(value, upper(str(value))),
+  "urlencode()": urlEncode,
+  "wordcount()": (value) =>
+    replaceEach(str(value), /([\p{L}\p{N}_]+)|[^\p{L}\p{N}_]+/gu, ([, word]) => (word ? "w" : "")).length,
+  "wordwrap(width?, break_long_words?, wrapstring?, break_on_hyphens?)": (
+    value,
+    width = 79,
+    long = true,
+    ending = null,
+    hyphens = true,
+  ) => {
+    const newline = asText(ending ?? "\n");
+    return joinText(splitLines(asText(value)), newline, (line) =>
+      joinText(wrapLine(line, asInteger(width), truthy(long), truthy(hyphens)), newline, String),
+    );
+  },
+  "xmlattr(autospace?)": (value, leadingSpace = true) => {
+    spend(asDict(value).size);
+    const given = Array.from(asDict(value)).filter(([, item]) => item !== null && !(item instanceof Undefined));
+    const text = joinText(given, " ", ([key, item]) =>
+      /[ \t-\r/>=]/.test(asText(key))
+        ? fail("an attribute's name is invalid")
+        : `${escapeHtml(key)}="${escapeHtml(item)}"`,
+    );
+    return text && truthy(leadingSpace) ? ` ${text}` : text;
+  },
+};

@@ -1,0 +1,77 @@
+import { Float } from "../../values/value.js";
+import { dictKey } from "./comparison.js";
+import { formatFloat, formatInteger, formatText, type Spec } from "./format-spec.js";
+import { fail, replaceEach, spend, unsupported } from "./guard.js";
+import { numeric } from "./numbers.js";
+import { PythonObject, type Thing, typeOf, unmarked } from "./objects.js";
+import { entryAt } from "./sequences.js";
+import { ascii, repr, str } from "./text.js";
+import { Undefined } from "./undefined.js";
+
+const PIECE = /\{\{|\}\}|\{((?:[^{}]|\{[^{}]*\}){0,1000})\}|[{}]/g;
+const FIELD = /^([^.[!:{]*)((?:\.[^.[!:]+|\[[^\]]+\])*)(?:!([rsa]))?(?::(.*))?$/s;
+const SPEC = /^(?:(.)?([<>=^]))?([-+ ]?)(z?)(#?)(0?)(\d*)([,_]?)(?:\.(\d+))?([bcdeEfFgGnosxX%]?)$/su;
+
+/** Python's `str.format`. */
+export function braceFormat(format: string, args: readonly Thing[], named: ReadonlyMap<Thing, Thing>): string {
+  let automatic = 0;
+  let numbered = false;
+  const argument = (name: string): Thing | undefined => {
+    if (/\D/.test(name)) return named.get(name);
+    numbered ||= name !== "";
+    const index = name === "" ? automatic++ : Number(name);
+    return numbered && automatic > 0 ? fail("a format mixes {} with numbered fields") : args[index];
+  };
+  const expand = (text: string): string =>
+    replaceEach(text, PIECE, ([piece, field]) => {
+      if (piece === "{{" || piece === "}}") return piece.charAt(0);
+      spend(8 + piece.length);
+      const parts = field === undefined ? null : FIELD.exec(field);
+      if (!parts) fail("a format has a malformed field", 'write a brace as "{{" or "}}"');
+      const [, name = "", path = "", conversion, spec = ""] = parts;
+      let value = argument(name);
+      for (const [step] of path.matchAll(/\.[^.[]+|\[[^\]]+\]/g))
+        value = value === undefined ? value : follow(value, step);
+      if (value === undefined) fail("a format has a field with no value", `the field is ${piece}`);
+      if (conversion !== undefined) value = (conversion === "r" ? repr : conversion === "a" ? ascii : str)(value);
+      return formatValue(value, expand(spec));
+    });
+  return expand(format);
+}
+
+function follow(owner: Thing, step: string): Thing | undefined {
+  if (owner instanceof Undefined) owner.fail();
+  if (step.startsWith(".")) return owner instanceof PythonObject ? owner.attribute(step.slice(1)) : undefined;
+  const name = step.slice(1, -1);
+  const key = /\D/.test(name) ? name : Number(name);
+  if (owner instanceof Map) return owner.get(dictKey(owner, key));
+  return typeof key === "number" ? entryAt(owner, key) : undefined;
+}
+
+function formatValue(value: Thing, written: string): string {
+  if (written === "") return str(value);
+  if (value instanceof Undefined) value.fail();
+  const invalid = (): never => fail(`a format does not suit ${typeOf(value)}`, `the format is "${written}"`);
+  const [, fill, align, sign = "", z, alternate, zero, width, grouping = "", places, type = ""] =
+    SPEC.exec(written) ?? invalid();
+  if (z) unsupported('"z" in a format');
+  const text = unmarked(value);
+  const spec: Spec = {
+    fill: fill ?? (zero || " "),
+    align: align ?? (zero && typeof text !== "string" ? "=" : ""),
+    sign,
+    alternate: alternate === "#",
+    width: Number(width),
+    grouping,
+    precision: places === undefined ? places : Number(places),
+    type,
+  };
+  if (typeof text === "string") {
+    return /^s?$/.test(sign + alternate + grouping + type) && align !== "=" ? formatText(text, spec) : invalid();
+  }
+  const number = numeric(value) ?? invalid();
+  if (/s|,[bcnoxX]|_[cn]/.test(grouping + type)) invalid();
+  if (/[eEfFgG%]/.test(type)) return formatFloat(number, spec);
+  if (number instanceof Float) return /^n?$/.test(type) ? formatFloat(number, spec) : invalid();
+  return places !== undefined || (type === "c" && (sign || alternate)) ? invalid() : formatInteger(number, spec);
+}

@@ -1,0 +1,132 @@
+import type { Code } from "../../diagnostics/codes.js";
+import type { SourceFile } from "../../diagnostics/source.js";
+import { LIMITS } from "../../values/limits.js";
+import type { Undefined } from "./undefined.js";
+
+/** A fault that does not know its place yet. The renderer adds the position that it had reached. */
+export class Fault {
+  constructor(
+    readonly code: Code,
+    readonly message: string,
+    readonly help?: string,
+  ) {}
+}
+
+export function fail(message: string, help?: string): never {
+  throw new Fault("template", message, help);
+}
+
+export function unsupported(what: string, help?: string): never {
+  fail(`${what} is not supported`, help);
+}
+
+export function exceeded(message: string, help?: string): never {
+  throw new Fault("limit-exceeded", message, help);
+}
+
+/** Tags, expressions and iterators that may be running inside each other. It is far below what the stack holds. */
+const DEEPEST = 1500;
+
+export interface Place {
+  readonly source: SourceFile;
+  readonly at: number;
+}
+
+/** What operations on values need of the render that they serve. */
+export interface Meter {
+  steps: number;
+  depth: number;
+  regexMilliseconds: number;
+  /** Set by whatever makes the output depend on more than the variables and files. */
+  volatile: boolean;
+  place(): Place;
+  /** Told when an undefined value is turned into text. */
+  printed(value: Undefined): void;
+  /** Told before a list or dict is changed in place. */
+  willChange(container: object): void;
+}
+
+// Rendering is synchronous, so one variable spares every operation on values a parameter.
+let meter: Meter;
+
+export function currentMeter(): Meter {
+  return meter;
+}
+
+export function metered<Result>(fresh: Meter, work: () => Result): Result {
+  const outer = meter;
+  meter = fresh;
+  try {
+    return work();
+  } finally {
+    meter = outer;
+  }
+}
+
+/** Work and memory are paid for in steps, so that the one limit bounds both. */
+export function spend(steps: number): void {
+  meter.steps += steps;
+  if (meter.steps > LIMITS.templateSteps) exceeded(`the template takes more than ${LIMITS.templateSteps} steps`);
+}
+
+/** Pays for a native pass over text. */
+export function scanned(text: string): string {
+  spend(text.length >> 4);
+  return text;
+}
+
+export function descend(): void {
+  spend(1);
+  if (++meter.depth > DEEPEST) exceeded("the template's calls and expressions are nested too deep");
+}
+
+export function ascend(): void {
+  meter.depth--;
+}
+
+/** For each value met in a walk through nested values. */
+export function visit(depth: number): void {
+  spend(1);
+  if (depth > LIMITS.nesting) exceeded(`a value is nested more than ${LIMITS.nesting} deep, or holds itself`);
+}
+
+export function checkTextLength(length: number): void {
+  if (length > LIMITS.fileBytes) exceeded(`the template makes more than ${LIMITS.fileBytes >> 20} MiB of text`);
+}
+
+export function checkListLength(length: number): void {
+  if (length > LIMITS.resultValues) exceeded(`the template makes a list of more than ${LIMITS.resultValues} entries`);
+}
+
+export function repeatText(text: string, count: number): string {
+  if (count <= 0 || text === "") return "";
+  checkTextLength(text.length * count);
+  return scanned(text.repeat(count));
+}
+
+/** Joins each item's text, and stops as soon as the whole would be too long. */
+export function joinText<Item>(items: Iterable<Item>, separator: string, write: (item: Item) => string): string {
+  const parts: string[] = [];
+  let length = -separator.length;
+  for (const item of items) {
+    const part = write(item);
+    length += separator.length + part.length;
+    checkTextLength(length);
+    spend(1);
+    parts.push(part);
+  }
+  return scanned(parts.join(separator));
+}
+
+/** `String.replace` with a callback, paid for by the match and held to the limit on text. */
+export function replaceEach(text: string, pattern: RegExp, write: (match: RegExpExecArray) => string): string {
+  let result = "";
+  let end = 0;
+  for (const match of scanned(text).matchAll(pattern)) {
+    spend(4);
+    result += text.slice(end, match.index) + write(match);
+    end = match.index + match[0].length;
+    checkTextLength(result.length);
+  }
+  return result + text.slice(end);
+}

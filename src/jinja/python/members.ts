@@ -1,0 +1,114 @@
+import { didYouMean } from "../../diagnostics/suggest.js";
+import { Builtins } from "./builtins.js";
+import { dictKey, isHashable } from "./comparison.js";
+import { DICT_METHODS, LIST_METHODS, SEQUENCE_METHODS } from "./container-methods.js";
+import { checkTextLength, spend, unsupported } from "./guard.js";
+import { Callable, Markup, PythonObject, Range, type Thing, Tuple, typeOf, unmarked } from "./objects.js";
+import { entryAt } from "./sequences.js";
+import { escapeHtml } from "./text.js";
+import { TEXT_METHODS } from "./text-methods.js";
+import { type Absence, Undefined } from "./undefined.js";
+
+const textMethods = new Builtins([TEXT_METHODS]);
+const tupleMethods = new Builtins([SEQUENCE_METHODS]);
+const listMethods = new Builtins<Thing[]>([SEQUENCE_METHODS, LIST_METHODS]);
+const dictMethods = new Builtins([DICT_METHODS]);
+
+// Attributes that Python has and we do not. They must not pass as undefined, which would print as nothing.
+const INTERNALS =
+  /^__(?:class|dict|doc|init|globals|module|name|self|call|len|iter|contains|[gs]etitem|delitem|str|repr|eq|add)__$/;
+const NUMBER_ATTRIBUTES =
+  /^(?:real|imag|numerator|denominator|conjugate|bit_length|bit_count|to_bytes|is_integer|as_integer_ratio|hex)$/;
+const LEFT_OUT: Readonly<Record<string, RegExp>> = {
+  str: /^(?:encode|translate|maketrans|isprintable)$/,
+  Markup: /^(?:encode|translate|maketrans|isprintable|format|format_map|join|escape|unescape|striptags)$/,
+  int: NUMBER_ATTRIBUTES,
+  bool: NUMBER_ATTRIBUTES,
+  float: NUMBER_ATTRIBUTES,
+  range: /^(?:count|index)$/,
+};
+
+function method<Self>(methods: Builtins<Self>, self: Self, name: string): Callable | undefined {
+  const found = methods.get(name);
+  return found && new Callable((args, named) => checked(found(self, args, named)));
+}
+
+/** Holds what a function gave to the limit on text. */
+export function checked(result: Thing): Thing {
+  const text = unmarked(result);
+  if (typeof text === "string") checkTextLength(text.length);
+  return result;
+}
+
+function marked(result: Thing): Thing {
+  if (Array.isArray(result)) return result.map(marked);
+  if (result instanceof Tuple) return new Tuple(result.entries.map(marked));
+  return typeof result === "string" ? new Markup(result) : result;
+}
+
+function markupMethod(markup: Markup, name: string): Callable | undefined {
+  const plain = method(textMethods, markup.value, name);
+  const inserts = ["replace", "center", "ljust", "rjust"].includes(name);
+  const escaped = (arg: Thing, index: number): Thing => (inserts && index === 1 ? escapeHtml(arg) : arg);
+  return plain && new Callable((args, named) => marked(plain.call(args.map(escaped), named)));
+}
+
+/** Python's `getattr`. */
+export function attributeOf(owner: Thing, name: string): Thing | undefined {
+  if (owner instanceof Undefined) owner.fail();
+  const type = typeOf(owner);
+  if (LEFT_OUT[type]?.test(name) || INTERNALS.test(name)) unsupported(`the attribute "${name}" of ${type}`);
+  if (owner instanceof Map) return method(dictMethods, owner, name);
+  if (typeof owner === "string") return method(textMethods, owner, name);
+  if (Array.isArray(owner)) return method(listMethods, owner, name);
+  if (owner instanceof Markup) return markupMethod(owner, name);
+  if (!(owner instanceof PythonObject)) return undefined;
+  return (owner instanceof Tuple && method(tupleMethods, owner.entries, name)) || owner.attribute(name);
+}
+
+/** Python's `owner[key]`. */
+export function itemOf(owner: Thing, key: Thing): Thing | undefined {
+  if (owner instanceof Undefined) owner.fail();
+  if (owner instanceof Map)
+    return typeof key === "string" || isHashable(key) ? owner.get(dictKey(owner, key)) : undefined;
+  return typeof key === "number" || typeof key === "boolean" ? entryAt(owner, Number(key)) : undefined;
+}
+
+/** Jinja's `owner.name`: an attribute, or else an item. */
+export function dotted(owner: Thing, name: string): Thing | undefined {
+  const attribute = attributeOf(owner, name);
+  return attribute === undefined ? itemOf(owner, name) : attribute;
+}
+
+/** Jinja's `owner[key]`: an item, or else an attribute. */
+export function subscripted(owner: Thing, key: Thing): Thing | undefined {
+  const item = itemOf(owner, key);
+  const name = unmarked(key);
+  return item === undefined && typeof name === "string" ? attributeOf(owner, name) : item;
+}
+
+const PYTHON_2 = ["iteritems", "iterkeys", "itervalues", "has_key"];
+
+function advice(owner: Thing, key: Thing): string | undefined {
+  if (key instanceof Undefined) return key.explain?.().message;
+  if (typeof key === "number" && (Array.isArray(owner) || owner instanceof Tuple || owner instanceof Range)) {
+    return `the ${typeOf(owner)} has no entry ${key}`;
+  }
+  if (typeof key !== "string" || key.length > 200) return undefined;
+  if (!(owner instanceof Map)) {
+    const names = typeof owner === "string" ? textMethods.keys() : Array.isArray(owner) ? listMethods.keys() : [];
+    return (
+      didYouMean(key, owner instanceof PythonObject ? owner.attributeNames() : names) ??
+      `${typeOf(owner)} has no "${key}"`
+    );
+  }
+  if (PYTHON_2.includes(key)) return 'Python 3 has items(), keys(), values() and "in" instead';
+  spend(owner.size);
+  const keys = Array.from(owner.keys()).filter((known) => typeof known === "string");
+  return didYouMean(key, keys) ?? `there is no key "${key}"; if that is expected, add "| default(...)"`;
+}
+
+/** The value of a member that is not there. `written` spells how the template asked for it, with no values. */
+export function missingMember(owner: Thing, key: Thing, written: () => string): Undefined {
+  return new Undefined((): Absence => ({ message: `${written()} is undefined`, help: advice(owner, key) }));
+}

@@ -1,0 +1,211 @@
+import { Float, type Scalar } from "../../values/value.js";
+import { ascend, descend, fail } from "./guard.js";
+
+/** Anything that a template can hold. Lists and dicts are changed in place, as Python's are. */
+export type Thing = Scalar | Thing[] | Dict | PythonObject;
+export type Dict = Map<Thing, Thing>;
+export type Named = ReadonlyMap<string, Thing>;
+
+export const NO_NAMED: Named = new Map();
+
+/** Whatever is not plain data. A template reaches only what these methods give it, never a JavaScript property. */
+export abstract class PythonObject {
+  abstract readonly type: string;
+
+  attribute(_name: string): Thing | undefined {
+    return undefined;
+  }
+
+  /** The candidates for a misspelt attribute. */
+  attributeNames(): Iterable<string> {
+    return [];
+  }
+
+  /** Python's `repr`. There is none for an object that Python prints by its address. */
+  describe(_repr: (thing: Thing) => string): string {
+    fail(`a ${this.type} cannot be printed`, this.call ? "to call it, add ()" : undefined);
+  }
+
+  text?(): string;
+  items?(): Iterable<Thing>;
+  length?(): number;
+  call?(args: readonly Thing[], named: Named): Thing;
+}
+
+export class Callable extends PythonObject {
+  readonly type: string = "function";
+
+  constructor(override readonly call: (args: readonly Thing[], named: Named) => Thing) {
+    super();
+  }
+}
+
+export class Tuple extends PythonObject {
+  readonly type: string = "tuple";
+
+  /** With `fields`, it is a named tuple. */
+  constructor(
+    readonly entries: readonly Thing[],
+    private readonly fields?: readonly string[],
+  ) {
+    super();
+  }
+
+  override attribute(name: string): Thing | undefined {
+    return this.fields && this.entries[this.fields.indexOf(name)];
+  }
+
+  override describe(repr: (thing: Thing) => string): string {
+    return `(${repr(this.entries.slice()).slice(1, -1)}${this.entries.length === 1 ? "," : ""})`;
+  }
+
+  override items(): Iterable<Thing> {
+    return this.entries;
+  }
+
+  override length(): number {
+    return this.entries.length;
+  }
+}
+
+/** What `tojson`, `safe` and `escape` give. It is text, but escapes for HTML whatever `+` or `%` joins to it. */
+export class Markup extends PythonObject {
+  readonly type: string = "Markup";
+
+  constructor(readonly value: string) {
+    super();
+  }
+
+  override describe(repr: (thing: Thing) => string): string {
+    return `Markup(${repr(this.value)})`;
+  }
+
+  override text(): string {
+    return this.value;
+  }
+}
+
+export class Range extends PythonObject {
+  readonly type: string = "range";
+
+  constructor(
+    readonly start: number,
+    readonly stop: number,
+    readonly step: number,
+  ) {
+    super();
+  }
+
+  override attribute(name: string): Thing | undefined {
+    return [this.start, this.stop, this.step][["start", "stop", "step"].indexOf(name)];
+  }
+
+  override describe(): string {
+    return `range(${this.start}, ${this.stop}${this.step === 1 ? "" : `, ${this.step}`})`;
+  }
+
+  override *items(): Iterable<Thing> {
+    for (let index = 0, length = this.length(); index < length; index++) yield this.start + index * this.step;
+  }
+
+  override length(): number {
+    return Math.max(0, Math.ceil((this.stop - this.start) / this.step));
+  }
+}
+
+/** The live result of a dict's `keys()`, `values()` or `items()`. */
+export class DictView extends PythonObject {
+  constructor(
+    readonly type: "dict_keys" | "dict_values" | "dict_items",
+    readonly dict: Dict,
+  ) {
+    super();
+  }
+
+  override describe(repr: (thing: Thing) => string): string {
+    return `${this.type}(${repr(Array.from(this.items()))})`;
+  }
+
+  override *items(): Iterable<Thing> {
+    const { size } = this.dict;
+    for (const entry of this.dict) {
+      yield this.type === "dict_items" ? new Tuple(entry) : entry[this.type === "dict_keys" ? 0 : 1];
+      if (this.dict.size !== size) fail("a dict changed size while a loop went through it", 'add "| list" to the loop');
+    }
+  }
+
+  override length(): number {
+    return this.dict.size;
+  }
+}
+
+/** What `map`, `select` and their like give: always true, of no length, and used up by one pass. */
+export class Stream extends PythonObject {
+  readonly type: string = "generator";
+  private running = false;
+
+  constructor(private readonly iterator: Iterator<Thing>) {
+    super();
+  }
+
+  override describe(): string {
+    fail("a generator cannot be printed", 'add "| list" or "| join"');
+  }
+
+  override items(): Iterable<Thing> {
+    // With no `return`, a loop that stops early leaves the rest for the next one.
+    const next = (): IteratorResult<Thing> => {
+      if (this.running) fail("a generator reads from itself");
+      descend();
+      this.running = true;
+      const result = this.iterator.next();
+      this.running = false;
+      ascend();
+      return result;
+    };
+    return { [Symbol.iterator]: () => ({ next }) };
+  }
+}
+
+export class Namespace extends PythonObject {
+  readonly type: string = "Namespace";
+
+  constructor(readonly members: Dict) {
+    super();
+  }
+
+  override attribute(name: string): Thing | undefined {
+    return this.members.get(name);
+  }
+
+  override attributeNames(): Iterable<string> {
+    return Array.from(this.members.keys()).filter((key) => typeof key === "string");
+  }
+
+  override describe(repr: (thing: Thing) => string): string {
+    return `<Namespace ${repr(this.members)}>`;
+  }
+}
+
+/** Python's name for a value's type. */
+export function typeOf(thing: Thing): string {
+  if (thing instanceof PythonObject) return thing.type;
+  if (thing === null) return "None";
+  if (thing instanceof Float) return "float";
+  if (typeof thing === "object") return Array.isArray(thing) ? "list" : "dict";
+  if (typeof thing === "string") return "str";
+  return typeof thing === "boolean" ? "bool" : "int";
+}
+
+/** Markup as plain text, and anything else as it is. */
+export function unmarked(thing: Thing): Thing {
+  return thing instanceof Markup ? thing.value : thing;
+}
+
+export function truthy(thing: Thing): boolean {
+  if (typeof thing !== "object" || thing === null) return Boolean(thing);
+  if (Array.isArray(thing)) return thing.length > 0;
+  if (thing instanceof Map) return thing.size > 0;
+  if (thing instanceof Float) return thing.value !== 0;
+  return thing instanceof Markup ? thing.value !== "" : thing.length?.() !== 0;
+}

@@ -1,0 +1,64 @@
+import { Float } from "../../values/value.js";
+import { textLength } from "./characters.js";
+import { formatFloat, formatInteger, formatText, type Spec } from "./format-spec.js";
+import { fail, replaceEach, spend, unsupported } from "./guard.js";
+import { asInteger, numeric, truncated } from "./numbers.js";
+import { Range, type Thing, Tuple, unmarked } from "./objects.js";
+import { asDict } from "./sequences.js";
+import { ascii, escapeHtml, repr, str } from "./text.js";
+import { Undefined, wrongType } from "./undefined.js";
+
+const FIELD = /%(?:\(([^)]*)\))?([-+ #0]*)(\*|\d*)(?:\.(\*|\d*))?[hlL]?([\s\S]?)/g;
+
+/** Python's `format % values`. Markup escapes each value. */
+export function percentFormat(format: string, values: Thing, escaping: boolean): string {
+  const queue = values instanceof Tuple ? values.entries : [values];
+  let used = 0;
+  const next = (): Thing =>
+    used < queue.length ? (queue[used++] ?? null) : fail("a format has more fields than values");
+  const text = replaceEach(format, FIELD, ([field, key, flags = "", written, places, type = ""]) => {
+    if (field === "%%") return "%";
+    spend(8);
+    const width = written === "*" ? asInteger(next()) : Number(written);
+    const precision = places === "*" ? Math.max(0, asInteger(next())) : places === undefined ? places : Number(places);
+    const value = key === undefined ? next() : asDict(values).get(key);
+    if (value === undefined) fail("a format names a key that is not given", `the key is "${key}"`);
+    if (key !== undefined) used = queue.length;
+    const left = flags.includes("-") || width < 0;
+    const zeros = flags.includes("0") && !left && !"srac".includes(type);
+    const spec: Spec = {
+      fill: zeros ? "0" : " ",
+      align: left ? "<" : zeros ? "=" : ">",
+      sign: flags.includes("+") ? "+" : flags.includes(" ") ? " " : "",
+      alternate: flags.includes("#"),
+      width: Math.abs(width),
+      grouping: "",
+      precision,
+      type,
+    };
+    return formatField(value, spec, escaping);
+  });
+  // Python lets anything that can be indexed, other than a tuple or text, go unused.
+  const optional = Array.isArray(values) || [Map, Range, Undefined].some((type) => values instanceof type);
+  if (used < queue.length && !optional) fail("a format has fewer fields than values");
+  return text;
+}
+
+function formatField(value: Thing, spec: Spec, escaping: boolean): string {
+  const { type } = spec;
+  if (type === "s") return formatText(escaping ? escapeHtml(value) : str(value), spec);
+  if (!/[racdiuoxXeEfFgG]/.test(type))
+    fail("a format has an unknown or unfinished field", 'write a percent sign as "%%"');
+  if (escaping && !/[df]/.test(type)) unsupported(`"%${type}" in Markup`);
+  if (type === "r" || type === "a") return formatText(type === "r" ? repr(value) : ascii(value), spec);
+  const text = unmarked(value);
+  if (type === "c" && typeof text === "string" && textLength(text) === 1) {
+    return formatText(text, { ...spec, precision: undefined });
+  }
+  const number = numeric(value) ?? wrongType(`a number for "%${type}"`, value);
+  if (/[efg]/i.test(type)) return formatFloat(number, spec);
+  if (!(number instanceof Float)) return formatInteger(number, spec);
+  return /[diu]/.test(type)
+    ? formatInteger(truncated(number.value), spec)
+    : wrongType(`an integer for "%${type}"`, value);
+}

@@ -1,0 +1,60 @@
+import { pythonRepr, textRepr } from "../../values/python.js";
+import { isScalar } from "../../values/value.js";
+import { joinText, replaceEach, spend, visit } from "./guard.js";
+import { Markup, PythonObject, type Thing, unmarked } from "./objects.js";
+import { wrongType } from "./undefined.js";
+
+const ENTITIES: Readonly<Record<string, string>> = { "&": "amp", "<": "lt", ">": "gt", '"': "#34", "'": "#39" };
+
+/** Python's `repr`. */
+export function repr(thing: Thing, depth: number = 0): string {
+  visit(depth);
+  if (typeof thing === "string") {
+    spend(/[^ -&(-[\]-~]/.test(thing) ? 2 * thing.length : thing.length >> 4);
+    return textRepr(thing);
+  }
+  if (typeof thing === "bigint") spend(500);
+  if (isScalar(thing)) return pythonRepr(thing);
+  const inner = (item: Thing): string => repr(item, depth + 1);
+  if (Array.isArray(thing)) return `[${joinText(thing, ", ", inner)}]`;
+  if (thing instanceof Map) return `{${joinText(thing, ", ", ([key, item]) => `${inner(key)}: ${inner(item)}`)}}`;
+  return thing.describe(inner);
+}
+
+/** Python's `str`. */
+export function str(thing: Thing): string {
+  if (typeof thing === "string") return thing;
+  return thing instanceof PythonObject && thing.text ? thing.text() : repr(thing);
+}
+
+/** For an argument that must be text already. */
+export function asText(thing: Thing): string {
+  const text = unmarked(thing);
+  return typeof text === "string" ? text : wrongType("text", thing);
+}
+
+export function asTextOrNone(thing: Thing): string | null {
+  return thing === null ? null : asText(thing);
+}
+
+/** `text`, as Markup if `model` is. */
+export function markedLike(model: Thing, text: string): Thing {
+  return model instanceof Markup ? new Markup(text) : text;
+}
+
+export function escapeHtml(thing: Thing): string {
+  if (thing instanceof Markup) return thing.value;
+  return replaceEach(str(thing), /[&<>"']/g, ([character]) => `&${ENTITIES[character]};`);
+}
+
+/** Python's `ascii`. */
+export function ascii(thing: Thing): string {
+  return replaceEach(repr(thing), /[^ -~]/gu, ([character]) => hexEscape(character));
+}
+
+/** A character as `\xe9`, `\u20ac` or `\U0001f600`. */
+export function hexEscape(character: string): string {
+  const hex = (character.codePointAt(0) ?? 0).toString(16);
+  const [letter, width] = hex.length <= 2 ? ["x", 2] : hex.length <= 4 ? ["u", 4] : ["U", 8];
+  return `\\${letter}${hex.padStart(width, "0")}`;
+}

@@ -1,0 +1,48 @@
+import { fail } from "../python/guard.js";
+import { Callable, PythonObject, type Thing } from "../python/objects.js";
+import { absent } from "../python/undefined.js";
+import type { Block } from "../syntax/ast.js";
+import { Executor } from "./executor.js";
+import { Output } from "./output.js";
+import type { Run } from "./run.js";
+import { type Page, Scope } from "./scope.js";
+
+/** The variable `self`, whose attributes render the blocks. */
+export class Blocks extends PythonObject {
+  readonly type: string = "template";
+
+  constructor(
+    private readonly run: Run,
+    private readonly page: Page,
+  ) {
+    super();
+  }
+
+  override attribute(name: string): Thing | undefined {
+    return renderer(this.run, this.page, this.page.blocks.get(name) ?? [], this.page.variables);
+  }
+}
+
+function renderer(run: Run, page: Page, definitions: readonly Block[], outer: Scope): Callable | undefined {
+  if (definitions.length === 0) return undefined;
+  return new Callable(() => {
+    const output = new Output(run.source);
+    write(run, page, definitions, outer, output);
+    run.lastCall = output;
+    return output.text;
+  });
+}
+
+function write(run: Run, page: Page, [block, ...inherited]: readonly Block[], outer: Scope, output: Output): void {
+  if (block === undefined) return;
+  const scope = new Scope(outer, true);
+  scope.set("super", renderer(run, page, inherited, outer) ?? absent(`the block "${block.name}" has no parent`));
+  run.within(block.source, () => new Executor(run, page, undefined, outer).body(block.body, scope, output));
+}
+
+/** Writes the definition of a block that wins. One that is not `scoped` sees only `outer`. */
+export function renderBlock(run: Run, page: Page, block: Block, outer: Scope, output: Output): void {
+  const definitions = page.blocks.get(block.name) ?? [];
+  if (block.required && definitions.length < 2) fail(`the required block "${block.name}" is not given`);
+  write(run, page, definitions, outer, output);
+}

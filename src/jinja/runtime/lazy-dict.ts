@@ -1,0 +1,80 @@
+import type { Lookup } from "../../values/lookup.js";
+import type { Key } from "../../values/value.js";
+import type { Thing } from "../python/objects.js";
+import type { Loans } from "./loans.js";
+
+/** A template's own view of a `Lookup`. It fetches single keys for as long as it can, and the whole map only when it must. */
+export class LazyDict extends Map<Thing, Thing> {
+  private fetched: Map<Key, Thing | undefined> | undefined = new Map();
+
+  constructor(
+    private readonly lookup: Lookup,
+    private readonly loans: Loans,
+  ) {
+    super();
+  }
+
+  override get(key: Thing): Thing | undefined {
+    // Other keys have several spellings, such as 1 and true, which only the whole map tells apart.
+    if (this.fetched === undefined || typeof key !== "string") {
+      this.whole();
+      return super.get(key);
+    }
+    if (!this.fetched.has(key)) {
+      const value = this.lookup.get(key);
+      this.fetched.set(key, value === undefined ? value : this.loans.lend(value));
+    }
+    return this.fetched.get(key);
+  }
+
+  override has(key: Thing): boolean {
+    return this.get(key) !== undefined;
+  }
+
+  override get size(): number {
+    this.whole();
+    return super.size;
+  }
+
+  override set(key: Thing, value: Thing): this {
+    this.whole();
+    return super.set(key, value);
+  }
+
+  override delete(key: Thing): boolean {
+    this.whole();
+    return super.delete(key);
+  }
+
+  override clear(): void {
+    this.fetched = undefined;
+    super.clear();
+  }
+
+  override keys(): MapIterator<Thing> {
+    this.whole();
+    return super.keys();
+  }
+
+  override values(): MapIterator<Thing> {
+    this.whole();
+    return super.values();
+  }
+
+  override entries(): MapIterator<[Thing, Thing]> {
+    this.whole();
+    return super.entries();
+  }
+
+  override [Symbol.iterator](): MapIterator<[Thing, Thing]> {
+    return this.entries();
+  }
+
+  private whole(): void {
+    const { fetched } = this;
+    if (fetched === undefined) return;
+    this.fetched = undefined;
+    // What was fetched stays, since the template may have changed it.
+    for (const [key, value] of this.lookup.all()) super.set(key, fetched.get(key) ?? this.loans.lend(value));
+  }
+}
