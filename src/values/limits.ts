@@ -7,5 +7,7 @@ export const LIMITS = {
   chain: 2000,
   templateSteps: 10_000_000,
   resultValues: 2_000_000,
+  /** Each costs far more memory than a plain value, and a few lines can ask for billions. */
+  mergedThroughReferences: 250_000,
   resultBytes: 64 * MEBIBYTE,
 } as const;

@@ -28,3 +28,11 @@ export function childAt(value: Value | undefined, segment: string): Value | unde
 export function valueAt(root: Value, segments: readonly string[]): Value | undefined {
   return segments.reduce<Value | undefined>(childAt, root);
 }
+
+/** The segments of a JSON Pointer, as ajv reports places. */
+export function pointerSegments(pointer: string): string[] {
+  return pointer
+    .split("/")
+    .slice(1)
+    .map((segment) => segment.replaceAll("~1", "/").replaceAll("~0", "~"));
+}

@@ -1,0 +1,29 @@
+import { cpSync } from "node:fs";
+import { buildSync } from "esbuild";
+import { buildValidators } from "./validators.js";
+
+buildValidators();
+
+// Bundled, because loading the dependencies file by file would double the time of a start.
+buildSync({
+  entryPoints: {
+    cli: "src/cli/main.ts",
+    index: "src/index.ts",
+    "salt-engine": "src/hosts/salt/engine-main.ts",
+  },
+  outdir: "dist",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  // yaml's build for Node reads process.env for every token. Its other build is the same code without that.
+  alias: { yaml: "./node_modules/yaml/browser/index.js" },
+  // The CommonJS dependencies call `require` for Node's own modules.
+  banner: {
+    js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
+  },
+  logLevel: "warning",
+});
+
+cpSync("src/hosts/salt/python", "dist/salt", { recursive: true, filter: (path) => !path.includes("__pycache__") });

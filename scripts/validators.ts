@@ -1,0 +1,23 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { Ajv } from "ajv";
+import standalone from "ajv/dist/standalone/index.js";
+import { buildSync } from "esbuild";
+
+const SCHEMAS = {
+  saltclassFile: "class",
+  reclassFile: "reclass-class",
+  settingsFile: "settings",
+  reclassConfigFile: "reclass-config",
+};
+
+/** Compiles our own schemas now, since importing ajv and compiling would add about 100 ms to every start. */
+export function buildValidators(): void {
+  const ajv = new Ajv({ code: { source: true, esm: true }, allErrors: true, verbose: true, allowUnionTypes: true });
+  for (const file of Object.values(SCHEMAS)) {
+    ajv.addSchema(JSON.parse(readFileSync(`schemas/${file}.schema.json`, "utf8")), file);
+  }
+  // The code calls `require` for a few of ajv's helpers, which a module cannot do.
+  const stdin = { contents: standalone.default(ajv, SCHEMAS), resolveDir: "." };
+  const { outputFiles } = buildSync({ stdin, bundle: true, format: "esm", write: false });
+  writeFileSync("src/tree/validators.generated.js", outputFiles[0]?.text ?? "");
+}

@@ -1,0 +1,225 @@
+import { type Diagnostic, diagnostic, type Position } from "../../diagnostics/diagnostic.js";
+import {
+  Expression,
+  Interpolation,
+  Marked,
+  type Part,
+  Pending,
+  PendingList,
+  PendingMap,
+  Query,
+  Reference,
+  type Unresolved,
+} from "../../tree/unresolved.js";
+import { LIMITS } from "../../values/limits.js";
+import { splitPath } from "../../values/path.js";
+import { pythonStr } from "../../values/python.js";
+import { sizeOf } from "../../values/size.js";
+import { describeType, isScalar, type Key, type Value, type ValueList, type ValueMap } from "../../values/value.js";
+import { collapse, type Opener, type Outcome } from "../merge/collapse.js";
+import { ABSENT, type Absent, Borrowed, type Layer, Layers } from "../merge/layers.js";
+import { ListJoin } from "../merge/list-join.js";
+import type { Merger } from "../merge/merger.js";
+import { Evaluation, FAILED, Phase } from "./evaluation.js";
+import { locate, Missing, type Walker } from "./locate.js";
+import type { SharedValues } from "./shared-values.js";
+
+const SUGGESTIONS_A_NODE = 50;
+
+export interface Surroundings {
+  readonly merger: Merger;
+  readonly shared: SharedValues;
+  readonly report: (found: Diagnostic) => void;
+  /** Answers an inventory query. */
+  readonly answer: (query: Query, expand: (value: Unresolved) => Value) => Value;
+  /** Leaves every reference as it was written, as templates see them. */
+  readonly literal?: boolean;
+}
+
+/** Expands one node's merged pillars on demand, and finishes the merges that had to wait for that. */
+export class Expander implements Opener, Walker {
+  private readonly evaluation: Evaluation;
+  private readonly opening = new Phase<Unresolved | Absent>((pending) => this.follow(pending));
+  private readonly collapsing = new Phase<Outcome>((pending) =>
+    collapse(pending as Layers, this.surroundings.merger, this),
+  );
+  private readonly expanding = new Phase<Value | Absent>((pending) => this.build(pending));
+  private misses = 0;
+  private borrowed = 0;
+  private textBytes = 0;
+
+  constructor(
+    readonly root: Unresolved,
+    private readonly surroundings: Surroundings,
+  ) {
+    this.evaluation = new Evaluation(surroundings.report);
+  }
+
+  /** Throws a `TreeError` only past a limit. Other faults are reported, and leave `FAILED` in the value. */
+  expand(value: Unresolved): Value {
+    const expanded = this.expandEntry(value);
+    return expanded === ABSENT ? null : expanded;
+  }
+
+  open(value: Unresolved): Unresolved | Absent {
+    const settled = !(value instanceof Pending) || value instanceof PendingMap || value instanceof PendingList;
+    if (settled || value instanceof Interpolation || value instanceof ListJoin) return value;
+    return this.evaluation.run(this.opening, value);
+  }
+
+  /** Undefined when it is part of a cycle. */
+  outcome(layers: Layers): Outcome | undefined {
+    const outcome = this.evaluation.run(this.collapsing, layers);
+    return outcome === FAILED ? undefined : (outcome as Outcome);
+  }
+
+  /** Every merge that this expander has finished. */
+  *outcomes(): Iterable<Outcome> {
+    for (const { result } of this.collapsing.steps.values()) if (result !== undefined) yield result;
+  }
+
+  /** A reference's path, with its nested references expanded. Undefined where one of those has no value. */
+  pathOf(reference: Reference): string | undefined {
+    if (reference.fixedPath !== undefined) return reference.fixedPath;
+    const path = this.join(reference.path);
+    const whole = reference.path.every((part) => !(part instanceof Reference) || !this.isMissing(part));
+    return whole && typeof path === "string" ? path : undefined;
+  }
+
+  /** What a reference's path leads to, before any default. */
+  find(reference: Reference): Unresolved | Missing | undefined {
+    const path = this.pathOf(reference);
+    return path === undefined ? undefined : locate(this.root, splitPath(path), this, reference.site);
+  }
+
+  isMissing(reference: Reference): boolean {
+    if (reference.fallback !== undefined) return false;
+    const found = this.find(reference);
+    return found === undefined || found instanceof Missing;
+  }
+
+  isFailure(opened: Unresolved): boolean {
+    return opened === FAILED;
+  }
+
+  isCollapsing(layers: Layers): boolean {
+    return this.evaluation.isUnderWay(this.collapsing, layers);
+  }
+
+  report(found: Diagnostic): void {
+    this.surroundings.report(found);
+  }
+
+  borrow(count: number, layer: Layer): void {
+    this.borrowed += count;
+    if (this.borrowed <= LIMITS.mergedThroughReferences) return;
+    const message = `more than ${LIMITS.mergedThroughReferences} entries are merged through references`;
+    throw this.evaluation.pastLimit(message, layer.positions());
+  }
+
+  /** Gives the value back, or throws `limit-exceeded`. */
+  withinLimits<T extends Value>(value: T, where: () => readonly Position[] = () => []): T {
+    const { values, bytes, depth } = sizeOf(value);
+    if (values > LIMITS.resultValues)
+      throw this.evaluation.pastLimit(`the result holds more than ${LIMITS.resultValues} values`, where());
+    if (bytes > LIMITS.resultBytes) throw this.evaluation.pastLimit("the result is larger than 64 MiB", where());
+    if (depth > LIMITS.nesting)
+      throw this.evaluation.pastLimit(`maps and lists are nested more than ${LIMITS.nesting} deep`, where());
+    return value;
+  }
+
+  private expandEntry(value: Unresolved): Value | Absent {
+    if (!(value instanceof Pending)) return value;
+    const nests = value instanceof PendingMap || value instanceof PendingList || value instanceof ListJoin;
+    return this.evaluation.run(this.expanding, value, nests);
+  }
+
+  /** The next thing that a value stands for. */
+  private step(pending: Pending): Unresolved | Absent {
+    if (pending instanceof Expression && this.surroundings.literal) return pending.written;
+    if (pending instanceof Reference) return this.target(pending);
+    if (pending instanceof Layers) {
+      const outcome = this.outcome(pending);
+      return outcome === undefined ? FAILED : outcome.value;
+    }
+    if (pending instanceof Marked) return pending.effect === "remove" ? ABSENT : pending.value;
+    if (pending instanceof Borrowed) return pending.target;
+    if (pending instanceof Query) return this.surroundings.answer(pending, (value) => this.expand(value));
+    return this.join((pending as Interpolation).parts);
+  }
+
+  private follow(pending: Pending): Unresolved | Absent {
+    const next = this.step(pending);
+    return next === ABSENT ? next : this.open(next);
+  }
+
+  private build(pending: Pending): Value | Absent {
+    if (pending instanceof PendingMap) return this.buildMap(pending);
+    if (pending instanceof PendingList) return this.buildList(pending, pending.items);
+    if (pending instanceof ListJoin)
+      return this.buildList(
+        undefined,
+        pending.finish().map(({ value }) => value),
+      );
+    const next = this.step(pending);
+    return next === ABSENT ? next : this.expandEntry(next);
+  }
+
+  private buildMap(pending: PendingMap): ValueMap {
+    const values = pending.openValues.map((value) => this.expandEntry(value));
+    return this.surroundings.shared.share(pending, values, () => {
+      const map = new Map(pending.entries) as Map<Key, Value>;
+      pending.openKeys.forEach((key, index) => {
+        const value = values[index] as Value | Absent;
+        if (value === ABSENT) map.delete(key);
+        else map.set(key, value);
+      });
+      return this.withinLimits(map, () => firstPosition(pending.openValues));
+    });
+  }
+
+  private buildList(pending: PendingList | undefined, items: readonly Unresolved[]): ValueList {
+    const values = items.map((item) => this.expand(item));
+    const build = (): ValueList => this.withinLimits(values, () => firstPosition(items));
+    return pending === undefined ? build() : this.surroundings.shared.share(pending, values, build);
+  }
+
+  private target(reference: Reference): Unresolved {
+    const found = this.find(reference);
+    if (found !== undefined && !(found instanceof Missing)) return found;
+    if (reference.fallback !== undefined) return reference.fallback;
+    if (found !== undefined) {
+      const help = this.misses++ < SUGGESTIONS_A_NODE ? found.help() : undefined;
+      const otherwise = `if it is meant for another tool, write \\${reference.written}`;
+      const message = `nothing is found at "${reference.fixedPath ?? reference.written}"`;
+      this.report(diagnostic("warning", "unresolved-reference", message, [reference.position()], help ?? otherwise));
+    }
+    return reference.written;
+  }
+
+  private join(parts: readonly Part[]): Value {
+    let text = "";
+    let failed = false;
+    for (const part of parts) {
+      const value = typeof part === "string" ? part : this.expand(part);
+      if (value === FAILED) failed = true;
+      else if (isScalar(value) || this.surroundings.merger.rules.dialect.containersInText) text += pythonStr(value);
+      else {
+        const { written } = part as Expression;
+        const message = `${written} is ${describeType(value)}, which cannot stand inside text`;
+        const help = "refer to one of its entries, or make the reference the whole value";
+        this.report(diagnostic("error", "reference-type", message, [(part as Expression).position()], help));
+        failed = true;
+      }
+      if (this.textBytes + text.length > LIMITS.resultBytes)
+        throw this.evaluation.pastLimit("the result is larger than 64 MiB");
+    }
+    this.textBytes += text.length;
+    return failed ? FAILED : text;
+  }
+}
+
+function firstPosition(values: readonly Unresolved[]): Position[] {
+  const expression = values.find((value) => value instanceof Expression);
+  return expression === undefined ? [] : [expression.position()];
+}

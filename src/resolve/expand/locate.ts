@@ -1,0 +1,88 @@
+import { closest } from "../../diagnostics/suggest.js";
+import {
+  Expression,
+  entriesOf,
+  itemsOf,
+  Marked,
+  Pending,
+  PendingMap,
+  type Site,
+  type Unresolved,
+} from "../../tree/unresolved.js";
+import { segmentIndex, segmentKey } from "../../values/path.js";
+import { pythonStr } from "../../values/python.js";
+import { ABSENT, type Absent, Borrowed, Layers } from "../merge/layers.js";
+import { ListJoin } from "../merge/list-join.js";
+import { FAILED } from "./evaluation.js";
+
+export interface Walker {
+  open(value: Unresolved): Unresolved | Absent;
+  isCollapsing(layers: Layers): boolean;
+}
+
+/** How far a path got. */
+export class Missing {
+  constructor(
+    private readonly segments: readonly string[],
+    private readonly reached: number,
+    private readonly holder: Unresolved | Absent,
+    readonly ownKey: boolean = false,
+  ) {}
+
+  help(): string | undefined {
+    if (this.ownKey) return "it names the very key that holds it";
+    const before = this.segments.slice(0, this.reached);
+    const entries = this.holder === ABSENT ? undefined : entriesOf(this.holder);
+    const near = closest(this.segments[this.reached] ?? "", Array.from(entries?.keys() ?? [], pythonStr));
+    if (near !== undefined)
+      return `did you mean "${[...before, near, ...this.segments.slice(this.reached + 1)].join(":")}"?`;
+    return before.length === 0 ? undefined : `"${before.join(":")}" has no "${this.segments[this.reached]}" in it`;
+  }
+}
+
+export function childOf(holder: Unresolved, segment: string): Unresolved | undefined {
+  const entries = entriesOf(holder);
+  if (entries !== undefined) {
+    const found = entries.get(segment);
+    return found === undefined ? entries.get(segmentKey(entries, segment)) : found;
+  }
+  const index = segmentIndex(segment);
+  if (index === undefined) return undefined;
+  return holder instanceof ListJoin ? holder.entryAt(index)?.value : itemsOf(holder)?.[index];
+}
+
+function holds(value: Unresolved, site: Site, walker: Walker): boolean {
+  if (value instanceof Expression) return value.site === site;
+  if (value instanceof Marked) return holds(value.value, site, walker);
+  if (!(value instanceof Layers)) return false;
+  const asked = walker.isCollapsing(value) ? value.layers : value.layers.slice(-1);
+  return asked.some((layer) => holds(layer.value, site, walker));
+}
+
+/** The unexpanded value at a path. A reference written at `site` cannot pass through the key that holds it. */
+export function locate(
+  root: Unresolved,
+  segments: readonly string[],
+  walker: Walker,
+  site?: Site,
+): Unresolved | Missing {
+  let value = root;
+  for (let index = 0; index < segments.length; index++) {
+    const holder = value instanceof Pending && !(value instanceof PendingMap) ? walker.open(value) : value;
+    if (holder === FAILED) return FAILED;
+    const child = holder === ABSENT ? undefined : childOf(holder, segments[index] ?? "");
+    if (child === undefined) return new Missing(segments, index, holder);
+    if (site !== undefined && child instanceof Pending && holds(child, site, walker))
+      return new Missing(segments, index, holder, true);
+    value = child;
+  }
+  return mayBeRemoved(value) && walker.open(value) === ABSENT
+    ? new Missing(segments, segments.length - 1, ABSENT)
+    : value;
+}
+
+function mayBeRemoved(value: Unresolved): boolean {
+  if (value instanceof Marked || value instanceof Borrowed) return true;
+  const last = value instanceof Layers ? value.layers.at(-1) : undefined;
+  return last !== undefined && (last.effect === "remove" || last.value instanceof Borrowed);
+}

@@ -1,0 +1,37 @@
+/** What tells one state of a file or folder from the next. */
+export interface Stamp {
+  readonly kind: "file" | "folder" | "other";
+  readonly device: number;
+  readonly inode: number;
+  readonly size: number;
+  /** The inode's change time in milliseconds, which no program can set back. */
+  readonly changed: number;
+}
+
+export interface Entry {
+  readonly name: string;
+  readonly kind: "file" | "folder" | "link";
+}
+
+/**
+ * Where a tree's files come from: a folder, or a git revision. Paths use `/` and are relative to the root, which is
+ * `"."`; only the settings can give an absolute one. Every method follows links, and throws an `Error` with a `code`
+ * when it is refused.
+ */
+export interface Files {
+  /** Names the root in messages. */
+  readonly root: string;
+  /** Called before each request. */
+  begin(): void;
+  /** Undefined when nothing is there. */
+  stamp(path: string): Stamp | undefined;
+  /** Leaves out names that start with a dot. */
+  list(folder: string): Entry[];
+  read(file: string): Uint8Array;
+  /** The path with no links in it, starting with `/`. Undefined when nothing is there. */
+  realPath(path: string): string | undefined;
+}
+
+export function isWithin(realPath: string, realFolder: string): boolean {
+  return realPath === realFolder || realPath.startsWith(realFolder === "/" ? "/" : `${realFolder}/`);
+}
