@@ -1,0 +1,6 @@
+environment: staging
+states:
+  - ~backup
+pillars:
+  shop:
+    debug: true

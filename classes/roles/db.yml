@@ -1,0 +1,9 @@
+classes:
+  - services.postgres
+  - services.pgbouncer
+  - monitoring
+states:
+  - backup
+pillars:
+  postgres:
+    port: $<pgbouncer:port>

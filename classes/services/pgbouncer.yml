@@ -1,0 +1,5 @@
+states:
+  - pgbouncer
+pillars:
+  pgbouncer:
+    port: 6432

@@ -1,0 +1,3 @@
+classes:
+  - roles.db
+  - sites.ams

@@ -1,0 +1,7 @@
+classes:
+  - roles.monitor
+  - sites.ams
+pillars:
+  monitoring:
+    checks:
+      disk: {warn: 70}

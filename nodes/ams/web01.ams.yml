@@ -1,0 +1,3 @@
+classes:
+  - roles.web
+  - sites.ams

@@ -1,0 +1,6 @@
+classes:
+  - roles.web
+  - sites.ams
+pillars:
+  nginx:
+    port: 8443

@@ -1,0 +1,4 @@
+classes:
+  - roles.db
+  - sites.fra
+  - environments.staging

@@ -1,0 +1,4 @@
+classes:
+  - roles.web
+  - sites.fra
+  - environments.staging

@@ -1,0 +1,8 @@
+export type { Code } from "./diagnostics/codes.js";
+export type { Diagnostic, Position, Severity } from "./diagnostics/diagnostic.js";
+export { TreeError } from "./diagnostics/tree-error.js";
+export type { ResolveOptions, TreeOptions } from "./hosts/library/inputs.js";
+export type { NodeResult } from "./hosts/library/node.js";
+export { extPillar, type HostOptions, top } from "./hosts/library/salt-calls.js";
+export { openTree, type Tree } from "./hosts/library/tree.js";
+export type { Plain, PlainObject } from "./values/plain.js";
