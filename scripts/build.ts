@@ -10,6 +10,7 @@ buildSync({
     cli: "src/cli/main.ts",
     index: "src/index.ts",
     "salt-engine": "src/hosts/salt/engine-main.ts",
+    "salt-watchdog": "src/hosts/salt/watchdog.ts",
   },
   outdir: "dist",
   bundle: true,
