@@ -19,12 +19,13 @@ export function pythonRegex(pattern: string, flags: { ignoreCase?: boolean; mult
   const [inline = ""] = /^(?:\(\?[aimsux]+\))*/.exec(pattern) ?? [];
   const modes = inline + (flags.ignoreCase ? "i" : "") + (flags.multiline ? "m" : "");
   const translator = new Translator(pattern.slice(inline.length));
-  const source = translator.alternatives(modes, 0);
-  if (translator.rest !== "") throw new SyntaxError("a parenthesis closes nothing");
   try {
+    const source = translator.alternatives(modes, 0);
+    if (translator.rest !== "") throw new SyntaxError("a parenthesis closes nothing");
     return new RegExp(source, modes.includes("i") ? "iu" : "u");
   } catch (error) {
-    throw new SyntaxError(String(error).split(": ").at(-1)?.toLowerCase());
+    // JavaScript's own messages quote the pattern before the reason.
+    throw error instanceof SyntaxError ? new SyntaxError(error.message.split(": ").at(-1)?.toLowerCase()) : error;
   }
 }
 
@@ -37,19 +38,33 @@ function setOf(letter: string, modes: string): string {
   return (modes.includes("a") ? ASCII_SETS : UNICODE_SETS)[letter.toLowerCase()] ?? "";
 }
 
+function matchesNothing(atom: string): boolean {
+  return new RegExp(`^${atom.replace(/\\\d+/g, "(?:)")}`, "u").test("");
+}
+
 class Translator {
   private groups = 0;
   private readonly closed = new Set<number>();
+  /** Groups that a match may pass by. */
+  private readonly optional = new Set<number>();
+  private readonly numbers = new Map<string, number>();
 
   constructor(public rest: string) {}
 
   alternatives(modes: string, depth: number): string {
     if (depth > LIMITS.nesting) throw new SyntaxError(`groups are nested more than ${LIMITS.nesting} deep`);
-    let source = "";
+    const before = this.groups;
+    const branches = [""];
     for (this.skip(modes); this.rest !== "" && !this.rest.startsWith(")"); this.skip(modes)) {
-      source += this.take(/^\|/)?.[0] ?? this.anchor(modes) ?? this.repeated(this.atom(modes, depth), modes);
+      if (this.take(/^\|/)) branches.push("");
+      else branches[branches.length - 1] += this.anchor(modes) ?? this.piece(modes, depth);
     }
-    return source;
+    if (branches.length > 1) this.markOptional(before);
+    return branches.join("|");
+  }
+
+  private markOptional(before: number): void {
+    for (let group = before + 1; group <= this.groups; group++) this.optional.add(group);
   }
 
   private take(pattern: RegExp): RegExpExecArray | null {
@@ -74,11 +89,20 @@ class Translator {
     return written === "\\b" ? `(?:${boundary})` : `(?!${boundary}|^$)`;
   }
 
-  private repeated(atom: string, modes: string): string {
+  private piece(modes: string, depth: number): string {
+    const before = this.groups;
+    const atom = this.atom(modes, depth);
     this.skip(modes);
     const [, count, manner] = this.take(/^([*+?]|\{(?:\d+|\d*,\d*)\})([?+]?)/) ?? [];
     if (count === undefined) return atom;
     if (manner === "+") throw new SyntaxError("possessive repeats are not supported");
+    if (count !== "?" && this.groups > before) {
+      // JavaScript clears groups on each round and drops an empty round. Python does neither.
+      if ([...this.optional].some((group) => group > before) || matchesNothing(atom)) {
+        throw new SyntaxError("a repeated group that may be skipped or empty cannot capture; write it as (?:...)");
+      }
+    }
+    if (/^(?:[*?]|\{0*[,}])/.test(count)) this.markOptional(before);
     // JavaScript's `?` would leave a group that matches nothing unset, where Python sets it to empty text.
     if (count === "?" && atom.startsWith("(")) return manner === "" ? `(?:${atom}|)` : `(?:|${atom})`;
     return `(?:${atom})${count.replace("{,", "{0,")}${manner}`;
@@ -93,13 +117,18 @@ class Translator {
     if (letter !== undefined) return `[${letter < "a" ? "^" : ""}${setOf(letter, modes)}]`;
     const [, group] = this.take(/^\\(?![0-7]{3})([1-9]\d?)/) ?? [];
     if (group === undefined) return literal(this.character());
-    if (!this.closed.has(Number(group))) throw new SyntaxError("it refers to a group that has not ended");
+    return this.reference(Number(group));
+  }
+
+  private reference(group: number): string {
+    if (!this.closed.has(group)) throw new SyntaxError("it refers to a group that has not ended");
+    if (this.optional.has(group)) throw new SyntaxError("a reference to a group that may be skipped is not supported");
     return `\\${group}`;
   }
 
   private group(modes: string, depth: number): string {
     const [, reference] = this.take(/^\?P=(\w+)\)/) ?? [];
-    if (reference !== undefined) return `\\k<${reference}>`;
+    if (reference !== undefined) return this.reference(this.numbers.get(reference) ?? -1);
     const [, on, off = ""] = this.take(/^\?([aimsux]*)(?:-([imsx]+))?:/) ?? [];
     const inner = Array.from(modes + (on ?? ""), (mode) => (off.includes(mode) ? "" : mode)).join("");
     if (inner.includes("i") !== modes.includes("i")) throw new SyntaxError("(?i:...) is not supported");
@@ -108,6 +137,7 @@ class Translator {
       throw new SyntaxError("atomic groups, conditions and flags after the start are not supported");
     }
     const number = opening === "" || opening.startsWith("?P") ? ++this.groups : 0;
+    if (opening.startsWith("?P")) this.numbers.set(opening.slice(3, -1), number);
     const body = this.alternatives(inner, depth + 1);
     if (!this.take(/^\)/)) throw new SyntaxError("a parenthesis is not closed");
     this.closed.add(number);

@@ -1,6 +1,5 @@
 """Renders templates with the real Jinja2, alone or with Salt's additions. Reads and writes JSON."""
 
-import copy
 import json
 import sys
 import warnings
@@ -58,7 +57,8 @@ def render(peer: str, case: dict[str, Any], context: dict[str, Any]) -> dict[str
 def main() -> None:
     warnings.simplefilter("ignore")
     request = json.load(sys.stdin)
-    outcomes = [render(request["peer"], case, copy.deepcopy(request["context"])) for case in request["cases"]]
+    context = json.dumps(request["context"])
+    outcomes = [render(request["peer"], case, json.loads(context)) for case in request["cases"]]
     json.dump(outcomes, sys.stdout)
 
 

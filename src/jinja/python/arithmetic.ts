@@ -146,6 +146,7 @@ function joined(left: readonly Thing[], right: readonly Thing[]): Thing[] {
 
 function repeat(sequence: Thing, times: Thing): Thing | undefined {
   if (numeric(times) === undefined || times instanceof Float) return undefined;
+  if (asInteger(times) < -(2 ** 63)) fail("a count is out of range");
   const text = unmarked(sequence);
   if (typeof text === "string") return markedLike(sequence, repeatText(text, asInteger(times)));
   const entries = sequence instanceof Tuple ? sequence.entries : sequence;

@@ -120,9 +120,18 @@ export function joinText<Item>(items: Iterable<Item>, separator: string, write: 
 
 /** `String.replace` with a callback, paid for by the match and held to the limit on text. */
 export function replaceEach(text: string, pattern: RegExp, write: (match: RegExpExecArray) => string): string {
+  return replaceMatches(text, text.matchAll(pattern), write);
+}
+
+export function replaceMatches(
+  text: string,
+  matches: Iterable<RegExpExecArray>,
+  write: (match: RegExpExecArray) => string,
+): string {
   let result = "";
   let end = 0;
-  for (const match of scanned(text).matchAll(pattern)) {
+  spend(2 + (text.length >> 4));
+  for (const match of matches) {
     spend(4);
     result += text.slice(end, match.index) + write(match);
     end = match.index + match[0].length;

@@ -1,5 +1,5 @@
 import { Float, type Scalar } from "../../values/value.js";
-import { ascend, descend, fail } from "./guard.js";
+import { ascend, descend, fail, spend } from "./guard.js";
 
 /** Anything that a template can hold. Lists and dicts are changed in place, as Python's are. */
 export type Thing = Scalar | Thing[] | Dict | PythonObject;
@@ -37,6 +37,7 @@ export class Callable extends PythonObject {
 
   constructor(override readonly call: (args: readonly Thing[], named: Named) => Thing) {
     super();
+    spend(8);
   }
 }
 
@@ -146,6 +147,7 @@ export class Stream extends PythonObject {
 
   constructor(private readonly iterator: Iterator<Thing>) {
     super();
+    spend(20);
   }
 
   override describe(): string {

@@ -1,4 +1,4 @@
-import { currentMeter, fail } from "./guard.js";
+import { currentMeter, fail, spend } from "./guard.js";
 import { PythonObject, type Thing, typeOf } from "./objects.js";
 
 /** Why a value is undefined. It is worked out only if a diagnostic needs it. */
@@ -16,6 +16,7 @@ export class Undefined extends PythonObject {
   /** With no `explain`, the template asked for nothing, as `a if b` does, and printing it earns no warning. */
   constructor(readonly explain?: () => Absence) {
     super();
+    spend(16);
   }
 
   fail(): never {

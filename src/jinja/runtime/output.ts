@@ -57,7 +57,7 @@ export class Output implements Source {
   }
 
   private mark(start: number, source: SourceFile, origin: number): void {
-    spend(1);
+    spend(8);
     this.starts.push(start);
     this.sources.push(source);
     this.origins.push(origin);

@@ -1,12 +1,11 @@
 import type { Definitions } from "../../../jinja/python/builtins.js";
 import { contains } from "../../../jinja/python/comparison.js";
-import { changing, setItem } from "../../../jinja/python/container-methods.js";
+import { changing, newDict, setItem } from "../../../jinja/python/container-methods.js";
 import { Fault, spend, unsupported, visit } from "../../../jinja/python/guard.js";
 import { itemOf } from "../../../jinja/python/members.js";
 import { type Dict, type Thing, truthy } from "../../../jinja/python/objects.js";
 import { asDict } from "../../../jinja/python/sequences.js";
 import { str } from "../../../jinja/python/text.js";
-import { copyData } from "../../../jinja/runtime/loans.js";
 import type { Section } from "../inputs.js";
 import { matchesGlob } from "./regex-filters.js";
 import { traverse, traverseOr } from "./traverse.js";
@@ -15,8 +14,16 @@ export interface Sections {
   section(name: Section): Dict;
 }
 
-function copyDict(dict: Dict): Dict {
-  return copyData(dict) as Dict;
+function deepCopy(thing: Thing, depth: number): Thing {
+  visit(depth);
+  if (Array.isArray(thing)) return thing.map((item) => deepCopy(item, depth + 1));
+  return thing instanceof Map ? copyDict(thing, depth) : thing;
+}
+
+function copyDict(dict: Dict, depth: number = 0): Dict {
+  const copy = newDict();
+  for (const [key, item] of dict) setItem(copy, key, deepCopy(item, depth + 1));
+  return copy;
 }
 
 function withNewEntries(list: readonly Thing[], more: readonly Thing[]): Thing[] {

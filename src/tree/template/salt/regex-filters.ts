@@ -1,5 +1,13 @@
 import type { Definitions } from "../../../jinja/python/builtins.js";
-import { currentMeter, exceeded, fail, joinText, replaceEach, spend } from "../../../jinja/python/guard.js";
+import {
+  currentMeter,
+  exceeded,
+  fail,
+  joinText,
+  replaceEach,
+  replaceMatches,
+  spend,
+} from "../../../jinja/python/guard.js";
 import { type Thing, Tuple, truthy } from "../../../jinja/python/objects.js";
 import { asText } from "../../../jinja/python/text.js";
 import { pythonRegex, searchWithin } from "../../../values/regex.js";
@@ -59,6 +67,23 @@ function groups(
   return match && new Tuple(Array.from(match.slice(match.length > 1 ? 1 : 0), (group) => group ?? null));
 }
 
+/** After an empty match, Python looks for a longer one at the same place, where JavaScript moves on. */
+function* pythonMatches(text: string, regex: RegExp): Generator<RegExpExecArray> {
+  // A first group holds the rest of the text, so that the match can be required to have moved.
+  const shifted = regex.source.replace(/\\(\d+)/g, (_, group) => `\\${Number(group) + 1}`);
+  const longer = new RegExp(`(?=([^]*))(?:${shifted})(?!\\1)`, regex.flags.replace("g", "y"));
+  for (let match = regex.exec(text); match; match = regex.exec(text)) {
+    yield match;
+    if (match[0] !== "") continue;
+    spend((text.length - match.index) >> 4);
+    longer.lastIndex = match.index;
+    const second = longer.exec(text);
+    second?.splice(1, 1);
+    if (second) yield second;
+    regex.lastIndex = second ? longer.lastIndex : match.index + ((text.codePointAt(match.index) ?? 0) > 0xffff ? 2 : 1);
+  }
+}
+
 /** Fills in the replacement of Python's `re.sub`. */
 function expand(replacement: string, match: RegExpExecArray): string {
   return replaceEach(
@@ -108,7 +133,13 @@ export const REGEX_FILTERS: Definitions<Thing> = {
   ) => {
     const text = asText(value);
     const compile = (): RegExp => regexOf(asText(pattern), "g", truthy(ignoreCase), truthy(multiline));
-    return search(text, compile, (regex) => replaceEach(text, regex, (match) => expand(asText(replacement), match)));
+    // Only a lazy repeat or a choice can prefer an empty match to a longer one.
+    const mayRetry = /[*+?}]\s*\?|\|/.test(asText(pattern));
+    return search(text, compile, (regex) =>
+      replaceMatches(text, mayRetry ? pythonMatches(text, regex) : text.matchAll(regex), (match) =>
+        expand(asText(replacement), match),
+      ),
+    );
   },
   "regex_search(rgx, ignorecase?, multiline?)": (value, pattern, ignoreCase, multiline) =>
     groups("", value, pattern, ignoreCase, multiline),
