@@ -18,6 +18,7 @@ buildSync({
   format: "esm",
   platform: "node",
   target: "node20",
+  external: ["@hpcc-js/wasm-graphviz"],
   // yaml's build for Node reads process.env for every token. Its other build is the same code without that.
   alias: { yaml: "./node_modules/yaml/browser/index.js" },
   // The CommonJS dependencies call `require` for Node's own modules.

@@ -1,7 +1,12 @@
 #!/usr/bin/env node
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { addCheck } from "./commands/check.js";
+import { addDiff } from "./commands/diff.js";
+import { addExplain } from "./commands/explain.js";
+import { addGraph } from "./commands/graph.js";
 import { addInventory } from "./commands/inventory.js";
+import { addNodes } from "./commands/nodes.js";
 import { addResolve } from "./commands/resolve.js";
 import { addSaltCommands } from "./commands/salt.js";
 import { addTop } from "./commands/top.js";
@@ -15,9 +20,15 @@ const program = new Command("pillarclass")
   .showHelpAfterError("(add --help for the options and examples)")
   .addHelpText(
     "after",
-    examples(["resolve web01.ams", "one node's pillar"], ["inventory --output json", "every node's"]),
+    examples(
+      ["resolve web01.ams", "one node's pillar"],
+      ["explain db01.ams postgres:port", "where a value came from"],
+      ["diff", "what your edits change, and for which nodes"],
+      ["check", "every fault in the tree"],
+    ),
   );
 
-for (const add of [addResolve, addTop, addInventory, addSaltCommands]) add(program);
+const commands = [addResolve, addTop, addInventory, addNodes, addExplain, addDiff, addCheck, addGraph, addSaltCommands];
+for (const add of commands) add(program);
 
 await runProgram(program);

@@ -1,14 +1,34 @@
-import { selectNodes } from "../../inspect/select.js";
+import { isError } from "../../diagnostics/diagnostic.js";
+import { TreeError } from "../../diagnostics/tree-error.js";
+import { type CheckReport, checkTree } from "../../inspect/check/check.js";
+import { diffSides } from "../../inspect/diff/diff.js";
+import { openSides } from "../../inspect/diff/sides.js";
+import { type Explanation, explainAsPlain, explanationValue } from "../../inspect/explain/plain.js";
+import { filterNodes } from "../../inspect/filter.js";
+import { type Graph, graphOf } from "../../inspect/graph.js";
 import { type Engine, nodeOf, openEngine } from "../../resolve/engine.js";
+import type { Overrides } from "../../tree/settings.js";
+import { toPlain } from "../../values/plain.js";
+import {
+  type Difference,
+  type DiffOptions,
+  type FleetOptions,
+  filterOf,
+  fleetInputsOf,
+  hidingOf,
+  type NodesOptions,
+} from "./fleet.js";
 import { inputsOf, overridesOf, type ResolveOptions, type TreeOptions } from "./inputs.js";
 import { type NodeResult, nodeResult } from "./node.js";
 
 /** A tree on disk. It keeps its caches, and sees every edit. A fault in the tree throws a `TreeError`. */
 export class Tree {
   readonly #engine: Engine;
+  readonly #overrides: Overrides;
 
   constructor(root: string, options: TreeOptions) {
-    this.#engine = openEngine(root, overridesOf(options));
+    this.#overrides = overridesOf(options);
+    this.#engine = openEngine(root, this.#overrides);
     this.#engine.snapshot();
   }
 
@@ -21,9 +41,33 @@ export class Tree {
     return nodeResult(nodeOf(this.#engine.snapshot().attemptClasses(classes, inputsOf(options))));
   }
 
-  /** The ids, sorted. */
-  nodes(): string[] {
-    return [...selectNodes(this.#engine.snapshot())];
+  /** The ids, sorted. It throws where a fault could make the list too short. */
+  nodes(options: NodesOptions = {}): string[] {
+    const { ids, diagnostics } = filterNodes(this.#engine.snapshot(), filterOf(options), fleetInputsOf(options));
+    if (diagnostics.some(isError)) throw new TreeError(structuredClone(diagnostics));
+    return [...ids];
+  }
+
+  /** Where a value came from, or why a class or a state is there. With no key, all of the node. */
+  explain(id: string, key?: string, options: ResolveOptions = {}): Explanation {
+    return explainAsPlain(this.#engine.snapshot(), id, key, inputsOf(options));
+  }
+
+  /** Compares two git revisions or folders: by default, `HEAD` and this tree. */
+  diff(before?: string, after?: string, options: DiffOptions = {}): Difference {
+    const hiding = hidingOf(options);
+    const sides = openSides([before, after], () => this.#engine, this.#overrides);
+    return toPlain(explanationValue(diffSides(sides, fleetInputsOf(options), hiding))) as unknown as Difference;
+  }
+
+  /** Every fault, as data and not thrown. */
+  check(options: FleetOptions = {}): CheckReport {
+    return structuredClone(checkTree(this.#engine, fleetInputsOf(options)));
+  }
+
+  /** What includes what, for one node or for the whole tree. */
+  graph(id?: string, options: FleetOptions = {}): Graph {
+    return structuredClone(graphOf(this.#engine.snapshot(), id, fleetInputsOf(options)));
   }
 }
 

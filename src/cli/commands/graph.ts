@@ -1,0 +1,47 @@
+import type { Command } from "commander";
+import { isError } from "../../diagnostics/diagnostic.js";
+import type { Graph } from "../../inspect/graph.js";
+import { readInputs } from "../inputs.js";
+import { openSnapshot } from "../open.js";
+import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
+import { coloursFor, EXIT_FAULT, print, printDiagnostics } from "../output.js";
+import { showProgress } from "../progress.js";
+
+const FORMATS = ["text", "dot", "mermaid", "svg", "json"] as const;
+
+interface Options extends TreeOptions {
+  readonly output: (typeof FORMATS)[number];
+}
+
+async function format(graph: Graph, output: Options["output"]): Promise<string> {
+  if (output === "svg") return (await import("../reports/graph-svg.js")).graphSvg(graph);
+  if (output === "json") return (await import("../reports/words.js")).reportJson(graph);
+  const { graphDot, graphMermaid, graphText } = await import("../reports/graph-report.js");
+  return { text: graphText, dot: graphDot, mermaid: graphMermaid }[output](graph, coloursFor(process.stdout));
+}
+
+async function run(id: string | undefined, options: Options): Promise<void> {
+  const { graphOf } = await import("../../inspect/graph.js");
+  const graph = graphOf(openSnapshot(options), id, readInputs(options), showProgress.bind(null, "reading"));
+  printDiagnostics(graph.diagnostics);
+  if (graph.diagnostics.some(isError)) process.exitCode = EXIT_FAULT;
+  await print(await format(graph, options.output));
+}
+
+export function addGraph(program: Command): void {
+  const command = program
+    .command("graph")
+    .description("draw which nodes and classes include which")
+    .argument("[node]", "only this node's classes")
+    .addOption(outputOption(FORMATS));
+  addTreeOptions(command)
+    .action(run)
+    .addHelpText(
+      "after",
+      examples(
+        ["graph db01.ams", "one node's classes, as a tree"],
+        ["graph --output svg > fleet.svg", "a picture of the whole fleet"],
+        ["graph web01.fra --output mermaid", "for a Markdown page"],
+      ),
+    );
+}

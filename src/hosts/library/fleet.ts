@@ -1,0 +1,53 @@
+import { type DifferenceOf, HIDINGS, type Hiding } from "../../inspect/diff/difference.js";
+import type { Filter } from "../../inspect/filter.js";
+import type { InputsOf } from "../../inspect/select.js";
+import { lookupOf } from "../../values/lookup.js";
+import { fromPlain, type Plain } from "../../values/plain.js";
+import { Float } from "../../values/value.js";
+import { inputsOf, mapFrom, type ResolveOptions } from "./inputs.js";
+
+/** What the templates of many nodes see. */
+export interface FleetOptions extends ResolveOptions {
+  /** Grains by id, laid over `grains`. */
+  readonly grainsByNode?: Readonly<Record<string, object>> | undefined;
+}
+
+/** A node must pass every filter that is given. */
+export interface NodesOptions extends FleetOptions {
+  readonly glob?: string | undefined;
+  readonly classes?: readonly string[] | undefined;
+  readonly states?: readonly string[] | undefined;
+  /** Values by path, such as `{ "site:name": "ams" }`. A list passes if it holds the value. */
+  readonly where?: Readonly<Record<string, unknown>> | undefined;
+}
+
+export interface DiffOptions extends FleetOptions {
+  /** Which values to hide; `secrets` by default. */
+  readonly hide?: Hiding | undefined;
+}
+
+export type Difference = DifferenceOf<Plain>;
+
+export function fleetInputsOf(options: FleetOptions): InputsOf {
+  const common = inputsOf(options);
+  const byNode = new Map(Object.entries(options.grainsByNode ?? {}));
+  return (id) => {
+    const own = mapFrom(`the grains of ${id}`, byNode.get(id));
+    if (own === undefined) return common;
+    return { ...common, grains: lookupOf(new Map([...(common.grains?.all() ?? []), ...own.all()])) };
+  };
+}
+
+export function filterOf({ glob, classes = [], states = [], where = {} }: NodesOptions): Filter {
+  // JavaScript cannot tell 4 from 4.0, so it finds both.
+  const conditions = Object.entries(where).map(([key, value]) => ({
+    key,
+    values: typeof value === "number" ? [fromPlain(value), new Float(value)] : [fromPlain(value)],
+  }));
+  return { glob, classes, states, where: conditions };
+}
+
+export function hidingOf({ hide = HIDINGS[0] }: DiffOptions): Hiding {
+  if (!HIDINGS.includes(hide)) throw new TypeError(`hide must be one of ${HIDINGS.join(", ")}`);
+  return hide;
+}

@@ -1,0 +1,87 @@
+import { statSync } from "node:fs";
+import { type Diagnostic, diagnostic } from "../../diagnostics/diagnostic.js";
+import { diagnosticsOf, TreeError } from "../../diagnostics/tree-error.js";
+import { Engine, openEngine, type Snapshot } from "../../resolve/engine.js";
+import { Repository } from "../../tree/files/git.js";
+import { GitFiles } from "../../tree/files/git-files.js";
+import type { Overrides } from "../../tree/settings.js";
+
+/** One of the two states of a tree that are compared. */
+export interface Side {
+  readonly name: string;
+  readonly snapshot: Snapshot;
+  readonly revision: GitFiles | undefined;
+}
+
+/** A name that means no side, or two. The fault is the caller's and not the tree's. */
+export class UnknownSide extends TreeError {
+  constructor(message: string, help: string) {
+    super([diagnostic("error", "tree-not-found", message, [], help)]);
+  }
+}
+
+export function faultsIn(side: string, faults: readonly Diagnostic[]): TreeError {
+  return new TreeError(faults.map((found) => ({ ...found, message: `in ${side}: ${found.message}` })));
+}
+
+/** A side whose nodes cannot all be listed is refused, since the rest would seem to be removed or unchanged. */
+function open(name: string, engine: () => Engine): Side {
+  try {
+    const opened = engine();
+    const snapshot = opened.snapshot();
+    const faults = snapshot.indexFaults();
+    if (faults.length > 0) throw new TreeError(faults);
+    return { name, snapshot, revision: opened.files instanceof GitFiles ? opened.files : undefined };
+  } catch (error) {
+    throw faultsIn(name, diagnosticsOf(error));
+  }
+}
+
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+function helpFor(name: string): string {
+  if (/[^./]\.\.\.?[^./]/.test(name)) return 'give the two ends of a range as two arguments, with no ".."';
+  return name === "HEAD" ? "commit the tree first" : "a shallow clone may have to fetch it first";
+}
+
+/**
+ * Opens two sides, each named by a folder or a revision: by default `HEAD` and the working tree. `working` throws where
+ * there is no tree, which two folders do not need. Throws a `TreeError`.
+ */
+export function openSides(
+  names: readonly [string | undefined, string | undefined],
+  working: () => Engine,
+  overrides: Overrides,
+): [Side, Side] {
+  const named = (name: string, mayBeFolder: boolean): Side => {
+    const folder = mayBeFolder && isFolder(name);
+    let root = ".";
+    try {
+      root = working().files.root;
+    } catch (error) {
+      if (!folder) throw error;
+    }
+    const repository = Repository.around(root);
+    const commit = typeof repository === "string" ? undefined : repository.commit(name);
+    if (folder && commit !== undefined) {
+      const help = `write ./${name} for the folder, or ${name}~0 for the revision`;
+      throw new UnknownSide(`"${name}" is both a folder and a git revision`, help);
+    }
+    if (folder) return open(name, () => openEngine(name, overrides));
+    if (typeof repository === "string") {
+      const message = `"${name}" is not a folder, and no git repository can be read at ${root}`;
+      throw new UnknownSide(message, `without one, name a folder to compare with (${repository})`);
+    }
+    if (commit === undefined) throw new UnknownSide(`"${name}" is neither a folder nor a git revision`, helpFor(name));
+    return open(name, () => new Engine(new GitFiles(root, repository, commit), overrides));
+  };
+  const [before, after] = names;
+  const earlier = named(before ?? "HEAD", before !== undefined);
+  return [earlier, after === undefined ? open("the working tree", working) : named(after, true)];
+}

@@ -1,0 +1,53 @@
+import { type Diagnostic, faultKey, type Severity } from "../diagnostics/diagnostic.js";
+import { compareText } from "../values/python.js";
+
+/** Told how far a pass over the fleet has come. */
+export type Progress = (done: number, total: number) => void;
+
+/** One fault or note, however many nodes meet it. Its chain is that of the first. */
+export interface Finding extends Diagnostic {
+  /** Empty for one in a file that no node reaches. */
+  readonly nodes: string[];
+}
+
+const SEVERITIES: readonly Severity[] = ["error", "warning", "note"];
+
+/** Nodes can enter one cycle of references at different places. */
+function keyOf(found: Diagnostic): string {
+  if (found.code !== "reference-cycle") return faultKey(found);
+  return faultKey({ ...found, message: "" })
+    .split("\n")
+    .sort()
+    .join("\n");
+}
+
+function inReadingOrder(one: Finding, other: Finding): number {
+  const [here, there] = [one.positions[0], other.positions[0]];
+  return (
+    SEVERITIES.indexOf(one.severity) - SEVERITIES.indexOf(other.severity) ||
+    compareText(here?.file ?? "", there?.file ?? "") ||
+    (here?.line ?? 0) - (there?.line ?? 0) ||
+    (here?.column ?? 0) - (there?.column ?? 0)
+  );
+}
+
+/** Counts the nodes that meet each diagnostic. Nodes are added one after another. */
+export class Tally {
+  private readonly byKey = new Map<string, Finding>();
+
+  add(found: Diagnostic, id?: string, key: string = keyOf(found)): Finding {
+    const finding = this.byKey.get(key) ?? { ...found, nodes: [] };
+    this.byKey.set(key, finding);
+    if (id !== undefined) hit(finding, id);
+    return finding;
+  }
+
+  /** The gravest first, then by file and line. */
+  findings(): Finding[] {
+    return [...this.byKey.values()].sort(inReadingOrder);
+  }
+}
+
+export function hit({ nodes }: { readonly nodes: string[] }, id: string): void {
+  if (nodes.at(-1) !== id) nodes.push(id);
+}
