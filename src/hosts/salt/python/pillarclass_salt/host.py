@@ -51,6 +51,11 @@ def states(name: str, opts: Options, minion_id: str, sent: Mapping[str, Options]
     return request.send({"want": "top", "id": minion_id, "tree": tree})
 
 
+def node_ids(name: str, opts: Options, stanza: object) -> object:
+    tree = tree_of(name, stanza, opts.get("file_roots"))
+    return Request(opts, {}, dict).send({"want": "nodes", "id": "", "tree": tree})
+
+
 def execution_modules(opts: Options, grains: Options) -> Functions:
     """Salt gives tops no `__salt__`, so this loads one as it does for the pillar."""
     import salt.loader

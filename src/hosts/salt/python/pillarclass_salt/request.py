@@ -112,11 +112,12 @@ class Request:
         try:
             function = self._functions()[name]
         except KeyError:
-            return {"error": "Salt has no such function"}
+            log.error("pillarclass: a template calls %s, and Salt has no such function", name)
+            return {"error": "no such function"}
         try:
             value = function(*cast("list[object]", question["args"]), **cast("Options", question["kwargs"]))
             return {"value": wire.pack(value)}
         except Exception as error:
             # Its text may hold values, so that goes to the log alone.
             log.exception("pillarclass: %s failed in a template", name)
-            return {"error": f"it raised {type(error).__name__}; see Salt's log"}
+            return {"error": type(error).__name__}

@@ -1,0 +1,26 @@
+import { printable } from "../../diagnostics/render.js";
+import type { SaltSite } from "../../hosts/salt/setup/config.js";
+import { examine, type Finding } from "../../hosts/salt/setup/doctor.js";
+import { findSaltPython } from "../../hosts/salt/setup/salt-python.js";
+import { JSON_INDENT } from "../../yaml/format.js";
+import { coloursFor, EXIT_FAULT, print } from "../output.js";
+
+export interface DoctorOptions {
+  readonly python?: string;
+  readonly output: "text" | "json";
+}
+
+function describe({ status, subject, detail }: Finding): string {
+  const { green, yellow, red } = coloursFor(process.stdout);
+  const paint = { ok: green, warning: yellow, error: red }[status];
+  const lines = detail.split("\n").map(printable);
+  return lines.map((line) => `${paint(status.padEnd(8))} ${subject.padEnd(12)} ${line}\n`).join("");
+}
+
+export async function run(site: SaltSite, node: string | undefined, options: DoctorOptions): Promise<void> {
+  const findings = await examine(site, options.python ?? findSaltPython(), node);
+  if (findings.some(({ status }) => status === "error")) process.exitCode = EXIT_FAULT;
+  await print(
+    options.output === "json" ? `${JSON.stringify(findings, null, JSON_INDENT)}\n` : findings.map(describe).join(""),
+  );
+}

@@ -1,0 +1,66 @@
+"""For `pillarclass salt compare`: prints what the installed SaltClass gives each node, one a line."""
+
+from __future__ import annotations
+
+import importlib
+import json
+import logging
+import os
+import sys
+import tempfile
+from collections.abc import Mapping
+from typing import cast
+
+import salt.config
+import salt.loader
+import salt.utils.saltclass
+import salt.version
+
+sys.path.insert(0, os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+wire = importlib.import_module("pillarclass_salt.wire")
+
+# What pillarclass answers by itself. A comparison must not run whatever else a template names.
+OFFLINE = ("pillar.get", "grains.get", "grains.filter_by")
+
+
+class OfflineFunctions(dict[str, object]):
+    def __missing__(self, name: str) -> object:
+        raise RuntimeError(f"{name} is called only inside Salt")
+
+
+def resolve(root: str, loader: salt.loader.LazyLoader, node: Mapping[str, object]) -> object:
+    grains = {"id": node["id"], **cast("Mapping[str, object]", node["grains"])}
+    loader.pack["__grains__"] = grains
+    # Before 3008, pillar.get sees nothing while an ext_pillar runs.
+    loader.pack["__pillar__"] = node["pillar"] if salt.version.__version_info__[0] >= 3008 else {}
+    salt_data = {
+        "__opts__": {},
+        "__salt__": OfflineFunctions({name: loader[name] for name in OFFLINE}),
+        "__grains__": grains,
+        "__pillar__": node["pillar"],
+        "minion_id": node["id"],
+        "path": root,
+    }
+    return salt.utils.saltclass.get_pillars(node["id"], salt_data)
+
+
+def main() -> None:
+    logging.disable(logging.CRITICAL)
+    if hasattr(salt.utils, "secret"):
+        # As while a pillar is compiled: 3008 otherwise masks what pillar.get returns.
+        salt.utils.secret.mask_pillar.set(False)
+    task = wire.decode(sys.stdin.buffer.read())
+    print(json.dumps({"salt": salt.version.__version__}), flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        opts = {**salt.config.DEFAULT_MINION_OPTS, "cachedir": scratch, "extension_modules": scratch}
+        loader = salt.loader.minion_mods({**opts, "file_client": "local"}, whitelist=["pillar", "grains"])
+        for node in task["nodes"]:
+            try:
+                outcome = {"value": wire.pack(resolve(task["root"], loader, node))}
+            except Exception as error:
+                outcome = {"error": f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"}
+            print(json.dumps(outcome), flush=True)
+
+
+if __name__ == "__main__":
+    main()
