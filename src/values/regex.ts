@@ -180,9 +180,9 @@ let sandbox: { readonly script: Script; readonly context: Context } | undefined;
 /** Whether a search is sure to be short: no group repeats, and few enough ways exist to share out the text. */
 function isQuick(regex: RegExp, length: number): boolean {
   if (/\)\)[*+{]/.test(regex.source)) return false;
-  const repeats = regex.source.match(/\)[*+{]/g)?.length ?? 0;
+  const repeats = regex.source.match(/\)[*+{]|\\\d/g)?.length ?? 0;
   const choices = regex.source.match(/\||\)\?/g)?.length ?? 0;
-  return (length + 1) ** (repeats + 1) * 2 ** choices < 1e8;
+  return (length + 1) ** (repeats + 1) * 2 ** choices * regex.source.length < 1e9;
 }
 
 /**

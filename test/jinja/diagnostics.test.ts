@@ -59,6 +59,7 @@ describe("a fault", () => {
     ["{{ lipsum() }}", "main.yml:1:4", '"lipsum" is not supported'],
     ["{{ [1] | select }}", "main.yml:1:1", "a generator cannot be printed"],
     ["{{ (1,) | union((2,)) }}", "main.yml:1:11", "a set"],
+    ["{{ 'ab' | regex_match('((a)|b)+') }}", "main.yml:1:11", "regular expression"],
     ["{{ 'a' | regex_match('(?>a)') }}", "main.yml:1:10", "regular expression"],
   ])("in %j is at %s", (template, places, message) => {
     const fault = faultOf(template, world, files);

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import samples from "../cases/jinja.json" with { type: "json" };
 import { expression, float, format, integer, join, many, pattern, template, textOf, word } from "./generators.js";
-import { disagreements, FUZZ } from "./support.js";
+import { disagreements, FUZZ, render } from "./support.js";
 
 const files = { show: "<{{ a }}{{ b }}{{ loop.index if loop }}>{% set c = a %}" };
 const literal = (text: fc.Arbitrary<string>) => text.map((each) => JSON.stringify(each));
@@ -53,4 +53,20 @@ test("short data is written as Salt writes it", () => {
   const pair = join`${text.filter((key) => key !== '""')}: ${fc.oneof(text, join`[${text}]`)}`;
   const data = fc.oneof(scalar, join`[${many(scalar, ", ", 2)}]`, join`{ ${many(pair, ", ", 3)} }`);
   agree("salt", printed(join`${data} | ${word("yaml yaml(false) yaml(none) json yaml_dquote yaml_squote")}`), 0.9);
+});
+
+test("long and multi-line data that yaml writes reads back the same, at any indentation", () => {
+  const text = fc.oneof(
+    fc.string({ unit: "grapheme", maxLength: 120 }),
+    textOf("a no 1 ␣ : # - , ' \" \\ ⏎", 60).map((each) => each.replaceAll("⏎", "\n")),
+  );
+  const data = fc.dictionary(text, fc.oneof(text, fc.array(text), fc.dictionary(text, fc.integer())), { maxKeys: 4 });
+  const template = `{% load_yaml as back %}
+a:
+  flow: {{ pillar.data | yaml }}
+  block:
+    {{ pillar.data | yaml(false) | indent(4) }}
+{% endload %}{{ back.a.flow == back.a.block == pillar.data }}`;
+  const property = fc.property(data, (each) => render(template, { __pillar__: { data: each } }).text === "True");
+  fc.assert(property, { ...FUZZ, numRuns: Math.ceil(FUZZ.numRuns / 20) });
 });

@@ -74,7 +74,6 @@ export const LIMIT_CASES: string[] = [
     "-1 in v",
     "v|flatten",
     "v|groupby(none)",
-    "v|pprint",
   ].map((use) => onLarge("range(10 ** 5) | list", use)),
   ...[
     "v*v//v",

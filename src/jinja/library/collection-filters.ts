@@ -74,6 +74,7 @@ function groupBy(value: Thing, attribute: Thing, fallback: Thing = null, caseSen
   let members: Thing[] = [];
   for (const item of sortedBy(toList(value), getKey)) {
     if (members.length === 0 || !equals(getKey(members[0] ?? null), getKey(item))) {
+      spend(16);
       members = [];
       groups.push(new Tuple([getter(item), members], ["grouper", "list"]));
     }

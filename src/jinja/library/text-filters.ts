@@ -39,9 +39,14 @@ function truncate(
 }
 
 function urlQuote(value: Thing, inQuery: boolean): string {
-  return replaceEach(str(value), inQuery ? /[^\w.~-]/gu : /[^\w.~/-]/gu, ([character]) =>
-    inQuery && character === " " ? "+" : Buffer.from(character).toString("hex").toUpperCase().replace(/../g, "%$&"),
+  const text = str(value);
+  spend(4 + 2 * text.length);
+  if (/\p{Cs}/u.test(text)) fail("text with half a character cannot be put in a URL");
+  const quoted = encodeURIComponent(text).replace(
+    /[!'()*]/g,
+    (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`,
   );
+  return inQuery ? quoted.replaceAll("%20", "+") : quoted.replaceAll("%2F", "/");
 }
 
 function urlEncode(value: Thing): string {

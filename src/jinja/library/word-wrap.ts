@@ -13,7 +13,7 @@ function breaks(): RegExp {
 /** Python's `textwrap.wrap` of one line. */
 export function wrapLine(line: string, width: number, breakLongWords: boolean, breakOnHyphens: boolean): string[] {
   if (width <= 0) fail('"wordwrap" needs a width above zero');
-  spend(20 + 2 * line.length);
+  spend(20 + 4 * line.length);
   const pending = line
     .split(breakOnHyphens ? breaks() : /([ \t-\r]+)/)
     .filter(Boolean)

@@ -19,6 +19,7 @@ import { escapeHtml, markedLike } from "./text.js";
 import { Undefined, wrongType } from "./undefined.js";
 
 export function arithmetic(operator: Arithmetic, left: Thing, right: Thing): Thing {
+  spend(2);
   const first = numeric(left);
   const second = numeric(right);
   if (first !== undefined && second !== undefined) {

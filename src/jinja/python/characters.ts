@@ -44,7 +44,7 @@ export function splitLines(text: string, keepEnds: boolean = false): string[] {
   let start = 0;
   // biome-ignore lint/suspicious/noControlCharactersInRegex: Python ends a line at these
   for (const { index, 0: ending } of scanned(text).matchAll(/\r\n|[\n-\r\x1c-\x1e\x85\u2028\u2029]/g)) {
-    spend(4);
+    spend(12);
     lines.push(text.slice(start, keepEnds ? index + ending.length : index));
     start = index + ending.length;
   }
@@ -53,11 +53,13 @@ export function splitLines(text: string, keepEnds: boolean = false): string[] {
 }
 
 export function lower(text: string): string {
-  return scanned(text).toLowerCase();
+  spend(text.length >> 2);
+  return text.toLowerCase();
 }
 
 export function upper(text: string): string {
-  return scanned(text).toUpperCase();
+  spend(text.length >> 2);
+  return text.toUpperCase();
 }
 
 /** The first character in title case, and the rest in lower case. */

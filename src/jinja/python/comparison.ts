@@ -57,7 +57,7 @@ export function order(first: Thing, second: Thing, depth: number = 0): number {
   const left = unmarked(first);
   const right = unmarked(second);
   if (typeof left === "string" && typeof right === "string") {
-    spend(Math.min(left.length, right.length) >> 4);
+    spend(Math.min(left.length, right.length) >> 3);
     return compareText(left, right);
   }
   const leftNumber = numeric(left);
@@ -141,7 +141,7 @@ export function dictKey(dict: Dict, written: Thing): Thing {
 
 /** A stable sort, as Python's. */
 export function sortedBy(items: readonly Thing[], key: (item: Thing) => Thing, reverse: boolean = false): Thing[] {
-  spend(2 * items.length);
+  spend(8 * items.length);
   const keyed = items.map((item) => ({ item, key: key(item) }));
   keyed.sort((left, right) => (reverse ? order(right.key, left.key) : order(left.key, right.key)));
   return keyed.map(({ item }) => item);

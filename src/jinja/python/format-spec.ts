@@ -2,7 +2,7 @@ import { floatRepr } from "../../values/python.js";
 import { Float } from "../../values/value.js";
 import { sliceText, textLength } from "./characters.js";
 import { checkTextLength, exceeded, fail, repeatText, spend } from "./guard.js";
-import { asFloat, type Integer, type Numeric, scaledDecimal } from "./numbers.js";
+import { asFloat, type Integer, type Numeric, scaledDecimal, spendOnDigits } from "./numbers.js";
 
 /** How to write one value: what `%` and `str.format` both come down to. Absent parts are empty. */
 export interface Spec {
@@ -53,7 +53,7 @@ export function formatInteger(value: Integer, spec: Spec): string {
     if (value < 0 || value > 0x10ffff) fail("a character's code is out of range");
     return pad("", String.fromCodePoint(Number(value)), spec, spec.align || ">");
   }
-  if (typeof value === "bigint") spend(500);
+  spendOnDigits(value);
   const radix = RADIXES[spec.type];
   const bare = (value < 0 ? -value : value).toString(radix);
   const digits = repeatText("0", (spec.precision ?? 0) - bare.length) + (spec.type === "X" ? bare.toUpperCase() : bare);

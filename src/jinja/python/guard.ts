@@ -24,8 +24,8 @@ export function exceeded(message: string, help?: string): never {
   throw new Fault("limit-exceeded", message, help);
 }
 
-/** Tags, expressions and iterators that may be running inside each other. It is far below what the stack holds. */
-const DEEPEST = 1500;
+/** Tags, expressions and iterators that may be running inside each other. The stack holds about half as many again. */
+const DEEPEST = 900;
 
 export interface Place {
   readonly source: SourceFile;
@@ -112,7 +112,7 @@ export function joinText<Item>(items: Iterable<Item>, separator: string, write: 
     const part = write(item);
     length += separator.length + part.length;
     checkTextLength(length);
-    spend(1);
+    spend(2);
     parts.push(part);
   }
   return scanned(parts.join(separator));
@@ -132,7 +132,7 @@ export function replaceMatches(
   let end = 0;
   spend(2 + (text.length >> 4));
   for (const match of matches) {
-    spend(4);
+    spend(16);
     result += text.slice(end, match.index) + write(match);
     end = match.index + match[0].length;
     checkTextLength(result.length);

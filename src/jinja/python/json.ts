@@ -1,8 +1,8 @@
 import { scalarJson } from "../../values/json.js";
 import { isScalar } from "../../values/value.js";
 import { sortedBy } from "./comparison.js";
-import { joinText, repeatText, replaceEach, scanned, spend, visit } from "./guard.js";
-import { asInteger } from "./numbers.js";
+import { joinText, repeatText, replaceEach, scanned, visit } from "./guard.js";
+import { asInteger, spendOnDigits } from "./numbers.js";
 import { type Thing, Tuple, unmarked } from "./objects.js";
 import { wrongType } from "./undefined.js";
 
@@ -19,7 +19,7 @@ export function dumpJson(root: Thing, sortKeys: boolean, indent: Thing): string 
   function write(marked: Thing, depth: number): string {
     visit(depth);
     const thing = unmarked(marked);
-    if (typeof thing === "bigint") spend(500);
+    spendOnDigits(thing);
     if (isScalar(thing)) return scanned(scalarJson(thing));
     if (Array.isArray(thing) || thing instanceof Tuple) {
       return enclose("[]", Array.isArray(thing) ? thing : thing.entries, depth, (item) => write(item, depth + 1));

@@ -8,7 +8,7 @@ export type Integer = number | bigint;
 export type Numeric = Integer | Float;
 
 /** The 4,300 digits past which Python refuses to print an integer. */
-export const MOST_BITS = 14_284;
+const MOST_BITS = 14_284;
 
 /** A number, with a boolean as the integer that it is in Python. */
 export function numeric(thing: Thing): Numeric | undefined {
@@ -24,6 +24,11 @@ export function magnitude(value: Numeric): Integer {
 export function bitLength(value: bigint): number {
   const hex = (value < 0n ? -value : value).toString(16);
   return hex.length * 4 - (Math.clz32(Number.parseInt(hex.charAt(0), 16)) - 28);
+}
+
+/** Pays for writing out a large integer. */
+export function spendOnDigits(thing: Thing): void {
+  if (typeof thing === "bigint") spend(bitLength(thing) >> 2);
 }
 
 export function checkBits(bits: number): void {

@@ -14,12 +14,12 @@ export function itemsOf(thing: Thing): Iterable<Thing> | undefined {
 
 function* paidFor(items: Iterable<Thing>): Generator<Thing> {
   for (const item of items) {
-    spend(1);
+    spend(2);
     yield item;
   }
 }
 
-/** Python's `iter`, at a step an item. */
+/** Python's `iter`, paid for by the item. */
 export function iterate(thing: Thing): Generator<Thing> {
   return paidFor(itemsOf(thing) ?? wrongType("something to loop over", thing));
 }
@@ -85,7 +85,7 @@ function sliceRange(length: number, [start = null, stop = null, stride = null]: 
 
 function pick<Entry>(entries: ArrayLike<Entry>, bounds: readonly Thing[]): Entry[] {
   const range = sliceRange(entries.length, bounds);
-  spend(range.length());
+  spend(2 * range.length());
   return Array.from({ length: range.length() }, (_, index) => entries[range.start + index * range.step] as Entry);
 }
 

@@ -17,7 +17,7 @@ function splitLeft(text: string, separator: string, limit: number): string[] {
   const parts: string[] = [];
   let start = 0;
   for (let at = text.indexOf(separator); at >= 0 && parts.length !== limit; at = text.indexOf(separator, start)) {
-    spend(2);
+    spend(4);
     checkListLength(parts.push(text.slice(start, at)));
     start = at + separator.length;
   }
@@ -32,7 +32,7 @@ function splitWords(text: string, limit: number): string[] {
     if (at === text.length) return words;
     const start = at;
     while (at < text.length && (words.length === limit || !isSpace(text.charCodeAt(at)))) at++;
-    spend(2);
+    spend(4);
     checkListLength(words.push(text.slice(start, at)));
   }
 }

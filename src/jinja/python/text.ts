@@ -1,6 +1,7 @@
 import { pythonRepr, textRepr } from "../../values/python.js";
 import { isScalar } from "../../values/value.js";
 import { joinText, replaceEach, spend, visit } from "./guard.js";
+import { spendOnDigits } from "./numbers.js";
 import { Markup, PythonObject, type Thing, unmarked } from "./objects.js";
 import { wrongType } from "./undefined.js";
 
@@ -10,10 +11,11 @@ const ENTITIES: Readonly<Record<string, string>> = { "&": "amp", "<": "lt", ">":
 export function repr(thing: Thing, depth: number = 0): string {
   visit(depth);
   if (typeof thing === "string") {
-    spend(/[^ -&(-[\]-~]/.test(thing) ? 2 * thing.length : thing.length >> 4);
-    return textRepr(thing);
+    const plain = !/[^ -&(-[\]-~]/.test(thing);
+    spend(plain ? thing.length >> 4 : 2 * thing.length);
+    return plain ? `'${thing}'` : textRepr(thing);
   }
-  if (typeof thing === "bigint") spend(500);
+  spendOnDigits(thing);
   if (isScalar(thing)) return pythonRepr(thing);
   const inner = (item: Thing): string => repr(item, depth + 1);
   if (Array.isArray(thing)) return `[${joinText(thing, ", ", inner)}]`;

@@ -72,8 +72,9 @@ export class Executor {
         for (const [target, value] of node.bindings) this.assign(target, evaluate(run, value, scope), inner);
         return this.body(node.body, inner, output);
       }
-      case "set-block":
       case "filter-block":
+        return muted ? undefined : this.captureBlock(node, scope, output);
+      case "set-block":
       case "load":
         return this.captureBlock(node, scope, output);
       case "macro":
@@ -96,7 +97,8 @@ export class Executor {
         this.parent = findTemplate(run, node.value, scope);
         return;
       case "block":
-        if (!muted) renderBlock(run, this.page, node, node.scoped ? scope : this.blockScope, output);
+        if (muted && scope === this.top?.scope) return;
+        renderBlock(run, this.page, node, node.scoped ? scope : this.blockScope, output);
         return;
     }
   }

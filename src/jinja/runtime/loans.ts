@@ -36,10 +36,11 @@ export function copyData(marked: Thing, depth: number = 0): Value {
   visit(depth);
   const thing = unmarked(marked);
   if (isScalar(thing)) return thing;
+  spend(8);
   if (Array.isArray(thing)) return thing.map((item) => copyData(item, depth + 1));
   if (thing instanceof Tuple) return thing.entries.map((item) => copyData(item, depth + 1));
   if (!(thing instanceof Map)) wrongType("plain data", thing);
-  spend(8 + 2 * thing.size);
+  spend(2 * thing.size);
   const copy = new Map<Key, Value>();
   for (const [key, item] of thing)
     copy.set(isScalar(key) ? key : wrongType("a plain key", key), copyData(item, depth + 1));

@@ -64,8 +64,11 @@ export class Run implements Meter {
       exceeded(`macros and includes are nested more than ${LIMITS.nesting} deep`, "does one call itself without end?");
     }
     spend(10);
+    const { quiet } = this;
     this.source = source;
+    this.quiet = 0;
     const result = work();
+    this.quiet = quiet;
     this.callers.pop();
     ({ source: this.source, at: this.at } = caller);
     return result;

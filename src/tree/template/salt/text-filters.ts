@@ -76,7 +76,9 @@ export const TEXT_FILTERS: Definitions<Thing> = {
     );
   },
   "to_num|str_to_num()": toNumber,
-  "to_snake_case()": (value) =>
-    lower(replaceEach(asText(value), /(?<=\p{Ll})(?=\p{Lu})|(?<=.)(?=\p{Lu}\p{Ll})/gsu, () => "_")),
+  "to_snake_case()": (value) => {
+    spend(asText(value).length);
+    return lower(replaceEach(asText(value), /(?<=\p{Ll})(?=\p{Lu})|(?<=.)(?=\p{Lu}\p{Ll})/gsu, () => "_"));
+  },
   "uuid()": uuid,
 };
