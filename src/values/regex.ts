@@ -163,7 +163,7 @@ class Translator {
   }
 
   private character(): number {
-    const [, hex, octal] = this.take(/^\\(?:(x\p{AHex}{2}|u\p{AHex}{4}|U\p{AHex}{8})|([0-7]{1,3}))/u) ?? [];
+    const [, hex, octal] = this.take(/^\\(?:(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8})|([0-7]{1,3}))/u) ?? [];
     if (hex !== undefined) return Number.parseInt(hex.slice(1), 16);
     if (octal !== undefined) return Number.parseInt(octal, 8);
     const [, control] = this.take(/^\\([abtnvfr])/) ?? [];

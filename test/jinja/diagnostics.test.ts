@@ -56,6 +56,7 @@ describe("a fault", () => {
     ["{{ 1 | urlize }}", "main.yml:1:8", 'filter "urlize" is unknown or not supported'],
     ["{% autoescape true %}{% endautoescape %}", "main.yml:1:4", 'tag "autoescape" is unknown or not supported'],
     ["{{ 'a'.encode() }}", "main.yml:1:8", '"encode" of str is not supported'],
+    ["{{ '/w==' | base64_decode }}", "main.yml:1:13", "not UTF-8"],
     ["{{ lipsum() }}", "main.yml:1:4", '"lipsum" is not supported'],
     ["{{ [1] | select }}", "main.yml:1:1", "a generator cannot be printed"],
     ["{{ (1,) | union((2,)) }}", "main.yml:1:11", "a set"],

@@ -11,6 +11,7 @@ import { asDict, itemsOf, iterate, lengthOf, unpack } from "../python/sequences.
 import { asText, asTextOrNone, escapeHtml, markedLike, repr, str } from "../python/text.js";
 import { center, replace } from "../python/text-methods.js";
 import { Undefined } from "../python/undefined.js";
+import { holds, unicode } from "../python/unicode.js";
 import { wrapLine } from "./word-wrap.js";
 
 const PPRINT_WIDTH = 80;
@@ -41,7 +42,7 @@ function truncate(
 function urlQuote(value: Thing, inQuery: boolean): string {
   const text = str(value);
   spend(4 + 2 * text.length);
-  if (/\p{Cs}/u.test(text)) fail("text with half a character cannot be put in a URL");
+  if (holds(text, "\\p{Cs}")) fail("text with half a character cannot be put in a URL");
   const quoted = encodeURIComponent(text).replace(
     /[!'()*]/g,
     (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`,
@@ -102,7 +103,7 @@ export const TEXT_FILTERS: Definitions<Thing> = {
   "upper()": (value) => markedLike(value, upper(str(value))),
   "urlencode()": urlEncode,
   "wordcount()": (value) =>
-    replaceEach(str(value), /([\p{L}\p{N}_]+)|[^\p{L}\p{N}_]+/gu, ([, word]) => (word ? "w" : "")).length,
+    replaceEach(str(value), unicode("([\\p{L}\\p{N}_]+)|[^\\p{L}\\p{N}_]+"), ([, word]) => (word ? "w" : "")).length,
   "wordwrap(width?, break_long_words?, wrapstring?, break_on_hyphens?)": (
     value,
     width = 79,

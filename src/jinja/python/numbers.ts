@@ -3,6 +3,7 @@ import { strip } from "./characters.js";
 import { exceeded, fail, replaceEach, spend } from "./guard.js";
 import { type Thing, unmarked } from "./objects.js";
 import { Undefined, wrongType } from "./undefined.js";
+import { holds, unicode } from "./unicode.js";
 
 export type Integer = number | bigint;
 export type Numeric = Integer | Float;
@@ -61,10 +62,10 @@ export function truncated(value: number): Integer {
 
 /** Python reads the digits of every script. Each script's ten stand in a row, and so do neighbouring scripts'. */
 function asciiDigits(text: string): string {
-  return replaceEach(strip(text, null), /(?![0-9])\p{Nd}/gu, ([digit]) => {
+  return replaceEach(strip(text, null), unicode("(?![0-9])\\p{Nd}"), ([digit]) => {
     const code = digit.codePointAt(0) ?? 0;
     let zero = code;
-    while (/\p{Nd}/u.test(String.fromCodePoint(zero - 1))) zero--;
+    while (holds(String.fromCodePoint(zero - 1), "\\p{Nd}")) zero--;
     return String((code - zero) % 10);
   });
 }

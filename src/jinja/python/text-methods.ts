@@ -7,6 +7,7 @@ import { asInteger } from "./numbers.js";
 import { type Thing, Tuple, truthy } from "./objects.js";
 import { asDict, iterate } from "./sequences.js";
 import { asText, asTextOrNone } from "./text.js";
+import { holds, unicode } from "./unicode.js";
 
 function asSeparator(thing: Thing): string {
   return asText(thing) || fail("a separator cannot be empty");
@@ -113,19 +114,19 @@ function expandTabs(text: string, size: number): string {
 /** Whether the text is not empty and has no character outside the class. */
 function consistsOf(text: string, members: string): boolean {
   spend(8 + (text.length >> 2));
-  return text !== "" && !new RegExp(`[^${members}]`, "u").test(text);
+  return text !== "" && !holds(text, `[^${members}]`);
 }
 
 function title(text: string): string {
-  return replaceEach(text, /\p{Cased}+/gu, ([word]) => capitalize(word));
+  return replaceEach(text, unicode("\\p{Cased}+"), ([word]) => capitalize(word));
 }
 
 export function isLower(text: string): boolean {
-  return /\p{Lowercase}/u.test(text) && consistsOf(text, "\\P{Cased}\\p{Lowercase}");
+  return holds(text, "\\p{Lowercase}") && consistsOf(text, "\\P{Cased}\\p{Lowercase}");
 }
 
 export function isUpper(text: string): boolean {
-  return /\p{Uppercase}/u.test(text) && consistsOf(text, "\\P{Cased}\\p{Uppercase}");
+  return holds(text, "\\p{Uppercase}") && consistsOf(text, "\\P{Cased}\\p{Uppercase}");
 }
 
 export const TEXT_METHODS: Definitions<string> = {
@@ -149,11 +150,11 @@ export const TEXT_METHODS: Definitions<string> = {
   "isascii()": (text) => text === "" || consistsOf(text, "\\p{ASCII}"),
   "isdecimal()": (text) => consistsOf(text, "\\p{Nd}"),
   "isdigit()": (text) => consistsOf(text, "\\p{Nd}²³¹⁰⁴-⁹₀-₉①-⑨"),
-  "isidentifier()": (text) => /^[_\p{XIDS}]/u.test(text) && consistsOf(text, "\\p{XIDC}"),
+  "isidentifier()": (text) => holds(text, "^[_\\p{XIDS}]") && consistsOf(text, "\\p{XIDC}"),
   "islower()": isLower,
   "isnumeric()": (text) => consistsOf(text, "\\p{N}"),
   "isspace()": (text) => consistsOf(text, PYTHON_SPACE),
-  "istitle()": (text) => /\p{Cased}/u.test(text) && title(text) === text,
+  "istitle()": (text) => holds(text, "\\p{Cased}") && title(text) === text,
   "isupper()": isUpper,
   "join(iterable)": (text, items) => joinText(iterate(items), text, asText),
   "ljust(width, fillchar?)": (text, width, fill = " ") => padded(text, width, fill, () => 0),
@@ -184,7 +185,9 @@ export const TEXT_METHODS: Definitions<string> = {
   "startswith(prefix, start?, end?)": (text, prefix, start, end) => hasEnd("startsWith", text, prefix, start, end),
   "strip(chars?)": (text, characters = null) => strip(text, asTextOrNone(characters)),
   "swapcase()": (text) =>
-    replaceEach(text, /(\p{Uppercase}+)|\p{Lowercase}+/gu, ([run, capitals]) => (capitals ? lower(run) : upper(run))),
+    replaceEach(text, unicode("(\\p{Uppercase}+)|\\p{Lowercase}+"), ([run, capitals]) =>
+      capitals ? lower(run) : upper(run),
+    ),
   "title()": title,
   "upper()": upper,
   "zfill(width)": (text, width) => {

@@ -1,5 +1,6 @@
 import type { SourceFile } from "../../diagnostics/source.js";
 import { isSpace } from "../python/characters.js";
+import { unicode } from "../python/unicode.js";
 import { syntaxFault } from "./syntax-fault.js";
 
 export interface Token {
@@ -111,7 +112,7 @@ export class Lexer {
     }
     for (const [type, pattern] of WORDS) {
       let word = matchAt(pattern, text, at)?.[0];
-      if (type === "name" && word && /\W/.test(word)) word = /^[_\p{XIDS}]\p{XIDC}*/u.exec(word)?.[0];
+      if (type === "name" && word && /\W/.test(word)) word = word.match(unicode("^[_\\p{XIDS}]\\p{XIDC}*"))?.[0];
       if (word) return { type, text: word, at, tag };
     }
     throw syntaxFault(this.source, tag, at, "a tag holds a character that Jinja does not know");

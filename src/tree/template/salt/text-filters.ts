@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import { createRequire } from "node:module";
 import type { Definitions } from "../../../jinja/python/builtins.js";
 import { capitalize, lower } from "../../../jinja/python/characters.js";
@@ -8,6 +7,7 @@ import { type Thing, truthy, unmarked } from "../../../jinja/python/objects.js";
 import { asText } from "../../../jinja/python/text.js";
 import { replace, split } from "../../../jinja/python/text-methods.js";
 import { Undefined } from "../../../jinja/python/undefined.js";
+import { unicode } from "../../../jinja/python/unicode.js";
 import { PYTHON_SPACE } from "../../../values/regex.js";
 import { Float } from "../../../values/value.js";
 
@@ -38,7 +38,8 @@ function base64Decode(value: Thing): string {
   if (digits.length % 4 === 1 || padding.length < (4 - (digits.length % 4)) % 4)
     fail("the text is not base64, or lacks its padding");
   const bytes = Buffer.from(digits, "base64");
-  return isUtf8(bytes) ? bytes.toString() : unsupported("base64 that is not UTF-8 text");
+  const decoded = bytes.toString();
+  return Buffer.from(decoded).equals(bytes) ? decoded : unsupported("base64 that is not UTF-8 text");
 }
 
 function toBool(marked: Thing): boolean {
@@ -78,7 +79,7 @@ export const TEXT_FILTERS: Definitions<Thing> = {
   "to_num|str_to_num()": toNumber,
   "to_snake_case()": (value) => {
     spend(asText(value).length);
-    return lower(replaceEach(asText(value), /(?<=\p{Ll})(?=\p{Lu})|(?<=.)(?=\p{Lu}\p{Ll})/gsu, () => "_"));
+    return lower(replaceEach(asText(value), unicode("(?<=\\p{Ll})(?=\\p{Lu})|(?<=.)(?=\\p{Lu}\\p{Ll})"), () => "_"));
   },
   "uuid()": uuid,
 };
