@@ -21,10 +21,19 @@ function summary({ nodes, classes, partlyChecked, findings }: CheckReport): stri
   return `Checked ${checked}: ${counts.join(", ") || "no faults"}.\n`;
 }
 
+/** A note for each unused class would bury the other notes. */
+function withUnusedFolded(findings: readonly Finding[]): readonly Finding[] {
+  const unused = findings.filter(({ code }) => code === "unused-class");
+  if (unused[0] === undefined || unused.length === 1) return findings;
+  const message = `no node includes these ${unused.length} classes`;
+  const folded = { ...unused[0], message, positions: unused.flatMap(({ positions }) => positions) };
+  return [folded, ...findings.filter(({ code }) => code !== "unused-class")];
+}
+
 /** The gravest come last, where a terminal leaves them in view. */
 export function checkText(report: CheckReport, palette: Palette): string {
   const ordered = ["note", "warning", "error"].flatMap((level) =>
-    report.findings.filter(({ severity }) => severity === level),
+    withUnusedFolded(report.findings).filter(({ severity }) => severity === level),
   );
   return [...ordered.map((finding) => render(finding, palette, reachOf(finding))), summary(report)].join("\n");
 }

@@ -4,11 +4,11 @@ import { type Change, trimAlike } from "../../inspect/diff/compare.js";
 import type { DifferenceOf, Fate } from "../../inspect/diff/difference.js";
 import { HIDDEN } from "../../inspect/diff/secrets.js";
 import { joinPath } from "../../values/path.js";
-import type { Key, Value } from "../../values/value.js";
+import { isList, type Key, type Value } from "../../values/value.js";
 import { toYaml } from "../../yaml/write.js";
 import { count } from "./words.js";
 
-const WAYS_A_KEY = 5;
+const WAYS_A_KEY = 8;
 const LINES_A_VALUE = 30;
 
 export const FATES: Readonly<Record<Fate, string>> = {
@@ -62,6 +62,8 @@ function linesOf(change: Change): string[] {
   if (change.kind === "added") return signed("+", yamlLines(change.after));
   if (change.kind === "removed") return signed("-", yamlLines(change.before));
   const { before, after } = change;
+  if (change.kind === "reordered" && isList(before) && isList(after))
+    return [...signed("-", before.flatMap(entryLines)), ...signed("+", after.flatMap(entryLines))];
   if (before === HIDDEN && after === HIDDEN) return [`  ${HIDDEN}`];
   const isProse = typeof before === "string" && typeof after === "string" && /\n./s.test(before) && /\n./s.test(after);
   const [from, to] = isProse ? trimAlike(before.split("\n"), after.split("\n")) : [yamlLines(before), yamlLines(after)];
@@ -86,14 +88,16 @@ export function paragraphsOf({ changes }: DifferenceOf<Value>): Paragraph[] {
   for (const change of changes)
     if (bySubject.get(subjectOf(change))?.push(change) === undefined) bySubject.set(subjectOf(change), [change]);
   return [...bySubject].flatMap(([subject, ways]) => {
-    const rest = ways.length > WAYS_A_KEY ? ways.splice(WAYS_A_KEY - 2) : [];
+    const rest = ways.length > WAYS_A_KEY ? ways.splice(WAYS_A_KEY / 2) : [];
     const paragraphs = ways.map((change): Paragraph => {
       const predicate = `${verbOf(change)} on ${count(change.nodes.length, "node")}`;
       return { subject, predicate, nodes: change.nodes, lines: linesOf(change) };
     });
     const nodes = [...new Set(rest.flatMap((change) => change.nodes))];
     const predicate = `changes in ${rest.length} more ways on ${count(nodes.length, "node")}`;
-    return rest.length === 0 ? paragraphs : [...paragraphs, { subject, predicate, nodes, lines: [] }];
+    return rest.length === 0
+      ? paragraphs
+      : [...paragraphs, { subject, predicate, nodes, lines: ["  --output json lists them all"] }];
   });
 }
 

@@ -17,6 +17,7 @@ export function diffText(difference: DifferenceOf<Value>, { bold, red, green }: 
   const findings = difference.findings.map((finding) => render(finding, palette, reachOf(finding)));
   const remarks = [...difference.caveats];
   if (difference.changes.some(({ hidden }) => hidden)) remarks.push("to see what is hidden, add --hide none");
+  if (difference.findings.length > 0) remarks.push('"pillarclass check" shows the faults in full');
   const closing = [
     ...remarks.map((remark) => `${palette.note("note")}: ${printable(remark)}\n`),
     `${printable(`From ${difference.old} to ${difference.new}`)}: ${totalsOf(difference)}.\n`,

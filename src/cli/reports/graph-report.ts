@@ -82,7 +82,7 @@ export function graphDot(graph: Graph): string {
   const nodes = boxes.filter(({ kind }) => kind === "nodes");
   const lines = [
     'graph [rankdir=LR, nodesep=0.2, ranksep=0.6, pad=0.15, bgcolor="white"]',
-    'node [shape=box, style="rounded,filled", fillcolor="#f8fafc", color="#64748b", fontname="Helvetica", fontsize=11, height=0.3, margin="0.15,0.06"]',
+    'node [shape=box, style="rounded,filled", fillcolor="#f8fafc", color="#64748b", fontname="Helvetica", fontsize=11, height=0.3, margin="0.2,0.06"]',
     'edge [color="#94a3b8", arrowsize=0.7]',
     ...boxes.map((box) => `${box.id} [label="${labelLines(box).map(dotText).join("\\n")}"${DOT_STYLES[box.kind]}]`),
     `{ rank=source; ${nodes.map(({ id }) => `${id}; `).join("")}}`,

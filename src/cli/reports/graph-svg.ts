@@ -13,5 +13,5 @@ export async function graphSvg(graph: Graph): Promise<string> {
     const message = `the picture would have ${arrows} arrows, and the limit is ${MOST_ARROWS}`;
     throw fault("limit-exceeded", message, [], "name one node, or give --output dot to Graphviz's sfdp");
   }
-  return (await Graphviz.load()).dot(graphDot(graph), "svg_inline");
+  return (await Graphviz.load()).dot(graphDot(graph), "svg");
 }

@@ -37,6 +37,13 @@ function caveatsOf(before: Side, after: Side): string[] {
   const outermost: string[] = [];
   for (const path of outside) if (!outermost.some((folder) => isWithin(path, folder))) outermost.push(path);
   const caveats = outermost.map((path) => `${path} is outside the repository, and was read as it is now`);
+  // Absolute paths in the settings, or links, can lead two folders to the same files.
+  for (const folder of before.revision || after.revision ? [] : (["classesDir", "nodesDir"] as const)) {
+    const [one, other] = [before, after].map(({ snapshot }) =>
+      snapshot.tree.cache.files.realPath(snapshot.settings[folder]),
+    );
+    if (one !== undefined && one === other) caveats.push(`both sides read the same folder, ${one}`);
+  }
   if (old.dialect !== now.dialect) caveats.push(`the dialect changes from ${old.dialect.name} to ${now.dialect.name}`);
   if (old.nodePatterns.length + now.nodePatterns.length > 0)
     caveats.push("minions that match node_patterns and have no file are not known, and were not compared");

@@ -47,7 +47,7 @@ function isFolder(path: string): boolean {
 
 function helpFor(name: string): string {
   if (/[^./]\.\.\.?[^./]/.test(name)) return 'give the two ends of a range as two arguments, with no ".."';
-  return name === "HEAD" ? "commit the tree first" : "a shallow clone may have to fetch it first";
+  return "check its spelling; a shallow clone may have to fetch it first";
 }
 
 /**
@@ -75,9 +75,11 @@ export function openSides(
     }
     if (folder) return open(name, () => openEngine(name, overrides));
     if (typeof repository === "string") {
-      const message = `"${name}" is not a folder, and no git repository can be read at ${root}`;
-      throw new UnknownSide(message, `without one, name a folder to compare with (${repository})`);
+      const message = `${mayBeFolder ? `"${name}" is not a folder, and ` : ""}git finds no repository at ${root}`;
+      throw new UnknownSide(message, `to do without git, name a folder to compare with; git says "${repository}"`);
     }
+    if (commit === undefined && name === "HEAD")
+      throw new UnknownSide("nothing is committed yet", "commit the tree first");
     if (commit === undefined) throw new UnknownSide(`"${name}" is neither a folder nor a git revision`, helpFor(name));
     return open(name, () => new Engine(new GitFiles(root, repository, commit), overrides));
   };
