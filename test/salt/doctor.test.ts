@@ -1,0 +1,95 @@
+import { join } from "node:path";
+import { afterEach, beforeEach, expect, test } from "vitest";
+import { Site } from "./support/site.js";
+
+let site: Site;
+beforeEach(async () => {
+  site = new Site({
+    "nodes/a.yml": "states: [one, two]\npillars: {password: hunter2}",
+    "nodes/broken.yml": "pillars:\n  password: hunter2: oops",
+  });
+  await site.configureMaster();
+});
+afterEach(() => site.close());
+
+async function doctor(...args) {
+  const { status, stdout, stderr } = await site.cli(
+    "salt",
+    "doctor",
+    "--config-dir",
+    site.master,
+    "-o",
+    "json",
+    ...args,
+  );
+  expect(stdout, stderr).toMatch(/^\[/);
+  expect(stdout).not.toContain("hunter2");
+  return { status, lines: JSON.parse(stdout).map((finding) => Object.values(finding).join(" ")) };
+}
+
+const line = (pattern) => expect.stringMatching(pattern);
+
+test("it names the files that answer, the Node, and what a minion gets", async () => {
+  await site.install(site.master, "--path", site.tree);
+  expect(await doctor()).toEqual({
+    status: 0,
+    lines: [
+      line(/^ok salt 300\d\.\d+ on /),
+      `ok ext_pillar pillarclass is answered by ${site.dir}/package/dist/salt/pillar/pillarclass.py`,
+      `ok master_tops pillarclass is answered by ${site.dir}/package/dist/salt/tops/pillarclass.py`,
+      `ok node ${process.execPath} is ${process.version}`,
+      "ok ext_pillar a gets a pillar of 2 keys",
+      "ok master_tops a gets 2 states in base",
+    ],
+  });
+});
+
+test("it fails for a node that is broken or unknown", async () => {
+  await site.install(site.master, "--path", site.tree);
+  const [broken, unknown] = await Promise.all([doctor("broken"), doctor("nobody")]);
+  expect(broken.lines).toContainEqual(line(/^error ext_pillar error\[yaml-syntax\].*nodes\/broken.yml:2:/));
+  expect(unknown.lines).toContainEqual(line(/^error tree warning\[node-not-found\]/));
+  expect([broken.status, unknown.status]).toEqual([1, 1]);
+});
+
+test("it finds a stanza that no module answers", async () => {
+  await site.configureMaster({ master_tops: { pillarclass: { path: site.tree } } });
+  const { status, lines } = await doctor();
+  expect(lines).toContainEqual(line(/^error ext_pillar no stanza calls pillarclass/));
+  expect(lines).toContainEqual(line(/^error master_tops no module answers pillarclass/));
+  expect(status).toBe(1);
+});
+
+test("it finds a missing Node, gpg in the wrong place, and an edit that the drop-in hides", async () => {
+  await site.configureMaster({ module_dirs: [join(site.dir, "old")] });
+  site.write({ "master/master.d/a.conf": "ext_pillar: [{gpg: {}}]" });
+  await site.install(site.master, "--path", site.tree);
+  await site.configureMaster({ module_dirs: [join(site.dir, "new")] });
+  site.write({ "master/master.d/z.conf": "pillarclass_node: /no/such/node" });
+  const { status, lines } = await doctor();
+  expect(lines).toContainEqual(line(/^error node \/no\/such\/node does not start/));
+  expect(lines).toContainEqual(line(/^warning ext_pillar gpg comes before pillarclass/));
+  expect(lines).toContainEqual(line(/^error drop-in its module_dirs is out of date/));
+  expect(status).toBe(1);
+});
+
+test("it tries a masterless minion as itself", async () => {
+  const folder = site.configureMinion("a");
+  await site.install(folder, "--masterless", "--path", site.tree);
+  const { status, lines } = await doctor("--masterless", "--config-dir", folder);
+  expect(lines).toContain("ok ext_pillar a gets a pillar of 2 keys");
+  expect(status).toBe(0);
+});
+
+test("it says so when there is no such Python", async () => {
+  const { status, stderr } = await site.cli(
+    "salt",
+    "doctor",
+    "--config-dir",
+    site.master,
+    "--python",
+    "/no/such/python",
+  );
+  expect(stderr).toMatch(/\/no\/such\/python could not run Salt[\s\S]*--python/);
+  expect(status).toBe(1);
+});
