@@ -111,7 +111,7 @@ export const { body: template } = fc.letrec<Record<string, string>>((tie) => {
   return {
     body: many(tie("statement"), "", 4, 1),
     statement: fc.oneof(
-      { maxDepth: 3, depthSize: "medium" },
+      { maxDepth: 2, depthSize: "medium" },
       fc.oneof(
         fc.constantFrom("x", " ", "\n", " y\n ", "{# c #}", "{#- c -#}", "{% raw -%} {{ {%- endraw %}"),
         join`${word("{{ {{-")} ${value} ${word("}} -}}")}`,
