@@ -1,4 +1,5 @@
-import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import type { Diagnostic, Position } from "../diagnostics/diagnostic.js";
+import { SourceFile } from "../diagnostics/source.js";
 import { absoluteName } from "../resolve/class-name.js";
 import { type ClassFile, canonicalName } from "../tree/class-index.js";
 import type { Document, Name } from "../tree/document.js";
@@ -19,8 +20,8 @@ export interface Parent {
 export interface LoneClass {
   readonly file: ClassFile;
   readonly document: Document;
-  /** Those that any node would meet. */
-  readonly faults: readonly Diagnostic[];
+  /** Whether any node would meet this fault of the file. */
+  isCertain(found: Diagnostic): boolean;
   /** Those that do not depend on the node. */
   readonly parents: readonly Parent[];
 }
@@ -34,6 +35,21 @@ export function classesNamed(tree: Tree, written: string, from: ClassFile | unde
   if (absolute === undefined) return [written];
   if (dialect.classGlobs && isGlob(absolute)) return tree.classes.match(absolute.replaceAll("/", ".")).found;
   return [canonicalName(absolute)];
+}
+
+/** The file's text; empty if it cannot be read. */
+export function textOf(tree: Tree, path: string): string {
+  const source = tree.cache.file(path).current();
+  return source instanceof SourceFile ? source.text : "";
+}
+
+/** A line, with the rest of its section if it opens one. */
+function blockAt(tree: Tree, { file, line }: Position): string {
+  const [first = "", ...rest] = textOf(tree, file)
+    .split("\n")
+    .slice(line - 1);
+  const end = rest.findIndex((later) => /^\w/.test(later));
+  return /^\w/.test(first) ? [first, ...rest.slice(0, end < 0 ? undefined : end)].join("\n") : first;
 }
 
 export function readAlone(tree: Tree, file: ClassFile): LoneClass {
@@ -53,15 +69,14 @@ export function readAlone(tree: Tree, file: ClassFile): LoneClass {
     salt: (): null => noting(null),
   });
   // Once a template has asked about its node, only the lines that it leaves alone can be judged.
-  const isCertain = (line: string | undefined): boolean => !needsNode || !hasTemplateSyntax(line ?? "");
-  const faults = document.diagnostics.filter(
-    ({ code, positions }) =>
-      !(needsNode && WHILE_RENDERING.includes(code)) && positions.every(({ excerpt }) => isCertain(excerpt)),
-  );
+  const isPlain = (text: string | undefined): boolean => !needsNode || !hasTemplateSyntax(text ?? "");
+  const isCertain = ({ code, positions }: Diagnostic): boolean =>
+    !(needsNode && WHILE_RENDERING.includes(code)) &&
+    positions.every((position) => isPlain(code === "invalid-document" ? blockAt(tree, position) : position.excerpt));
   const parents = document.classes.flatMap((via): Parent[] => {
-    if (typeof via.value !== "string" || !isCertain(via.positions()[0]?.excerpt)) return [];
+    if (typeof via.value !== "string" || !isPlain(via.positions()[0]?.excerpt)) return [];
     const globbed = tree.settings.dialect.classGlobs && isGlob(via.value);
     return classesNamed(tree, via.value, file).map((name) => ({ name, via, globbed }));
   });
-  return { file, document, faults, parents };
+  return { file, document, isCertain, parents };
 }

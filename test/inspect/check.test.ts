@@ -58,6 +58,7 @@ describe("a class that no node reaches", () => {
     ["classes: [b]", "warning class-cycle classes/b.yml:1"],
     ["schema: {type: nonsense}", "error invalid-document classes/b.yml:1"],
     ["pillars: {{ grains.os }}\n{% if %}", "error template classes/b.yml:2"],
+    ["states: a\npillars:\n  a: {{ grains.os }}", "error invalid-document classes/b.yml:1"],
     ["pillars:\n  a: {{ 1 / 0 }}", "error template classes/b.yml:2"],
     ["pillars:\n  a: {{ grains.os }}\n  b: c: d", "error yaml-syntax classes/b.yml:3"],
   ])("%j has a fault", (text, fault) => {
@@ -72,6 +73,8 @@ describe("a class that no node reaches", () => {
     "pillars:\n  a: {{ minion_id.split('-')[1].upper() }}",
     "pillars:\n  a: {{ salt['mine.get']('*', 'x').items() }}",
     "schema: {required: [port]}",
+    "schema:\n  maxProperties: {{ grains.num_cpus }}",
+    "pillars:\n  {{ grains.get('settings') }}",
   ])("%j raises no false alarm", (text) => {
     expect(findings(fleet("{}", { "classes/b.yml": text }))).toEqual([UNUSED]);
   });

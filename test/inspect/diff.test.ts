@@ -30,6 +30,7 @@ describe("changes", () => {
     ["{a: 1, b: 2.5}", "{b: 2.5, a: 1}", []],
     ["{a: [x]}", "{a: [x, x]}", [{ key: "a", kind: "entries", gained: ["x"], lost: [] }]],
     ["{a: [p, q, p]}", "{a: [q, p]}", [{ key: "a", kind: "entries", gained: [], lost: ["p"] }]],
+    ["{a: [{h: u, p: 1}]}", "{a: [{h: v, p: 1}]}", [{ key: "a:0:h", kind: "changed", before: "u", after: "v" }]],
     ["{a: [1]}", "{a: [1.0]}", [{ key: "a", kind: "entries", gained: [1], lost: [1] }]],
     ["{a: [0, 1, 2]}", "{a: [0, 2, 1]}", [{ key: "a", kind: "reordered", before: [1, 2], after: [2, 1] }]],
     [
@@ -149,6 +150,8 @@ describe("secrets", () => {
     "{secrets: {a: {b: [S]}}}",
     "{API_KEY: S}",
     "{smtppass: S}",
+    "{consul: {encrypt: S}}",
+    "{private-config: {a: S}}",
     "{users: [{token: S}]}",
     "{env: [{name: DB_PASSWORD, value: S}]}",
     "{env: [DB_PASSWORD=S]}",
@@ -188,7 +191,14 @@ describe("secrets", () => {
   });
 
   test("what is about a secret, and what lies beside one, is shown", () => {
-    const shown = { PasswordAuthentication: false, token_ttl: 60, public_key: "abc", keyboard: "us", bypass: "x" };
+    const shown = {
+      PasswordAuthentication: false,
+      token_ttl: 60,
+      public_key: "abc",
+      keyboard: "us",
+      private_ip: "x",
+      bypass: "x",
+    };
     const after = JSON.stringify({ a: { ...shown, password: "hunter2" } });
     expect(edits("{}", after)[0].after).toEqual({ ...shown, password: "(hidden)" });
   });
@@ -223,6 +233,19 @@ describe("formats", () => {
 
   test("long text shows only the lines that change", () => {
     expect(print(twoTrees('{a: "x\\nold\\nz"}', '{a: "x\\nnew\\nz"}'))).toContain("one, two\n  - old\n  + new\n\n");
+  });
+
+  test("a new order shows only the entries that moved", () => {
+    expect(print(twoTrees("{a: [0, 1, 2, 3, 4, 5]}", "{a: [0, 2, 3, 4, 5, 1]}"))).toContain(
+      "a changes its order on 2 nodes: one, two\n  - 1\n    2\n    ...\n    5\n  + 1\n",
+    );
+  });
+
+  test("a key that changes differently on each node does not fill the page", () => {
+    const nodes = Object.fromEntries(Array.from({ length: 18 }, (_, index) => [`nodes/n${index}.yml`, "classes: [a]"]));
+    const text = print(["{a: 1}", "\n  a: {{ minion_id }}"].map((pillars) => makeTree(fleet(pillars, nodes))));
+    expect(text.match(/^a changes on 1 node/gm)).toHaveLength(4);
+    expect(text).toContain("a changes in 16 more ways on 16 nodes");
   });
 
   test("keys and values cannot steer a terminal, or leave their code in Markdown", () => {

@@ -1,15 +1,13 @@
 /** What the text and the Markdown of a difference both say. */
-import { printable } from "../../diagnostics/render.js";
-import { type Change, trimAlike } from "../../inspect/diff/compare.js";
+import type { Change } from "../../inspect/diff/compare.js";
 import type { DifferenceOf, Fate } from "../../inspect/diff/difference.js";
-import { HIDDEN } from "../../inspect/diff/secrets.js";
 import { joinPath } from "../../values/path.js";
-import { isList, type Key, type Value } from "../../values/value.js";
-import { toYaml } from "../../yaml/write.js";
+import { compareText } from "../../values/python.js";
+import type { Key, Value } from "../../values/value.js";
+import { linesOf } from "./diff-lines.js";
 import { count } from "./words.js";
 
 const WAYS_A_KEY = 8;
-const LINES_A_VALUE = 30;
 
 export const FATES: Readonly<Record<Fate, string>> = {
   changed: "changed",
@@ -47,35 +45,6 @@ function verbOf(change: Change): string {
   return clauses.filter(Boolean).join(" and ");
 }
 
-function signed(sign: string, lines: readonly string[]): string[] {
-  const shown = lines.slice(0, LINES_A_VALUE).map((line) => `${sign} ${printable(line)}`);
-  return lines.length > shown.length ? [...shown, `  and ${count(lines.length - shown.length, "more line")}`] : shown;
-}
-
-function yamlLines(value: Value): string[] {
-  return toYaml(value).trimEnd().split("\n");
-}
-
-function linesOf(change: Change): string[] {
-  if (change.kind === "entries")
-    return [...signed("-", change.lost.flatMap(entryLines)), ...signed("+", change.gained.flatMap(entryLines))];
-  if (change.kind === "added") return signed("+", yamlLines(change.after));
-  if (change.kind === "removed") return signed("-", yamlLines(change.before));
-  const { before, after } = change;
-  if (change.kind === "reordered" && isList(before) && isList(after))
-    return [...signed("-", before.flatMap(entryLines)), ...signed("+", after.flatMap(entryLines))];
-  if (before === HIDDEN && after === HIDDEN) return [`  ${HIDDEN}`];
-  const isProse = typeof before === "string" && typeof after === "string" && /\n./s.test(before) && /\n./s.test(after);
-  const [from, to] = isProse ? trimAlike(before.split("\n"), after.split("\n")) : [yamlLines(before), yamlLines(after)];
-  return [...signed("-", from), ...signed("+", to)];
-}
-
-/** The later lines of an entry are indented, so that two maps do not read as one. */
-function entryLines(entry: Value): string[] {
-  const lines = yamlLines(entry);
-  return lines.length === 1 ? lines : yamlLines([entry]);
-}
-
 function subjectOf({ section, path }: Change): string {
   const key = joinPath(path as Key[]);
   if (section !== "pillars") return section;
@@ -93,7 +62,7 @@ export function paragraphsOf({ changes }: DifferenceOf<Value>): Paragraph[] {
       const predicate = `${verbOf(change)} on ${count(change.nodes.length, "node")}`;
       return { subject, predicate, nodes: change.nodes, lines: linesOf(change) };
     });
-    const nodes = [...new Set(rest.flatMap((change) => change.nodes))];
+    const nodes = [...new Set(rest.flatMap((change) => change.nodes))].sort(compareText);
     const predicate = `changes in ${rest.length} more ways on ${count(nodes.length, "node")}`;
     return rest.length === 0
       ? paragraphs

@@ -1,19 +1,14 @@
 /** What files' text suggests, where running them for the known nodes cannot tell the whole story. */
 import { posix } from "node:path";
-import { SourceFile } from "../../diagnostics/source.js";
 import { absoluteName } from "../../resolve/class-name.js";
 import { type ClassFile, canonicalName } from "../../tree/class-index.js";
 import { hasTemplateSyntax } from "../../tree/template/file-template.js";
 import type { Tree } from "../../tree/tree.js";
 import { globRegex, isGlob } from "../../values/glob.js";
+import { textOf } from "../lone-class.js";
 
 const INCLUDE = /\{%[-+]?\s*(?:include|import\w*|from|extends)\s*["']([^"'\n]+)["']/g;
 const CLASSES_SECTION = /^classes:.*(?:\n(?![\w"']).*)*/gm;
-
-function textOf(tree: Tree, path: string): string {
-  const source = tree.cache.file(path).current();
-  return source instanceof SourceFile ? source.text : "";
-}
 
 export function isTemplate(tree: Tree, path: string): boolean {
   return tree.settings.jinja && hasTemplateSyntax(textOf(tree, path));

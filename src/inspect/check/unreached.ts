@@ -103,9 +103,9 @@ export function checkUnreached(tree: Tree, reached: Reached): Diagnostic[] {
     const spellings = tree.classes.find(file.name).found;
     if (spellings.length > 1) findings.add(ambiguousClass(spellings), []);
     if (spellings[0]?.path === file.path) unreached.set(file.name, lone);
-    const { schema } = lone.document;
-    for (const fault of [...lone.faults, ...(schema === undefined ? [] : schemaFaults(schema))])
-      findings.add(fault, []);
+    const { schema, diagnostics } = lone.document;
+    const suspected = [...diagnostics, ...(schema === undefined ? [] : schemaFaults(schema))];
+    for (const fault of suspected.filter(lone.isCertain)) findings.add(fault, []);
     for (const { name, via } of lone.parents) reportMissing(tree, name, via.positions(), findings);
   }
   reportCycles(unreached, findings);

@@ -119,9 +119,9 @@ export class Comparer {
   }
 }
 
-/** Whether two maps start with the same entry, which is where a list's maps have their name. */
+/** Whether two maps agree in half their entries, or in the first, which is where a list's maps have their name. */
 function overlap(one: Value, other: Value | undefined): boolean {
-  const [first] = isMap(one) ? one : [];
-  const twin = first !== undefined && isMap(other) ? other.get(first[0]) : undefined;
-  return first !== undefined && twin !== undefined && equal(first[1], twin);
+  if (!isMap(one) || !isMap(other)) return false;
+  const agree = Array.from(one, ([key, value]) => other.has(key) && equal(value, other.get(key) ?? null));
+  return agree[0] === true || 2 * agree.filter(Boolean).length >= Math.max(one.size, other.size);
 }

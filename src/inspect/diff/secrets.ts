@@ -4,7 +4,7 @@ import { isList, isMap, isScalar, type Key, type Value, type ValueMap } from "..
 export const HIDDEN = "(hidden)";
 
 const SECRET_KEY =
-  /passw|passphrase|secret|token|credential|(?:api|access|auth|priv|private|license)key|(?:^|_)(?:\w*(?<!by|com|proxy_)pass|(?:root|bind)?pw|pwd|psk|pin|keys?|creds|authorization|community)\d*(?:_|$)/;
+  /passw|passphrase|secret|token|credential|(?:api|access|auth|priv|private|license)key|(?:^|_)(?:\w*(?<!by|com|proxy_)pass|(?:root|bind)?pw|pwd|psk|pin|keys?|creds|authorization|community|encrypt|private(?!_(?:ip|addr|net|subnet|interface|dns)))\d*(?:_|$)/;
 /** `token_ttl` is about a secret, and a public key is none. */
 const HARMLESS_KEY =
   /_(?:ttl|timeout|days|age|size|bits|length|file|path|dir|port|type|policy)$|(?:^|_)(?:pub|public|authorized)_keys?$/;
