@@ -24,6 +24,7 @@ export class Compiler {
   private readonly parseText: TextParser;
   /** An alias shares its anchor's value, so that is compiled once. */
   private readonly compiled = new Map<Context, Map<object, Unresolved>>();
+  private readonly texts = new Map<number, Unresolved>();
 
   constructor(
     private readonly source: Source,
@@ -34,15 +35,11 @@ export class Compiler {
     this.parseText = reclass ? parseReclassText : saltclassParser(settings.references === "both");
   }
 
-  text(text: string, offset: number, holder?: Site): Unresolved {
+  text(text: string, offset: number): Unresolved {
     if (!text.includes("$")) return text;
-    const site = holder ?? new Site(this.source, offset, text.length);
-    try {
-      return this.parseText(text, { site, readDefault: (written) => this.readDefault(written, site) });
-    } catch (error) {
-      this.found.push(...diagnosticsOf(error));
-      return text;
-    }
+    const value = this.texts.get(offset) ?? this.parse(text, new Site(this.source, offset, text.length));
+    this.texts.set(offset, value);
+    return value;
   }
 
   value(parsed: Parsed, offset: number, context: Context = "merged"): Unresolved {
@@ -57,12 +54,20 @@ export class Compiler {
     return value;
   }
 
+  private parse(text: string, site: Site): Unresolved {
+    try {
+      return this.parseText(text, { site, readDefault: (written) => this.readDefault(written, site) });
+    } catch (error) {
+      this.found.push(...diagnosticsOf(error));
+      return text;
+    }
+  }
+
   private readDefault(written: string, site: Site): Unresolved {
     const source: Source = { file: site.source.file, text: written, position: () => site.position(written) };
     const parsed = parseData(source, this.settings.dialect.yaml);
-    return typeof parsed === "string"
-      ? this.text(parsed, site.offset, site)
-      : this.value(parsed, site.offset, "listed");
+    if (typeof parsed === "string") return this.parse(parsed, site);
+    return new Compiler(source, this.settings, this.found).value(parsed, 0, "listed");
   }
 
   private tagged({ name, value }: Tag, offset: number, context: Context): Unresolved {
@@ -91,9 +96,9 @@ export class Compiler {
         this.refuse(`${entry.name} means nothing on a list entry`, offset, "put the tag on the whole list");
       }
       const into = entry instanceof Tag ? removed : kept;
-      const item = this.value(entry instanceof Tag ? entry.value : entry, offset, "listed");
+      const item = this.value(entry instanceof Tag ? entry.value : entry, offsets[2 * index + 1] ?? 0, "listed");
       into.items.push(item instanceof Marked ? item.value : item);
-      into.offsets.push(offset, offset);
+      into.offsets.push(offset, offsets[2 * index + 1] ?? 0);
     }
     const unchanged = kept.items.length === parsed.length && kept.items.every((item, index) => item === parsed[index]);
     if (unchanged) return parsed as Unresolved;

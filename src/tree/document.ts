@@ -137,7 +137,7 @@ function readSections(
   const names = (key: string, expands: boolean): Name[] => {
     const list = (section(key) ?? []) as readonly Parsed[];
     const offsets = placesOf(list)?.offsets;
-    return list.map((entry, index) => name(entry, offsets?.[2 * index] ?? 0, expands));
+    return list.map((entry, index) => name(entry, offsets?.[2 * index + 1] ?? 0, expands));
   };
   const values = (key: string | undefined): Unresolved | undefined => {
     const parsed = section(key);

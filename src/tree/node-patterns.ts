@@ -1,7 +1,9 @@
 import type { Position } from "../diagnostics/diagnostic.js";
 import { fault } from "../diagnostics/tree-error.js";
 import { globRegex } from "../values/glob.js";
-import { pythonRegex } from "../values/regex.js";
+import { pythonRegex, searchWithin } from "../values/regex.js";
+
+const MATCH_MS = 2000;
 
 /** Classes for every node that a glob or a `/regex/` matches. */
 export class NodePattern {
@@ -31,7 +33,9 @@ export class NodePattern {
 
   /** Undefined when the pattern does not match. */
   classesFor(id: string): readonly string[] | undefined {
-    const match = this.regex.exec(id);
+    const search = searchWithin(MATCH_MS, this.regex, id.length, () => this.regex.exec(id));
+    if (search === undefined) throw fault("limit-exceeded", "a node pattern takes too long to match", this.positions);
+    const match = search.result;
     if (match === null) return undefined;
     if (!this.hasGroups) return this.classes;
     const group = (_: string, number?: string, name: string = number ?? ""): string =>

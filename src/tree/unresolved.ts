@@ -1,5 +1,8 @@
 import type { Position } from "../diagnostics/diagnostic.js";
 import type { Source } from "../diagnostics/source.js";
+import { Form } from "../values/form.js";
+import { intern } from "../values/intern.js";
+import { splitPath } from "../values/path.js";
 import type { Key, Value } from "../values/value.js";
 
 /** A value that depends on the rest of a node. Whatever holds none of these is finished, and is never walked. */
@@ -44,7 +47,7 @@ export type Part = string | Reference | Query;
 export class Reference extends Expression {
   readonly kind = "reference";
   /** The path, where no nested reference makes it vary. */
-  readonly fixedPath: string | undefined;
+  readonly segments: readonly string[] | undefined;
 
   constructor(
     written: string,
@@ -53,7 +56,7 @@ export class Reference extends Expression {
     readonly fallback: Unresolved | undefined,
   ) {
     super(written, site);
-    this.fixedPath = path.every((part) => typeof part === "string") ? path.join("") : undefined;
+    this.segments = path.every((part) => typeof part === "string") ? splitPath(path.join("")).map(intern) : undefined;
   }
 }
 
@@ -100,24 +103,34 @@ export class Query extends Expression {
   }
 }
 
+/** The values that a map or list has had, for resolve/expand/shared-values.ts. It changes no answer. */
+export interface History {
+  readonly variants: { readonly inputs: readonly Value[]; readonly value: Value }[];
+  hits: number;
+}
+
 export class PendingMap extends Pending {
   readonly kind = "map";
-  /** The keys whose values are pending, and those values. */
-  readonly openKeys: Key[] = [];
+  /** Its holes are the keys whose values are pending, and `openValues` are those values. */
+  readonly form: Form;
   readonly openValues: Pending[] = [];
+  history: History | "seen" | undefined;
 
   constructor(readonly entries: UnresolvedMap) {
     super();
-    for (const [key, value] of entries) {
-      if (!(value instanceof Pending)) continue;
-      this.openKeys.push(key);
+    const holes: Key[] = [];
+    entries.forEach((value, key) => {
+      if (!(value instanceof Pending)) return;
+      holes.push(key);
       this.openValues.push(value);
-    }
+    });
+    this.form = new Form(entries, holes);
   }
 }
 
 export class PendingList extends Pending {
   readonly kind = "list";
+  history: History | "seen" | undefined;
 
   constructor(readonly items: readonly Unresolved[]) {
     super();

@@ -1,10 +1,11 @@
+import { FilledMap, type Form } from "./form.js";
 import { isList, isScalar, type Scalar, type Value } from "./value.js";
 
 /** How large a value is with every shared part written out. */
 export interface Size {
-  readonly values: number;
-  readonly bytes: number;
-  readonly depth: number;
+  values: number;
+  bytes: number;
+  depth: number;
 }
 
 const sizes = new WeakMap<object, Size>();
@@ -14,22 +15,42 @@ function scalarBytes(value: Scalar): number {
   return typeof value === "bigint" ? value.toString(16).length : 8;
 }
 
-export function sizeOf(value: Value): Size {
+function addEntry(size: Size, entry: Value): void {
+  if (isScalar(entry)) {
+    size.values++;
+    size.bytes += scalarBytes(entry);
+    return;
+  }
+  const inner = sizeOf(entry);
+  size.values += inner.values;
+  size.bytes += inner.bytes;
+  size.depth = Math.max(size.depth, inner.depth + 1);
+}
+
+function measureForm(form: Form): Size {
+  const size = { values: 1, bytes: 0, depth: 1 };
+  form.forEach((key, value) => {
+    size.bytes += scalarBytes(key);
+    if (value !== undefined) addEntry(size, value);
+  });
+  return size;
+}
+
+export function sizeOf(value: Value): Readonly<Size> {
+  if (value instanceof FilledMap) {
+    if (value.measured === undefined) {
+      value.form.size ??= measureForm(value.form);
+      const { values, bytes, depth } = value.form.size;
+      value.measured = { values, bytes, depth };
+      for (const filling of value.fillings) addEntry(value.measured, filling);
+    }
+    return value.measured;
+  }
   if (isScalar(value)) return { values: 1, bytes: scalarBytes(value), depth: 0 };
   const known = sizes.get(value);
   if (known !== undefined) return known;
   const size = { values: 1, bytes: 0, depth: 1 };
-  for (const item of value.values()) {
-    if (isScalar(item)) {
-      size.values++;
-      size.bytes += scalarBytes(item);
-    } else {
-      const inner = sizeOf(item);
-      size.values += inner.values;
-      size.bytes += inner.bytes;
-      size.depth = Math.max(size.depth, inner.depth + 1);
-    }
-  }
+  for (const entry of value.values()) addEntry(size, entry);
   if (!isList(value)) for (const key of value.keys()) size.bytes += scalarBytes(key);
   sizes.set(value, size);
   return size;

@@ -1,17 +1,38 @@
+import type { CST } from "yaml";
+
 /**
- * `yaml` ends a block scalar with a newline even where the text stops without one, as it does once Jinja has dropped
- * it. `written` runs from the block's header to the end of the text.
+ * A `|` or `>` block's text, as libyaml reads it. `yaml` ends one with a newline even where the file stops without one,
+ * as it does once Jinja has dropped it, and loses lines that hold only spaces.
  */
-export function withoutAddedNewline(value: string, written: string): string {
-  const lastLine = written.slice(written.lastIndexOf("\n") + 1);
-  if (lastLine === "" || !value.endsWith("\n")) return value;
-  const header = /^\S*/.exec(written)?.[0] ?? "";
-  const indent = /\n( *)[^ \n]/.exec(written)?.[1]?.length ?? Number.POSITIVE_INFINITY;
-  const endsInContent = lastLine.trim() !== "" || lastLine.length > indent;
-  if (endsInContent) return value.slice(0, -1);
-  if (!header.includes("+")) return value;
-  // A kept block ends with as many newlines as were written.
-  const tail = /(?:\n *)*$/.exec(written)?.[0] ?? "";
-  const newlines = tail.split("\n").length - (indent === Number.POSITIVE_INFINITY ? 2 : 1);
-  return value.replace(/\n+$/, (run) => run.slice(0, newlines));
+export function blockScalar({ offset, indent: outer }: CST.BlockScalar, file: string): string {
+  const start = file.indexOf("\n", offset) + 1;
+  if (start === 0) return "";
+  const header = /^\S*/.exec(file.slice(offset, start))?.[0] ?? "";
+  const step = /\d/.exec(header)?.[0];
+  const indent = step === undefined ? Math.max(outer + 1, widestLeadingMargin(file, start)) : outer + Number(step);
+  let text = "";
+  let lineEnd = "";
+  let emptyLines = "";
+  let folds = false;
+  for (let at = start, end = 0; at < file.length; at = end + 1) {
+    end = file.includes("\n", at) ? file.indexOf("\n", at) : file.length;
+    const margin = file.slice(at, Math.min(end, at + indent));
+    const line = file.slice(at + margin.length, end);
+    if (/[^ ]/.test(margin)) break;
+    if (line === "") {
+      emptyLines += file.charAt(end);
+      continue;
+    }
+    const foldable = header.startsWith(">") && !/^[ \t]/.test(line);
+    text += (folds && foldable ? emptyLines || " " : lineEnd + emptyLines) + line;
+    [lineEnd, emptyLines, folds] = [file.charAt(end), "", foldable];
+  }
+  return header.includes("-") ? text : text + lineEnd + (header.includes("+") ? emptyLines : "");
+}
+
+/** The most spaces that start a line, down to the first line with anything else on it. */
+function widestLeadingMargin(file: string, start: number): number {
+  const blank = /[ \n]*/y;
+  blank.lastIndex = start;
+  return (blank.exec(file)?.[0] ?? "").split("\n").reduce((widest, margin) => Math.max(widest, margin.length), 0);
 }

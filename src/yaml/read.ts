@@ -12,11 +12,12 @@ import { type Diagnostic, diagnostic, isError } from "../diagnostics/diagnostic.
 import type { Source } from "../diagnostics/source.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import { diagnosticsOf, fault, TreeError } from "../diagnostics/tree-error.js";
+import { intern } from "../values/intern.js";
 import { keyIn } from "../values/keys.js";
 import { LIMITS } from "../values/limits.js";
 import { pythonStr } from "../values/python.js";
 import { Float, type Key, type Scalar } from "../values/value.js";
-import { withoutAddedNewline } from "./block-scalar.js";
+import { blockScalar } from "./block-scalar.js";
 import { placesOf, setPlaces } from "./places.js";
 import { CORE_TAG, type Flavour, plainScalar, taggedScalar } from "./scalars.js";
 import { parseSyntax, tooDeep, tooMany } from "./syntax.js";
@@ -56,6 +57,7 @@ interface Anchored {
   readonly value: Parsed;
   readonly count: number;
   readonly height: number;
+  readonly offset: number;
 }
 
 type Entry = readonly [key: Key, value: Parsed, keyOffset: number, valueOffset: number];
@@ -80,7 +82,12 @@ class Reader {
     this.anchors.set(node.anchor, undefined);
     this.deepest = depth;
     const value = this.readTagged(node, depth);
-    this.anchors.set(node.anchor, { value, count: this.count - count, height: this.deepest - depth });
+    this.anchors.set(node.anchor, {
+      value,
+      count: this.count - count,
+      height: this.deepest - depth,
+      offset: node.range[0],
+    });
     this.deepest = Math.max(deepest, this.deepest);
     return value;
   }
@@ -94,6 +101,11 @@ class Reader {
     if (this.anchors.has(node.source)) return this.refuse("an alias stands inside the value that it names", node);
     const help = didYouMean(node.source, this.anchors.keys()) ?? 'quote text that starts with "*"';
     return this.refuse("an alias names no anchor above it in this file", node, help);
+  }
+
+  /** An alias's value is written at its anchor. */
+  private valueOffset(node: ParsedNode): number {
+    return (isAlias(node) ? this.anchors.get(node.source)?.offset : undefined) ?? node.range[0];
   }
 
   private tally(values: number, depth: number, node: ParsedNode): void {
@@ -133,18 +145,24 @@ class Reader {
   }
 
   private textOf(node: ScalarNode.Parsed): string {
-    const { text } = this.source;
     if (node.type === "QUOTE_DOUBLE" && /\p{Cs}/u.test(node.source)) {
       this.refuse("an escape gives half of a surrogate pair, which is no character", node);
     }
-    const endsFile = node.type?.startsWith("BLOCK") && node.range[1] >= text.length;
-    return endsFile ? withoutAddedNewline(node.source, text.slice(node.range[0])) : node.source;
+    return node.srcToken?.type === "block-scalar" ? blockScalar(node.srcToken, this.source.text) : node.source;
+  }
+
+  /** Inside brackets, libyaml takes any leading "?" to open a key, where the standard reads text. */
+  private checkFlowEntry(node: ParsedNode | null): void {
+    if (isScalar(node) && node.type === "PLAIN" && node.source.startsWith("?")) {
+      this.refuse('text that starts with "?" must be quoted inside [ ] or { }', node);
+    }
   }
 
   private readList(node: YAMLSeq.Parsed, depth: number): Parsed {
     const offsets: number[] = [];
     const list = node.items.map((item) => {
-      offsets.push(item.range[0], item.range[0]);
+      offsets.push(item.range[0], this.valueOffset(item));
+      if (node.flow) this.checkFlowEntry(item);
       return this.read(item, depth);
     });
     setPlaces(list, { source: this.source, offsets });
@@ -156,13 +174,16 @@ class Reader {
     const offsets: number[] = [];
     let inherited: Entry[] | undefined;
     for (const { key: keyNode, value: valueNode } of node.items) {
+      if (node.flow) for (const part of [keyNode, valueNode]) this.checkFlowEntry(part);
       const key = this.read(keyNode, depth);
       this.count--;
       const value = this.read(valueNode, depth);
       if (key === "<<" && isScalar(keyNode) && keyNode.type === "PLAIN") {
-        inherited = (inherited ?? []).concat(this.mergedEntries(value, keyNode));
+        const again = inherited !== undefined && this.options.flavour === "pyyaml";
+        if (again) this.reportRepeat(key, keyNode.range[0], node.range[0]);
+        inherited = [...(again ? [] : (inherited ?? [])), ...this.mergedEntries(value, keyNode)];
       } else if (typeof key !== "object" || key === null || key instanceof Float) {
-        this.add(map, offsets, [key, value, keyNode.range[0], (valueNode ?? keyNode).range[0]], true);
+        this.add(map, offsets, [key, value, keyNode.range[0], this.valueOffset(valueNode ?? keyNode)], true);
       } else {
         this.refuse(
           "a key cannot be a map, a list or a tagged value",
@@ -176,7 +197,7 @@ class Reader {
   }
 
   private add(map: Map<Key, Parsed>, offsets: number[], entry: Entry, checked: boolean): void {
-    const key = keyIn(map, entry[0]);
+    const key = typeof entry[0] === "string" ? intern(entry[0]) : keyIn(map, entry[0]);
     const size = map.size;
     map.set(key, entry[1]);
     if (map.size > size) {

@@ -13,6 +13,9 @@ function describe({ code, message }: YAMLError, line: string): [message: string,
   if (/Missing closing .quote/.test(message)) return ["quoted text is not closed, or not indented", INDENT_HELP];
   if (/^Flow (sequence|map) .*end with a/.test(message))
     return ["a [ ] or { } is not closed, or not indented", INDENT_HELP];
+  if (message.includes("more-indented leading empty lines")) {
+    return ["a block's first line is not indented as far as the blank line above it", "delete the spaces on that line"];
+  }
   switch (code) {
     case "BLOCK_AS_IMPLICIT_KEY":
       return /:\s.*:(\s|$)/.test(line)

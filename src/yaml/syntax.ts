@@ -8,8 +8,16 @@ import { conflictMarker, syntaxError } from "./syntax-error.js";
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is looked for
 const CONTROL_CHARACTER = /[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]/;
 
+const DASH_STAND_IN = "\x01";
+
 // Scalars stay text, for our own rules to read. `yaml`'s check for repeated keys is quadratic.
-const OPTIONS = { schema: "failsafe", resolveKnownTags: false, uniqueKeys: false, merge: false } as const;
+const OPTIONS = {
+  schema: "failsafe",
+  resolveKnownTags: false,
+  uniqueKeys: false,
+  merge: false,
+  keepSourceTokens: true,
+} as const;
 
 export function tooDeep(source: Source, offset: number): TreeError {
   return fault("limit-exceeded", `maps and lists are nested more than ${LIMITS.nesting} deep`, [
@@ -25,6 +33,7 @@ export function tooMany(source: Source, offset: number): TreeError {
 /** Counts values without building them, since the syntax tree of too many would not fit in memory. */
 function refuseTooManyValues(source: Source): void {
   if (source.text.length < LIMITS.resultValues) return;
+  if (source.text.replace(/[^-,:]+/g, "").length <= LIMITS.resultValues) return;
   let values = 0;
   let separators = 0;
   for (const token of new Lexer().lex(source.text)) {
@@ -37,8 +46,11 @@ function refuseTooManyValues(source: Source): void {
 function parseTokens(source: Source): CST.Token[] {
   const parser = new Parser();
   const tokens: CST.Token[] = [];
-  for (const lexeme of new Lexer().lex(source.text)) {
-    for (const token of parser.next(lexeme)) tokens.push(token);
+  // libyaml reads the lone dash of `[tar, -f, -]` as text. The lexer does too, if it meets a stand-in for it.
+  const masked = source.text.replace(/(?<=[\s[,])-(?=[,\]}])/g, DASH_STAND_IN);
+  const isMasked = masked !== source.text;
+  for (const lexeme of new Lexer().lex(masked)) {
+    for (const token of parser.next(isMasked ? lexeme.replaceAll(DASH_STAND_IN, "-") : lexeme)) tokens.push(token);
     if (parser.stack.length > LIMITS.nesting + 8) throw tooDeep(source, parser.offset);
   }
   tokens.push(...parser.end());

@@ -80,7 +80,7 @@ export class Tracer {
 
   private statement(layer: Layer): Statement<Value> {
     const { holder, key, value, effect } = asWritten(layer);
-    const onItsLine = isScalar(value) && value !== null ? "value" : "key";
+    const onItsLine = isScalar(value) ? "value" : "key";
     const position = value instanceof Expression ? value.site.position() : positionOf(holder, key, onItsLine);
     return { position: position ?? null, written: this.literal.expand(value), tag: effect ?? null };
   }

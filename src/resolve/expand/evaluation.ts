@@ -71,6 +71,12 @@ export class Evaluation {
     return step.result;
   }
 
+  /** Counts a reference that needed no step. */
+  oneHop<T>(result: T): T {
+    if (this.chain === 0) this.chain = 1;
+    return result;
+  }
+
   isUnderWay<T>(phase: Phase<T>, pending: Pending): boolean {
     return (phase.steps.get(pending)?.index ?? -1) >= 0;
   }

@@ -1,4 +1,4 @@
-import { type Diagnostic, diagnostic, type Position } from "../../diagnostics/diagnostic.js";
+import { type Diagnostic, diagnostic } from "../../diagnostics/diagnostic.js";
 import {
   Expression,
   Interpolation,
@@ -11,17 +11,18 @@ import {
   Reference,
   type Unresolved,
 } from "../../tree/unresolved.js";
+import { FilledMap } from "../../values/form.js";
 import { LIMITS } from "../../values/limits.js";
 import { splitPath } from "../../values/path.js";
 import { pythonStr } from "../../values/python.js";
-import { sizeOf } from "../../values/size.js";
-import { describeType, isScalar, type Key, type Value, type ValueList, type ValueMap } from "../../values/value.js";
+import { type Size, sizeOf } from "../../values/size.js";
+import { describeType, isScalar, type Value } from "../../values/value.js";
 import { collapse, type Opener, type Outcome } from "../merge/collapse.js";
 import { ABSENT, type Absent, Borrowed, type Layer, Layers } from "../merge/layers.js";
 import { ListJoin } from "../merge/list-join.js";
 import type { Merger } from "../merge/merger.js";
 import { Evaluation, FAILED, Phase } from "./evaluation.js";
-import { locate, Missing, type Walker } from "./locate.js";
+import { locate, Missing, plainTarget, type Walker } from "./locate.js";
 import type { SharedValues } from "./shared-values.js";
 
 const SUGGESTIONS_A_NODE = 50;
@@ -78,18 +79,12 @@ export class Expander implements Opener, Walker {
     for (const { result } of this.collapsing.steps.values()) if (result !== undefined) yield result;
   }
 
-  /** A reference's path, with its nested references expanded. Undefined where one of those has no value. */
-  pathOf(reference: Reference): string | undefined {
-    if (reference.fixedPath !== undefined) return reference.fixedPath;
+  /** What a reference's path leads to, before any default. Undefined where a reference inside the path has no value. */
+  find(reference: Reference): Unresolved | Missing | undefined {
+    if (reference.segments !== undefined) return locate(this.root, reference.segments, this, reference.site);
     const path = this.join(reference.path);
     const whole = reference.path.every((part) => !(part instanceof Reference) || !this.isMissing(part));
-    return whole && typeof path === "string" ? path : undefined;
-  }
-
-  /** What a reference's path leads to, before any default. */
-  find(reference: Reference): Unresolved | Missing | undefined {
-    const path = this.pathOf(reference);
-    return path === undefined ? undefined : locate(this.root, splitPath(path), this, reference.site);
+    return whole && typeof path === "string" ? locate(this.root, splitPath(path), this, reference.site) : undefined;
   }
 
   isMissing(reference: Reference): boolean {
@@ -117,19 +112,19 @@ export class Expander implements Opener, Walker {
     throw this.evaluation.pastLimit(message, layer.positions());
   }
 
-  /** Gives the value back, or throws `limit-exceeded`. */
-  withinLimits<T extends Value>(value: T, where: () => readonly Position[] = () => []): T {
-    const { values, bytes, depth } = sizeOf(value);
-    if (values > LIMITS.resultValues)
-      throw this.evaluation.pastLimit(`the result holds more than ${LIMITS.resultValues} values`, where());
-    if (bytes > LIMITS.resultBytes) throw this.evaluation.pastLimit("the result is larger than 64 MiB", where());
-    if (depth > LIMITS.nesting)
-      throw this.evaluation.pastLimit(`maps and lists are nested more than ${LIMITS.nesting} deep`, where());
-    return value;
+  /** Gives the value back, or throws `limit-exceeded` at the first reference among what it was `madeFrom`. */
+  withinLimits<T extends Value>(value: T, madeFrom: readonly Unresolved[] = []): T {
+    const excess = excessOf(sizeOf(value));
+    if (excess === undefined) return value;
+    const expression = madeFrom.find((part) => part instanceof Expression);
+    throw this.evaluation.pastLimit(excess, expression === undefined ? [] : [expression.position()]);
   }
 
   private expandEntry(value: Unresolved): Value | Absent {
     if (!(value instanceof Pending)) return value;
+    // Most references lead straight to a scalar, and need no record kept.
+    const scalar = value instanceof Reference && !this.surroundings.literal ? plainTarget(this.root, value) : undefined;
+    if (scalar !== undefined) return this.evaluation.oneHop(scalar);
     const nests = value instanceof PendingMap || value instanceof PendingList || value instanceof ListJoin;
     return this.evaluation.run(this.expanding, value, nests);
   }
@@ -155,33 +150,37 @@ export class Expander implements Opener, Walker {
 
   private build(pending: Pending): Value | Absent {
     if (pending instanceof PendingMap) return this.buildMap(pending);
-    if (pending instanceof PendingList) return this.buildList(pending, pending.items);
-    if (pending instanceof ListJoin)
-      return this.buildList(
-        undefined,
-        pending.finish().map(({ value }) => value),
-      );
+    if (pending instanceof PendingList) return this.buildList(pending);
+    if (pending instanceof ListJoin) return this.buildList(new PendingList(pending.finish().map(({ value }) => value)));
     const next = this.step(pending);
     return next === ABSENT ? next : this.expandEntry(next);
   }
 
-  private buildMap(pending: PendingMap): ValueMap {
+  private buildMap(pending: PendingMap): Value {
     const values = pending.openValues.map((value) => this.expandEntry(value));
-    return this.surroundings.shared.share(pending, values, () => {
-      const map = new Map(pending.entries) as Map<Key, Value>;
-      pending.openKeys.forEach((key, index) => {
-        const value = values[index] as Value | Absent;
-        if (value === ABSENT) map.delete(key);
-        else map.set(key, value);
-      });
-      return this.withinLimits(map, () => firstPosition(pending.openValues));
-    });
+    if (values.includes(ABSENT)) {
+      const whole = [...new FilledMap(pending.form, values as Value[])];
+      return this.withinLimits(
+        new Map(whole.filter(([, value]) => (value as Value | Absent) !== ABSENT)),
+        pending.openValues,
+      );
+    }
+    const fillings = values as Value[];
+    return (
+      this.surroundings.shared.find(pending, fillings) ??
+      this.keep(pending, fillings, new FilledMap(pending.form, fillings))
+    );
   }
 
-  private buildList(pending: PendingList | undefined, items: readonly Unresolved[]): ValueList {
-    const values = items.map((item) => this.expand(item));
-    const build = (): ValueList => this.withinLimits(values, () => firstPosition(items));
-    return pending === undefined ? build() : this.surroundings.shared.share(pending, values, build);
+  private buildList(pending: PendingList): Value {
+    const values = pending.items.map((item) => this.expand(item));
+    return this.surroundings.shared.find(pending, values) ?? this.keep(pending, values, values);
+  }
+
+  private keep(pending: PendingMap | PendingList, inputs: readonly Value[], value: Value): Value {
+    this.withinLimits(value, pending instanceof PendingMap ? pending.openValues : pending.items);
+    this.surroundings.shared.offer(pending, inputs, value);
+    return value;
   }
 
   private target(reference: Reference): Unresolved {
@@ -191,7 +190,7 @@ export class Expander implements Opener, Walker {
     if (found !== undefined) {
       const help = this.misses++ < SUGGESTIONS_A_NODE ? found.help() : undefined;
       const otherwise = `if it is meant for another tool, write \\${reference.written}`;
-      const message = `nothing is found at "${reference.fixedPath ?? reference.written}"`;
+      const message = `nothing is found at "${reference.segments?.join(":") ?? reference.written}"`;
       this.report(diagnostic("warning", "unresolved-reference", message, [reference.position()], help ?? otherwise));
     }
     return reference.written;
@@ -219,7 +218,8 @@ export class Expander implements Opener, Walker {
   }
 }
 
-function firstPosition(values: readonly Unresolved[]): Position[] {
-  const expression = values.find((value) => value instanceof Expression);
-  return expression === undefined ? [] : [expression.position()];
+function excessOf({ values, bytes, depth }: Size): string | undefined {
+  if (values > LIMITS.resultValues) return `the result holds more than ${LIMITS.resultValues} values`;
+  if (bytes > LIMITS.resultBytes) return "the result is larger than 64 MiB";
+  return depth > LIMITS.nesting ? `maps and lists are nested more than ${LIMITS.nesting} deep` : undefined;
 }

@@ -6,11 +6,13 @@ import {
   Marked,
   Pending,
   PendingMap,
+  type Reference,
   type Site,
   type Unresolved,
 } from "../../tree/unresolved.js";
 import { segmentIndex, segmentKey } from "../../values/path.js";
 import { pythonStr } from "../../values/python.js";
+import { isScalar, type Scalar } from "../../values/value.js";
 import { ABSENT, type Absent, Borrowed, Layers } from "../merge/layers.js";
 import { ListJoin } from "../merge/list-join.js";
 import { FAILED } from "./evaluation.js";
@@ -79,6 +81,14 @@ export function locate(
   return mayBeRemoved(value) && walker.open(value) === ABSENT
     ? new Missing(segments, segments.length - 1, ABSENT)
     : value;
+}
+
+/** The scalar that a reference names, if nothing on the way to it is undecided. */
+export function plainTarget(root: Unresolved, { segments }: Reference): Scalar | undefined {
+  if (segments === undefined) return undefined;
+  let value: Unresolved | undefined = root;
+  for (const segment of segments) value = entriesOf(value)?.get(segment);
+  return isScalar(value) ? value : undefined;
 }
 
 function mayBeRemoved(value: Unresolved): boolean {

@@ -1,6 +1,7 @@
 import { deepmergeCustom } from "deepmerge-ts";
 import type { Settings } from "../../tree/settings.js";
 import {
+  Expression,
   Interpolation,
   mapOf,
   PendingMap,
@@ -61,36 +62,30 @@ export class Merger {
   private mergeKeys(given: readonly UnresolvedMap[]): Unresolved {
     const maps = this.rules.dialect.markers === "prefixes" && given.length > 1 ? given.map(withTextKeys) : given;
     const merged = new Map<Key, Unresolved>();
-    const contested = new Map<Key, { values: Unresolved[]; holders: UnresolvedMap[] }>();
-    const firstHolders = new Map<Key, UnresolvedMap>();
-    for (const map of maps) {
-      for (const [written, value] of map) {
-        const key = typeof written === "string" ? written : keyIn(merged, written);
-        const earlier = merged.get(key);
-        if (earlier === undefined) {
-          merged.set(key, value);
-          if (this.observed) contested.set(key, { values: [value], holders: [map] });
-          else firstHolders.set(key, map);
-          continue;
-        }
-        const contest = contested.get(key);
-        if (contest === undefined)
-          contested.set(key, { values: [earlier, value], holders: [firstHolders.get(key) ?? map, map] });
-        else {
-          contest.values.push(value);
-          contest.holders.push(map);
-        }
-      }
-    }
+    const contested = new Map<Key, Unresolved[]>();
+    const add = (value: Unresolved, written: Key): void => {
+      const key = typeof written === "string" ? written : keyIn(merged, written);
+      const earlier = merged.get(key);
+      if (earlier === undefined) {
+        merged.set(key, value);
+        if (this.observed) contested.set(key, [value]);
+      } else if (contested.get(key)?.push(value) === undefined) contested.set(key, [earlier, value]);
+    };
+    for (const map of maps) map.forEach(add);
     const own = this.own === maps.at(-1) ? maps.at(-1) : undefined;
-    for (const [key, { values, holders }] of contested) {
+    contested.forEach((values, key) => {
       this.own = unwrap(own?.get(key) ?? null) as Unresolved;
-      const value = this.observed ? UNDECIDED : this.deepmerge(...values.map(unwrap));
-      const layers = (): Layer[] => holders.map((map, index) => new Layer(map, keyIn(map, key), values[index] ?? null));
-      merged.set(key, value === UNDECIDED ? new Layers(layers()) : (value as Unresolved));
-    }
+      const value = this.observed ? UNDECIDED : this.mergeValues(values);
+      merged.set(key, value === UNDECIDED ? layersOf(maps, key) : value);
+    });
     this.own = undefined;
     return mapOf(merged);
+  }
+
+  private mergeValues(values: readonly Unresolved[]): Unresolved | typeof UNDECIDED {
+    // deepmerge-ts is slow to tell an instance from a record, and would only hand these back.
+    if (values[0] instanceof Expression) return this.lastScalar(values);
+    return this.deepmerge(...values.map(unwrap)) as Unresolved | typeof UNDECIDED;
   }
 
   private joinLists(lists: readonly ValueList[]): ValueList | typeof UNDECIDED {
@@ -115,6 +110,16 @@ export class Merger {
     const wins = replaceable(last) || (last instanceof Reference && overriding === undefined);
     return wins && values.every((value, index) => index === values.length - 1 || replaceable(value)) ? last : UNDECIDED;
   }
+}
+
+function layersOf(maps: readonly UnresolvedMap[], key: Key): Layers {
+  const layers: Layer[] = [];
+  for (const map of maps) {
+    const own = keyIn(map, key);
+    const value = map.get(own);
+    if (value !== undefined) layers.push(new Layer(map, own, value));
+  }
+  return new Layers(layers);
 }
 
 function unwrap(value: Unresolved): Unresolved | UnresolvedMap {

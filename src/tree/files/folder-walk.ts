@@ -19,7 +19,7 @@ export class FolderWalk {
   readonly start: Folder;
   /** Folders that could not be looked into. What was not found may be in one of them. */
   readonly faults: TreeError[] = [];
-  private readonly seen = new Map<WatchedFolder, unknown>();
+  private readonly seen: { readonly watched: WatchedFolder; readonly state: unknown }[] = [];
 
   constructor(
     private readonly cache: FileCache,
@@ -29,7 +29,7 @@ export class FolderWalk {
   }
 
   stillHolds(): boolean {
-    for (const [watched, state] of this.seen) if (watched.current() !== state) return false;
+    for (const { watched, state } of this.seen) if (watched.current() !== state) return false;
     return true;
   }
 
@@ -60,7 +60,7 @@ export class FolderWalk {
   private open(path: string, names: readonly string[], parent: Folder | undefined): Folder {
     const watched = this.cache.folder(path);
     const state = watched.current();
-    this.seen.set(watched, state);
+    if (this.seen.at(-1)?.watched !== watched) this.seen.push({ watched, state });
     if (state instanceof TreeError) this.faults.push(state);
     return { path, names, parent, listing: state === undefined || state instanceof TreeError ? EMPTY : state };
   }
