@@ -37,5 +37,6 @@ export function runPython(environmentName: string, script: string, input: unknow
     encoding: "utf8",
     env: PYTHON_ENV,
     maxBuffer: 1 << 30,
+    stdio: "pipe",
   });
 }

@@ -1,0 +1,144 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { SourceFile } from "../../src/diagnostics/source.js";
+import { openTree } from "../../src/index.js";
+import { explain } from "../../src/inspect/explain/explain.js";
+import { openEngine } from "../../src/resolve/engine.js";
+import { toJson } from "../../src/values/json.js";
+import { splitPath, valueAt } from "../../src/values/path.js";
+import { Float, isScalar } from "../../src/values/value.js";
+import { parseJson } from "../../src/yaml/json-data.js";
+import { seeded } from "../support/seeded.js";
+import { makeTree, tempFolder } from "../support/trees.js";
+import { filesOf, nodeId, treeModel } from "./model.js";
+import { classOrder, naiveFold } from "./naive-fold.js";
+
+const requests = fc.array(nodeId, { minLength: 2, maxLength: 8 });
+
+/** Caches are left out: a file's line starts, and the encoded forms and results that nodes share. */
+const contentOf = (key, part) =>
+  ["source", "form", "history"].includes(key) ? undefined : part instanceof Map ? [...part] : part;
+
+function scribbleOn(data) {
+  if (typeof data !== "object" || data === null) return;
+  for (const child of Object.values(data)) scribbleOn(child);
+  if (Array.isArray(data)) data.push("scribble");
+  else data.scribble = true;
+}
+
+test("Purity: resolving leaves every document as it was", () => {
+  const folder = tempFolder();
+  const property = fc.property(treeModel, requests, (model, ids) => {
+    const files = filesOf(model);
+    const engine = openEngine(makeTree(files, folder));
+    const { loader } = engine.snapshot().tree;
+    const paths = Object.keys(files).filter((path) => path !== "pillarclass.yml");
+    const documents = paths.map((path) => loader.load(path, undefined));
+    const picture = () => JSON.stringify(documents, contentOf);
+    const before = picture();
+    for (const id of ids) {
+      const { resolution } = engine.snapshot().attempt(id);
+      for (const { document } of resolution.hierarchy.visits) expect(documents.includes(document)).toBe(true);
+    }
+    expect(picture()).toBe(before);
+  });
+  fc.assert(property, seeded(60));
+});
+
+test("Purity: the caller's data is not changed, and changing a result changes no later one", () => {
+  const folder = tempFolder();
+  const meddler =
+    "{% do pillar.k.append(9) if pillar.k is defined and pillar.k.append is defined %}{% do grains.roles.clear() %}\n";
+  const property = fc.property(treeModel, requests, (model, ids) => {
+    const files = filesOf(model);
+    const tree = openTree(makeTree({ ...files, "classes/top.yml": meddler + files["classes/top.yml"] }, folder));
+    const inputs = { pillar: { k: ["host"], l: { k: [1] } }, grains: { roles: ["web"] } };
+    const pristine = structuredClone(inputs);
+    const first = new Map();
+    for (const id of ids) {
+      const node = tree.resolve(id, inputs);
+      if (!first.has(id)) first.set(id, JSON.stringify(node));
+      expect(JSON.stringify(node)).toBe(first.get(id));
+      scribbleOn(node);
+    }
+    expect(inputs).toEqual(pristine);
+  });
+  fc.assert(property, seeded(60));
+});
+
+test("No duplicates: a list entry, a state or a class is there once", () => {
+  const folder = tempFolder();
+  const entries = fc.uniqueArray(fc.constantFrom("a", "b", "1", 1, 2, 3, 4, 5, "$<one>", "{k: 1}"), { maxLength: 3 });
+  const expanded = (entry) => ({ "$<one>": "one", "{k: 1}": { k: 1 } })[entry] ?? entry;
+  const spelled = (list) => list.map((entry) => (entry === "1" ? '"1"' : entry)).join(", ");
+  const declared = fc.array(entries, { minLength: 9, maxLength: 9 });
+  const property = fc.property(treeModel, declared, requests, (model, lists, ids) => {
+    const names = [...Object.keys(model.classes), ...Object.keys(model.nodes)];
+    const listOf = (name) => lists[names.indexOf(name)];
+    const text = ({ classes, states }, name) =>
+      `classes: ${JSON.stringify(classes)}\nstates: ${JSON.stringify(states)}\n` +
+      `pillars: {one: one, deep: {list: &list [${spelled(listOf(name))}]}, twin: *list}\n`;
+    const tree = openTree(makeTree(filesOf(model, text), folder));
+    for (const id of ids) {
+      const { pillars, states, classes } = tree.resolve(id);
+      const all = [...classOrder(model, id), id].flatMap(listOf);
+      const wanted = (model.lists === "append" ? all : [...new Set(all)]).map(expanded);
+      expect([pillars.deep.list, pillars.twin]).toEqual([wanted, wanted]);
+      expect([states, classes]).toEqual([[...new Set(states)], [...new Set(classes)]]);
+    }
+  });
+  fc.assert(property, seeded(150));
+});
+
+test("One answer: warm equals cold, and both equal a naive fold", () => {
+  const folder = tempFolder();
+  const withFloats = (value) =>
+    value instanceof Map
+      ? new Map([...value].map(([key, item]) => [key, withFloats(item)]))
+      : Array.isArray(value)
+        ? value.map(withFloats)
+        : value === 1.5
+          ? new Float(value)
+          : value;
+  const property = fc.property(treeModel, requests, (model, ids) => {
+    const root = makeTree(filesOf(model), folder);
+    const warm = openTree(root);
+    for (const id of ids) {
+      const node = warm.resolve(id);
+      const cold = openTree(root).resolve(id);
+      expect([node.format("json"), node.warnings]).toEqual([cold.format("json"), cold.warnings]);
+      const { classes, states, pillars } = naiveFold(model, id);
+      const printed = parseJson(new SourceFile("output", node.format("json")));
+      printed.delete("__saltclass__");
+      expect([node.classes, node.states, toJson(printed)]).toEqual([classes, states, toJson(withFloats(pillars))]);
+    }
+  });
+  fc.assert(property, seeded(200));
+});
+
+test("True explanations: each value is resolve's, and its line holds that value or its reference", () => {
+  const folder = tempFolder();
+  const leavesOf = (value, path) => {
+    const children = isScalar(value) ? [] : [...value.entries()];
+    return children.length === 0 ? [path.join(":")] : children.flatMap(([key, item]) => leavesOf(item, [...path, key]));
+  };
+  const property = fc.property(treeModel, nodeId, (model, id) => {
+    const files = filesOf(model);
+    const snapshot = openEngine(makeTree(files, folder)).snapshot();
+    const { pillars } = snapshot.resolve(id);
+    const leaves = explain(snapshot, id, undefined, {}).explanation.origins.filter(({ kind }) => kind === "leaf");
+    expect(leaves.map(({ key }) => key)).toEqual(leavesOf(pillars, []));
+    for (const { key, value, setBy, hops } of leaves) {
+      expect(toJson(value)).toBe(toJson(valueAt(pillars, splitPath(key))));
+      if (!isScalar(value)) continue;
+      for (const { position, written } of [setBy, ...hops]) {
+        const line = files[position.file].split("\n")[position.line - 1];
+        const spelling = typeof written === "string" && written.includes("$") ? written : toJson(written);
+        expect(line).toContain(spelling);
+      }
+      const source = (hops.at(-1) ?? setBy).written;
+      if (!String(value).startsWith("t-")) expect(toJson(source)).toBe(toJson(value));
+    }
+  });
+  fc.assert(property, seeded(150));
+});
