@@ -7,6 +7,7 @@ buildValidators();
 // Bundled, because loading the dependencies file by file would double the time of a start.
 buildSync({
   entryPoints: {
+    ansible: "src/cli/ansible-main.ts",
     cli: "src/cli/main.ts",
     index: "src/index.ts",
     "salt-engine": "src/hosts/salt/engine-main.ts",
