@@ -2,7 +2,7 @@ import type { DataMap, Entity } from "./model.js";
 
 /** The grains in which machines differ. The benchmark lays them over the hundred or so that all have. */
 export function grainsOf({ name, pillars }: Entity, index: number): DataMap {
-  const { node_hostname = "", single_address = "", tenant_address = "" } = pillars._param as DataMap;
+  const { node_hostname = "", single_address = "", tenant_address = "" } = (pillars._param ?? {}) as DataMap;
   const debian = index % 4 !== 0;
   return {
     id: name,

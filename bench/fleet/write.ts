@@ -32,6 +32,6 @@ export function writeFleet(root: string, { classes, nodes }: Fleet, form: Form):
     "grains.json",
     JSON.stringify(Object.fromEntries(nodes.map((node, index) => [node.name, grainsOf(node, index)]))),
   );
-  if (form === "reclass")
-    write("reclass-config.yml", "storage_type: yaml_fs\nnodes_uri: nodes\nclasses_uri: classes\n");
+  // reclass has no flag for this, and indented JSON would cost it Python's C encoder.
+  if (form === "reclass") write("reclass-config.yml", "pretty_print: false\n");
 }
