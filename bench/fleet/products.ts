@@ -18,7 +18,7 @@ const NODE_TARGETS = [...[...NODE_PARAMS, "node_fqdn", "cluster_local_address"].
 
 /** Of a hundred text settings, those that hold a reference; and of those, the ones that lead to the node. */
 const REFERRING = 17;
-const NODE_BOUND = 25;
+const NODE_BOUND = 31;
 
 /** Every target is text, since Salt's SaltClass takes no other. */
 function reference(dice: Dice, product: string): string {
