@@ -1,5 +1,11 @@
 import { distance } from "fastest-levenshtein";
 
+/** Two neighbours swapped are one slip, and a likelier one than any other. */
+function editsBetween(one: string, other: string): number {
+  const edits = distance(one, other);
+  return edits === 2 && [...one].sort().join() === [...other].sort().join() ? 0.5 : edits;
+}
+
 /** The candidate that `name` most likely misspells, if any is near. Case does not count. */
 export function closest(name: string, candidates: Iterable<string>): string | undefined {
   const wanted = name.toLowerCase();
@@ -7,7 +13,7 @@ export function closest(name: string, candidates: Iterable<string>): string | un
   let bound = Math.min(4, Math.max(wanted.length > 3 ? 2 : 1, Math.floor(wanted.length / 4))) + 1;
   for (const candidate of candidates) {
     if (candidate === name || Math.abs(candidate.length - wanted.length) >= bound) continue;
-    const edits = distance(wanted, candidate.toLowerCase());
+    const edits = editsBetween(wanted, candidate.toLowerCase());
     if (edits < bound && edits < wanted.length) [best, bound] = [candidate, edits];
   }
   return best;

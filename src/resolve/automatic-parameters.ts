@@ -6,7 +6,7 @@ function mapOf(entries: Readonly<Record<string, Value>>): ValueMap {
   return new Map<Key, Value>(Object.entries(entries));
 }
 
-/** reclass's `_reclass_` parameter, as a layer under every class. */
+/** reclass's `_reclass_` parameter, as a layer between the mapped classes and the node's own. */
 export function automaticParameters(id: string, node: Document, settings: Settings): Document | undefined {
   if (!settings.automaticParameters) return undefined;
   const parts = id.split(".");

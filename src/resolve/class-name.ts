@@ -16,7 +16,9 @@ export function absoluteName(written: string, from: ClassFile | undefined, diale
   const folders = from === undefined ? [] : byName ? from.name.split(".").slice(0, -1) : from.folders;
   if (climb > folders.length && !byName) return undefined;
   const base = folders.slice(0, Math.max(0, folders.length - climb));
-  return rest === "" ? canonicalName([...base, "init"].join(".")) : [...base, rest.replace(/^\//, "")].join(".");
+  return rest === "" && dialect.looseClassNames
+    ? canonicalName([...base, "init"].join("."))
+    : [...base, rest.replace(/^\//, "")].join(".");
 }
 
 /** The text of a class, state or environment name. Undefined, with a report, when its references give no name. */

@@ -52,8 +52,7 @@ export class ClassWalk {
     const own = file === undefined ? emptyDocument(id || "the command") : this.tree.loader.load(file, this.context);
     const node = this.enter(own, undefined, undefined, undefined);
     const automatic = automaticParameters(id, own, this.tree.settings);
-    if (automatic !== undefined)
-      this.visits.push({ className: undefined, document: automatic, child: node, via: undefined, parents: [] });
+    if (automatic !== undefined) this.enter(automatic, undefined, node, undefined);
     if (given.classes.length > 0) this.enter(given, undefined, node, undefined);
     for (let frame = this.stack.at(-1); frame !== undefined; frame = this.stack.at(-1)) {
       const names = frame.visit.document.classes;
@@ -96,7 +95,8 @@ export class ClassWalk {
     if (text === undefined) return;
     const absolute = absoluteName(text, frame.file, dialect);
     if (absolute === undefined) this.reportMissing(text, name, frame.visit, "its dots climb out of the classes folder");
-    else if (dialect.classGlobs && isGlob(absolute)) {
+    else if (!dialect.looseClassNames) this.include(absolute, name, frame, false);
+    else if (isGlob(absolute)) {
       const search = this.tree.classes.match(absolute.replaceAll("/", "."));
       this.reportFaults(search, name, frame.visit);
       frame.matches = search.found.toReversed();
@@ -114,7 +114,7 @@ export class ClassWalk {
           "class-cycle",
           `classes include each other: ${loop}`,
           via.positions(),
-          "this one is skipped",
+          "remove one of these includes",
         ),
         visit,
       );

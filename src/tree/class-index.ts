@@ -56,6 +56,7 @@ export class ClassIndex {
   find(name: string): Search<ClassFile> {
     return this.search(this.byName, name, (walk) => {
       const files = [name, `${name}.init`].flatMap((spelling) => spell(walk, walk.start, spelling));
+      if (name !== canonicalName(name)) return [];
       const forms = [name, name.replaceAll(".", "/"), `${name.replaceAll(".", "/")}/init`];
       const rank = ({ path }: ClassFile): number => {
         const form = forms.indexOf(path.slice(this.folder.length + 1).replace(YAML_ENDING, ""));

@@ -10,7 +10,18 @@ import { parseReclassText } from "./references/reclass.js";
 import { saltclassParser } from "./references/saltclass.js";
 import type { TextParser } from "./references/syntax.js";
 import type { Settings } from "./settings.js";
-import { type Effect, itemsOf, listOf, Marked, mapOf, Query, Reference, Site, type Unresolved } from "./unresolved.js";
+import {
+  type Effect,
+  itemsOf,
+  listOf,
+  Marked,
+  mapOf,
+  Query,
+  Reference,
+  Respelled,
+  Site,
+  type Unresolved,
+} from "./unresolved.js";
 
 export const TAGS: readonly string[] = ["!replace", "!append", "!remove", "!final"];
 
@@ -125,21 +136,15 @@ export class Compiler {
         key = String(key).slice(1);
         value = value instanceof Marked ? new Marked(effect, value.value, value.removals) : new Marked(effect, value);
       }
-      if (prefixed && entries.has(key)) {
-        places.splice(2 * [...entries.keys()].indexOf(key), 2, keyOffset, valueOffset);
-        if (effect !== "replace") this.reportTwoSpellings(key, keyOffset);
-      } else places.push(keyOffset, valueOffset);
+      const earlier = prefixed ? entries.get(key) : undefined;
+      if (earlier === undefined) places.push(keyOffset, valueOffset);
+      else value = new Respelled(entries, key, [...(earlier instanceof Respelled ? earlier.values : [earlier]), value]);
       entries.set(key, value);
       unchanged &&= key === written && value === item;
     }
     if (unchanged) return parsed as Unresolved;
     setPlaces(entries, { source, offsets: places });
     return mapOf(entries);
-  }
-
-  private reportTwoSpellings(key: Key, offset: number): void {
-    const message = `the key "${pythonStr(key)}" is written twice, in two spellings`;
-    this.found.push(diagnostic("error", "duplicate-key", message, [this.source.position(offset)]));
   }
 
   private refuse(message: string, offset: number, help?: string): void {

@@ -18,7 +18,8 @@ export interface Dialect {
   readonly environmentFrom: "last" | "node";
   /** Whether states and the environment may hold references. */
   readonly expandsNames: boolean;
-  readonly classGlobs: boolean;
+  /** Whether a class may be named by a glob, as `a/b`, as `a.init` or as `.`. */
+  readonly looseClassNames: boolean;
   /** `name` starts one folder higher than `folder` in an init file. */
   readonly relativeTo: "folder" | "name";
   /** Whose value a reference in a class name takes, where both set one. */
@@ -30,6 +31,8 @@ export interface Dialect {
   readonly markers: "caret" | "prefixes";
   readonly references: "saltclass" | "reclass";
   readonly containersInText: boolean;
+  /** `keys`: a path cannot end in a list index, and a default stands in only for a key that a map lacks. */
+  readonly paths: "any" | "keys";
   /** Warnings that count as something else here. */
   readonly levels: Readonly<Partial<Record<Code, Level>>>;
   readonly defaults: { readonly jinja: boolean; readonly lists: "unique" | "append" };
@@ -44,7 +47,7 @@ export const DIALECTS: Readonly<Record<DialectName, Dialect>> = {
     classList: "merged",
     environmentFrom: "last",
     expandsNames: true,
-    classGlobs: true,
+    looseClassNames: true,
     relativeTo: "folder",
     classNameWinner: "node",
     dropsLastNewline: true,
@@ -52,6 +55,7 @@ export const DIALECTS: Readonly<Record<DialectName, Dialect>> = {
     markers: "caret",
     references: "saltclass",
     containersInText: false,
+    paths: "any",
     levels: {},
     defaults: { jinja: true, lists: "unique" },
   },
@@ -63,7 +67,7 @@ export const DIALECTS: Readonly<Record<DialectName, Dialect>> = {
     classList: "written",
     environmentFrom: "node",
     expandsNames: false,
-    classGlobs: false,
+    looseClassNames: false,
     relativeTo: "name",
     classNameWinner: "classes",
     dropsLastNewline: false,
@@ -71,7 +75,13 @@ export const DIALECTS: Readonly<Record<DialectName, Dialect>> = {
     markers: "prefixes",
     references: "reclass",
     containersInText: true,
-    levels: { "class-not-found": "error", "unresolved-reference": "error", "ambiguous-class": "error" },
+    paths: "keys",
+    levels: {
+      "class-not-found": "error",
+      "unresolved-reference": "error",
+      "ambiguous-class": "error",
+      "class-cycle": "error",
+    },
     defaults: { jinja: false, lists: "append" },
   },
 };

@@ -103,12 +103,15 @@ function checkShape(root: Parsed, source: Source, dialect: Dialect, found: Diagn
   }
 }
 
+const MISSING_SPACE = 'a key needs a space after its ":"';
+
 function shapeHelp(section: string | undefined, index: string | undefined, culprit: Parsed): string | undefined {
   if (culprit instanceof Tag) return "tags go on the keys inside the pillars";
-  if (section === undefined) return typeof culprit === "string" ? 'a key needs a space after its ":"' : undefined;
+  if (section === undefined) return typeof culprit === "string" ? MISSING_SPACE : undefined;
   if (index !== undefined) return culprit === null ? 'delete the empty "-"' : "quote it if it is a name";
   const listed = ["classes", "states", "applications"].includes(section);
-  return listed && typeof culprit === "string" ? `write it as a list: ${section}: [${culprit}]` : undefined;
+  if (typeof culprit !== "string") return undefined;
+  return listed ? `write it as a list: ${section}: [${culprit}]` : MISSING_SPACE;
 }
 
 function holdsTag(parsed: Parsed): boolean {

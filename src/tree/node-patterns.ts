@@ -12,7 +12,7 @@ export class NodePattern {
 
   constructor(
     pattern: string,
-    private readonly classes: readonly string[],
+    readonly classes: readonly string[],
     /** Where the pattern was written. Empty for one from a Salt stanza. */
     readonly positions: readonly Position[],
   ) {

@@ -7,7 +7,8 @@ import type { Key, Value } from "../values/value.js";
 
 /** A value that depends on the rest of a node. Whatever holds none of these is finished, and is never walked. */
 export abstract class Pending {
-  abstract readonly kind: string;
+  // Only for the type checker, to which any value would otherwise fit an empty class.
+  declare protected readonly pending: true;
 }
 
 export type Unresolved = Value | Pending;
@@ -45,7 +46,6 @@ export abstract class Expression extends Pending {
 export type Part = string | Reference | Query;
 
 export class Reference extends Expression {
-  readonly kind = "reference";
   /** The path, where no nested reference makes it vary. */
   readonly segments: readonly string[] | undefined;
 
@@ -62,8 +62,6 @@ export class Reference extends Expression {
 
 /** Text with references, or with escaped ones, which templates see as written. */
 export class Interpolation extends Expression {
-  readonly kind = "interpolation";
-
   constructor(
     written: string,
     site: Site,
@@ -92,8 +90,6 @@ export interface Question {
 
 /** `$[ ... ]`, over other nodes' exports. */
 export class Query extends Expression {
-  readonly kind = "query";
-
   constructor(
     written: string,
     site: Site,
@@ -110,7 +106,6 @@ export interface History {
 }
 
 export class PendingMap extends Pending {
-  readonly kind = "map";
   /** Its holes are the keys whose values are pending, and `openValues` are those values. */
   readonly form: Form;
   readonly openValues: Pending[] = [];
@@ -129,7 +124,6 @@ export class PendingMap extends Pending {
 }
 
 export class PendingList extends Pending {
-  readonly kind = "list";
   history: History | "seen" | undefined;
 
   constructor(readonly items: readonly Unresolved[]) {
@@ -141,13 +135,22 @@ export type Effect = "replace" | "append" | "remove" | "final";
 
 /** A key's value with an instruction for the merge: a tag, a `^`, or a prefix on the key. */
 export class Marked extends Pending {
-  readonly kind = "marked";
-
   constructor(
     readonly effect: Effect | undefined,
     readonly value: Unresolved,
     /** The list's `!remove` entries. */
     readonly removals: readonly Unresolved[] = [],
+  ) {
+    super();
+  }
+}
+
+/** One map's values for `k`, `~k` and `=k`, which reclass merges in the order written. */
+export class Respelled extends Pending {
+  constructor(
+    readonly holder: UnresolvedMap,
+    readonly key: Key,
+    readonly values: readonly Unresolved[],
   ) {
     super();
   }

@@ -23,9 +23,19 @@ export function parseJson(source: Source): Value {
   try {
     parsed = JSON.parse(marked);
   } catch {
-    throw fault("yaml-syntax", "this is not valid JSON", [source.position(errorOffset(source.text))]);
+    const offset = errorOffset(source.text);
+    throw fault("yaml-syntax", "this is not valid JSON", [source.position(offset)], likelyCause(source.text, offset));
   }
   return unmark(parsed, 0);
+}
+
+function likelyCause(text: string, offset: number): string | undefined {
+  const found = text.charAt(offset);
+  if (found === "") return "it ends before all its brackets are closed";
+  if ("]}".includes(found) && text.slice(0, offset).trimEnd().endsWith(","))
+    return "delete the comma after the last entry";
+  if ("/#".includes(found)) return "JSON has no comments";
+  return found === "'" ? "JSON takes only double quotes" : undefined;
 }
 
 function readNumber(text: string): Value {

@@ -21,6 +21,7 @@ import { blockScalar } from "./block-scalar.js";
 import { placesOf, setPlaces } from "./places.js";
 import { CORE_TAG, type Flavour, plainScalar, taggedScalar } from "./scalars.js";
 import { parseSyntax, tooDeep, tooMany } from "./syntax.js";
+import { NO_BREAK_SPACE } from "./syntax-error.js";
 
 /** A value under one of the caller's own tags. */
 export class Tag {
@@ -138,7 +139,11 @@ class Reader {
   private readUntagged(node: Exclude<ParsedNode, Alias.Parsed>, depth: number): Parsed {
     if (isScalar(node)) {
       this.count++;
-      return node.type === "PLAIN" ? plainScalar(node.source, this.options.flavour) : this.textOf(node);
+      if (node.type !== "PLAIN") return this.textOf(node);
+      const pasted = node.source.includes("\u00a0") && /^-?\u00a0|:\u00a0|\u00a0$/.test(node.source);
+      return pasted
+        ? this.refuse(NO_BREAK_SPACE[0], node, NO_BREAK_SPACE[1])
+        : plainScalar(node.source, this.options.flavour);
     }
     this.tally(1, depth + 1, node);
     return isSeq(node) ? this.readList(node, depth + 1) : this.readMap(node, depth + 1);

@@ -2,10 +2,23 @@ import type { YAMLError } from "yaml";
 import { type Diagnostic, diagnostic } from "../diagnostics/diagnostic.js";
 import type { Source } from "../diagnostics/source.js";
 
+type Description = readonly [message: string, help?: string];
+
 const INDENT_HELP = "close it, and indent each of its lines further than its key";
 
+const NEITHER_KEY_NOR_ENTRY: Description = [
+  'a line is neither "key: value" nor "- entry"',
+  'is the space after ":" or "-" missing?',
+];
+export const NO_BREAK_SPACE: Description = [
+  "a no-break space (U+00A0) stands where YAML needs an ordinary one",
+  "it comes from pasted text: type the space again, or quote the text if it is meant",
+];
+
 /** Ours, because some of `yaml`'s messages quote the source, and a message may reach a minion. */
-function describe({ code, message }: YAMLError, line: string): [message: string, help?: string] {
+function describe({ code, message }: YAMLError, line: string): Description {
+  if (line.startsWith("```")) return ["a Markdown fence is not YAML", "delete the lines of backticks"];
+  if (line.includes("\u00a0")) return NO_BREAK_SPACE;
   if (code === "TAB_AS_INDENT" || /^ *\t/.test(line)) return ["a tab cannot indent a line", "indent with spaces"];
   if (/[[{][^'"]*\$\{/.test(line)) {
     return ["a ${reference} inside [ ] or { } must be quoted", 'write ["${a}"], or use the other form: [$<a>]'];
@@ -16,13 +29,14 @@ function describe({ code, message }: YAMLError, line: string): [message: string,
   if (message.includes("more-indented leading empty lines")) {
     return ["a block's first line is not indented as far as the blank line above it", "delete the spaces on that line"];
   }
+  if (message.startsWith("Implicit map keys need")) return NEITHER_KEY_NOR_ENTRY;
   switch (code) {
     case "BLOCK_AS_IMPLICIT_KEY":
       return /:\s.*:(\s|$)/.test(line)
         ? ['a value cannot hold ": " unless it is quoted']
         : ["a key is indented under a line that already has a value", "check the indentation of the next line"];
     case "MULTILINE_IMPLICIT_KEY":
-      return ['a key needs ": " after it, on the same line'];
+      return NEITHER_KEY_NOR_ENTRY;
     case "BAD_INDENT":
       return ["a line is not indented like its neighbours", message];
     case "BAD_DQ_ESCAPE":

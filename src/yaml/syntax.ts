@@ -4,7 +4,7 @@ import { fault, TreeError } from "../diagnostics/tree-error.js";
 import { LIMITS } from "../values/limits.js";
 import { conflictMarker, syntaxError } from "./syntax-error.js";
 
-// libyaml refuses these, or reads them as line breaks. A NUL is the mark of UTF-16.
+// libyaml refuses these, or reads them as line breaks.
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is looked for
 const CONTROL_CHARACTER = /[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]/;
 
@@ -60,6 +60,9 @@ function parseTokens(source: Source): CST.Token[] {
 /** The syntax tree of the one document in `source`. */
 export function parseSyntax(source: Source): ParsedNode | null {
   const control = source.text.search(CONTROL_CHARACTER);
+  if (source.text[control] === "\0") {
+    throw fault("encoding", "the file holds NUL bytes, as UTF-16 does", [source.position(control)], "save it as UTF-8");
+  }
   if (control >= 0) {
     const help = 'delete it, or write it as an escape in double quotes, such as "\\e"';
     throw fault("yaml-syntax", "the file holds a control character", [source.position(control)], help);

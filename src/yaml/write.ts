@@ -4,7 +4,7 @@ import { Float, isList, isMap, type Scalar, type Value } from "../values/value.j
 import { plainScalar } from "./scalars.js";
 
 const INVISIBLE = /[\p{C}\u2028\u2029]/u;
-const PLAIN_SHAPE = /^(?![-?:](?: |$)|---|\.\.\.|.*(?:: | #|[: ]$))[^\s,[\]{}#&*!|>'"%@`]/;
+const PLAIN_SHAPE = /^(?![-?:](?: |$)|.*\u00a0|---|\.\.\.|.*(?:: | #|[: ]$))[^\s,[\]{}#&*!|>'"%@`]/;
 // Text to Salt, but not to every reader: dates, `y`, `08`, `1e3`, `0o7`, and the keys `<<` and `=`.
 const AMBIGUOUS =
   /^(?:[yYnN=]|<<|\d{4}-\d\d?-\d\d?(?:[Tt ].*)?|[-+]?(?:0[box][\da-fA-F_]*|\.?[\d_]+\.?[\d_]*(?:[eE][-+]?\d+)?))$/;

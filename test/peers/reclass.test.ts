@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { seeded } from "../support/seeded.js";
-import { typed } from "../support/values.js";
 import { ask } from "./ask.js";
-import { attempt, plant, unordered } from "./trees.js";
+import { ourOutcome, outcome } from "./reclass-outcome.js";
+import { attempt, plant } from "./trees.js";
 
 const CLASSES = ["a", "b.one", "b.two", "b", "c.${pick}"];
 const PATHS = ["a", "b/one", "b/two", "b/init", "c/x"];
@@ -79,25 +79,6 @@ function filesOf({ options, classes, node }) {
   };
 }
 
-function ours(root, id) {
-  const { node } = attempt(root, id);
-  const sections = node && { applications: node.states, classes: node.classes, parameters: node.pillars };
-  return sections ? { value: typed(new Map(Object.entries(sections))) } : { error: "" };
-}
-
-/** The two differ on `_reclass_`, and on key order. */
-function outcome({ value }) {
-  const withoutAutomatic = ([name, [kind, entries]]) => [name, [kind, entries.filter(([key]) => key !== "_reclass_")]];
-  return value === undefined
-    ? "fails"
-    : JSON.stringify(
-        unordered([
-          "map",
-          value[1].map((section) => (section[0] === "parameters" ? withoutAutomatic(section) : section)),
-        ]),
-      );
-}
-
 test("generated inventories resolve, or fail, wherever kapicorp-reclass and reclass-rs agree", () => {
   const models = fc.sample(inventory, seeded(500));
   const fileSets = models.map(filesOf);
@@ -108,7 +89,7 @@ test("generated inventories resolve, or fail, wherever kapicorp-reclass and recl
   const failing = agreed.filter((index) => "error" in python[index]);
   expect(agreed.length - failing.length).toBeGreaterThan(roots.length / 3);
   expect(failing.length).toBeGreaterThan(roots.length / 20);
-  const differing = agreed.filter((index) => outcome(ours(roots[index], "n")) !== outcome(python[index]));
+  const differing = agreed.filter((index) => ourOutcome(roots[index], "n") !== outcome(python[index]));
   const reports = differing.map((index) =>
     JSON.stringify([fileSets[index], python[index], attempt(roots[index], "n").diagnostics]),
   );
@@ -167,7 +148,7 @@ test("generated queries answer as kapicorp-reclass does", () => {
   // Python lists nodes in the file system's order.
   const sorted = (text) => text.replace(/\["list",\[("n\d"(?:,"n\d")*)\]\]/g, (_, ids) => ids.split(",").sort().join());
   for (const [index, root] of roots.entries()) {
-    expect(sorted(outcome(ours(root, "n0"))), JSON.stringify([fileSets[index], python[index]])).toBe(
+    expect(sorted(ourOutcome(root, "n0")), JSON.stringify([fileSets[index], python[index]])).toBe(
       sorted(outcome(python[index])),
     );
   }

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { type DifferenceOf, HIDINGS, type Hiding } from "../../inspect/diff/difference.js";
 import { openEngine } from "../../resolve/engine.js";
+import { recordValue } from "../../values/record.js";
 import type { Value } from "../../values/value.js";
 import { formatData } from "../../yaml/format.js";
 import { readInputs } from "../inputs.js";
@@ -19,8 +20,7 @@ interface Options extends TreeOptions {
 
 async function format(difference: DifferenceOf<Value>, output: Options["output"]): Promise<string> {
   if (output === "markdown") return (await import("../reports/diff-markdown.js")).diffMarkdown(difference);
-  if (output === "json")
-    return formatData((await import("../../inspect/explain/plain.js")).explanationValue(difference), "json");
+  if (output === "json") return formatData(recordValue(difference), "json");
   const { diffText } = await import("../reports/diff-text.js");
   return diffText(difference, coloursFor(process.stdout), paletteFor(process.stdout));
 }

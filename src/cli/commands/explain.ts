@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { recordValue } from "../../values/record.js";
 import { formatData } from "../../yaml/format.js";
 import { readInputs } from "../inputs.js";
 import { openSnapshot } from "../open.js";
@@ -11,13 +12,12 @@ interface Options extends TreeOptions {
 
 async function run(id: string, key: string | undefined, options: Options): Promise<void> {
   const { explain } = await import("../../inspect/explain/explain.js");
-  const { explanationValue } = await import("../../inspect/explain/plain.js");
   const { explainText } = await import("../reports/explain-text.js");
   const { explanation, warnings } = explain(openSnapshot(options), id, key, readInputs(options)(id));
   printDiagnostics(warnings);
   await print(
     options.output === "json"
-      ? formatData(explanationValue(explanation), "json")
+      ? formatData(recordValue(explanation), "json")
       : explainText(explanation, coloursFor(process.stdout)),
   );
 }

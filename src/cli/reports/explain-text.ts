@@ -16,6 +16,8 @@ import type { Colours } from "../output.js";
 const VALUE_WIDTH = 100;
 const DEEPEST_INDENT = 4;
 
+const EFFECTS = { replace: "replaces what it inherits", append: "keeps repeats", final: "final" };
+
 type Row = readonly [label: string, position: Position | null, text: string];
 type Block = readonly [heading: string, rows: readonly Row[]];
 
@@ -34,7 +36,11 @@ function brief(value: Value): string {
 }
 
 function row(label: string, { position, written, tag }: Statement<Value>): Row {
-  return [label, position, tag === "remove" ? "(remove)" : `${brief(written)}${tag === null ? "" : ` (${tag})`}`];
+  return [
+    label,
+    position,
+    tag === "remove" ? "!remove" : `${brief(written)}${tag === null ? "" : ` (${EFFECTS[tag]})`}`,
+  ];
 }
 
 function hopRow(hop: Hop<Value>, named: boolean): Row {

@@ -3,12 +3,13 @@ import { TreeError } from "../../diagnostics/tree-error.js";
 import { type CheckReport, checkTree } from "../../inspect/check/check.js";
 import { diffSides } from "../../inspect/diff/diff.js";
 import { openSides } from "../../inspect/diff/sides.js";
-import { type Explanation, explainAsPlain, explanationValue } from "../../inspect/explain/plain.js";
+import { type Explanation, explainAsPlain } from "../../inspect/explain/plain.js";
 import { filterNodes } from "../../inspect/filter.js";
 import { type Graph, graphOf } from "../../inspect/graph.js";
 import { type Engine, nodeOf, openEngine } from "../../resolve/engine.js";
 import type { Overrides } from "../../tree/settings.js";
 import { toPlain } from "../../values/plain.js";
+import { recordValue } from "../../values/record.js";
 import {
   type Difference,
   type DiffOptions,
@@ -57,7 +58,7 @@ export class Tree {
   diff(before?: string, after?: string, options: DiffOptions = {}): Difference {
     const hiding = hidingOf(options);
     const sides = openSides([before, after], () => this.#engine, this.#overrides);
-    return toPlain(explanationValue(diffSides(sides, fleetInputsOf(options), hiding))) as unknown as Difference;
+    return toPlain(recordValue(diffSides(sides, fleetInputsOf(options), hiding))) as unknown as Difference;
   }
 
   /** Every fault, as data and not thrown. */

@@ -52,8 +52,7 @@ function reportCycles(classes: ReadonlyMap<string, LoneClass>, findings: Finding
 /** The classes that node patterns give, with `*` for a regex's group. Those that do not exist are reported. */
 function patternNames(tree: Tree, findings: Findings): string[] {
   return tree.settings.nodePatterns.flatMap((pattern) =>
-    // biome-ignore lint/complexity/useLiteralKeys: a pattern gives out its classes only for an id, and there is none
-    pattern["classes"].map((written) => {
+    pattern.classes.map((written) => {
       const open = written.replace(/\\\d+|\\g<\w+>|\$\{.*\}|\$<.*>/g, "*");
       if (open === written)
         for (const name of classesNamed(tree, written, undefined))

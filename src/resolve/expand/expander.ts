@@ -9,6 +9,7 @@ import {
   PendingMap,
   Query,
   Reference,
+  Respelled,
   type Unresolved,
 } from "../../tree/unresolved.js";
 import { FilledMap } from "../../values/form.js";
@@ -18,7 +19,7 @@ import { pythonStr } from "../../values/python.js";
 import { type Size, sizeOf } from "../../values/size.js";
 import { describeType, isScalar, type Value } from "../../values/value.js";
 import { collapse, type Opener, type Outcome } from "../merge/collapse.js";
-import { ABSENT, type Absent, Borrowed, type Layer, Layers } from "../merge/layers.js";
+import { ABSENT, type Absent, Borrowed, type Layer, Layers, layersOf } from "../merge/layers.js";
 import { ListJoin } from "../merge/list-join.js";
 import type { Merger } from "../merge/merger.js";
 import { Evaluation, FAILED, Phase } from "./evaluation.js";
@@ -45,6 +46,7 @@ export class Expander implements Opener, Walker {
     collapse(pending as Layers, this.surroundings.merger, this),
   );
   private readonly expanding = new Phase<Value | Absent>((pending) => this.build(pending));
+  readonly endsInLists: boolean;
   private misses = 0;
   private borrowed = 0;
   private textBytes = 0;
@@ -54,6 +56,7 @@ export class Expander implements Opener, Walker {
     private readonly surroundings: Surroundings,
   ) {
     this.evaluation = new Evaluation(surroundings.report);
+    this.endsInLists = surroundings.merger.rules.dialect.paths === "any";
   }
 
   /** Throws a `TreeError` only past a limit. Other faults are reported, and leave `FAILED` in the value. */
@@ -138,6 +141,7 @@ export class Expander implements Opener, Walker {
       return outcome === undefined ? FAILED : outcome.value;
     }
     if (pending instanceof Marked) return pending.effect === "remove" ? ABSENT : pending.value;
+    if (pending instanceof Respelled) return layersOf([pending.holder], pending.key);
     if (pending instanceof Borrowed) return pending.target;
     if (pending instanceof Query) return this.surroundings.answer(pending, (value) => this.expand(value));
     return this.join((pending as Interpolation).parts);
@@ -186,7 +190,7 @@ export class Expander implements Opener, Walker {
   private target(reference: Reference): Unresolved {
     const found = this.find(reference);
     if (found !== undefined && !(found instanceof Missing)) return found;
-    if (reference.fallback !== undefined) return reference.fallback;
+    if (reference.fallback !== undefined && (this.endsInLists || found?.lacksKey)) return reference.fallback;
     if (found !== undefined) {
       const help = this.misses++ < SUGGESTIONS_A_NODE ? found.help() : undefined;
       const otherwise = `if it is meant for another tool, write \\${reference.written}`;

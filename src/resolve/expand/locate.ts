@@ -20,6 +20,8 @@ import { FAILED } from "./evaluation.js";
 export interface Walker {
   open(value: Unresolved): Unresolved | Absent;
   isCollapsing(layers: Layers): boolean;
+  /** Whether a path may end in a list index. */
+  readonly endsInLists: boolean;
 }
 
 /** How far a path got. */
@@ -30,6 +32,11 @@ export class Missing {
     private readonly holder: Unresolved | Absent,
     readonly ownKey: boolean = false,
   ) {}
+
+  /** Whether the path stopped at a map that lacks its next key. */
+  get lacksKey(): boolean {
+    return !this.ownKey && (this.holder === ABSENT || entriesOf(this.holder) !== undefined);
+  }
 
   help(): string | undefined {
     if (this.ownKey) return "it names the very key that holds it";
@@ -42,7 +49,7 @@ export class Missing {
   }
 }
 
-export function childOf(holder: Unresolved, segment: string): Unresolved | undefined {
+function childOf(holder: Unresolved, segment: string): Unresolved | undefined {
   const entries = entriesOf(holder);
   if (entries !== undefined) {
     const found = entries.get(segment);
@@ -72,7 +79,8 @@ export function locate(
   for (let index = 0; index < segments.length; index++) {
     const holder = value instanceof Pending && !(value instanceof PendingMap) ? walker.open(value) : value;
     if (holder === FAILED) return FAILED;
-    const child = holder === ABSENT ? undefined : childOf(holder, segments[index] ?? "");
+    const barred = holder === ABSENT || (!walker.endsInLists && index === segments.length - 1 && !entriesOf(holder));
+    const child = barred ? undefined : childOf(holder, segments[index] ?? "");
     if (child === undefined) return new Missing(segments, index, holder);
     if (site !== undefined && child instanceof Pending && holds(child, site, walker))
       return new Missing(segments, index, holder, true);

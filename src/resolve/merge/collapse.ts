@@ -120,11 +120,16 @@ function openFromLast(layers: readonly Layer[], opener: Opener): Opened[] {
   return opened.reverse();
 }
 
-/** Looks every reference up, since its type may conflict. An overridden one that is missing counts as null. */
+/** Looks up every reference that is not replaced, since its type may conflict. A missing one may count as null. */
 function openAll(layers: readonly Layer[], merger: Merger, opener: Opener, excused: Layer[]): Opened[] {
   const lenient = merger.rules.overriding?.missingReferences === "ignore";
   const opened: Opened[] = [];
-  for (const layer of layers) {
+  const replaced = layers.findLastIndex(({ effect }) => effect === "replace");
+  for (const [index, layer] of layers.entries()) {
+    if (index < replaced) {
+      opened.push({ layer, value: null, shape: undefined });
+      continue;
+    }
     const excusable = lenient && layer !== layers.at(-1) && !isContainer(opened.at(-1)?.shape);
     if (excusable && layer.value instanceof Reference && opener.isMissing(layer.value)) {
       excused.push(layer);

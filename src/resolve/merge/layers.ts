@@ -1,5 +1,15 @@
 import type { Position } from "../../diagnostics/diagnostic.js";
-import { type Effect, Marked, Pending, Query, Reference, type Unresolved } from "../../tree/unresolved.js";
+import {
+  type Effect,
+  Marked,
+  Pending,
+  Query,
+  Reference,
+  Respelled,
+  type Unresolved,
+  type UnresolvedMap,
+} from "../../tree/unresolved.js";
+import { keyIn } from "../../values/keys.js";
 import type { Key } from "../../values/value.js";
 import { type Container, positionOf } from "../../yaml/places.js";
 
@@ -33,11 +43,20 @@ const NO_REMOVALS: readonly Unresolved[] = [];
 
 /** A key whose merge has to wait: for a reference's value, or for the expander to report on it. */
 export class Layers extends Pending {
-  readonly kind = "layers";
-
   constructor(readonly layers: readonly Layer[]) {
     super();
   }
+}
+
+export function layersOf(maps: readonly UnresolvedMap[], key: Key): Layers {
+  const layers: Layer[] = [];
+  for (const map of maps) {
+    const own = keyIn(map, key);
+    const value = map.get(own);
+    if (value instanceof Respelled) layers.push(...value.values.map((each) => new Layer(map, own, each)));
+    else if (value !== undefined) layers.push(new Layer(map, own, value));
+  }
+  return new Layers(layers);
 }
 
 /**
@@ -45,8 +64,6 @@ export class Layers extends Pending {
  * that a tag or a `^` does not act through a reference.
  */
 export class Borrowed extends Pending {
-  readonly kind = "borrowed";
-
   constructor(
     readonly target: Unresolved,
     /** The layer that holds the reference. */

@@ -21,7 +21,6 @@ export interface Dropped {
  * may refer to an inherited one.
  */
 export class ListJoin extends Pending {
-  readonly kind = "join";
   kept: Layer[] = [];
   readonly dropped: Dropped[] = [];
   private part = 0;

@@ -15,7 +15,7 @@ import { pythonStr } from "../../values/python.js";
 import { isScalar, type Key, type ValueList } from "../../values/value.js";
 import { placesOf, setPlaces } from "../../yaml/places.js";
 import { SequenceMemo } from "../sequence-memo.js";
-import { Layer, Layers } from "./layers.js";
+import { layersOf } from "./layers.js";
 
 export type MergeRules = Pick<Settings, "lists" | "overriding" | "dialect">;
 
@@ -110,16 +110,6 @@ export class Merger {
     const wins = replaceable(last) || (last instanceof Reference && overriding === undefined);
     return wins && values.every((value, index) => index === values.length - 1 || replaceable(value)) ? last : UNDECIDED;
   }
-}
-
-function layersOf(maps: readonly UnresolvedMap[], key: Key): Layers {
-  const layers: Layer[] = [];
-  for (const map of maps) {
-    const own = keyIn(map, key);
-    const value = map.get(own);
-    if (value !== undefined) layers.push(new Layer(map, own, value));
-  }
-  return new Layers(layers);
 }
 
 function unwrap(value: Unresolved): Unresolved | UnresolvedMap {

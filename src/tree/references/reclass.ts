@@ -4,8 +4,11 @@ import { parseQuestion } from "./query.js";
 import { checkNesting, fromParts, pushText, type TextOptions } from "./syntax.js";
 
 // Each finds the next thing that matters: a doubled backslash before a live token, an escaped token, or a token.
-const IN_TEXT = /\\\\(?=\$[{[])|\\?\$[{[]/g;
+const IN_TEXT = /\\\\(?=\$[{[]|[}\]])|\\?\$[{[]/g;
 const IN_REFERENCE = /\\\\(?=\$\{|\})|\\?(?:\$\{|\})|::/g;
+
+// Defaults are reclass-rs's, and it reads them as YAML 1.2.
+const NOT_BOOLEANS = /^(?:yes|no|on|off)$/i;
 
 function malformed(message: string, site: Site, written: string): TreeError {
   return fault("reference-syntax", message, [site.position(written)], "put a backslash before it if it is plain text");
@@ -30,13 +33,16 @@ class Scanner {
   /** Adds text to `parts` up to the next live token, and gives that. */
   private next(tokens: RegExp, parts: Part[]): string | undefined {
     for (;;) {
-      tokens.lastIndex = this.at;
+      const from = this.at;
+      tokens.lastIndex = from;
       const match = tokens.exec(this.text);
       pushText(parts, this.text.slice(this.at, match?.index));
       if (match === null) return undefined;
       this.at = tokens.lastIndex;
       if (!match[0].startsWith("\\")) return match[0];
-      pushText(parts, match[0].slice(1));
+      // Outside a reference, reclass halves the backslashes before a closer only where they open a run of text.
+      const stays = tokens === IN_TEXT && match[0] === "\\\\" && this.text[this.at] !== "$" && match.index > from;
+      pushText(parts, stays ? match[0] : match[0].slice(1));
     }
   }
 
@@ -59,7 +65,7 @@ class Scanner {
     if (path.length === 0) throw malformed("a reference has no path", site, written);
     if (fallback === undefined) return new Reference(written, site, path, undefined);
     const value = fallback.every((part) => typeof part === "string")
-      ? readDefault(fallback.join(""))
+      ? readDefault(fallback.join("").replace(NOT_BOOLEANS, "'$&'"))
       : fromParts(this.text.slice(fallbackStart, this.at - 1), site, fallback);
     return new Reference(written, site, path, value);
   }
@@ -75,5 +81,5 @@ class Scanner {
 }
 
 export function parseReclassText(text: string, options: TextOptions): Unresolved {
-  return new Scanner(text, options).parse();
+  return /\$[{[]/.test(text) ? new Scanner(text, options).parse() : text;
 }
