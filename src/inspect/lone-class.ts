@@ -33,8 +33,8 @@ export function classesNamed(tree: Tree, written: string, from: ClassFile | unde
   const { dialect } = tree.settings;
   const absolute = absoluteName(written, from, dialect);
   if (absolute === undefined) return [written];
-  if (dialect.classGlobs && isGlob(absolute)) return tree.classes.match(absolute.replaceAll("/", ".")).found;
-  return [canonicalName(absolute)];
+  if (dialect.looseClassNames && isGlob(absolute)) return tree.classes.match(absolute.replaceAll("/", ".")).found;
+  return [dialect.looseClassNames ? canonicalName(absolute) : absolute];
 }
 
 /** The file's text; empty if it cannot be read. */
@@ -75,7 +75,7 @@ export function readAlone(tree: Tree, file: ClassFile): LoneClass {
     positions.every((position) => isPlain(code === "invalid-document" ? blockAt(tree, position) : position.excerpt));
   const parents = document.classes.flatMap((via): Parent[] => {
     if (typeof via.value !== "string" || !isPlain(via.positions()[0]?.excerpt)) return [];
-    const globbed = tree.settings.dialect.classGlobs && isGlob(via.value);
+    const globbed = tree.settings.dialect.looseClassNames && isGlob(via.value);
     return classesNamed(tree, via.value, file).map((name) => ({ name, via, globbed }));
   });
   return { file, document, isCertain, parents };

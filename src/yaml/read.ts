@@ -1,5 +1,6 @@
 import {
   type Alias,
+  type CST,
   isAlias,
   isScalar,
   isSeq,
@@ -20,8 +21,9 @@ import { Float, type Key, type Scalar } from "../values/value.js";
 import { blockScalar } from "./block-scalar.js";
 import { placesOf, setPlaces } from "./places.js";
 import { CORE_TAG, type Flavour, plainScalar, taggedScalar } from "./scalars.js";
-import { parseSyntax, tooDeep, tooMany } from "./syntax.js";
+import { compose, parseTokens, tooDeep, tooMany } from "./syntax.js";
 import { NO_BREAK_SPACE } from "./syntax-error.js";
+import { TidyReader } from "./tidy.js";
 
 /** A value under one of the caller's own tags. */
 export class Tag {
@@ -42,10 +44,21 @@ export interface ReadOptions {
 
 /** Reads one YAML document as Salt's loader or PyYAML does. Throws a `TreeError`; adds to `warnings`. */
 export function readYaml(source: Source, options: ReadOptions, warnings: Diagnostic[] = []): Parsed {
+  const tokens = parseTokens(source);
+  return new TidyReader(source, options.flavour).read(tokens) ?? readTokens(tokens, source, options, warnings);
+}
+
+/** The whole language, and every fault. */
+export function readTokens(
+  tokens: readonly CST.Token[],
+  source: Source,
+  options: ReadOptions,
+  warnings: Diagnostic[],
+): Parsed {
   const reader = new Reader(source, options);
   let value: Parsed = null;
   try {
-    value = reader.read(parseSyntax(source), 0);
+    value = reader.read(compose(tokens, source), 0);
   } catch (error) {
     reader.found.push(...diagnosticsOf(error));
   }
@@ -188,7 +201,12 @@ class Reader {
         if (again) this.reportRepeat(key, keyNode.range[0], node.range[0]);
         inherited = [...(again ? [] : (inherited ?? [])), ...this.mergedEntries(value, keyNode)];
       } else if (typeof key !== "object" || key === null || key instanceof Float) {
-        this.add(map, offsets, [key, value, keyNode.range[0], this.valueOffset(valueNode ?? keyNode)], true);
+        this.add(
+          map,
+          offsets,
+          [key, value, keyNode.range[0], this.valueOffset(valueNode?.srcToken ? valueNode : keyNode)],
+          true,
+        );
       } else {
         this.refuse(
           "a key cannot be a map, a list or a tagged value",

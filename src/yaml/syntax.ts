@@ -43,7 +43,10 @@ function refuseTooManyValues(source: Source): void {
   }
 }
 
-function parseTokens(source: Source): CST.Token[] {
+/** Throws a `TreeError`. */
+export function parseTokens(source: Source): CST.Token[] {
+  refuseControlCharacters(source);
+  refuseTooManyValues(source);
   const parser = new Parser();
   const tokens: CST.Token[] = [];
   // libyaml reads the lone dash of `[tar, -f, -]` as text. The lexer does too, if it meets a stand-in for it.
@@ -57,8 +60,7 @@ function parseTokens(source: Source): CST.Token[] {
   return tokens;
 }
 
-/** The syntax tree of the one document in `source`. */
-export function parseSyntax(source: Source): ParsedNode | null {
+function refuseControlCharacters(source: Source): void {
   const control = source.text.search(CONTROL_CHARACTER);
   if (source.text[control] === "\0") {
     throw fault("encoding", "the file holds NUL bytes, as UTF-16 does", [source.position(control)], "save it as UTF-8");
@@ -67,8 +69,11 @@ export function parseSyntax(source: Source): ParsedNode | null {
     const help = 'delete it, or write it as an escape in double quotes, such as "\\e"';
     throw fault("yaml-syntax", "the file holds a control character", [source.position(control)], help);
   }
-  refuseTooManyValues(source);
-  const [document, second] = new Composer(OPTIONS).compose(parseTokens(source), true, source.text.length);
+}
+
+/** The syntax tree of the one document that the tokens spell. Throws a `TreeError`. */
+export function compose(tokens: readonly CST.Token[], source: Source): ParsedNode | null {
+  const [document, second] = new Composer(OPTIONS).compose(tokens, true, source.text.length);
   // libyaml takes a comment that touches a closing quote or bracket, and the value is the same.
   const error = document?.errors.find(({ message }) => !message.startsWith("Comments must be separated"));
   if (error !== undefined) throw new TreeError([conflictMarker(source) ?? syntaxError(error, source)]);
