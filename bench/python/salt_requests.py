@@ -67,10 +67,17 @@ def mean_milliseconds(request: Callable[[Pillar], Pillar], minions: Sequence[Pil
     return (time.perf_counter() - start) * 1000 / len(minions)
 
 
+def undoubled(value: object) -> object:
+    """SaltClass repeats the entries of some lists."""
+    if isinstance(value, dict):
+        return {key: undoubled(item) for key, item in value.items()}
+    return list(dict.fromkeys(value)) if isinstance(value, list) else value
+
+
 def warm(tree: str, saltclass_tree: str) -> dict[str, list[float]]:
     ours, theirs, minions = our_module(tree), saltclass(saltclass_tree), minions_of(tree)
     # SaltClass leaves chained references half expanded, so only what the templates wrote can be compared.
-    if ours(minions[0]).get("machine") != theirs(minions[0]).get("machine"):
+    if ours(minions[0]).get("machine") != undoubled(theirs(minions[0]).get("machine")):
         sys.exit("the templates' values differ from SaltClass's")
     mean_milliseconds(ours, minions)
     times: dict[str, list[float]] = {"ours": [], "salt": []}
