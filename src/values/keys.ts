@@ -10,13 +10,10 @@ const floatKeys = new Map<number, Float>();
 export function keyIn(map: { has(key: Key): boolean }, key: Key): Key {
   if (typeof key === "string" || key === null || map.has(key)) return key;
   const number = key instanceof Float ? key.value : Number(key);
-  const whole = key instanceof Float && Number.isInteger(number) ? integer(BigInt(number)) : number;
-  const float = typeof key === "bigint" && BigInt(Number.isFinite(number) ? number : 0) !== key ? undefined : number;
-  const twins = [
-    typeof key === "bigint" ? undefined : whole,
-    float === undefined ? undefined : floatKeys.get(float),
-    number === 0 || number === 1 ? number === 1 : undefined,
-  ];
+  const whole = Number.isInteger(number) ? integer(BigInt(number)) : undefined;
+  // A big integer that no float holds exactly is equal to nothing else.
+  if (typeof key === "bigint" && key !== whole) return key;
+  const twins = [whole, floatKeys.get(number), number === 0 || number === 1 ? number === 1 : undefined];
   for (const twin of twins) if (twin !== undefined && map.has(twin)) return twin;
   if (!(key instanceof Float)) return key;
   if (!floatKeys.has(number)) floatKeys.set(number, key);

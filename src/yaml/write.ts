@@ -60,6 +60,8 @@ function toNode(value: Value, depth: number): ScalarNode | YAMLMap | YAMLSeq {
 
 export function toYaml(value: Value): string {
   const document = new Document(null, { schema: "failsafe", customTags: [SPELLED] });
+  // With none, `yaml` does not search the whole document for tags to declare.
+  document.directives = undefined;
   document.contents = toNode(value, 0);
   return document.toString({ lineWidth: 0, blockQuote: "literal" });
 }
