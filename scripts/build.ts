@@ -1,11 +1,14 @@
-import { cpSync } from "node:fs";
+import { execSync } from "node:child_process";
+import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { buildSync } from "esbuild";
+import { notices } from "./notices.js";
 import { buildValidators } from "./validators.js";
 
-buildValidators();
+rmSync("dist", { recursive: true, force: true });
+const inValidators = buildValidators();
 
 // Bundled, because loading the dependencies file by file would double the time of a start.
-buildSync({
+const { metafile } = buildSync({
   entryPoints: {
     ansible: "src/cli/ansible-main.ts",
     cli: "src/cli/main.ts",
@@ -26,7 +29,10 @@ buildSync({
   banner: {
     js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
   },
+  metafile: true,
   logLevel: "warning",
 });
 
+execSync("tsc --project tsconfig.types.json", { stdio: ["ignore", 2, 2] });
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices([...inValidators, ...Object.keys(metafile.inputs)]));
 cpSync("src/hosts/salt/python", "dist/salt", { recursive: true, filter: (path) => !path.includes("__pycache__") });

@@ -11,14 +11,18 @@ import { FileTemplate, hasTemplateSyntax } from "./template/file-template.js";
 
 interface Loaded {
   readonly watched: WatchedFile;
-  source?: SourceFile;
-  content?: Document | FileTemplate;
+  readonly source: SourceFile;
+  readonly content: Document | FileTemplate;
 }
+
+/** A node's file serves only that node. Past this many, parsing one again costs less than the memory to keep it. */
+const KEPT_NODES = 1500;
 
 /** Gives each file's document, and parses a file, or one output of a template, only once. */
 export class Loader {
   /** Rises with each template that is rendered, for answers that can be kept only if none was. */
   renders = 0;
+  private nodesMet = 0;
   private readonly loaded = new Map<string, Loaded>();
   private readonly rendered = new WeakMap<Rendering, Document>();
 
@@ -43,19 +47,17 @@ export class Loader {
   }
 
   private contentOf(path: string): Document | FileTemplate {
-    let loaded = this.loaded.get(path);
-    if (loaded === undefined) {
-      loaded = { watched: this.cache.file(path) };
-      this.loaded.set(path, loaded);
-    }
-    const source = loaded.watched.current();
+    const loaded = this.loaded.get(path);
+    const watched = loaded?.watched ?? this.cache.file(path);
+    const source = watched.current();
     if (source instanceof TreeError) throw source;
     if (source === undefined) throw danglingLink(path);
-    if (source !== loaded.source || loaded.content === undefined) {
-      loaded.content = this.compile(source);
-      loaded.source = source;
-    }
-    return loaded.content;
+    if (source === loaded?.source) return loaded.content;
+    const content = this.compile(source);
+    const isClass = path.startsWith(`${this.settings.classesDir}/`);
+    if (loaded !== undefined || isClass || this.nodesMet++ < KEPT_NODES)
+      this.loaded.set(path, { watched, source, content });
+    return content;
   }
 
   private compile(source: SourceFile): Document | FileTemplate {
