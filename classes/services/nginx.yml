@@ -6,6 +6,6 @@ pillars:
   packages: [nginx]
   nginx:
     port: 443
-    workers: { { grains.get('num_cpus', 2) } }
+    workers: {{ grains.get('num_cpus', 2) }}
   firewall:
     allow: [80, $<nginx:port>]

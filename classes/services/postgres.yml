@@ -15,4 +15,4 @@ schema:
     postgres:
       required: [port]
       properties:
-        port: { type: integer, maximum: 65535 }
+        port: {type: integer, maximum: 65535}

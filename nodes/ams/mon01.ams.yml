@@ -4,4 +4,4 @@ classes:
 pillars:
   monitoring:
     checks:
-      disk: { warn: 70 }
+      disk: {warn: 70}

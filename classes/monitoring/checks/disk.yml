@@ -1,4 +1,4 @@
 pillars:
   monitoring:
     checks:
-      disk: { warn: 80, critical: 95 }
+      disk: {warn: 80, critical: 95}

@@ -1,4 +1,4 @@
 pillars:
   monitoring:
     checks:
-      load: { warn: 4.0, critical: 8.0 }
+      load: {warn: 4.0, critical: 8.0}
