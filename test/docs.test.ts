@@ -86,7 +86,7 @@ describe.each(PAGES)("%s", (page) => {
           .replace(/[^\w -]/g, "")
           .replaceAll(" ", "-"),
       );
-    const prose = read(page).replace(/^```.*?^```$/gms, "");
+    const prose = read(page).replace(/^```.*?^```$|`[^`\n]*`/gms, "");
     const dead = Array.from(prose.matchAll(/\]\(([^):#]*)(?:#([\w-]+))?\)/g)).filter(([, file, anchor]) => {
       const path = file === "" ? page : join(dirname(page), file);
       return !existsSync(join(PROJECT, path)) || (anchor !== undefined && !anchorsOf(path).includes(anchor));

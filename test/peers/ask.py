@@ -47,7 +47,9 @@ def python_reclass(question: dict[str, Any]) -> Any:
     import reclass.settings
 
     root, options = question["root"], {"allow_none_override": True, **question["options"]}
-    storage = reclass.get_storage("yaml_fs", f"{root}/nodes", f"{root}/classes", options.get("compose_node_name", False))
+    storage = reclass.get_storage(
+        "yaml_fs", f"{root}/nodes", f"{root}/classes", options.get("compose_node_name", False)
+    )
     core = reclass.core.Core(storage, options.get("class_mappings"), reclass.settings.Settings(options))
     node = core.nodeinfo(question["id"])
     return {section: node[section] for section in ("applications", "classes", "parameters")}
@@ -71,7 +73,7 @@ def answer(tool: Callable[[Any], Any], question: Any) -> dict[str, Any]:
             return {"value": typed(tool(question))}
     except ImportError:
         raise
-    except BaseException as error:  # noqa: BLE001 - any failure of a peer is its answer, a Rust panic included
+    except BaseException as error:  # Any failure of a peer is its answer, a Rust panic included
         return {"error": f"{type(error).__name__}: {getattr(error, 'message', error)}"[:300]}
 
 

@@ -3,7 +3,7 @@ import { sizeOf } from "../../values/size.js";
 import type { Value } from "../../values/value.js";
 
 /** Roughly the bytes that kept values and their encoded forms may take. */
-const BUDGET = 32_000_000;
+const BUDGET = 20_000_000;
 const VARIANTS = 16;
 
 /**
