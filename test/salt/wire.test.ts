@@ -81,7 +81,7 @@ test("whatever the host sends, the engine answers in the format, and the next re
       expect(Object.keys(reply).join()).toMatch(/^(result|error),warnings$/);
       expect(serve([plain]).result.a).toBe(1);
     }),
-    seeded(500),
+    { ...seeded(500), examples: [[plain.replace("plain", "asks"), ['{"error": "no grains"}']]] },
   );
 }, 600_000);
 

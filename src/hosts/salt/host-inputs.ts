@@ -12,7 +12,7 @@ export function hostInputs(channel: Channel, writer: WireWriter): NodeInputs {
     const line = channel.receive();
     if (line === undefined) throw new WireError("the host has gone");
     const { value, error } = parseMessage(line);
-    if (typeof error === "string") throw new Error(error);
+    if (typeof error === "string") throw new WireError(error);
     return value;
   }
 

@@ -21,7 +21,7 @@ export const PROTOCOL = 1;
 const PAIRS = "\0";
 const WANTS = ["pillar", "top", "nodes"] as const;
 
-/** A line that is not of this format. */
+/** The host gave no usable answer: a line that is not of this format, or an error. */
 export class WireError extends Error {}
 
 export interface WireRequest {
