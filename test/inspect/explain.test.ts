@@ -50,3 +50,8 @@ test("a key that is not there is an error with a suggestion", () => {
     stderr: expect.stringContaining('"db:host"'),
   });
 });
+
+test("a reference that reaches its own key through another is missing here too, as in resolve", () => {
+  const root = makeTree({ "nodes/n.yml": 'pillars: {a: {k: "${b:k}"}, b: "${a}"}' });
+  expect(run(root, ["explain", "n", "a:k"]).stdout).toMatch(/^a:k = \$\{b:k\}\n/);
+});

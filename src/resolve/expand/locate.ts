@@ -60,12 +60,19 @@ function childOf(holder: Unresolved, segment: string): Unresolved | undefined {
   return holder instanceof ListJoin ? holder.entryAt(index)?.value : itemsOf(holder)?.[index];
 }
 
-function holds(value: Unresolved, site: Site, walker: Walker): boolean {
-  if (value instanceof Expression) return value.site === site;
-  if (value instanceof Marked) return holds(value.value, site, walker);
-  if (!(value instanceof Layers)) return false;
-  const asked = walker.isCollapsing(value) ? value.layers : value.layers.slice(-1);
-  return asked.some((layer) => holds(layer.value, site, walker));
+/** Whether a key's value is the scalar at `site`, be it reached directly or through a referenced map. */
+function holds(key: Unresolved, site: Site, walker: Walker): boolean {
+  if (key instanceof Expression) return key.site === site;
+  const values = new Set([key]);
+  for (const value of values) {
+    if (value instanceof Expression && value.site === site) return true;
+    if (value instanceof Marked) values.add(value.value);
+    else if (value instanceof Borrowed) values.add(value.target);
+    else if (value instanceof Layers) {
+      for (const layer of walker.isCollapsing(value) ? value.layers : value.layers.slice(-1)) values.add(layer.value);
+    }
+  }
+  return false;
 }
 
 /** The unexpanded value at a path. A reference written at `site` cannot pass through the key that holds it. */
