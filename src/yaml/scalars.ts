@@ -35,7 +35,7 @@ export function plainScalar(text: string, flavour: Flavour): Scalar {
   return FLOAT.test(text) ? (readFloat(text) ?? text) : text;
 }
 
-export function readInteger(written: string, flavour: Flavour): number | bigint | undefined {
+function readInteger(written: string, flavour: Flavour): number | bigint | undefined {
   const text = (flavour === "salt" ? written.replace(/^0+(?![bx]|$)/, "") : written).replaceAll("_", "");
   const digits = text.replace(/^[-+]/, "");
   if (!/^(?:0b[01]+|0x[\da-fA-F]+|0[0-7]*|[1-9]\d*(?::\d+)*)$/.test(digits)) return undefined;
@@ -45,7 +45,7 @@ export function readInteger(written: string, flavour: Flavour): number | bigint 
   return integer(text.startsWith("-") ? -size : size);
 }
 
-export function readFloat(written: string): Float | undefined {
+function readFloat(written: string): Float | undefined {
   const digits = written.replaceAll("_", "").toLowerCase().replace(/^[-+]/, "");
   if (/^\.?nan$/.test(digits)) return new Float(Number.NaN);
   const size = /^\.?inf$/.test(digits)

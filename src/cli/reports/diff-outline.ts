@@ -9,7 +9,7 @@ import { count } from "./words.js";
 
 const WAYS_A_KEY = 8;
 
-export const FATES: Readonly<Record<Fate, string>> = {
+const FATES: Readonly<Record<Fate, string>> = {
   changed: "changed",
   added: "added",
   removed: "removed",

@@ -108,7 +108,7 @@ export function fraction(value: number): [bigint, bigint] {
 }
 
 /** Divides numbers that are not negative, and rounds a half to the even side. */
-export function divideRounded(numerator: bigint, denominator: bigint): bigint {
+function divideRounded(numerator: bigint, denominator: bigint): bigint {
   const quotient = numerator / denominator;
   const twice = (numerator % denominator) * 2n;
   return twice > denominator || (twice === denominator && quotient % 2n === 1n) ? quotient + 1n : quotient;
