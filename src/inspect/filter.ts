@@ -92,6 +92,6 @@ export function filterNodes(snapshot: Snapshot, filter: Filter, inputsOf: Inputs
       return diagnostic("warning", "key-not-found", `no node has the key "${key}"`, [], help);
     }),
   ];
-  const faults = [...unlisted, ...errors.findings().map(({ nodes: _nodes, ...found }) => found)];
+  const faults = [...unlisted, ...errors.diagnostics()];
   return { ids, diagnostics: faults.length > 0 ? faults : doubts };
 }

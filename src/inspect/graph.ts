@@ -71,5 +71,5 @@ export function graphOf(snapshot: Snapshot, only: string | undefined, inputsOf: 
       includes: [...(includes.get(name) ?? [])],
     }),
   );
-  return { nodes, classes, diagnostics: tally.findings().map(({ nodes: _nodes, ...found }) => found) };
+  return { nodes, classes, diagnostics: tally.diagnostics() };
 }

@@ -46,6 +46,11 @@ export class Tally {
   findings(): Finding[] {
     return [...this.byKey.values()].sort(inReadingOrder);
   }
+
+  /** The findings, without their nodes. */
+  diagnostics(): Diagnostic[] {
+    return this.findings().map(({ nodes: _nodes, ...found }) => found);
+  }
 }
 
 export function hit({ nodes }: { readonly nodes: string[] }, id: string): void {

@@ -1,5 +1,4 @@
-import { type Diagnostic, diagnostic, isError } from "../diagnostics/diagnostic.js";
-import { startOf } from "../diagnostics/source.js";
+import { type Diagnostic, isError } from "../diagnostics/diagnostic.js";
 import { fault } from "../diagnostics/tree-error.js";
 import { type ClassFile, canonicalName, type Search } from "../tree/class-index.js";
 import { type Document, emptyDocument, type Name } from "../tree/document.js";
@@ -8,6 +7,7 @@ import type { Tree } from "../tree/tree.js";
 import { isGlob } from "../values/glob.js";
 import { LIMITS } from "../values/limits.js";
 import { automaticParameters } from "./automatic-parameters.js";
+import { ambiguousClass, classCycle, classNotFound, ignoredLevel } from "./class-faults.js";
 import { absoluteName, expandName } from "./class-name.js";
 import type { Findings } from "./findings.js";
 import { chainTo, type Hierarchy, type Visit } from "./hierarchy.js";
@@ -107,17 +107,7 @@ export class ClassWalk {
     const finished = this.reached.get(className);
     if (finished !== false || !globbed) visit.parents.push({ className, via });
     if (finished === false && !globbed) {
-      const loop = [...chainTo(visit).slice(chainTo(visit).lastIndexOf(className)), className].join(" -> ");
-      this.report(
-        diagnostic(
-          "warning",
-          "class-cycle",
-          `classes include each other: ${loop}`,
-          via.positions(),
-          "remove one of these includes",
-        ),
-        visit,
-      );
+      this.report(classCycle(chainTo(visit), className, via.positions(), "remove one of these includes"), visit);
     }
     if (finished !== undefined) return;
     const search = this.tree.classes.find(className);
@@ -156,17 +146,10 @@ export class ClassWalk {
   }
 
   private reportMissing(className: string, via: Name, visit: Visit, help: string | undefined): void {
-    const { ignoredClasses, ignoredClassLevel } = this.tree.settings;
     const named = this.subject.named && visit.document === this.subject.given;
-    const ignored = ignoredClasses.some((pattern) => pattern.test(className));
-    const found = diagnostic(
-      named ? "error" : "warning",
-      "class-not-found",
-      `there is no class "${className}"`,
-      via.positions(),
-      help,
-    );
-    this.findings.add(found, chainTo(visit), ignored ? ignoredClassLevel : undefined);
+    const found = classNotFound(className, via.positions(), help);
+    const level = ignoredLevel(className, this.tree.settings);
+    this.findings.add(named ? { ...found, severity: "error" } : found, chainTo(visit), level);
     if (this.findings.failed) this.complete = false;
   }
 
@@ -184,17 +167,4 @@ export class ClassWalk {
 
 function chainIsTooLong(stack: readonly Frame[]): boolean {
   return stack.length > LIMITS.chain && stack.filter(({ file }) => file !== undefined).length >= LIMITS.chain;
-}
-
-export function ambiguousClass(files: readonly ClassFile[]): Diagnostic {
-  const positions = files.map(({ path }, index) => ({
-    ...startOf(path),
-    label: index === 0 ? "is used" : "is ignored",
-  }));
-  return diagnostic(
-    "warning",
-    "ambiguous-class",
-    `${files.length} files spell the class "${files[0]?.name}"`,
-    positions,
-  );
 }

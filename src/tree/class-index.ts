@@ -4,7 +4,7 @@ import { globRegex } from "../values/glob.js";
 import { compareText } from "../values/python.js";
 import { type FileCache, YAML_ENDING } from "./files/file-cache.js";
 import { type Folder, FolderWalk } from "./files/folder-walk.js";
-import { wrongEndingHelp } from "./node-index.js";
+import { withoutAnyEnding, wrongEndingHelp } from "./node-index.js";
 
 export interface ClassFile {
   readonly name: string;
@@ -107,7 +107,7 @@ export class ClassIndex {
   private misnamed(name: string): string | undefined {
     for (const folder of new FolderWalk(this.cache, this.folder).everyFolder()) {
       for (const file of folder.listing.files) {
-        const stem = file.replace(/(\.ya?ml)?\.[^.]*$/i, "");
+        const stem = withoutAnyEnding(file);
         if (classFile(folder, stem).name === name) return wrongEndingHelp(`${folder.path}/${file}`);
       }
     }

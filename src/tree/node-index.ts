@@ -11,6 +11,11 @@ export interface NodeFile {
   readonly stem: string;
 }
 
+/** What a misnamed file would be called: `a.sls`, `a.YML` and `a.yml.txt` all give `a`. */
+export function withoutAnyEnding(name: string): string {
+  return name.replace(/(\.ya?ml)?\.[^.]*$/i, "");
+}
+
 /** Help for a file that would be the one asked for, but for its ending. */
 export function wrongEndingHelp(path: string): string {
   return `${path} is not read: a file's name must end in .yml or .yaml`;
@@ -56,7 +61,7 @@ export class NodeIndex {
   }
 
   suggest(id: string): string | undefined {
-    const misnamed = this.otherFiles.find(({ name }) => name === id || name.replace(/(\.ya?ml)?\.[^.]*$/i, "") === id);
+    const misnamed = this.otherFiles.find(({ name }) => name === id || withoutAnyEnding(name) === id);
     if (misnamed !== undefined) return wrongEndingHelp(misnamed.path);
     const completed = this.ids().find((known) => known.startsWith(`${id}.`) || id.replace(YAML_ENDING, "") === known);
     return completed === undefined ? didYouMean(id, this.ids()) : `did you mean "${completed}"?`;

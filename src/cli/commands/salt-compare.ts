@@ -3,10 +3,9 @@ import { printable, summarize } from "../../diagnostics/render.js";
 import { type Comparison, compareWithSalt, type Difference, type Failure } from "../../hosts/salt/setup/compare.js";
 import { findSaltPython } from "../../hosts/salt/setup/salt-python.js";
 import { selectNodes } from "../../inspect/select.js";
-import { toJson } from "../../values/json.js";
 import { pythonRepr } from "../../values/python.js";
 import type { Value, ValueMap } from "../../values/value.js";
-import { JSON_INDENT } from "../../yaml/format.js";
+import { formatData } from "../../yaml/format.js";
 import { readInputs } from "../inputs.js";
 import { openSnapshot, rootFrom } from "../open.js";
 import type { TreeOptions } from "../options.js";
@@ -58,7 +57,7 @@ function asJson({ saltVersion, same, total, differences, failures }: Comparison)
     differences: differences.map((difference) => record({ ...difference })),
     failures: failures.map((failure) => record({ ...failure, pillarclass: errorsOf(failure) })),
   });
-  return `${toJson(report, JSON_INDENT)}\n`;
+  return formatData(report, "json");
 }
 
 export async function run(glob: string | undefined, options: CompareOptions): Promise<void> {

@@ -1,7 +1,7 @@
 import { type Diagnostic, diagnostic } from "../../diagnostics/diagnostic.js";
 import { startOf } from "../../diagnostics/source.js";
 import { diagnosticsOf } from "../../diagnostics/tree-error.js";
-import { ambiguousClass } from "../../resolve/class-order.js";
+import { ambiguousClass, classCycle, classNotFound, ignoredLevel } from "../../resolve/class-faults.js";
 import { Findings } from "../../resolve/findings.js";
 import { schemaFaults } from "../../resolve/schemas.js";
 import type { ClassFile } from "../../tree/class-index.js";
@@ -19,10 +19,7 @@ export interface Reached {
 function reportMissing(tree: Tree, name: string, positions: Diagnostic["positions"], findings: Findings): void {
   const { found, faults } = tree.classes.find(name);
   if (found.length > 0 || faults.length > 0) return;
-  const { ignoredClasses, ignoredClassLevel } = tree.settings;
-  const level = ignoredClasses.some((pattern) => pattern.test(name)) ? ignoredClassLevel : undefined;
-  const message = `there is no class "${name}"`;
-  findings.add(diagnostic("warning", "class-not-found", message, positions, tree.classes.suggest(name)), [], level);
+  findings.add(classNotFound(name, positions, tree.classes.suggest(name)), [], ignoredLevel(name, tree.settings));
 }
 
 function reportCycles(classes: ReadonlyMap<string, LoneClass>, findings: Findings): void {
@@ -40,11 +37,7 @@ function reportCycles(classes: ReadonlyMap<string, LoneClass>, findings: Finding
       const parent = trail.get(stack.at(-1) as string)?.pop();
       if (parent === undefined) trail.delete(stack.pop() as string);
       else if (!trail.has(parent.name)) enter(parent.name);
-      else if (!parent.globbed) {
-        const loop = [...stack.slice(stack.indexOf(parent.name)), parent.name].join(" -> ");
-        const message = `classes include each other: ${loop}`;
-        findings.add(diagnostic("warning", "class-cycle", message, parent.via.positions()), []);
-      }
+      else if (!parent.globbed) findings.add(classCycle(stack, parent.name, parent.via.positions()), []);
     }
   }
 }
