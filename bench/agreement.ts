@@ -1,7 +1,7 @@
 import { deepStrictEqual } from "node:assert";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { DIALECT_NAMES } from "../src/tree/dialect.js";
+import { DIALECT_NAMES } from "../src/dialects/dialects.js";
 import { inventoryOf, python, time } from "./processes.js";
 import type { Workspace } from "./workspace.js";
 

@@ -1,9 +1,9 @@
-import type { Form } from "./fleet/write.js";
+import type { MapSkeleton } from "./fleet/write.js";
 
 /** One line of the table. */
 export interface Result {
   readonly measure: string;
-  readonly form: Form;
+  readonly form: MapSkeleton;
   readonly ours: string;
   readonly against: string;
   readonly outcome: string;
@@ -27,7 +27,13 @@ function duration(milliseconds: number): string {
   return milliseconds < 1000 ? `${figure(milliseconds)} ms` : `${figure(milliseconds / 1000)} s`;
 }
 
-export function faster(measure: string, form: Form, ours: number, [peer, theirs]: Timed, target: number): Result {
+export function faster(
+  measure: string,
+  form: MapSkeleton,
+  ours: number,
+  [peer, theirs]: Timed,
+  target: number,
+): Result {
   const times = theirs / ours;
   return {
     measure,
@@ -41,7 +47,13 @@ export function faster(measure: string, form: Form, ours: number, [peer, theirs]
   };
 }
 
-export function atMost(measure: string, form: Form, ours: number, [base, theirs]: Timed, target: number): Result {
+export function atMost(
+  measure: string,
+  form: MapSkeleton,
+  ours: number,
+  [base, theirs]: Timed,
+  target: number,
+): Result {
   const times = ours / theirs;
   return {
     measure,

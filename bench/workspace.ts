@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { makeFleet } from "./fleet/fleet.js";
 import type { Fleet } from "./fleet/model.js";
-import { type Form, writeFleet } from "./fleet/write.js";
+import { type MapSkeleton, writeFleet } from "./fleet/write.js";
 
 /** The engine reads a file again on every request until it is 2 seconds old. */
 const SETTLE_MS = 2500;
@@ -18,7 +18,7 @@ export class Workspace {
     this.fleet = makeFleet(nodes);
   }
 
-  tree(form: Form, nodes: number = this.nodes): Promise<string> {
+  tree(form: MapSkeleton, nodes: number = this.nodes): Promise<string> {
     return this.written(`${form}-${nodes}`, (root) => writeFleet(root, makeFleet(nodes), form));
   }
 

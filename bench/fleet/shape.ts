@@ -1,4 +1,4 @@
-import { openEngine } from "../../src/resolve/engine.js";
+import { openEngine } from "../../src/engine/engine.js";
 import { toJson } from "../../src/values/json.js";
 import { templateFor } from "./grains.js";
 import { type Data, type Entity, type Fleet, isDataMap } from "./model.js";
@@ -25,13 +25,13 @@ function targetsIn(text: string = ""): string[] {
 
 /** Says what the fleet really is, as means. `root` holds its saltclass form. */
 export function describeShape({ classes, nodes }: Fleet, root: string): string {
-  const snapshot = openEngine(root, { strict: true }).snapshot();
+  const request = openEngine(root, { strict: true }).request();
   const byName = new Map(classes.map((entity) => [entity.name, entity]));
   const templated = new Set(classes.filter((entity, index) => templateFor(entity, index) !== ""));
   const reached = new Set<Entity>();
   const sums = { classes: 0, templates: 0, bytes: 0, references: 0, nodeBound: 0 };
   for (const node of nodes) {
-    const resolved = snapshot.resolve(node.name);
+    const resolved = request.resolve(node.name);
     const layers = resolved.classes.flatMap((name) => byName.get(name) ?? []);
     const [texts, own] = [writtenTexts([...layers, node]), writtenTexts([node])];
     const reachesNode = (target: string): boolean => own.has(target) || targetsIn(texts.get(target)).some(reachesNode);

@@ -5,9 +5,9 @@ import { grainsOf, templateFor } from "./grains.js";
 import type { Entity, Fleet } from "./model.js";
 
 export const FORMS = ["saltclass", "templated", "reclass"] as const;
-export type Form = (typeof FORMS)[number];
+export type MapSkeleton = (typeof FORMS)[number];
 
-export function entityText({ classes, states, environment, pillars }: Entity, form: Form): string {
+export function entityText({ classes, states, environment, pillars }: Entity, form: MapSkeleton): string {
   const [statesKey, pillarsKey] = form === "reclass" ? ["applications", "parameters"] : ["states", "pillars"];
   const sections = {
     environment,
@@ -19,7 +19,7 @@ export function entityText({ classes, states, environment, pillars }: Entity, fo
 }
 
 /** Writes a tree, with the nodes' grains beside it in `grains.json`. */
-export function writeFleet(root: string, { classes, nodes }: Fleet, form: Form): void {
+export function writeFleet(root: string, { classes, nodes }: Fleet, form: MapSkeleton): void {
   const write = (path: string, text: string): void => {
     mkdirSync(dirname(join(root, path)), { recursive: true });
     writeFileSync(join(root, path), text);

@@ -1,6 +1,6 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { DIALECT_NAMES } from "../../src/tree/dialect.js";
+import { DIALECT_NAMES } from "../../src/dialects/dialects.js";
 import { venv } from "../../test/support/python.js";
 import { inventoryOf, type Job, outputOf, pillarclass, race, time } from "../processes.js";
 import { atMost, faster, type Result } from "../result.js";

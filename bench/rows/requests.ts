@@ -1,4 +1,4 @@
-import { DIALECT_NAMES } from "../../src/tree/dialect.js";
+import { DIALECT_NAMES } from "../../src/dialects/dialects.js";
 import { FORMS } from "../fleet/write.js";
 import { median, outputOf, python } from "../processes.js";
 import { count, faster, figure, type Result } from "../result.js";

@@ -1,4 +1,4 @@
-import { DIALECT_NAMES } from "../../src/tree/dialect.js";
+import { DIALECT_NAMES } from "../../src/dialects/dialects.js";
 import type { DataMap, Entity, Fleet } from "../fleet/model.js";
 import { writeFleet } from "../fleet/write.js";
 import { inventoryOf, type Job, race } from "../processes.js";

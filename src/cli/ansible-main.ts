@@ -4,7 +4,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { hostVariables, listInventory } from "../hosts/ansible/inventory.js";
 import { toJson } from "../values/json.js";
 import { JSON_INDENT } from "../yaml/format.js";
-import { openSnapshot } from "./open.js";
+import { openRequest } from "./open.js";
 import { EXIT_FAULT, print, printDiagnostics } from "./output.js";
 import { runProgram } from "./run.js";
 
@@ -15,8 +15,8 @@ interface Options {
 
 async function run({ list, host }: Options, command: Command): Promise<void> {
   if ((list === undefined) === (host === undefined)) command.error("error: give either --list or --host");
-  const snapshot = openSnapshot({});
-  const { data, diagnostics } = host === undefined ? listInventory(snapshot) : hostVariables(snapshot, host);
+  const request = openRequest({});
+  const { data, diagnostics } = host === undefined ? listInventory(request) : hostVariables(request, host);
   printDiagnostics(diagnostics);
   if (data === undefined) process.exitCode = EXIT_FAULT;
   else await print(`${toJson(data, process.stdout.isTTY ? JSON_INDENT : "")}\n`);

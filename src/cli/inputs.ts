@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { type SourceFile, startOf } from "../diagnostics/source.js";
 import { diagnosticsOf, fault } from "../diagnostics/tree-error.js";
 import type { InputsOf } from "../inspect/select.js";
-import { decodeFile, unreadable } from "../tree/files/text.js";
+import { decodeFile, unreadable } from "../sources/text.js";
 import { keyText } from "../values/json.js";
 import { lookupOf } from "../values/lookup.js";
 import { describeType, EMPTY_MAP, isMap, type Value, type ValueMap } from "../values/value.js";

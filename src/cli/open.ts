@@ -1,6 +1,6 @@
-import { openEngine, type Snapshot } from "../resolve/engine.js";
-import { findRoot, rootOf } from "../tree/root.js";
-import type { Overrides } from "../tree/settings.js";
+import { openEngine, type Request } from "../engine/engine.js";
+import { findRoot, rootOf } from "../engine/root.js";
+import type { Overrides } from "../engine/settings.js";
 import type { TreeOptions } from "./options.js";
 
 export function overridesFrom({ strict, dialect, classesDir, nodesDir }: TreeOptions): Overrides {
@@ -13,6 +13,6 @@ export function rootFrom(options: TreeOptions): string {
   return named === undefined ? findRoot(process.cwd(), overridesFrom(options)) : rootOf(named, overridesFrom(options));
 }
 
-export function openSnapshot(options: TreeOptions): Snapshot {
-  return openEngine(rootFrom(options), overridesFrom(options)).snapshot();
+export function openRequest(options: TreeOptions): Request {
+  return openEngine(rootFrom(options), overridesFrom(options)).request();
 }

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { DIALECT_NAMES, type DialectName } from "../tree/dialect.js";
+import { DIALECT_NAMES, type DialectName } from "../dialects/dialects.js";
 
 export interface TreeOptions {
   readonly root?: string;

@@ -1,13 +1,17 @@
 export const ERROR_CODES = [
   "tree-not-found",
+  "tree-changing",
+  "environment-not-found",
   "invalid-config",
   "node-not-found",
   "key-not-found",
   "duplicate-node",
+  "sls-not-found",
   "encoding",
   "unreadable-file",
   "template",
   "salt-function",
+  "decrypt",
   "yaml-syntax",
   "duplicate-key",
   "invalid-document",
@@ -30,9 +34,22 @@ export const WARNING_CODES = [
   "unknown-key",
   "unresolved-reference",
   "undefined-variable",
+  "state-not-found",
+  "empty-pillar",
 ] as const;
 
-/** Reported by `check` alone. They never fail a run. */
-export const NOTE_CODES = ["unused-class", "type-changed", "repeat-dropped"] as const;
+/** Reported by `check` alone, and they fail no run, unless `rules` raises one to a warning or an error. */
+export const NOTE_CODES = [
+  "unused-class",
+  "type-changed",
+  "repeat-dropped",
+  "empty-glob",
+  "reference-in-key",
+  "stale-read",
+  "stray-file",
+  "unused-target",
+  "list-replaced",
+  "pillar-overlap",
+] as const;
 
 export type Code = (typeof ERROR_CODES)[number] | (typeof WARNING_CODES)[number] | (typeof NOTE_CODES)[number];

@@ -7,6 +7,8 @@ export interface Position {
   readonly file: string;
   readonly line: number;
   readonly column: number;
+  /** The column just past the culprit, where its extent is known. A range stops at the end of its line. */
+  readonly endColumn?: number;
   /** The line's text. */
   readonly excerpt?: string;
   /** What this place has to do with the fault. */

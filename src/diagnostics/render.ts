@@ -33,6 +33,20 @@ export function summarize(found: Diagnostic): string {
   return printable(`${found.severity}[${found.code}]: ${found.message}${places}${chain ? ` (${chain})` : ""}`);
 }
 
+/** As much of a line as fits, around its culprit, and the marks to put under that. */
+function excerptOf({ excerpt = "", column, endColumn = column }: Position): {
+  text: string;
+  margin: string;
+  underline: string;
+} {
+  const from = Math.max(0, column - EXCERPT_WIDTH / 2 - 20);
+  const upTo = (end: number): string =>
+    printable(excerpt.slice(from, Math.min(end, from + EXCERPT_WIDTH)).replaceAll("\t", " "));
+  const before = upTo(column - 1).length;
+  const width = Math.max(1, upTo(endColumn - 1).length - before);
+  return { text: upTo(excerpt.length), margin: " ".repeat(before), underline: "^".repeat(width) };
+}
+
 /** The full form, for a terminal. Each of `notes` adds a closing line. */
 export function render(found: Diagnostic, palette: Palette = NO_COLOUR, notes: readonly string[] = []): string {
   const gutter = " ".repeat(found.positions.reduce((width, { line }) => Math.max(width, String(line).length), 2));
@@ -44,13 +58,12 @@ export function render(found: Diagnostic, palette: Palette = NO_COLOUR, notes: r
       lines.push(heading + label);
       continue;
     }
-    const from = Math.max(0, position.column - EXCERPT_WIDTH / 2 - 20);
-    const show = (end: number): string => printable(position.excerpt?.slice(from, end).replaceAll("\t", " ") ?? "");
+    const { text, margin, underline } = excerptOf(position);
     lines.push(
       heading,
       palette.frame(`${gutter} |`),
-      `${palette.frame(`${String(position.line).padStart(gutter.length)} |`)} ${show(from + EXCERPT_WIDTH)}`,
-      `${palette.frame(`${gutter} |`)} ${" ".repeat(show(position.column - 1).length)}${palette[found.severity](`^${label}`)}`,
+      `${palette.frame(`${String(position.line).padStart(gutter.length)} |`)} ${text}`,
+      `${palette.frame(`${gutter} |`)} ${margin}${palette[found.severity](underline + label)}`,
     );
   }
   for (const note of [describeChain(found.chain), found.help && `help: ${found.help}`, ...notes]) {

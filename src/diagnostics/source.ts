@@ -4,7 +4,8 @@ import type { Position } from "./diagnostic.js";
 export interface Source {
   readonly file: string;
   readonly text: string;
-  position(offset: number): Position;
+  /** With `end`, the position is the range from `offset` up to it. */
+  position(offset: number, end?: number): Position;
 }
 
 /** A file as saved, with its line endings turned into `\n`. */
@@ -16,12 +17,14 @@ export class SourceFile implements Source {
     readonly text: string,
   ) {}
 
-  position(offset: number): Position {
+  position(offset: number, end?: number): Position {
     this.lineStarts ??= [0, ...Array.from(this.text.matchAll(/\n/g), (match) => match.index + 1)];
     const index = lastAtOrBefore(this.lineStarts, offset);
     const start = this.lineStarts[index] ?? 0;
-    const end = (this.lineStarts[index + 1] ?? this.text.length + 1) - 1;
-    return { file: this.file, line: index + 1, column: offset - start + 1, excerpt: this.text.slice(start, end) };
+    const lineEnd = (this.lineStarts[index + 1] ?? this.text.length + 1) - 1;
+    const extent = end === undefined ? {} : { endColumn: Math.min(end, lineEnd) - start + 1 };
+    const excerpt = this.text.slice(start, lineEnd);
+    return { file: this.file, line: index + 1, column: offset - start + 1, ...extent, excerpt };
   }
 }
 

@@ -1,7 +1,7 @@
 import { type Diagnostic, diagnostic, isError } from "../diagnostics/diagnostic.js";
 import { didYouMean } from "../diagnostics/suggest.js";
-import type { Snapshot } from "../resolve/engine.js";
-import { canonicalName } from "../tree/class-index.js";
+import type { Request } from "../engine/engine.js";
+import { canonicalName } from "../hierarchy/class-index.js";
 import { equal } from "../values/equality.js";
 import { globRegex } from "../values/glob.js";
 import { splitPath, valueAt } from "../values/path.js";
@@ -56,9 +56,9 @@ function holds(found: Value | undefined, { values }: Condition): boolean {
 }
 
 /** Resolves nodes only if the filter needs it. Throws a `TreeError` when the glob matches nothing. */
-export function filterNodes(snapshot: Snapshot, filter: Filter, inputsOf: InputsOf, progress?: Progress): Filtered {
-  const candidates = selectNodes(snapshot, filter.glob);
-  const unlisted = snapshot.indexFaults();
+export function filterNodes(request: Request, filter: Filter, inputsOf: InputsOf, progress?: Progress): Filtered {
+  const candidates = selectNodes(request, filter.glob);
+  const unlisted = request.indexFaults();
   const classes = filter.classes.map((name) => new NameTest(canonicalName(name)));
   const states = filter.states.map((name) => new NameTest(name));
   if (classes.length + states.length + filter.where.length === 0) return { ids: candidates, diagnostics: unlisted };
@@ -66,7 +66,7 @@ export function filterNodes(snapshot: Snapshot, filter: Filter, inputsOf: Inputs
   const unseenKeys = new Set(filter.where.map(({ key }) => key));
   const ids = candidates.filter((id, index) => {
     progress?.(index, candidates.length);
-    const { node, diagnostics, resolution } = snapshot.attempt(id, inputsOf(id));
+    const { node, diagnostics, resolution } = request.attempt(id, inputsOf(id));
     for (const found of diagnostics.filter(isError)) errors.add(found, id);
     if (node === undefined) return false;
     // reclass lists names as they are written, with their references, so the files that were read count too.

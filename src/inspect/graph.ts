@@ -1,7 +1,7 @@
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { diagnosticsOf } from "../diagnostics/tree-error.js";
-import type { Snapshot } from "../resolve/engine.js";
-import type { Hierarchy } from "../resolve/hierarchy.js";
+import type { Request } from "../engine/engine.js";
+import type { Hierarchy } from "../hierarchy/hierarchy.js";
 import { compareText } from "../values/python.js";
 import { readAlone } from "./lone-class.js";
 import type { InputsOf } from "./select.js";
@@ -24,15 +24,15 @@ export interface Graph {
 }
 
 /** One node's classes; or, with no id, every node and class. Nothing is merged. Throws a `TreeError` for a wrong id. */
-export function graphOf(snapshot: Snapshot, only: string | undefined, inputsOf: InputsOf, progress?: Progress): Graph {
-  const { tree } = snapshot;
-  const ids = only === undefined ? snapshot.nodeIds() : [only];
+export function graphOf(request: Request, only: string | undefined, inputsOf: InputsOf, progress?: Progress): Graph {
+  const { tree } = request;
+  const ids = only === undefined ? request.nodeIds() : [only];
   const tally = new Tally();
   const nodes: Vertex[] = [];
   const includes = new Map<string, Set<string>>();
   const walk = (id: string): Hierarchy | undefined => {
     try {
-      const { hierarchy, diagnostics } = snapshot.walk(id, inputsOf(id));
+      const { hierarchy, diagnostics } = request.walk(id, inputsOf(id));
       for (const found of diagnostics) tally.add(found);
       return hierarchy;
     } catch (error) {
@@ -54,7 +54,7 @@ export function graphOf(snapshot: Snapshot, only: string | undefined, inputsOf: 
   progress?.(ids.length, ids.length);
   if (only === undefined) {
     const { found, faults } = tree.classes.all();
-    const unlisted = snapshot.indexFaults().filter(({ code }) => code !== "tree-not-found");
+    const unlisted = request.indexFaults().filter(({ code }) => code !== "tree-not-found");
     for (const fault of [...unlisted, ...faults.flatMap(diagnosticsOf)]) tally.add(fault);
     for (const file of found.filter(({ name }) => !includes.has(name))) {
       const { parents } = readAlone(tree, tree.classes.find(file.name).found[0] ?? file);

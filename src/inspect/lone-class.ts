@@ -1,10 +1,10 @@
 import type { Diagnostic, Position } from "../diagnostics/diagnostic.js";
 import { SourceFile } from "../diagnostics/source.js";
-import { absoluteName } from "../resolve/class-name.js";
-import { type ClassFile, canonicalName } from "../tree/class-index.js";
-import type { Document, Name } from "../tree/document.js";
-import { hasTemplateSyntax } from "../tree/template/file-template.js";
-import type { Tree } from "../tree/tree.js";
+import type { Document, Name } from "../document/document.js";
+import type { Tree } from "../engine/tree.js";
+import { type ClassFile, canonicalName } from "../hierarchy/class-index.js";
+import { absoluteName } from "../hierarchy/class-name.js";
+import { hasTemplateSyntax } from "../template/file-template.js";
 import { isGlob } from "../values/glob.js";
 import type { Lookup } from "../values/lookup.js";
 import { EMPTY_MAP, type ValueMap } from "../values/value.js";

@@ -1,6 +1,6 @@
 import { didYouMean } from "../diagnostics/suggest.js";
 import { fault, TreeError } from "../diagnostics/tree-error.js";
-import type { NodeInputs, Snapshot } from "../resolve/engine.js";
+import type { NodeInputs, Request } from "../engine/engine.js";
 import { globRegex } from "../values/glob.js";
 import { childAt, splitPath } from "../values/path.js";
 import { pythonStr } from "../values/python.js";
@@ -10,15 +10,15 @@ import { isMap, type Value } from "../values/value.js";
 export type InputsOf = (id: string) => NodeInputs;
 
 /** The ids that a glob matches, or all of them. Throws a `TreeError` where an empty answer would hide a mistake. */
-export function selectNodes(snapshot: Snapshot, glob?: string): readonly string[] {
-  const all = snapshot.nodeIds();
-  const faults = snapshot.indexFaults();
+export function selectNodes(request: Request, glob?: string): readonly string[] {
+  const all = request.nodeIds();
+  const faults = request.indexFaults();
   if (all.length === 0 && faults.length > 0) throw new TreeError(faults);
   if (glob === undefined) return all;
   const pattern = globRegex(glob);
   const ids = all.filter((id) => pattern.test(id));
   if (ids.length === 0)
-    throw fault("node-not-found", `no node matches "${glob}"`, [], snapshot.tree.nodes().suggest(glob));
+    throw fault("node-not-found", `no node matches "${glob}"`, [], request.tree.nodes().suggest(glob));
   return ids;
 }
 

@@ -1,10 +1,10 @@
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { SourceFile } from "../diagnostics/source.js";
 import { fault } from "../diagnostics/tree-error.js";
-import { checkTextLength, Fault, metered } from "./python/guard.js";
+import { checkTextLength, Fault, metered } from "./python/fuel.js";
 import { renderFile } from "./runtime/files.js";
 import { Output } from "./runtime/output.js";
-import { Run, type Surroundings } from "./runtime/run.js";
+import { type Environment, Run } from "./runtime/run.js";
 
 export interface Rendered {
   readonly output: Output;
@@ -13,9 +13,9 @@ export interface Rendered {
   readonly volatile: boolean;
 }
 
-/** Throws a `TreeError`, or `CopiesNeeded` if the template changes a value that its `Loans` did not copy. */
-export function render(source: SourceFile, surroundings: Surroundings): Rendered {
-  const run = new Run(surroundings, source);
+/** Throws a `TreeError`, or `CopiesNeeded` if the template changes a value that its `CopyOnWrite` did not copy. */
+export function render(source: SourceFile, environment: Environment): Rendered {
+  const run = new Run(environment, source);
   const output = new Output(source);
   try {
     metered(run, () => renderFile(run, source, undefined, output));

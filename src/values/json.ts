@@ -1,6 +1,16 @@
-import { FilledMap, Form } from "./form.js";
 import { floatRepr } from "./python.js";
-import { Float, isList, isScalar, type Key, type Scalar, type Value, type ValueList, type ValueMap } from "./value.js";
+import { FilledMap, MapSkeleton } from "./skeleton.js";
+import {
+  Float,
+  isList,
+  isScalar,
+  type Key,
+  Opaque,
+  type Scalar,
+  type Value,
+  type ValueList,
+  type ValueMap,
+} from "./value.js";
 
 const KEPT_LABELS = 50_000;
 
@@ -9,6 +19,7 @@ const NEEDS_ESCAPES = /["\\\u0000-\u001f\ud800-\udfff]/;
 
 export function scalarJson(value: Scalar): string {
   if (typeof value === "string") return NEEDS_ESCAPES.test(value) ? JSON.stringify(value) : `"${value}"`;
+  if (value instanceof Opaque) return `"${value}"`;
   if (!(value instanceof Float)) return String(value);
   return Number.isFinite(value.value) ? floatRepr(value.value) : String(value.value);
 }
@@ -53,17 +64,17 @@ export class JsonWriter {
 
   /** An override sees every map that has a key other than ordinary text. */
   protected writeMap(map: ValueMap, depth: number): string {
-    return map.size === 0 ? "{}" : this.around(new Form(map, []), depth).join("");
+    return map.size === 0 ? "{}" : this.around(new MapSkeleton(map, []), depth).join("");
   }
 
   private fill(map: FilledMap, depth: number): string {
-    const { form, fillings } = map;
-    if (form.written?.writer !== this || form.written.depth !== depth) {
+    const { skeleton, fillings } = map;
+    if (skeleton.written?.writer !== this || skeleton.written.depth !== depth) {
       let ordinary = true;
       for (const key of map.keys()) ordinary &&= typeof key === "string" && key !== "\0";
-      form.written = { writer: this, depth, text: ordinary ? this.around(form, depth) : null };
+      skeleton.written = { writer: this, depth, text: ordinary ? this.around(skeleton, depth) : null };
     }
-    const pieces = form.written.text;
+    const pieces = skeleton.written.text;
     if (pieces === null) return this.writeMap(map, depth);
     let text = pieces[0] ?? "";
     for (let hole = 0; hole < fillings.length; hole++)
@@ -72,13 +83,13 @@ export class JsonWriter {
   }
 
   /** Each piece is joined, not added up, so that it is one flat string however often it is copied. */
-  private around(form: Form, depth: number): string[] {
+  private around(skeleton: MapSkeleton, depth: number): string[] {
     const margin = this.margin(depth + 1);
     const comma = `,${margin}`;
     const pieces: string[] = [];
     let parts: string[] = [];
     let separator = `{${margin}`;
-    form.forEach((key, value) => {
+    skeleton.forEach((key, value) => {
       parts.push(separator, this.label(key));
       separator = comma;
       if (value !== undefined) parts.push(this.write(value, depth + 1));

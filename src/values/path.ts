@@ -1,4 +1,4 @@
-import { keyIn } from "./keys.js";
+import { type Keyed, keyIn } from "./keys.js";
 import { pythonStr } from "./python.js";
 import { integer, isList, isMap, type Key, type Value } from "./value.js";
 
@@ -16,7 +16,7 @@ export function segmentIndex(segment: string): number | undefined {
 }
 
 /** The key that a segment means in `map`: its text, or else the integer that its digits spell. */
-export function segmentKey(map: { has(key: Key): boolean }, segment: string): Key {
+export function segmentKey(map: Keyed, segment: string): Key {
   return map.has(segment) || segmentIndex(segment) === undefined ? segment : keyIn(map, integer(BigInt(segment)));
 }
 

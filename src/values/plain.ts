@@ -1,7 +1,7 @@
 import { keyText } from "./json.js";
 import { keyIn } from "./keys.js";
 import { LIMITS } from "./limits.js";
-import { Float, integer, isList, isMap, isScalar, type Key, type Value } from "./value.js";
+import { Float, integer, isList, isMap, isScalar, type Key, Opaque, type Value } from "./value.js";
 
 /** Data as JavaScript callers pass and get it. */
 export type Plain = null | boolean | number | bigint | string | Plain[] | PlainObject;
@@ -12,6 +12,7 @@ export interface PlainObject {
 /** A fresh copy that the caller may change. */
 export function toPlain(value: Value): Plain {
   if (value instanceof Float) return value.value;
+  if (value instanceof Opaque) return String(value);
   if (isList(value)) return value.map(toPlain);
   // fromEntries defines own properties, so `__proto__` is an ordinary key.
   if (isMap(value)) return Object.fromEntries(Array.from(value, ([key, item]) => [keyText(key), toPlain(item)]));

@@ -1,5 +1,6 @@
-import { FilledMap, type Form } from "./form.js";
-import { isList, isScalar, type Scalar, type Value } from "./value.js";
+import { Annotation } from "./annotation.js";
+import { FilledMap, type MapSkeleton } from "./skeleton.js";
+import { isList, isScalar, Opaque, type Scalar, type Value } from "./value.js";
 
 /** How large a value is with every shared part written out. */
 export interface Size {
@@ -8,10 +9,21 @@ export interface Size {
   depth: number;
 }
 
-const sizes = new WeakMap<object, Size>();
+class Measured extends Annotation {
+  #size: Size | undefined;
+
+  static get(value: object): Size | undefined {
+    return #size in value ? value.#size : undefined;
+  }
+
+  static set(value: object, size: Size): void {
+    new Measured(value).#size = size;
+  }
+}
 
 function scalarBytes(value: Scalar): number {
   if (typeof value === "string") return value.length;
+  if (value instanceof Opaque) return scalarBytes(value.content);
   return typeof value === "bigint" ? value.toString(16).length : 8;
 }
 
@@ -27,9 +39,9 @@ function addEntry(size: Size, entry: Value): void {
   size.depth = Math.max(size.depth, inner.depth + 1);
 }
 
-function measureForm(form: Form): Size {
+function measureSkeleton(skeleton: MapSkeleton): Size {
   const size = { values: 1, bytes: 0, depth: 1 };
-  form.forEach((key, value) => {
+  skeleton.forEach((key, value) => {
     size.bytes += scalarBytes(key);
     if (value !== undefined) addEntry(size, value);
   });
@@ -39,19 +51,19 @@ function measureForm(form: Form): Size {
 export function sizeOf(value: Value): Readonly<Size> {
   if (value instanceof FilledMap) {
     if (value.measured === undefined) {
-      value.form.size ??= measureForm(value.form);
-      const { values, bytes, depth } = value.form.size;
+      value.skeleton.size ??= measureSkeleton(value.skeleton);
+      const { values, bytes, depth } = value.skeleton.size;
       value.measured = { values, bytes, depth };
       for (const filling of value.fillings) addEntry(value.measured, filling);
     }
     return value.measured;
   }
   if (isScalar(value)) return { values: 1, bytes: scalarBytes(value), depth: 0 };
-  const known = sizes.get(value);
+  const known = Measured.get(value);
   if (known !== undefined) return known;
   const size = { values: 1, bytes: 0, depth: 1 };
   for (const entry of value.values()) addEntry(size, entry);
   if (!isList(value)) for (const key of value.keys()) size.bytes += scalarBytes(key);
-  sizes.set(value, size);
+  Measured.set(value, size);
   return size;
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { openEngine } from "../../src/engine/engine.js";
 import { explain } from "../../src/inspect/explain/explain.js";
-import { openEngine } from "../../src/resolve/engine.js";
 import { toJson } from "../../src/values/json.js";
 import { valueAt } from "../../src/values/path.js";
 import { formatData } from "../../src/yaml/format.js";
@@ -128,8 +128,8 @@ function holds(arbitrary, filesOf, runs) {
   const folder = tempFolder();
   const outcomes = new Set();
   const property = fc.property(dialect, arbitrary, (name, input) => {
-    const snapshot = openEngine(makeTree(filesOf(name, input), folder), { dialect: name }).snapshot();
-    const { node, diagnostics } = snapshot.attempt("n");
+    const request = openEngine(makeTree(filesOf(name, input), folder), { dialect: name }).request();
+    const { node, diagnostics } = request.attempt("n");
     outcomes.add(node === undefined);
     expect(diagnostics.some(({ severity }) => severity === "error")).toBe(node === undefined);
     for (const { positions } of diagnostics)
@@ -137,7 +137,7 @@ function holds(arbitrary, filesOf, runs) {
     if (node === undefined) return;
     for (const format of ["json", "yaml"])
       expect(formatData(node.extPillar(), format)).not.toMatch(/\[object |NaN|\.nan|Symbol\(/);
-    for (const { key, kind, value } of explain(snapshot, "n", undefined, {}).explanation.origins) {
+    for (const { key, kind, value } of explain(request, "n", undefined, {}).explanation.origins) {
       if (kind === "leaf" && /^[abml:\d]+$/.test(key) && valueAt(node.pillars, key.split(":")) !== undefined) {
         expect(toJson(value)).toBe(toJson(valueAt(node.pillars, key.split(":"))));
       }

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { TreeError } from "../../src/diagnostics/tree-error.js";
 import { DICT_METHODS, LIST_METHODS } from "../../src/jinja/python/container-methods.js";
 import { TEXT_METHODS } from "../../src/jinja/python/text-methods.js";
-import { treeLibrary } from "../../src/tree/template/surroundings.js";
+import { treeLibrary } from "../../src/template/environment.js";
 import { pythonRegex } from "../../src/values/regex.js";
 import samples from "../cases/jinja.json" with { type: "json" };
 import { join, many, textOf, word } from "./generators.js";

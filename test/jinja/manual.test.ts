@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { treeLibrary } from "../../src/tree/template/surroundings.js";
+import { treeLibrary } from "../../src/template/environment.js";
 import { render } from "./support.js";
 
 const page = readFileSync(new URL("../../docs/templates.md", import.meta.url), "utf8");

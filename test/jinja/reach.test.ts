@@ -8,7 +8,7 @@ const JAVASCRIPT_NAMES = [
     ...[Object, Function, Array, String, Number, Map, RegExp].flatMap((type) =>
       Object.getOwnPropertyNames(type.prototype),
     ),
-    ..."prototype type value dict iterator members explain place definition outer invoke run page output host lookup loans fetched".split(
+    ..."prototype type value dict iterator members explain place definition outer invoke run page output host lookup copyOnWrite fetched".split(
       " ",
     ),
   ]),

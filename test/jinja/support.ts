@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { SourceFile } from "../../src/diagnostics/source.js";
 import { TreeError } from "../../src/diagnostics/tree-error.js";
-import type { SaltCaller, TemplateContext, TemplateFiles } from "../../src/tree/template/context.js";
-import { FileTemplate } from "../../src/tree/template/file-template.js";
+import type { SaltCaller, TemplateContext, TemplateFiles } from "../../src/template/context.js";
+import { FileTemplate } from "../../src/template/file-template.js";
 import { lookupOf } from "../../src/values/lookup.js";
 import { fromPlain } from "../../src/values/plain.js";
 import type { ValueMap } from "../../src/values/value.js";

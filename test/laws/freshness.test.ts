@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, renameSync, rmSync, statSync, symlinkSync, utime
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
-import { openEngine } from "../../src/resolve/engine.js";
+import { openEngine } from "../../src/engine/engine.js";
 import { toJson } from "../../src/values/json.js";
 import { seeded } from "../support/seeded.js";
 import { makeTree, tempFolder, writeFiles } from "../support/trees.js";
@@ -54,10 +54,10 @@ function apply(root, { write, digit, remove, rename, release }) {
 
 function answers(engine) {
   try {
-    const snapshot = engine.snapshot();
-    const attempts = ["n", "m"].map((id) => snapshot.attempt(id));
+    const request = engine.request();
+    const attempts = ["n", "m"].map((id) => request.attempt(id));
     return [
-      snapshot.nodeIds(),
+      request.nodeIds(),
       ...attempts.map(({ node, diagnostics }) => [node && toJson(node.extPillar()), diagnostics]),
     ];
   } catch (error) {

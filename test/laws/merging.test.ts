@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { SourceFile } from "../../src/diagnostics/source.js";
+import { openEngine } from "../../src/engine/engine.js";
 import { openTree } from "../../src/index.js";
 import { explain } from "../../src/inspect/explain/explain.js";
-import { openEngine } from "../../src/resolve/engine.js";
 import { toJson } from "../../src/values/json.js";
 import { splitPath, valueAt } from "../../src/values/path.js";
 import { Float, isScalar } from "../../src/values/value.js";
@@ -31,13 +31,13 @@ test("Purity: resolving leaves every document as it was", () => {
   const property = fc.property(treeModel, requests, (model, ids) => {
     const files = filesOf(model);
     const engine = openEngine(makeTree(files, folder));
-    const { loader } = engine.snapshot().tree;
+    const { loader } = engine.request().tree;
     const paths = Object.keys(files).filter((path) => path !== "pillarclass.yml");
     const documents = paths.map((path) => loader.load(path, undefined));
     const picture = () => JSON.stringify(documents, contentOf);
     const before = picture();
     for (const id of ids) {
-      const { resolution } = engine.snapshot().attempt(id);
+      const { resolution } = engine.request().attempt(id);
       for (const { document } of resolution.hierarchy.visits) expect(documents.includes(document)).toBe(true);
     }
     expect(picture()).toBe(before);
@@ -124,9 +124,9 @@ test("True explanations: each value is resolve's, and its line holds that value 
   };
   const property = fc.property(treeModel, nodeId, (model, id) => {
     const files = filesOf(model);
-    const snapshot = openEngine(makeTree(files, folder)).snapshot();
-    const { pillars } = snapshot.resolve(id);
-    const leaves = explain(snapshot, id, undefined, {}).explanation.origins.filter(({ kind }) => kind === "leaf");
+    const request = openEngine(makeTree(files, folder)).request();
+    const { pillars } = request.resolve(id);
+    const leaves = explain(request, id, undefined, {}).explanation.origins.filter(({ kind }) => kind === "leaf");
     expect(leaves.map(({ key }) => key)).toEqual(leavesOf(pillars, []));
     for (const { key, value, setBy, hops } of leaves) {
       expect(toJson(value)).toBe(toJson(valueAt(pillars, splitPath(key))));

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { openEngine } from "../../src/resolve/engine.js";
+import { openEngine } from "../../src/engine/engine.js";
 import { lookupOf } from "../../src/values/lookup.js";
 import { fromPlain } from "../../src/values/plain.js";
 import { makeTree, tempFolder } from "../support/trees.js";
@@ -12,7 +12,7 @@ export function plant(fileSets) {
 
 export function attempt(root, id, grains = {}) {
   return openEngine(root)
-    .snapshot()
+    .request()
     .attempt(id, { grains: lookupOf(fromPlain(grains)) });
 }
 

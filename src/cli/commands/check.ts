@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { relative } from "node:path";
 import type { Command } from "commander";
-import { openEngine } from "../../resolve/engine.js";
+import { openEngine } from "../../engine/engine.js";
 import { readInputs } from "../inputs.js";
 import { overridesFrom, rootFrom } from "../open.js";
 import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
@@ -16,7 +16,7 @@ interface Options extends TreeOptions {
 
 /** Annotations name files from the top of the checkout, which has no `.git` where the runner had no git. */
 async function folderInCheckout(root: string): Promise<string> {
-  const repository = (await import("../../tree/files/git.js")).Repository.around(root);
+  const repository = (await import("../../sources/git/repository.js")).Repository.around(root);
   const top = typeof repository === "string" ? process.env.GITHUB_WORKSPACE || process.cwd() : repository.top;
   return relative(top, realpathSync(root));
 }

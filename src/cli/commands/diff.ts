@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
+import { openEngine } from "../../engine/engine.js";
 import { type DifferenceOf, HIDINGS, type Hiding } from "../../inspect/diff/difference.js";
-import { openEngine } from "../../resolve/engine.js";
 import { recordValue } from "../../values/record.js";
 import type { Value } from "../../values/value.js";
 import { formatData } from "../../yaml/format.js";

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { recordValue } from "../../values/record.js";
 import { formatData } from "../../yaml/format.js";
 import { readInputs } from "../inputs.js";
-import { openSnapshot } from "../open.js";
+import { openRequest } from "../open.js";
 import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
 import { coloursFor, print, printDiagnostics } from "../output.js";
 
@@ -13,7 +13,7 @@ interface Options extends TreeOptions {
 async function run(id: string, key: string | undefined, options: Options): Promise<void> {
   const { explain } = await import("../../inspect/explain/explain.js");
   const { explainText } = await import("../reports/explain-text.js");
-  const { explanation, warnings } = explain(openSnapshot(options), id, key, readInputs(options)(id));
+  const { explanation, warnings } = explain(openRequest(options), id, key, readInputs(options)(id));
   printDiagnostics(warnings);
   await print(
     options.output === "json"

@@ -4,7 +4,7 @@ import { selectNodes } from "../../inspect/select.js";
 import { DATA_FORMATS, type DataFormat } from "../../yaml/format.js";
 import { readInputs } from "../inputs.js";
 import { MapStream } from "../map-stream.js";
-import { openSnapshot } from "../open.js";
+import { openRequest } from "../open.js";
 import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
 import { EXIT_FAULT, print, printDiagnostics, printMessage } from "../output.js";
 import { showProgress } from "../progress.js";
@@ -14,17 +14,17 @@ interface Options extends TreeOptions {
 }
 
 async function run(glob: string | undefined, options: Options): Promise<void> {
-  const snapshot = openSnapshot(options);
+  const request = openRequest(options);
   const inputsOf = readInputs(options);
-  const ids = selectNodes(snapshot, glob);
+  const ids = selectNodes(request, glob);
   const stream = new MapStream(options.output);
   const failed: string[] = [];
-  const unlisted = snapshot.indexFaults();
+  const unlisted = request.indexFaults();
   printDiagnostics(unlisted);
   if (unlisted.length > 0) process.exitCode = EXIT_FAULT;
   for (const [index, id] of ids.entries()) {
     showProgress("resolving", index, ids.length);
-    const { node, diagnostics } = snapshot.attempt(id, inputsOf(id));
+    const { node, diagnostics } = request.attempt(id, inputsOf(id));
     printDiagnostics(diagnostics);
     if (node !== undefined) await print(stream.entry(id, node.extPillar()));
     else {

@@ -7,7 +7,7 @@ import type { Condition } from "../../inspect/filter.js";
 import { parseData } from "../../yaml/data.js";
 import { formatData } from "../../yaml/format.js";
 import { readInputs } from "../inputs.js";
-import { openSnapshot } from "../open.js";
+import { openRequest } from "../open.js";
 import { addTreeOptions, collect, examples, outputOption, type TreeOptions } from "../options.js";
 import { EXIT_FAULT, print, printDiagnostics } from "../output.js";
 import { showProgress } from "../progress.js";
@@ -37,7 +37,7 @@ async function run(glob: string | undefined, options: Options): Promise<void> {
   const { filterNodes } = await import("../../inspect/filter.js");
   const filter = { glob, classes: options.class ?? [], states: options.state ?? [], where: options.where ?? [] };
   const progress = showProgress.bind(null, "resolving");
-  const { ids, diagnostics } = filterNodes(openSnapshot(options), filter, readInputs(options), progress);
+  const { ids, diagnostics } = filterNodes(openRequest(options), filter, readInputs(options), progress);
   printDiagnostics(diagnostics);
   if (diagnostics.some(isError)) process.exitCode = EXIT_FAULT;
   await print(options.output === "json" ? formatData(ids, "json") : ids.map((id) => `${printable(id)}\n`).join(""));

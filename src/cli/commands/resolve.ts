@@ -1,9 +1,9 @@
 import type { Command } from "commander";
+import { nodeOf } from "../../engine/engine.js";
 import { selectKey } from "../../inspect/select.js";
-import { nodeOf } from "../../resolve/engine.js";
 import { DATA_FORMATS, type DataFormat, formatData } from "../../yaml/format.js";
 import { readInputs } from "../inputs.js";
-import { openSnapshot } from "../open.js";
+import { openRequest } from "../open.js";
 import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
 import { print, printDiagnostics } from "../output.js";
 
@@ -15,10 +15,10 @@ interface Options extends TreeOptions {
 
 async function run(id: string | undefined, options: Options, command: Command): Promise<void> {
   if ((id === undefined) === (options.class === undefined)) command.error("error: give either a node or --class");
-  const snapshot = openSnapshot(options);
+  const request = openRequest(options);
   const inputs = readInputs(options)(id ?? "");
   const node = nodeOf(
-    id === undefined ? snapshot.attemptClasses(options.class ?? [], inputs) : snapshot.attempt(id, inputs),
+    id === undefined ? request.attemptClasses(options.class ?? [], inputs) : request.attempt(id, inputs),
   );
   printDiagnostics(node.warnings);
   const result = node.extPillar();

@@ -7,7 +7,7 @@ import { pythonRepr } from "../../values/python.js";
 import type { Value, ValueMap } from "../../values/value.js";
 import { formatData } from "../../yaml/format.js";
 import { readInputs } from "../inputs.js";
-import { openSnapshot, rootFrom } from "../open.js";
+import { openRequest, rootFrom } from "../open.js";
 import type { TreeOptions } from "../options.js";
 import { coloursFor, EXIT_FAULT, print, printDiagnostics } from "../output.js";
 import { showProgress } from "../progress.js";
@@ -61,17 +61,17 @@ function asJson({ saltVersion, same, total, differences, failures }: Comparison)
 }
 
 export async function run(glob: string | undefined, options: CompareOptions): Promise<void> {
-  const snapshot = openSnapshot(options);
-  const ids = selectNodes(snapshot, glob);
+  const request = openRequest(options);
+  const ids = selectNodes(request, glob);
   const comparison = await compareWithSalt({
     python: options.python ?? findSaltPython(),
     root: rootFrom(options),
-    snapshot,
+    request,
     ids,
     inputsOf: readInputs(options),
     onProgress: (done) => showProgress("comparing", done, ids.length),
   });
-  const faults = [...snapshot.indexFaults(), ...comparison.failures.flatMap(({ pillarclass }) => pillarclass ?? [])];
+  const faults = [...request.indexFaults(), ...comparison.failures.flatMap(({ pillarclass }) => pillarclass ?? [])];
   printDiagnostics(faults);
   if (comparison.same < comparison.total || faults.length > 0) process.exitCode = EXIT_FAULT;
   await print(options.output === "json" ? asJson(comparison) : asText(comparison));

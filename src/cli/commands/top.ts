@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { DATA_FORMATS, type DataFormat, formatData } from "../../yaml/format.js";
 import { readInputs } from "../inputs.js";
-import { openSnapshot } from "../open.js";
+import { openRequest } from "../open.js";
 import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
 import { print, printDiagnostics } from "../output.js";
 
@@ -11,7 +11,7 @@ interface Options extends TreeOptions {
 
 async function run(id: string, options: Options): Promise<void> {
   // Salt has no pillar yet when it asks for the top.
-  const node = openSnapshot(options).resolve(id, { ...readInputs(options)(id), pillar: undefined });
+  const node = openRequest(options).resolve(id, { ...readInputs(options)(id), pillar: undefined });
   printDiagnostics(node.warnings);
   await print(formatData(node.top(), options.output));
 }

@@ -1,6 +1,6 @@
 import { type Diagnostic, diagnostic, type Position } from "../../diagnostics/diagnostic.js";
-import type { Hierarchy } from "../../resolve/hierarchy.js";
-import type { ResolvedNode } from "../../resolve/node.js";
+import type { ResolvedNode } from "../../engine/node.js";
+import type { Hierarchy } from "../../hierarchy/hierarchy.js";
 
 /** The groups that Ansible makes itself. */
 export const BUILT_IN_GROUPS: readonly string[] = ["all", "ungrouped"];

@@ -1,6 +1,6 @@
 import { type Diagnostic, diagnostic, isError } from "../../diagnostics/diagnostic.js";
 import { startOf } from "../../diagnostics/source.js";
-import type { Snapshot } from "../../resolve/engine.js";
+import type { Request } from "../../engine/engine.js";
 import type { Key, Value, ValueMap } from "../../values/value.js";
 import { BUILT_IN_GROUPS, Groups } from "./groups.js";
 import { clashingKey } from "./json-keys.js";
@@ -32,8 +32,8 @@ function hostFaults(id: string, variables: ValueMap, file: string): Diagnostic[]
 }
 
 /** `--host`: one node's variables. */
-export function hostVariables(snapshot: Snapshot, id: string, groups?: Groups): Answer {
-  const { node, diagnostics, resolution } = snapshot.attempt(id);
+export function hostVariables(request: Request, id: string, groups?: Groups): Answer {
+  const { node, diagnostics, resolution } = request.attempt(id);
   if (node === undefined || resolution?.hierarchy === undefined) return { data: undefined, diagnostics };
   groups?.add(node, resolution.hierarchy);
   const variables = node.extPillar();
@@ -41,13 +41,13 @@ export function hostVariables(snapshot: Snapshot, id: string, groups?: Groups): 
 }
 
 /** `--list`: every group, and every node's variables. */
-export function listInventory(snapshot: Snapshot): Answer {
-  const ids = snapshot.nodeIds();
-  const diagnostics = [...snapshot.indexFaults()];
+export function listInventory(request: Request): Answer {
+  const ids = request.nodeIds();
+  const diagnostics = [...request.indexFaults()];
   const groups = new Groups();
   const hostvars = new Map<Key, Value>();
   for (const id of ids) {
-    const host = hostVariables(snapshot, id, groups);
+    const host = hostVariables(request, id, groups);
     diagnostics.push(...host.diagnostics);
     if (host.data !== undefined) hostvars.set(id, host.data);
   }

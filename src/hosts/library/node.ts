@@ -1,5 +1,5 @@
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
-import type { ResolvedNode } from "../../resolve/node.js";
+import type { ResolvedNode } from "../../engine/node.js";
 import { type PlainObject, toPlain } from "../../values/plain.js";
 import { DATA_FORMATS, type DataFormat, formatData } from "../../yaml/format.js";
 

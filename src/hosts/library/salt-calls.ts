@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { type Engine, openEngine } from "../../resolve/engine.js";
-import type { ResolvedNode } from "../../resolve/node.js";
+import { type Engine, openEngine } from "../../engine/engine.js";
+import type { ResolvedNode } from "../../engine/node.js";
 import { type PlainObject, toPlain } from "../../values/plain.js";
 import { inputsOf, overridesOf, type ResolveOptions, type TreeOptions } from "./inputs.js";
 
@@ -19,7 +19,7 @@ function resolveForHost(id: string, pillar: object | undefined, options: HostOpt
   if (!engines.has(key) && engines.size >= KEPT_ENGINES) engines.clear();
   const engine = engines.get(key) ?? openEngine(root, overrides);
   engines.set(key, engine);
-  return engine.snapshot().resolveForHost(id, inputsOf({ ...options, pillar }));
+  return engine.request().resolveForHost(id, inputsOf({ ...options, pillar }));
 }
 
 /** Salt's `ext_pillar`. An unknown id gets empty metadata, unless the tree is strict. */

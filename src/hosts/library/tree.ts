@@ -1,13 +1,13 @@
 import { isError } from "../../diagnostics/diagnostic.js";
 import { TreeError } from "../../diagnostics/tree-error.js";
+import { type Engine, nodeOf, openEngine } from "../../engine/engine.js";
+import type { Overrides } from "../../engine/settings.js";
 import { type CheckReport, checkTree } from "../../inspect/check/check.js";
 import { diffSides } from "../../inspect/diff/diff.js";
 import { openSides } from "../../inspect/diff/sides.js";
 import { type Explanation, explainAsPlain } from "../../inspect/explain/plain.js";
 import { filterNodes } from "../../inspect/filter.js";
 import { type Graph, graphOf } from "../../inspect/graph.js";
-import { type Engine, nodeOf, openEngine } from "../../resolve/engine.js";
-import type { Overrides } from "../../tree/settings.js";
 import { toPlain } from "../../values/plain.js";
 import { recordValue } from "../../values/record.js";
 import {
@@ -30,28 +30,28 @@ export class Tree {
   constructor(root: string, options: TreeOptions) {
     this.#overrides = overridesOf(options);
     this.#engine = openEngine(root, this.#overrides);
-    this.#engine.snapshot();
+    this.#engine.request();
   }
 
   resolve(id: string, options: ResolveOptions = {}): NodeResult {
-    return nodeResult(this.#engine.snapshot().resolve(id, inputsOf(options)));
+    return nodeResult(this.#engine.request().resolve(id, inputsOf(options)));
   }
 
   /** As for a node that has these classes and nothing else. */
   resolveClasses(classes: readonly string[], options: ResolveOptions = {}): NodeResult {
-    return nodeResult(nodeOf(this.#engine.snapshot().attemptClasses(classes, inputsOf(options))));
+    return nodeResult(nodeOf(this.#engine.request().attemptClasses(classes, inputsOf(options))));
   }
 
   /** The ids, sorted. It throws where a fault could make the list too short. */
   nodes(options: NodesOptions = {}): string[] {
-    const { ids, diagnostics } = filterNodes(this.#engine.snapshot(), filterOf(options), fleetInputsOf(options));
+    const { ids, diagnostics } = filterNodes(this.#engine.request(), filterOf(options), fleetInputsOf(options));
     if (diagnostics.some(isError)) throw new TreeError(structuredClone(diagnostics));
     return [...ids];
   }
 
   /** Where a value came from, or why a class or a state is there. With no key, all of the node. */
   explain(id: string, key?: string, options: ResolveOptions = {}): Explanation {
-    return explainAsPlain(this.#engine.snapshot(), id, key, inputsOf(options));
+    return explainAsPlain(this.#engine.request(), id, key, inputsOf(options));
   }
 
   /** Compares two git revisions or folders: by default, `HEAD` and this tree. */
@@ -68,7 +68,7 @@ export class Tree {
 
   /** What includes what, for one node or for the whole tree. */
   graph(id?: string, options: FleetOptions = {}): Graph {
-    return structuredClone(graphOf(this.#engine.snapshot(), id, fleetInputsOf(options)));
+    return structuredClone(graphOf(this.#engine.request(), id, fleetInputsOf(options)));
   }
 }
 

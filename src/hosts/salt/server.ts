@@ -1,7 +1,7 @@
 import { type Diagnostic, isError } from "../../diagnostics/diagnostic.js";
 import { summarize } from "../../diagnostics/render.js";
 import { TreeError } from "../../diagnostics/tree-error.js";
-import { type Engine, openEngine } from "../../resolve/engine.js";
+import { type Engine, openEngine } from "../../engine/engine.js";
 import { fingerprint } from "../../values/equality.js";
 import type { Value } from "../../values/value.js";
 import type { Channel } from "./channel.js";
@@ -43,11 +43,11 @@ export class Server {
     const key = reclass === undefined ? root : `${root}\0${fingerprint(reclass)}`;
     const engine = this.engines.get(key) ?? openEngine(root, reclass && { dialect: "reclass", reclass });
     this.engines.set(key, engine);
-    const snapshot = engine.snapshot();
-    if (want === "nodes") return { result: snapshot.nodeIds(), warnings: [] };
+    const request = engine.request();
+    if (want === "nodes") return { result: request.nodeIds(), warnings: [] };
     const inputs = hostInputs(this.channel, this.writer);
     // reclass fails a minion that it does not know, where SaltClass gives it empty metadata.
-    const node = reclass === undefined ? snapshot.resolveForHost(id, inputs) : snapshot.resolve(id, inputs);
+    const node = reclass === undefined ? request.resolveForHost(id, inputs) : request.resolve(id, inputs);
     return { result: want === "pillar" ? node.extPillar() : node.top(), warnings: node.warnings };
   }
 

@@ -1,7 +1,7 @@
 import { type Diagnostic, isError } from "../../diagnostics/diagnostic.js";
 import { diagnosticsOf } from "../../diagnostics/tree-error.js";
-import type { Engine, Snapshot } from "../../resolve/engine.js";
-import { schemaFaults } from "../../resolve/schemas.js";
+import type { Engine, Request } from "../../engine/engine.js";
+import { schemaFaults } from "../../engine/schemas.js";
 import type { InputsOf } from "../select.js";
 import { type Finding, type Progress, Tally } from "../tally.js";
 import { MergeNotes } from "./merge-notes.js";
@@ -28,16 +28,16 @@ function asNote(found: Diagnostic): Diagnostic {
   return { ...found, severity: "note", help };
 }
 
-function checkSnapshot(snapshot: Snapshot, inputsOf: InputsOf, progress: Progress | undefined): CheckReport {
-  const ids = snapshot.nodeIds();
+function checkRequest(request: Request, inputsOf: InputsOf, progress: Progress | undefined): CheckReport {
+  const ids = request.nodeIds();
   const tally = new Tally();
   const notes = new MergeNotes(tally);
   const reached: Reached = { files: new Set(), doubtful: new Set() };
   const partlyChecked: string[] = [];
-  for (const found of snapshot.indexFaults()) tally.add(found);
+  for (const found of request.indexFaults()) tally.add(found);
   for (const [index, id] of ids.entries()) {
     progress?.(index, ids.length);
-    const { node, diagnostics, resolution } = snapshot.attempt(id, inputsOf(id));
+    const { node, diagnostics, resolution } = request.attempt(id, inputsOf(id));
     for (const found of diagnostics) tally.add(needsSalt(found) ? asNote(found) : found, id);
     if (diagnostics.some(needsSalt)) partlyChecked.push(id);
     notes.add(resolution?.outcomes() ?? [], id);
@@ -48,26 +48,26 @@ function checkSnapshot(snapshot: Snapshot, inputsOf: InputsOf, progress: Progres
       if (hierarchy?.complete === false) reached.doubtful.add(document.file);
       if (document.schema !== undefined) for (const found of schemaFaults(document.schema)) tally.add(found, id);
     }
-    for (const { path } of hierarchy === undefined ? snapshot.tree.nodes().filesOf(id) : [])
+    for (const { path } of hierarchy === undefined ? request.tree.nodes().filesOf(id) : [])
       for (const files of [reached.files, reached.doubtful]) files.add(path);
   }
-  for (const found of checkUnreached(snapshot.tree, reached)) tally.add(found);
+  for (const found of checkUnreached(request.tree, reached)) tally.add(found);
   progress?.(ids.length, ids.length);
   const findings = tally.findings();
   const ok = findings.every(({ severity }) => severity === "note");
-  return { ok, nodes: ids.length, classes: snapshot.tree.classes.all().found.length, partlyChecked, findings };
+  return { ok, nodes: ids.length, classes: request.tree.classes.all().found.length, partlyChecked, findings };
 }
 
 /** Every fault in a tree, those in its settings included. Throws a `TreeError` only when there is no tree. */
 export function checkTree(engine: Engine, inputsOf: InputsOf, progress?: Progress): CheckReport {
-  let snapshot: Snapshot;
+  let request: Request;
   try {
-    snapshot = engine.snapshot();
+    request = engine.request();
   } catch (error) {
     const faults = diagnosticsOf(error).filter(isError);
     if (faults.some(({ code }) => code === "tree-not-found")) throw error;
     const findings = faults.map((found): Finding => ({ ...found, nodes: [] }));
     return { ok: false, nodes: 0, classes: 0, partlyChecked: [], findings };
   }
-  return checkSnapshot(snapshot, inputsOf, progress);
+  return checkRequest(request, inputsOf, progress);
 }

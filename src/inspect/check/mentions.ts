@@ -1,9 +1,9 @@
 /** What files' text suggests, where running them for the known nodes cannot tell the whole story. */
 import { posix } from "node:path";
-import { absoluteName } from "../../resolve/class-name.js";
-import { type ClassFile, canonicalName } from "../../tree/class-index.js";
-import { hasTemplateSyntax } from "../../tree/template/file-template.js";
-import type { Tree } from "../../tree/tree.js";
+import type { Tree } from "../../engine/tree.js";
+import { type ClassFile, canonicalName } from "../../hierarchy/class-index.js";
+import { absoluteName } from "../../hierarchy/class-name.js";
+import { hasTemplateSyntax } from "../../template/file-template.js";
 import { globRegex, isGlob } from "../../values/glob.js";
 import { textOf } from "../lone-class.js";
 

@@ -1,7 +1,7 @@
 import { type Diagnostic, diagnostic, faultKey } from "../../diagnostics/diagnostic.js";
-import type { Outcome } from "../../resolve/merge/collapse.js";
-import type { Layer } from "../../resolve/merge/layers.js";
-import { ListJoin } from "../../resolve/merge/list-join.js";
+import type { Outcome } from "../../merge/collapse.js";
+import type { Layer } from "../../merge/layers.js";
+import { ListJoin } from "../../merge/list-join.js";
 import { pythonStr } from "../../values/python.js";
 import type { Key } from "../../values/value.js";
 import { type Finding, hit, type Tally } from "../tally.js";

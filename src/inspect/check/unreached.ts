@@ -1,11 +1,11 @@
 import { type Diagnostic, diagnostic } from "../../diagnostics/diagnostic.js";
+import { Findings } from "../../diagnostics/findings.js";
 import { startOf } from "../../diagnostics/source.js";
 import { diagnosticsOf } from "../../diagnostics/tree-error.js";
-import { ambiguousClass, classCycle, classNotFound, ignoredLevel } from "../../resolve/class-faults.js";
-import { Findings } from "../../resolve/findings.js";
-import { schemaFaults } from "../../resolve/schemas.js";
-import type { ClassFile } from "../../tree/class-index.js";
-import type { Tree } from "../../tree/tree.js";
+import { schemaFaults } from "../../engine/schemas.js";
+import type { Tree } from "../../engine/tree.js";
+import { ambiguousClass, classCycle, classNotFound, ignoredLevel } from "../../hierarchy/class-faults.js";
+import type { ClassFile } from "../../hierarchy/class-index.js";
 import { classesNamed, type LoneClass, type Parent, readAlone } from "../lone-class.js";
 import { couldMean, includedBy, isTemplate, namesIn } from "./mentions.js";
 

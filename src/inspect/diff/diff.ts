@@ -1,6 +1,6 @@
 import { type Diagnostic, isError } from "../../diagnostics/diagnostic.js";
-import type { Attempt } from "../../resolve/engine.js";
-import { isWithin } from "../../tree/files/files.js";
+import type { Attempt } from "../../engine/engine.js";
+import { isWithin } from "../../sources/files.js";
 import { joinPath } from "../../values/path.js";
 import { compareText } from "../../values/python.js";
 import type { Key, Value } from "../../values/value.js";
@@ -32,15 +32,15 @@ function gist({ code, message, positions }: Diagnostic): string {
 }
 
 function caveatsOf(before: Side, after: Side): string[] {
-  const [old, now] = [before.snapshot.settings, after.snapshot.settings];
+  const [old, now] = [before.request.settings, after.request.settings];
   const outside = [...new Set([before, after].flatMap(({ revision }) => [...(revision?.outside ?? [])]))].sort();
   const outermost: string[] = [];
   for (const path of outside) if (!outermost.some((folder) => isWithin(path, folder))) outermost.push(path);
   const caveats = outermost.map((path) => `${path} is outside the repository, and was read as it is now`);
   // Absolute paths in the settings, or links, can lead two folders to the same files.
   for (const folder of before.revision || after.revision ? [] : (["classesDir", "nodesDir"] as const)) {
-    const [one, other] = [before, after].map(({ snapshot }) =>
-      snapshot.tree.cache.files.realPath(snapshot.settings[folder]),
+    const [one, other] = [before, after].map(({ request }) =>
+      request.tree.cache.files.realPath(request.settings[folder]),
     );
     if (one !== undefined && one === other) caveats.push(`both sides read the same folder, ${one}`);
   }
@@ -64,7 +64,7 @@ export function diffSides(
   hiding: Hiding,
   progress?: Progress,
 ): DifferenceOf<Value> {
-  const ids = [...new Set([...before.snapshot.nodeIds(), ...after.snapshot.nodeIds()])].sort(compareText);
+  const ids = [...new Set([...before.request.nodeIds(), ...after.request.nodeIds()])].sort(compareText);
   const nodes: Record<Fate, string[]> = {
     changed: [],
     added: [],
@@ -77,7 +77,7 @@ export function diffSides(
   for (const [index, id] of ids.entries()) {
     progress?.(index, ids.length);
     const inputs = inputsOf(id);
-    const [old, now] = [before.snapshot.attempt(id, inputs), after.snapshot.attempt(id, inputs)];
+    const [old, now] = [before.request.attempt(id, inputs), after.request.attempt(id, inputs)];
     const known = new Set(old.diagnostics.map(gist));
     for (const found of isAbsent(now) ? [] : now.diagnostics)
       if (isError(found) || !known.has(gist(found))) tally.add(found, id);

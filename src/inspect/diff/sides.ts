@@ -1,15 +1,15 @@
 import { statSync } from "node:fs";
 import { type Diagnostic, diagnostic } from "../../diagnostics/diagnostic.js";
 import { diagnosticsOf, TreeError } from "../../diagnostics/tree-error.js";
-import { Engine, openEngine, type Snapshot } from "../../resolve/engine.js";
-import { Repository } from "../../tree/files/git.js";
-import { GitFiles } from "../../tree/files/git-files.js";
-import type { Overrides } from "../../tree/settings.js";
+import { Engine, openEngine, type Request } from "../../engine/engine.js";
+import type { Overrides } from "../../engine/settings.js";
+import { GitFiles } from "../../sources/git/git-files.js";
+import { Repository } from "../../sources/git/repository.js";
 
 /** One of the two states of a tree that are compared. */
 export interface Side {
   readonly name: string;
-  readonly snapshot: Snapshot;
+  readonly request: Request;
   readonly revision: GitFiles | undefined;
 }
 
@@ -28,10 +28,10 @@ export function faultsIn(side: string, faults: readonly Diagnostic[]): TreeError
 function open(name: string, engine: () => Engine): Side {
   try {
     const opened = engine();
-    const snapshot = opened.snapshot();
-    const faults = snapshot.indexFaults();
+    const request = opened.request();
+    const faults = request.indexFaults();
     if (faults.length > 0) throw new TreeError(faults);
-    return { name, snapshot, revision: opened.files instanceof GitFiles ? opened.files : undefined };
+    return { name, request, revision: opened.files instanceof GitFiles ? opened.files : undefined };
   } catch (error) {
     throw faultsIn(name, diagnosticsOf(error));
   }

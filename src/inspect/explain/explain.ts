@@ -1,8 +1,8 @@
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { TreeError } from "../../diagnostics/tree-error.js";
-import type { NodeInputs, Snapshot } from "../../resolve/engine.js";
-import { Workshop } from "../../resolve/workshop.js";
-import { canonicalName } from "../../tree/class-index.js";
+import type { NodeInputs, Request } from "../../engine/engine.js";
+import { SharedMerges } from "../../expand/shared-merges.js";
+import { canonicalName } from "../../hierarchy/class-index.js";
 import { splitPath, valueAt } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
 import { selectKey } from "../select.js";
@@ -19,17 +19,17 @@ export interface Explained {
  * Where a node's values came from. `key` is a path, or the name of a class or a state, or `classes`, `states` or
  * `environment`; whatever it matches is explained. Throws a `TreeError`.
  */
-export function explain(snapshot: Snapshot, id: string, key: string | undefined, inputs: NodeInputs): Explained {
-  const { node, resolution, diagnostics } = snapshot.attempt(id, inputs);
+export function explain(request: Request, id: string, key: string | undefined, inputs: NodeInputs): Explained {
+  const { node, resolution, diagnostics } = request.attempt(id, inputs);
   const hierarchy = resolution?.hierarchy;
   if (node === undefined || resolution === undefined || hierarchy === undefined) throw new TreeError(diagnostics);
-  const { settings } = snapshot;
+  const { settings } = request;
   const result = node.extPillar();
   const segments = key === undefined ? [] : splitPath(key);
   const value = valueAt(result, segments);
 
   const observed = resolution.origins();
-  const tracer = new Tracer(observed, new Workshop(settings).preview([]));
+  const tracer = new Tracer(observed, new SharedMerges(settings).preview([]));
   const steps = observed.along(segments);
   if (key === undefined) {
     for (const [name, layers] of observed.childrenOf(observed.expander.root)) tracer.traceAll([name], layers);

@@ -1,4 +1,4 @@
-import type { NodeInputs, Snapshot } from "../../resolve/engine.js";
+import type { NodeInputs, Request } from "../../engine/engine.js";
 import { type Plain, toPlain } from "../../values/plain.js";
 import { recordValue } from "../../values/record.js";
 import { explain } from "./explain.js";
@@ -6,11 +6,6 @@ import type { ExplanationOf } from "./explanation.js";
 
 export type Explanation = ExplanationOf<Plain>;
 
-export function explainAsPlain(
-  snapshot: Snapshot,
-  id: string,
-  key: string | undefined,
-  inputs: NodeInputs,
-): Explanation {
-  return toPlain(recordValue(explain(snapshot, id, key, inputs).explanation)) as unknown as Explanation;
+export function explainAsPlain(request: Request, id: string, key: string | undefined, inputs: NodeInputs): Explanation {
+  return toPlain(recordValue(explain(request, id, key, inputs).explanation)) as unknown as Explanation;
 }

@@ -1,8 +1,8 @@
-import type { Hierarchy, Visit } from "../../resolve/hierarchy.js";
-import type { ResolvedNode } from "../../resolve/node.js";
-import { environmentSetters, type Mention } from "../../resolve/states.js";
-import type { Name } from "../../tree/document.js";
-import type { Settings } from "../../tree/settings.js";
+import type { Name } from "../../document/document.js";
+import type { ResolvedNode } from "../../engine/node.js";
+import type { Settings } from "../../engine/settings.js";
+import { environmentSetters, type Mention } from "../../engine/states.js";
+import type { Hierarchy, Visit } from "../../hierarchy/hierarchy.js";
 import type { Naming, Reason } from "./explanation.js";
 
 function naming(name: Name): Naming {

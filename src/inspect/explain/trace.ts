@@ -1,9 +1,9 @@
-import type { Expander } from "../../resolve/expand/expander.js";
-import { Missing } from "../../resolve/expand/locate.js";
-import { ABSENT, Borrowed, type Layer, Layers } from "../../resolve/merge/layers.js";
-import { ListJoin } from "../../resolve/merge/list-join.js";
-import type { Origins } from "../../resolve/origins.js";
-import { Expression, Interpolation, Query, Reference, type Unresolved } from "../../tree/unresolved.js";
+import { Expression, Interpolation, Query, Reference, type Unresolved } from "../../document/unresolved.js";
+import type { Expander } from "../../expand/expander.js";
+import { Missing } from "../../expand/locate.js";
+import type { Origins } from "../../expand/origins.js";
+import { ABSENT, type Layer, Layers, ReferencedEntry } from "../../merge/layers.js";
+import { ListJoin } from "../../merge/list-join.js";
 import { joinPath } from "../../values/path.js";
 import { isList, isScalar, type Key, type Value } from "../../values/value.js";
 import { positionOf } from "../../yaml/places.js";
@@ -18,7 +18,7 @@ interface Lead {
 
 function asWritten(layer: Layer): Layer {
   let written = layer;
-  while (written.value instanceof Borrowed) written = written.value.through;
+  while (written.value instanceof ReferencedEntry) written = written.value.through;
   return written;
 }
 
@@ -88,7 +88,7 @@ export class Tracer {
   private leadsOf(layer: Layer, depth: number): Lead[] {
     const leads = leadsIn(asWritten(layer).value, depth);
     const { value } = layer;
-    return value instanceof Borrowed ? leads.map((lead) => ({ ...lead, target: value.target })) : leads;
+    return value instanceof ReferencedEntry ? leads.map((lead) => ({ ...lead, target: value.target })) : leads;
   }
 
   /** Depth first, on a stack of its own since chains can be long, and each line once. */

@@ -1,13 +1,13 @@
 import { lower } from "../python/characters.js";
-import { spend } from "../python/guard.js";
+import { spend } from "../python/fuel.js";
 import { missingMember, subscripted } from "../python/members.js";
-import { type Thing, truthy, unmarked } from "../python/objects.js";
+import { type PyValue, truthy, unmarked } from "../python/objects.js";
 import { Undefined } from "../python/undefined.js";
 
-export type Getter = (item: Thing) => Thing;
+export type Getter = (item: PyValue) => PyValue;
 
 /** Follows a filter's `attribute` argument, such as `"address.0"`. With none, it gives the item. */
-export function attributeGetter(attribute: Thing, fallback: Thing = null): Getter {
+export function attributeGetter(attribute: PyValue, fallback: PyValue = null): Getter {
   if (attribute === null) return (item) => item;
   if (typeof attribute === "string") spend(attribute.length);
   const path =
@@ -27,7 +27,7 @@ export function attributeGetter(attribute: Thing, fallback: Thing = null): Gette
 }
 
 /** Jinja's filters compare text without regard to case, unless they are told otherwise. */
-export function sortKey(getter: Getter, caseSensitive: Thing): Getter {
+export function sortKey(getter: Getter, caseSensitive: PyValue): Getter {
   if (truthy(caseSensitive)) return getter;
   return (item) => {
     const key = unmarked(getter(item));

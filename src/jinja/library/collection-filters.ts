@@ -1,26 +1,31 @@
 import { arithmetic } from "../python/arithmetic.js";
 import type { Definitions } from "../python/builtins.js";
 import { dictKey, equals, order, sortedBy } from "../python/comparison.js";
-import { currentMeter, fail, joinText, spend } from "../python/guard.js";
+import { currentMeter, fail, joinText, spend } from "../python/fuel.js";
 import { attributeOf, itemOf, missingMember } from "../python/members.js";
 import { asInteger } from "../python/numbers.js";
-import { type Dict, DictView, Range, Stream, type Thing, Tuple, truthy, unmarked } from "../python/objects.js";
+import { type Dict, DictView, type PyValue, Range, Stream, Tuple, truthy, unmarked } from "../python/objects.js";
 import { asDict, entryAt, iterate, lengthOf, slice, toList } from "../python/sequences.js";
 import { asText, str } from "../python/text.js";
 import { absent, Undefined, wrongType } from "../python/undefined.js";
 import { attributeGetter, sortKey } from "./attribute-path.js";
 
-function length(value: Thing): number {
+function length(value: PyValue): number {
   return lengthOf(value) ?? wrongType("something with a length", value);
 }
 
-function orAbsent(item: Thing | undefined, filter: string): Thing {
+function orAbsent(item: PyValue | undefined, filter: string): PyValue {
   return item === undefined ? absent(`"${filter}" of an empty sequence is undefined`) : item;
 }
 
-function extreme(filter: "min" | "max", value: Thing, caseSensitive: Thing = false, attribute: Thing = null): Thing {
+function extreme(
+  filter: "min" | "max",
+  value: PyValue,
+  caseSensitive: PyValue = false,
+  attribute: PyValue = null,
+): PyValue {
   const getKey = sortKey(attributeGetter(attribute), caseSensitive);
-  let best: { readonly item: Thing; readonly key: Thing } | undefined;
+  let best: { readonly item: PyValue; readonly key: PyValue } | undefined;
   for (const item of iterate(value)) {
     const key = getKey(item);
     if (best === undefined || order(key, best.key) * (filter === "min" ? -1 : 1) > 0) best = { item, key };
@@ -28,8 +33,8 @@ function extreme(filter: "min" | "max", value: Thing, caseSensitive: Thing = fal
   return orAbsent(best?.item, filter);
 }
 
-function* batches(value: Thing, size: Thing, fill: Thing): Generator<Thing> {
-  let batch: Thing[] = [];
+function* batches(value: PyValue, size: PyValue, fill: PyValue): Generator<PyValue> {
+  let batch: PyValue[] = [];
   for (const item of iterate(value)) {
     if (equals(batch.length, size)) {
       yield batch;
@@ -41,7 +46,7 @@ function* batches(value: Thing, size: Thing, fill: Thing): Generator<Thing> {
   yield fill === null ? batch : arithmetic("+", batch, arithmetic("*", [fill], asInteger(size) - batch.length));
 }
 
-function* columns(value: Thing, count: Thing, fill: Thing): Generator<Thing> {
+function* columns(value: PyValue, count: PyValue, fill: PyValue): Generator<PyValue> {
   const items = toList(value);
   const total = asInteger(count) || fail("division by zero");
   const [size, longer] = [Math.floor(items.length / total), items.length % total];
@@ -52,7 +57,7 @@ function* columns(value: Thing, count: Thing, fill: Thing): Generator<Thing> {
   }
 }
 
-function* unique(value: Thing, caseSensitive: Thing, attribute: Thing): Generator<Thing> {
+function* unique(value: PyValue, caseSensitive: PyValue, attribute: PyValue): Generator<PyValue> {
   const getKey = sortKey(attributeGetter(attribute), caseSensitive);
   const seen: Dict = new Map();
   for (const item of iterate(value)) {
@@ -63,15 +68,20 @@ function* unique(value: Thing, caseSensitive: Thing, attribute: Thing): Generato
   }
 }
 
-function* pairs(value: Thing): Generator<Thing> {
+function* pairs(value: PyValue): Generator<PyValue> {
   if (!(value instanceof Undefined)) yield* new DictView("dict_items", asDict(value)).items();
 }
 
-function groupBy(value: Thing, attribute: Thing, fallback: Thing = null, caseSensitive: Thing = false): Thing {
+function groupBy(
+  value: PyValue,
+  attribute: PyValue,
+  fallback: PyValue = null,
+  caseSensitive: PyValue = false,
+): PyValue {
   const getter = attributeGetter(attribute, fallback);
   const getKey = sortKey(getter, caseSensitive);
   const groups: Tuple[] = [];
-  let members: Thing[] = [];
+  let members: PyValue[] = [];
   for (const item of sortedBy(toList(value), getKey)) {
     if (members.length === 0 || !equals(getKey(members[0] ?? null), getKey(item))) {
       spend(16);
@@ -83,7 +93,7 @@ function groupBy(value: Thing, attribute: Thing, fallback: Thing = null, caseSen
   return groups;
 }
 
-export const COLLECTION_FILTERS: Definitions<Thing> = {
+export const COLLECTION_FILTERS: Definitions<PyValue> = {
   "attr(name)": (value, name) => {
     const attribute = attributeOf(value, asText(name));
     return attribute === undefined ? missingMember(value, name, () => 'the attribute given to "attr"') : attribute;

@@ -1,19 +1,19 @@
 import type { Definitions } from "../python/builtins.js";
 import { fillDict, newDict } from "../python/container-methods.js";
-import { fail, unsupported } from "../python/guard.js";
+import { fail, unsupported } from "../python/fuel.js";
 import { asInteger } from "../python/numbers.js";
-import { Callable, Namespace, PythonObject, type Thing, Tuple } from "../python/objects.js";
+import { Callable, Namespace, PythonObject, type PyValue, Tuple } from "../python/objects.js";
 import { makeRange } from "../python/sequences.js";
 
 class Cycler extends PythonObject {
   readonly type: string = "cycler";
   private position = 0;
 
-  constructor(private readonly entries: readonly Thing[]) {
+  constructor(private readonly entries: readonly PyValue[]) {
     super();
   }
 
-  override attribute(name: string): Thing | undefined {
+  override attribute(name: string): PyValue | undefined {
     switch (name) {
       case "current":
         return this.entries[this.position];
@@ -48,7 +48,7 @@ export const FUNCTIONS: Definitions<null> = {
   },
   lipsum: { variadic: () => unsupported('"lipsum"') },
   namespace: { variadic: (_, args, named) => new Namespace(fillDict(newDict(), args, named)) },
-  "range(start, stop?, step?)": (_, start, stop?: Thing, step: Thing = 1) =>
+  "range(start, stop?, step?)": (_, start, stop?: PyValue, step: PyValue = 1) =>
     stop === undefined
       ? makeRange(0, asInteger(start), 1)
       : makeRange(asInteger(start), asInteger(stop), asInteger(step)),

@@ -2,9 +2,9 @@ import type { Source } from "../../diagnostics/source.js";
 import { didYouMean } from "../../diagnostics/suggest.js";
 import type { Value } from "../../values/value.js";
 import { Builtins, type Definitions } from "../python/builtins.js";
-import { fail, spend } from "../python/guard.js";
+import { fail, spend } from "../python/fuel.js";
 import { checked } from "../python/members.js";
-import { type Named, Stream, type Thing, truthy } from "../python/objects.js";
+import { type Named, type PyValue, Stream, truthy } from "../python/objects.js";
 import { iterate } from "../python/sequences.js";
 import { asText } from "../python/text.js";
 import type { Vocabulary } from "../syntax/ast.js";
@@ -20,16 +20,16 @@ export type Format = (source: Source) => Value;
 
 /** What a host adds to Jinja2's own. Where a name is in both, Jinja2's stays. */
 export interface Extension {
-  readonly filters: readonly Definitions<Thing>[];
-  readonly tests: Definitions<Thing>;
+  readonly filters: readonly Definitions<PyValue>[];
+  readonly tests: Definitions<PyValue>;
   readonly functions: Definitions<null>;
   readonly formats: Readonly<Record<string, Format>>;
 }
 
 /** Every filter, test, function and data format that templates can name. */
 export class Library implements Vocabulary {
-  readonly filters: Builtins<Thing>;
-  readonly tests: Builtins<Thing>;
+  readonly filters: Builtins<PyValue>;
+  readonly tests: Builtins<PyValue>;
   readonly functions: Builtins<null>;
   readonly formats: ReadonlyMap<string, Format>;
 
@@ -47,7 +47,7 @@ export class Library implements Vocabulary {
     this.formats = new Map(Object.entries(formats));
   }
 
-  apply(kind: "filter" | "test", name: string, value: Thing, args: readonly Thing[], named: Named): Thing {
+  apply(kind: "filter" | "test", name: string, value: PyValue, args: readonly PyValue[], named: Named): PyValue {
     const table = kind === "filter" ? this.filters : this.tests;
     const builtin =
       table.get(name) ?? fail(`the ${kind} "${name}" is unknown or not supported`, didYouMean(name, table.keys()));
@@ -56,8 +56,8 @@ export class Library implements Vocabulary {
   }
 
   /** The filters that take the name of another filter, or of a test. */
-  private filtersByName(): Definitions<Thing> {
-    const selecting = (keep: boolean, byAttribute: boolean): Definitions<Thing>[string] => ({
+  private filtersByName(): Definitions<PyValue> {
+    const selecting = (keep: boolean, byAttribute: boolean): Definitions<PyValue>[string] => ({
       variadic: (value, args, named) => new Stream(this.select(value, keep, byAttribute, args, named)),
     });
     return {
@@ -69,7 +69,7 @@ export class Library implements Vocabulary {
     };
   }
 
-  private *map(value: Thing, [name, ...args]: readonly Thing[], named: Named): Generator<Thing> {
+  private *map(value: PyValue, [name, ...args]: readonly PyValue[], named: Named): Generator<PyValue> {
     if (!truthy(value)) return;
     const byAttribute = named.has("attribute") && named.size === (named.has("default") ? 2 : 1);
     if (name === undefined && !byAttribute) fail('"map" takes the name of a filter, or attribute= and default=');
@@ -81,12 +81,12 @@ export class Library implements Vocabulary {
   }
 
   private *select(
-    value: Thing,
+    value: PyValue,
     keep: boolean,
     byAttribute: boolean,
-    given: readonly Thing[],
+    given: readonly PyValue[],
     named: Named,
-  ): Generator<Thing> {
+  ): Generator<PyValue> {
     if (!truthy(value)) return;
     const [attribute, name, ...args] = byAttribute ? given : [null, ...given];
     const getter = attributeGetter(

@@ -2,16 +2,16 @@ import { Float } from "../../values/value.js";
 import { arithmetic, negate } from "../python/arithmetic.js";
 import type { Definitions } from "../python/builtins.js";
 import { fixedPoint } from "../python/format-spec.js";
-import { fail } from "../python/guard.js";
+import { fail } from "../python/fuel.js";
 import { asInteger, type Numeric, numeric, parseFloatOf, parseInteger, round, truncated } from "../python/numbers.js";
-import { type Thing, truthy, unmarked } from "../python/objects.js";
+import { type PyValue, truthy, unmarked } from "../python/objects.js";
 import { wrongType } from "../python/undefined.js";
 
-function asNumber(value: Thing): Numeric {
+function asNumber(value: PyValue): Numeric {
   return numeric(value) ?? wrongType("a number", value);
 }
 
-function toInteger(value: Thing, fallback: Thing = 0, base: Thing = 10): Thing {
+function toInteger(value: PyValue, fallback: PyValue = 0, base: PyValue = 10): PyValue {
   const text = unmarked(value);
   const exact = typeof text === "string" && typeof base === "number" ? parseInteger(text, base) : numeric(value);
   if (exact !== undefined && !(exact instanceof Float)) return exact;
@@ -19,7 +19,7 @@ function toInteger(value: Thing, fallback: Thing = 0, base: Thing = 10): Thing {
   return Number.isFinite(float) || (exact && !Number.isNaN(float)) ? truncated(float) : fallback;
 }
 
-function roundFilter(value: Thing, precision: Thing = 0, method: Thing = "common"): Thing {
+function roundFilter(value: PyValue, precision: PyValue = 0, method: PyValue = "common"): PyValue {
   if (method === "common") {
     const rounded = round(asNumber(value), asInteger(precision ?? 0));
     return precision === null && rounded instanceof Float ? truncated(rounded.value) : rounded;
@@ -30,7 +30,7 @@ function roundFilter(value: Thing, precision: Thing = 0, method: Thing = "common
   return arithmetic("/", scaled instanceof Float ? truncated(Math[method](scaled.value)) : scaled, scale);
 }
 
-function fileSize(value: Thing, binary: Thing = false): string {
+function fileSize(value: PyValue, binary: PyValue = false): string {
   const bytes = parseFloatOf(value) ?? wrongType("a number", value);
   const base = truthy(binary) ? 1024 : 1000;
   if (bytes < base) return bytes === 1 ? "1 Byte" : `${truncated(bytes)} Bytes`;
@@ -40,7 +40,7 @@ function fileSize(value: Thing, binary: Thing = false): string {
   return `${fixedPoint((base * bytes) / Number(BigInt(base) ** BigInt(power + 1)), 1)} ${prefix}B`;
 }
 
-export const NUMBER_FILTERS: Definitions<Thing> = {
+export const NUMBER_FILTERS: Definitions<PyValue> = {
   "abs()": (value) => {
     const number = asNumber(value);
     if (number instanceof Float) return new Float(Math.abs(number.value));

@@ -3,13 +3,13 @@ import { arithmetic } from "../python/arithmetic.js";
 import type { Definitions } from "../python/builtins.js";
 import { compare, contains, equals } from "../python/comparison.js";
 import { numeric } from "../python/numbers.js";
-import { Markup, PythonObject, Range, type Thing, Tuple, unmarked } from "../python/objects.js";
+import { Markup, PythonObject, type PyValue, Range, Tuple, unmarked } from "../python/objects.js";
 import { itemsOf } from "../python/sequences.js";
 import { str } from "../python/text.js";
 import { isLower, isUpper } from "../python/text-methods.js";
 import { Undefined } from "../python/undefined.js";
 
-export const TESTS: Definitions<Thing> = {
+export const TESTS: Definitions<PyValue> = {
   "boolean()": (value) => typeof value === "boolean",
   "callable()": (value) => value instanceof Undefined || (value instanceof PythonObject && value.call !== undefined),
   "defined()": (value) => !(value instanceof Undefined),

@@ -2,10 +2,10 @@ import { PYTHON_SPACE } from "../../values/regex.js";
 import type { Definitions } from "../python/builtins.js";
 import { capitalize, lower, sliceText, splitLines, strip, textLength, upper } from "../python/characters.js";
 import { sortedBy } from "../python/comparison.js";
-import { fail, joinText, repeatText, replaceEach, spend, unsupported, visit } from "../python/guard.js";
+import { fail, joinText, repeatText, replaceEach, spend, unsupported, visit } from "../python/fuel.js";
 import { htmlSafeJson } from "../python/json.js";
 import { asInteger } from "../python/numbers.js";
-import { Markup, type Thing, Tuple, truthy, unmarked } from "../python/objects.js";
+import { Markup, type PyValue, Tuple, truthy, unmarked } from "../python/objects.js";
 import { percentFormat } from "../python/percent-format.js";
 import { asDict, itemsOf, iterate, lengthOf, unpack } from "../python/sequences.js";
 import { asText, asTextOrNone, escapeHtml, markedLike, repr, str } from "../python/text.js";
@@ -24,12 +24,12 @@ function indent(text: string, margin: string, first: boolean, blank: boolean): s
 }
 
 function truncate(
-  value: Thing,
-  length: Thing = 255,
-  cutWords: Thing = false,
-  end: Thing = "...",
-  leeway: Thing = null,
-): Thing {
+  value: PyValue,
+  length: PyValue = 255,
+  cutWords: PyValue = false,
+  end: PyValue = "...",
+  leeway: PyValue = null,
+): PyValue {
   const room = asInteger(length) - textLength(asText(end));
   const slack = asInteger(leeway ?? 5);
   if (room < 0 || slack < 0) fail('"truncate" needs a length that holds its ending, and a leeway that is not negative');
@@ -39,7 +39,7 @@ function truncate(
   return markedLike(value, whole + (value instanceof Markup ? escapeHtml(end) : asText(end)));
 }
 
-function urlQuote(value: Thing, inQuery: boolean): string {
+function urlQuote(value: PyValue, inQuery: boolean): string {
   const text = str(value);
   spend(4 + 2 * text.length);
   if (holds(text, "\\p{Cs}")) fail("text with half a character cannot be put in a URL");
@@ -50,15 +50,15 @@ function urlQuote(value: Thing, inQuery: boolean): string {
   return inQuery ? quoted.replaceAll("%20", "+") : quoted.replaceAll("%2F", "/");
 }
 
-function urlEncode(value: Thing): string {
+function urlEncode(value: PyValue): string {
   if (typeof unmarked(value) === "string" || itemsOf(value) === undefined) return urlQuote(value, false);
-  const pairs: Iterable<Thing> = value instanceof Map ? value : iterate(value);
+  const pairs: Iterable<PyValue> = value instanceof Map ? value : iterate(value);
   return joinText(pairs, "&", (pair) => joinText(unpack(pair, 2), "=", (part) => urlQuote(part, true)));
 }
 
-function withSortedKeys(value: Thing, depth: number): Thing {
+function withSortedKeys(value: PyValue, depth: number): PyValue {
   visit(depth);
-  const inner = (item: Thing = null): Thing => withSortedKeys(item, depth + 1);
+  const inner = (item: PyValue = null): PyValue => withSortedKeys(item, depth + 1);
   if (Array.isArray(value)) return value.map(inner);
   if (value instanceof Tuple) return new Tuple(value.entries.map(inner));
   if (!(value instanceof Map)) return value;
@@ -66,7 +66,7 @@ function withSortedKeys(value: Thing, depth: number): Thing {
   return new Map(sortedBy([...value.keys()], (key) => key).map((key) => [key, inner(value.get(key))]));
 }
 
-export const TEXT_FILTERS: Definitions<Thing> = {
+export const TEXT_FILTERS: Definitions<PyValue> = {
   "capitalize()": (value) => markedLike(value, capitalize(str(value))),
   "center(width?)": (value, width = 80) => markedLike(value, center(str(value), width)),
   "e|escape()": (value) => new Markup(escapeHtml(value)),
@@ -74,7 +74,7 @@ export const TEXT_FILTERS: Definitions<Thing> = {
   format: {
     variadic: (value, args, named) => {
       if (args.length > 0 && named.size > 0) fail('"format" takes positional or named arguments, not both');
-      const values = named.size > 0 ? new Map<Thing, Thing>(named) : new Tuple(args);
+      const values = named.size > 0 ? new Map<PyValue, PyValue>(named) : new Tuple(args);
       return markedLike(value, percentFormat(str(value), values, value instanceof Markup));
     },
   },

@@ -1,5 +1,5 @@
 import { sliceText, strip, textLength } from "../python/characters.js";
-import { fail, spend } from "../python/guard.js";
+import { fail, spend } from "../python/fuel.js";
 
 /** The places where Python's `textwrap` may break: at spaces, around a dash, and after a hyphen inside a word. */
 function breaks(): RegExp {

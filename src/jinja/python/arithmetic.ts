@@ -1,6 +1,6 @@
 import { Float } from "../../values/value.js";
 import type { Arithmetic } from "../syntax/ast.js";
-import { checkListLength, checkTextLength, fail, repeatText, spend, unsupported } from "./guard.js";
+import { checkListLength, checkTextLength, fail, repeatText, spend, unsupported } from "./fuel.js";
 import {
   asFloat,
   asInteger,
@@ -13,12 +13,12 @@ import {
   nearestFloat,
   numeric,
 } from "./numbers.js";
-import { Markup, type Thing, Tuple, typeOf, unmarked } from "./objects.js";
+import { Markup, type PyValue, Tuple, typeOf, unmarked } from "./objects.js";
 import { percentFormat } from "./percent-format.js";
 import { escapeHtml, markedLike } from "./text.js";
 import { Undefined, wrongType } from "./undefined.js";
 
-export function arithmetic(operator: Arithmetic, left: Thing, right: Thing): Thing {
+export function arithmetic(operator: Arithmetic, left: PyValue, right: PyValue): PyValue {
   spend(2);
   const first = numeric(left);
   const second = numeric(right);
@@ -33,7 +33,7 @@ export function arithmetic(operator: Arithmetic, left: Thing, right: Thing): Thi
   if (operator === "%" && typeof text === "string") {
     return markedLike(left, percentFormat(text, right, left instanceof Markup));
   }
-  let result: Thing | undefined;
+  let result: PyValue | undefined;
   if (operator === "+") result = concatenate(left, right);
   else if (operator === "*") result = first === undefined ? repeat(left, right) : repeat(right, left);
   if (result !== undefined) return result;
@@ -45,7 +45,7 @@ export function arithmetic(operator: Arithmetic, left: Thing, right: Thing): Thi
   );
 }
 
-export function negate(thing: Thing): Numeric {
+export function negate(thing: PyValue): Numeric {
   const value = numeric(thing) ?? wrongType("a number", thing);
   if (value instanceof Float) return new Float(-value.value);
   return typeof value === "number" ? 0 - value : checkedInteger(-value);
@@ -126,7 +126,7 @@ function power(base: number, exponent: number): number {
   return Number.isFinite(result) ? result : fail("the result of a power is too large to be a float");
 }
 
-function concatenate(left: Thing, right: Thing): Thing | undefined {
+function concatenate(left: PyValue, right: PyValue): PyValue | undefined {
   if (typeof left === "string" && typeof right === "string") {
     checkTextLength(left.length + right.length);
     return left + right;
@@ -139,13 +139,13 @@ function concatenate(left: Thing, right: Thing): Thing | undefined {
   return new Markup(text);
 }
 
-function joined(left: readonly Thing[], right: readonly Thing[]): Thing[] {
+function joined(left: readonly PyValue[], right: readonly PyValue[]): PyValue[] {
   checkListLength(left.length + right.length);
   spend((left.length + right.length) >> 2);
   return left.concat(right);
 }
 
-function repeat(sequence: Thing, times: Thing): Thing | undefined {
+function repeat(sequence: PyValue, times: PyValue): PyValue | undefined {
   if (numeric(times) === undefined || times instanceof Float) return undefined;
   if (asInteger(times) < -(2 ** 63)) fail("a count is out of range");
   const text = unmarked(sequence);
@@ -155,6 +155,6 @@ function repeat(sequence: Thing, times: Thing): Thing | undefined {
   const length = entries.length === 0 ? 0 : entries.length * Math.max(0, asInteger(times));
   checkListLength(length);
   spend(length);
-  const repeated = Array.from({ length }, (_, index): Thing => entries[index % entries.length]);
+  const repeated = Array.from({ length }, (_, index): PyValue => entries[index % entries.length]);
   return sequence instanceof Tuple ? new Tuple(repeated) : repeated;
 }

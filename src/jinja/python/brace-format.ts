@@ -1,9 +1,9 @@
 import { Float } from "../../values/value.js";
 import { dictKey } from "./comparison.js";
 import { formatFloat, formatInteger, formatText, type Spec } from "./format-spec.js";
-import { fail, replaceEach, spend, unsupported } from "./guard.js";
+import { fail, replaceEach, spend, unsupported } from "./fuel.js";
 import { numeric } from "./numbers.js";
-import { PythonObject, type Thing, typeOf, unmarked } from "./objects.js";
+import { PythonObject, type PyValue, typeOf, unmarked } from "./objects.js";
 import { entryAt } from "./sequences.js";
 import { ascii, repr, str } from "./text.js";
 import { Undefined } from "./undefined.js";
@@ -13,10 +13,10 @@ const FIELD = /^([^.[!:{]*)((?:\.[^.[!:]+|\[[^\]]+\])*)(?:!([rsa]))?(?::(.*))?$/
 const SPEC = /^(?:(.)?([<>=^]))?([-+ ]?)(z?)(#?)(0?)(\d*)([,_]?)(?:\.(\d+))?([bcdeEfFgGnosxX%]?)$/su;
 
 /** Python's `str.format`. */
-export function braceFormat(format: string, args: readonly Thing[], named: ReadonlyMap<Thing, Thing>): string {
+export function braceFormat(format: string, args: readonly PyValue[], named: ReadonlyMap<PyValue, PyValue>): string {
   let automatic = 0;
   let numbered = false;
-  const argument = (name: string): Thing | undefined => {
+  const argument = (name: string): PyValue | undefined => {
     if (/\D/.test(name)) return named.get(name);
     numbered ||= name !== "";
     const index = name === "" ? automatic++ : Number(name);
@@ -39,7 +39,7 @@ export function braceFormat(format: string, args: readonly Thing[], named: Reado
   return expand(format);
 }
 
-function follow(owner: Thing, step: string): Thing | undefined {
+function follow(owner: PyValue, step: string): PyValue | undefined {
   if (owner instanceof Undefined) owner.fail();
   if (step.startsWith(".")) return owner instanceof PythonObject ? owner.attribute(step.slice(1)) : undefined;
   const name = step.slice(1, -1);
@@ -48,7 +48,7 @@ function follow(owner: Thing, step: string): Thing | undefined {
   return typeof key === "number" ? entryAt(owner, key) : undefined;
 }
 
-function formatValue(value: Thing, written: string): string {
+function formatValue(value: PyValue, written: string): string {
   if (written === "") return str(value);
   if (value instanceof Undefined) value.fail();
   const invalid = (): never => fail(`a format does not suit ${typeOf(value)}`, `the format is "${written}"`);

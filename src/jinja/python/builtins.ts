@@ -1,9 +1,9 @@
-import { fail } from "./guard.js";
-import type { Named, Thing } from "./objects.js";
+import { fail } from "./fuel.js";
+import type { Named, PyValue } from "./objects.js";
 
-export type Builtin<Self> = (self: Self, args: readonly Thing[], named: Named) => Thing;
+export type Builtin<Self> = (self: Self, args: readonly PyValue[], named: Named) => PyValue;
 
-type Fixed<Self> = (self: Self, ...args: Thing[]) => Thing;
+type Fixed<Self> = (self: Self, ...args: PyValue[]) => PyValue;
 
 /**
  * Functions under their signatures, such as `"center(width, fill?)"`, which lists the parameters after `self`.

@@ -1,4 +1,4 @@
-import { scanned, spend } from "./guard.js";
+import { scanned, spend } from "./fuel.js";
 
 const SURROGATE = /[\ud800-\udfff]/;
 

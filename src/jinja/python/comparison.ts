@@ -2,15 +2,15 @@ import { keyIn } from "../../values/keys.js";
 import { compareText } from "../../values/python.js";
 import { Float, isScalar } from "../../values/value.js";
 import type { Comparison } from "../syntax/ast.js";
-import { fail, scanned, spend, visit } from "./guard.js";
+import { fail, scanned, spend, visit } from "./fuel.js";
 import { magnitude, numeric } from "./numbers.js";
-import { type Dict, DictView, Range, type Thing, Tuple, typeOf, unmarked } from "./objects.js";
+import { type Dict, DictView, type PyValue, Range, Tuple, typeOf, unmarked } from "./objects.js";
 import { iterate } from "./sequences.js";
 import { asText } from "./text.js";
 import { Undefined } from "./undefined.js";
 
 /** Python's `==`. */
-export function equals(first: Thing, second: Thing, depth: number = 0): boolean {
+export function equals(first: PyValue, second: PyValue, depth: number = 0): boolean {
   visit(depth);
   const left = unmarked(first);
   const right = unmarked(second);
@@ -38,7 +38,7 @@ export function equals(first: Thing, second: Thing, depth: number = 0): boolean 
   return left instanceof Undefined && right instanceof Undefined;
 }
 
-function sameEntries(left: readonly Thing[], right: readonly Thing[], depth: number): boolean {
+function sameEntries(left: readonly PyValue[], right: readonly PyValue[], depth: number): boolean {
   return left.length === right.length && left.every((entry, index) => equals(entry, right[index] ?? null, depth + 1));
 }
 
@@ -52,7 +52,7 @@ function sameDicts(left: Dict, right: Dict, depth: number): boolean {
 }
 
 /** Below, at or above zero as `first` sorts before, with or after `second`; NaN if either is. */
-export function order(first: Thing, second: Thing, depth: number = 0): number {
+export function order(first: PyValue, second: PyValue, depth: number = 0): number {
   visit(depth);
   const left = unmarked(first);
   const right = unmarked(second);
@@ -77,7 +77,7 @@ export function order(first: Thing, second: Thing, depth: number = 0): number {
   );
 }
 
-function orderEntries(left: readonly Thing[], right: readonly Thing[], depth: number): number {
+function orderEntries(left: readonly PyValue[], right: readonly PyValue[], depth: number): number {
   for (let index = 0; index < left.length && index < right.length; index++) {
     const [a = null, b = null] = [left[index], right[index]];
     if (!equals(a, b, depth + 1)) return order(a, b, depth + 1);
@@ -85,7 +85,7 @@ function orderEntries(left: readonly Thing[], right: readonly Thing[], depth: nu
   return left.length - right.length;
 }
 
-export function compare(operator: Comparison, left: Thing, right: Thing): boolean {
+export function compare(operator: Comparison, left: PyValue, right: PyValue): boolean {
   switch (operator) {
     case "==":
       return equals(left, right);
@@ -106,7 +106,7 @@ export function compare(operator: Comparison, left: Thing, right: Thing): boolea
   }
 }
 
-export function contains(container: Thing, wanted: Thing): boolean {
+export function contains(container: PyValue, wanted: PyValue): boolean {
   const within = container instanceof DictView && container.type === "dict_keys" ? container.dict : unmarked(container);
   if (typeof within === "string") return scanned(within).includes(asText(wanted));
   if (within instanceof Map) return within.has(dictKey(within, wanted));
@@ -118,14 +118,14 @@ export function contains(container: Thing, wanted: Thing): boolean {
   return false;
 }
 
-export function isHashable(thing: Thing, depth: number = 0): boolean {
+export function isHashable(thing: PyValue, depth: number = 0): boolean {
   visit(depth);
   if (thing instanceof Tuple) return thing.entries.every((entry) => isHashable(entry, depth + 1));
   return !(Array.isArray(thing) || thing instanceof Map || thing instanceof DictView);
 }
 
 /** The key to use with `dict`: the one that it already holds, if any is equal. */
-export function dictKey(dict: Dict, written: Thing): Thing {
+export function dictKey(dict: Dict, written: PyValue): PyValue {
   const key = unmarked(written);
   if (typeof key === "string") {
     // V8 hashes a longer string by its length alone, and so compares it with every other.
@@ -140,7 +140,11 @@ export function dictKey(dict: Dict, written: Thing): Thing {
 }
 
 /** A stable sort, as Python's. */
-export function sortedBy(items: readonly Thing[], key: (item: Thing) => Thing, reverse: boolean = false): Thing[] {
+export function sortedBy(
+  items: readonly PyValue[],
+  key: (item: PyValue) => PyValue,
+  reverse: boolean = false,
+): PyValue[] {
   spend(8 * items.length);
   const keyed = items.map((item) => ({ item, key: key(item) }));
   keyed.sort((left, right) => (reverse ? order(right.key, left.key) : order(left.key, right.key)));

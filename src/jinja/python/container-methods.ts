@@ -1,8 +1,8 @@
 import type { Definitions } from "./builtins.js";
 import { dictKey, equals, sortedBy } from "./comparison.js";
-import { checkListLength, currentMeter, fail, spend } from "./guard.js";
+import { checkListLength, currentMeter, fail, spend } from "./fuel.js";
 import { asInteger } from "./numbers.js";
-import { type Dict, DictView, type Named, type Thing, Tuple, truthy } from "./objects.js";
+import { type Dict, DictView, type Named, type PyValue, Tuple, truthy } from "./objects.js";
 import { iterate, toList, unpack } from "./sequences.js";
 import { repr } from "./text.js";
 import { Undefined } from "./undefined.js";
@@ -18,25 +18,30 @@ export function newDict(): Dict {
   return new Map();
 }
 
-export function setItem(dict: Dict, key: Thing, value: Thing): void {
+export function setItem(dict: Dict, key: PyValue, value: PyValue): void {
   spend(2);
   dict.set(dictKey(dict, key), value);
 }
 
 /** Python's `dict.update`. */
-export function fillDict(dict: Dict, args: readonly Thing[], named: Named): Dict {
+export function fillDict(dict: Dict, args: readonly PyValue[], named: Named): Dict {
   if (args.length > 1) fail("a dict takes at most one positional argument");
   for (const source of args) {
     if (source instanceof Undefined) source.fail();
     if (source instanceof Map) for (const [key, value] of source) setItem(dict, key, value);
-    else for (const pair of iterate(source)) setItem(dict, ...(unpack(pair, 2) as [Thing, Thing]));
+    else for (const pair of iterate(source)) setItem(dict, ...(unpack(pair, 2) as [PyValue, PyValue]));
   }
   for (const [key, value] of named) setItem(dict, key, value);
   return dict;
 }
 
-function indexOf(entries: readonly Thing[], wanted: Thing, start: Thing = 0, stop: Thing = entries.length): number {
-  const position = (bound: Thing): number => asInteger(bound) + (asInteger(bound) < 0 ? entries.length : 0);
+function indexOf(
+  entries: readonly PyValue[],
+  wanted: PyValue,
+  start: PyValue = 0,
+  stop: PyValue = entries.length,
+): number {
+  const position = (bound: PyValue): number => asInteger(bound) + (asInteger(bound) < 0 ? entries.length : 0);
   const end = Math.min(entries.length, position(stop));
   for (let index = Math.max(0, position(start)); index < end; index++) {
     if (equals(entries[index] ?? null, wanted)) return index;
@@ -45,7 +50,7 @@ function indexOf(entries: readonly Thing[], wanted: Thing, start: Thing = 0, sto
 }
 
 /** Python's methods that change a list give `None`. */
-function splice(list: Thing[], start: number, removed: number, added: readonly Thing[]): null {
+function splice(list: PyValue[], start: number, removed: number, added: readonly PyValue[]): null {
   const tail = changing(list).splice(start).slice(removed);
   checkListLength(list.length + added.length + tail.length);
   spend((added.length + tail.length) >> 2);
@@ -54,12 +59,12 @@ function splice(list: Thing[], start: number, removed: number, added: readonly T
   return null;
 }
 
-export const SEQUENCE_METHODS: Definitions<readonly Thing[]> = {
+export const SEQUENCE_METHODS: Definitions<readonly PyValue[]> = {
   "count(value)": (entries, wanted) => entries.filter((entry) => equals(entry, wanted)).length,
   "index(value, start?, stop?)": indexOf,
 };
 
-export const LIST_METHODS: Definitions<Thing[]> = {
+export const LIST_METHODS: Definitions<PyValue[]> = {
   "append(object)": (list, entry) => splice(list, list.length, 0, [entry]),
   "clear()": (list) => splice(list, 0, list.length, []),
   "copy()": (list) => toList(list),
@@ -105,7 +110,7 @@ export const DICT_METHODS: Definitions<Dict> = {
   },
   "items()": (dict) => new DictView("dict_items", dict),
   "keys()": (dict) => new DictView("dict_keys", dict),
-  "pop(key, default?)": (dict, key, fallback?: Thing) => {
+  "pop(key, default?)": (dict, key, fallback?: PyValue) => {
     const value = dict.get(dictKey(dict, key));
     if (value === undefined) {
       return fallback === undefined ? fail("the dict has no such key to pop", `the key is ${repr(key)}`) : fallback;

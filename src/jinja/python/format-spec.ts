@@ -1,7 +1,7 @@
 import { floatRepr } from "../../values/python.js";
 import { Float } from "../../values/value.js";
 import { sliceText, textLength } from "./characters.js";
-import { checkTextLength, exceeded, fail, repeatText, spend } from "./guard.js";
+import { checkTextLength, exceeded, fail, repeatText, spend } from "./fuel.js";
 import { asFloat, type Integer, type Numeric, scaledDecimal, spendOnDigits } from "./numbers.js";
 
 /** How to write one value: what `%` and `str.format` both come down to. Absent parts are empty. */

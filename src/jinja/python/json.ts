@@ -1,22 +1,27 @@
 import { scalarJson } from "../../values/json.js";
 import { isScalar } from "../../values/value.js";
 import { sortedBy } from "./comparison.js";
-import { joinText, repeatText, replaceEach, scanned, visit } from "./guard.js";
+import { joinText, repeatText, replaceEach, scanned, visit } from "./fuel.js";
 import { asInteger, spendOnDigits } from "./numbers.js";
-import { type Thing, Tuple, unmarked } from "./objects.js";
+import { type PyValue, Tuple, unmarked } from "./objects.js";
 import { wrongType } from "./undefined.js";
 
 /** Python's `json.dumps`, with `ensure_ascii` off. */
-export function dumpJson(root: Thing, sortKeys: boolean, indent: Thing): string {
+export function dumpJson(root: PyValue, sortKeys: boolean, indent: PyValue): string {
   const unit = indent === null || typeof indent === "string" ? indent : repeatText(" ", asInteger(indent));
 
-  function enclose(brackets: string, items: readonly Thing[], depth: number, entry: (item: Thing) => string): string {
+  function enclose(
+    brackets: string,
+    items: readonly PyValue[],
+    depth: number,
+    entry: (item: PyValue) => string,
+  ): string {
     if (unit === null || items.length === 0) return brackets[0] + joinText(items, ", ", entry) + brackets[1];
     const margin = `\n${repeatText(unit, depth)}`;
     return brackets[0] + margin + unit + joinText(items, `,${margin}${unit}`, entry) + margin + brackets[1];
   }
 
-  function write(marked: Thing, depth: number): string {
+  function write(marked: PyValue, depth: number): string {
     visit(depth);
     const thing = unmarked(marked);
     spendOnDigits(thing);
@@ -37,7 +42,7 @@ export function dumpJson(root: Thing, sortKeys: boolean, indent: Thing): string 
 }
 
 /** Jinja2's `tojson`: sorted, in ASCII, and safe inside HTML. */
-export function htmlSafeJson(thing: Thing, indent: Thing): string {
+export function htmlSafeJson(thing: PyValue, indent: PyValue): string {
   return replaceEach(
     dumpJson(thing, true, indent),
     /[<>&'\x7f-\uffff]/g,

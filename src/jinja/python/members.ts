@@ -2,8 +2,8 @@ import { didYouMean } from "../../diagnostics/suggest.js";
 import { Builtins } from "./builtins.js";
 import { dictKey, isHashable } from "./comparison.js";
 import { DICT_METHODS, LIST_METHODS, SEQUENCE_METHODS } from "./container-methods.js";
-import { checkTextLength, spend, unsupported } from "./guard.js";
-import { Callable, Markup, PythonObject, Range, type Thing, Tuple, typeOf, unmarked } from "./objects.js";
+import { checkTextLength, spend, unsupported } from "./fuel.js";
+import { Callable, Markup, PythonObject, type PyValue, Range, Tuple, typeOf, unmarked } from "./objects.js";
 import { entryAt } from "./sequences.js";
 import { escapeHtml } from "./text.js";
 import { TEXT_METHODS } from "./text-methods.js";
@@ -11,7 +11,7 @@ import { type Absence, Undefined } from "./undefined.js";
 
 const textMethods = new Builtins([TEXT_METHODS]);
 const tupleMethods = new Builtins([SEQUENCE_METHODS]);
-const listMethods = new Builtins<Thing[]>([SEQUENCE_METHODS, LIST_METHODS]);
+const listMethods = new Builtins<PyValue[]>([SEQUENCE_METHODS, LIST_METHODS]);
 const dictMethods = new Builtins([DICT_METHODS]);
 
 // Attributes that Python has and we do not. They must not pass as undefined, which would print as nothing.
@@ -34,13 +34,13 @@ function method<Self>(methods: Builtins<Self>, self: Self, name: string): Callab
 }
 
 /** Holds what a function gave to the limit on text. */
-export function checked(result: Thing): Thing {
+export function checked(result: PyValue): PyValue {
   const text = unmarked(result);
   if (typeof text === "string") checkTextLength(text.length);
   return result;
 }
 
-function marked(result: Thing): Thing {
+function marked(result: PyValue): PyValue {
   if (Array.isArray(result)) return result.map(marked);
   if (result instanceof Tuple) return new Tuple(result.entries.map(marked));
   return typeof result === "string" ? new Markup(result) : result;
@@ -49,12 +49,12 @@ function marked(result: Thing): Thing {
 function markupMethod(markup: Markup, name: string): Callable | undefined {
   const plain = method(textMethods, markup.value, name);
   const inserts = ["replace", "center", "ljust", "rjust"].includes(name);
-  const escaped = (arg: Thing, index: number): Thing => (inserts && index === 1 ? escapeHtml(arg) : arg);
+  const escaped = (arg: PyValue, index: number): PyValue => (inserts && index === 1 ? escapeHtml(arg) : arg);
   return plain && new Callable((args, named) => marked(plain.call(args.map(escaped), named)));
 }
 
 /** Python's `getattr`. */
-export function attributeOf(owner: Thing, name: string): Thing | undefined {
+export function attributeOf(owner: PyValue, name: string): PyValue | undefined {
   if (owner instanceof Undefined) owner.fail();
   const type = typeOf(owner);
   if (LEFT_OUT[type]?.test(name) || INTERNALS.test(name)) unsupported(`the attribute "${name}" of ${type}`);
@@ -67,7 +67,7 @@ export function attributeOf(owner: Thing, name: string): Thing | undefined {
 }
 
 /** Python's `owner[key]`. */
-export function itemOf(owner: Thing, key: Thing): Thing | undefined {
+export function itemOf(owner: PyValue, key: PyValue): PyValue | undefined {
   if (owner instanceof Undefined) owner.fail();
   if (owner instanceof Map)
     return typeof key === "string" || isHashable(key) ? owner.get(dictKey(owner, key)) : undefined;
@@ -75,13 +75,13 @@ export function itemOf(owner: Thing, key: Thing): Thing | undefined {
 }
 
 /** Jinja's `owner.name`: an attribute, or else an item. */
-export function dotted(owner: Thing, name: string): Thing | undefined {
+export function dotted(owner: PyValue, name: string): PyValue | undefined {
   const attribute = attributeOf(owner, name);
   return attribute === undefined ? itemOf(owner, name) : attribute;
 }
 
 /** Jinja's `owner[key]`: an item, or else an attribute. */
-export function subscripted(owner: Thing, key: Thing): Thing | undefined {
+export function subscripted(owner: PyValue, key: PyValue): PyValue | undefined {
   const item = itemOf(owner, key);
   const name = unmarked(key);
   return item === undefined && typeof name === "string" ? attributeOf(owner, name) : item;
@@ -89,7 +89,7 @@ export function subscripted(owner: Thing, key: Thing): Thing | undefined {
 
 const PYTHON_2 = ["iteritems", "iterkeys", "itervalues", "has_key"];
 
-function advice(owner: Thing, key: Thing): string | undefined {
+function advice(owner: PyValue, key: PyValue): string | undefined {
   if (key instanceof Undefined) return key.explain?.().message;
   if (typeof key === "number" && (Array.isArray(owner) || owner instanceof Tuple || owner instanceof Range)) {
     return `the ${typeOf(owner)} has no entry ${key}`;
@@ -109,6 +109,6 @@ function advice(owner: Thing, key: Thing): string | undefined {
 }
 
 /** The value of a member that is not there. `written` spells how the template asked for it, with no values. */
-export function missingMember(owner: Thing, key: Thing, written: () => string): Undefined {
+export function missingMember(owner: PyValue, key: PyValue, written: () => string): Undefined {
   return new Undefined((): Absence => ({ message: `${written()} is undefined`, help: advice(owner, key) }));
 }

@@ -1,7 +1,7 @@
 import { Float, integer } from "../../values/value.js";
 import { strip } from "./characters.js";
-import { exceeded, fail, replaceEach, spend } from "./guard.js";
-import { type Thing, unmarked } from "./objects.js";
+import { exceeded, fail, replaceEach, spend } from "./fuel.js";
+import { type PyValue, unmarked } from "./objects.js";
 import { Undefined, wrongType } from "./undefined.js";
 import { holds, unicode } from "./unicode.js";
 
@@ -12,7 +12,7 @@ export type Numeric = Integer | Float;
 const MOST_BITS = 14_284;
 
 /** A number, with a boolean as the integer that it is in Python. */
-export function numeric(thing: Thing): Numeric | undefined {
+export function numeric(thing: PyValue): Numeric | undefined {
   if (typeof thing === "number" || typeof thing === "bigint" || thing instanceof Float) return thing;
   return typeof thing === "boolean" ? Number(thing) : undefined;
 }
@@ -28,7 +28,7 @@ export function bitLength(value: bigint): number {
 }
 
 /** Pays for writing out a large integer. */
-export function spendOnDigits(thing: Thing): void {
+export function spendOnDigits(thing: PyValue): void {
   if (typeof thing === "bigint") spend(bitLength(thing) >> 2);
 }
 
@@ -44,12 +44,12 @@ export function checkedInteger(value: bigint): Integer {
 }
 
 /** For a count, a width or an index. One past 2^53 is rounded, which only matters past every limit. */
-export function asInteger(thing: Thing): number {
+export function asInteger(thing: PyValue): number {
   const value = numeric(thing);
   return value === undefined || value instanceof Float ? wrongType("an integer", thing) : Number(value);
 }
 
-export function asFloat(thing: Thing): number {
+export function asFloat(thing: PyValue): number {
   const value = numeric(thing) ?? wrongType("a number", thing);
   if (value instanceof Float) return value.value;
   return Number.isFinite(Number(value)) ? Number(value) : fail("an integer is too large to be a float");
@@ -90,7 +90,7 @@ export function parseInteger(text: string, base: number = 10): Integer | undefin
 }
 
 /** Python's `float(thing)`, or nothing where that raises a `TypeError` or a `ValueError`. */
-export function parseFloatOf(thing: Thing): number | undefined {
+export function parseFloatOf(thing: PyValue): number | undefined {
   if (thing instanceof Undefined) thing.fail();
   const text = unmarked(thing);
   if (typeof text !== "string") return numeric(thing) === undefined ? undefined : asFloat(thing);

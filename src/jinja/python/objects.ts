@@ -1,10 +1,10 @@
-import { Float, type Scalar } from "../../values/value.js";
-import { ascend, descend, fail, spend } from "./guard.js";
+import { Float, Opaque, type Scalar } from "../../values/value.js";
+import { ascend, descend, fail, spend } from "./fuel.js";
 
 /** Anything that a template can hold. Lists and dicts are changed in place, as Python's are. */
-export type Thing = Scalar | Thing[] | Dict | PythonObject;
-export type Dict = Map<Thing, Thing>;
-export type Named = ReadonlyMap<string, Thing>;
+export type PyValue = Scalar | PyValue[] | Dict | PythonObject;
+export type Dict = Map<PyValue, PyValue>;
+export type Named = ReadonlyMap<string, PyValue>;
 
 export const NO_NAMED: Named = new Map();
 
@@ -12,7 +12,7 @@ export const NO_NAMED: Named = new Map();
 export abstract class PythonObject {
   abstract readonly type: string;
 
-  attribute(_name: string): Thing | undefined {
+  attribute(_name: string): PyValue | undefined {
     return undefined;
   }
 
@@ -22,20 +22,20 @@ export abstract class PythonObject {
   }
 
   /** Python's `repr`. There is none for an object that Python prints by its address. */
-  describe(_repr: (thing: Thing) => string): string {
+  describe(_repr: (thing: PyValue) => string): string {
     fail(`a ${this.type} cannot be printed`, this.call ? "to call it, add ()" : undefined);
   }
 
   text?(): string;
-  items?(): Iterable<Thing>;
+  items?(): Iterable<PyValue>;
   length?(): number;
-  call?(args: readonly Thing[], named: Named): Thing;
+  call?(args: readonly PyValue[], named: Named): PyValue;
 }
 
 export class Callable extends PythonObject {
   readonly type: string = "function";
 
-  constructor(override readonly call: (args: readonly Thing[], named: Named) => Thing) {
+  constructor(override readonly call: (args: readonly PyValue[], named: Named) => PyValue) {
     super();
     spend(8);
   }
@@ -46,21 +46,21 @@ export class Tuple extends PythonObject {
 
   /** With `fields`, it is a named tuple. */
   constructor(
-    readonly entries: readonly Thing[],
+    readonly entries: readonly PyValue[],
     private readonly fields?: readonly string[],
   ) {
     super();
   }
 
-  override attribute(name: string): Thing | undefined {
+  override attribute(name: string): PyValue | undefined {
     return this.fields && this.entries[this.fields.indexOf(name)];
   }
 
-  override describe(repr: (thing: Thing) => string): string {
+  override describe(repr: (thing: PyValue) => string): string {
     return `(${repr(this.entries.slice()).slice(1, -1)}${this.entries.length === 1 ? "," : ""})`;
   }
 
-  override items(): Iterable<Thing> {
+  override items(): Iterable<PyValue> {
     return this.entries;
   }
 
@@ -77,7 +77,7 @@ export class Markup extends PythonObject {
     super();
   }
 
-  override describe(repr: (thing: Thing) => string): string {
+  override describe(repr: (thing: PyValue) => string): string {
     return `Markup(${repr(this.value)})`;
   }
 
@@ -97,7 +97,7 @@ export class Range extends PythonObject {
     super();
   }
 
-  override attribute(name: string): Thing | undefined {
+  override attribute(name: string): PyValue | undefined {
     return [this.start, this.stop, this.step][["start", "stop", "step"].indexOf(name)];
   }
 
@@ -105,7 +105,7 @@ export class Range extends PythonObject {
     return `range(${this.start}, ${this.stop}${this.step === 1 ? "" : `, ${this.step}`})`;
   }
 
-  override *items(): Iterable<Thing> {
+  override *items(): Iterable<PyValue> {
     for (let index = 0, length = this.length(); index < length; index++) yield this.start + index * this.step;
   }
 
@@ -123,11 +123,11 @@ export class DictView extends PythonObject {
     super();
   }
 
-  override describe(repr: (thing: Thing) => string): string {
+  override describe(repr: (thing: PyValue) => string): string {
     return `${this.type}(${repr(Array.from(this.items()))})`;
   }
 
-  override *items(): Iterable<Thing> {
+  override *items(): Iterable<PyValue> {
     const { size } = this.dict;
     for (const entry of this.dict) {
       yield this.type === "dict_items" ? new Tuple(entry) : entry[this.type === "dict_keys" ? 0 : 1];
@@ -145,7 +145,7 @@ export class Stream extends PythonObject {
   readonly type: string = "generator";
   private running = false;
 
-  constructor(private readonly iterator: Iterator<Thing>) {
+  constructor(private readonly iterator: Iterator<PyValue>) {
     super();
     spend(20);
   }
@@ -154,9 +154,9 @@ export class Stream extends PythonObject {
     fail("a generator cannot be printed", 'add "| list" or "| join"');
   }
 
-  override items(): Iterable<Thing> {
+  override items(): Iterable<PyValue> {
     // With no `return`, a loop that stops early leaves the rest for the next one.
-    const next = (): IteratorResult<Thing> => {
+    const next = (): IteratorResult<PyValue> => {
       if (this.running) fail("a generator reads from itself");
       descend();
       this.running = true;
@@ -176,7 +176,7 @@ export class Namespace extends PythonObject {
     super();
   }
 
-  override attribute(name: string): Thing | undefined {
+  override attribute(name: string): PyValue | undefined {
     return this.members.get(name);
   }
 
@@ -184,13 +184,13 @@ export class Namespace extends PythonObject {
     return Array.from(this.members.keys()).filter((key) => typeof key === "string");
   }
 
-  override describe(repr: (thing: Thing) => string): string {
+  override describe(repr: (thing: PyValue) => string): string {
     return `<Namespace ${repr(this.members)}>`;
   }
 }
 
 /** Python's name for a value's type. */
-export function typeOf(thing: Thing): string {
+export function typeOf(thing: PyValue): string {
   if (thing instanceof PythonObject) return thing.type;
   if (thing === null) return "None";
   if (thing instanceof Float) return "float";
@@ -200,14 +200,16 @@ export function typeOf(thing: Thing): string {
 }
 
 /** Markup as plain text, and anything else as it is. */
-export function unmarked(thing: Thing): Thing {
+export function unmarked(thing: PyValue): PyValue {
+  if (thing instanceof Opaque) return truthy(thing.content);
   return thing instanceof Markup ? thing.value : thing;
 }
 
-export function truthy(thing: Thing): boolean {
+export function truthy(thing: PyValue): boolean {
   if (typeof thing !== "object" || thing === null) return Boolean(thing);
   if (Array.isArray(thing)) return thing.length > 0;
   if (thing instanceof Map) return thing.size > 0;
   if (thing instanceof Float) return thing.value !== 0;
+  if (thing instanceof Opaque) return truthy(thing.content);
   return thing instanceof Markup ? thing.value !== "" : thing.length?.() !== 0;
 }

@@ -1,9 +1,9 @@
 import { Float } from "../../values/value.js";
 import { textLength } from "./characters.js";
 import { formatFloat, formatInteger, formatText, type Spec } from "./format-spec.js";
-import { fail, replaceEach, spend, unsupported } from "./guard.js";
+import { fail, replaceEach, spend, unsupported } from "./fuel.js";
 import { asInteger, numeric, truncated } from "./numbers.js";
-import { Range, type Thing, Tuple, unmarked } from "./objects.js";
+import { type PyValue, Range, Tuple, unmarked } from "./objects.js";
 import { asDict } from "./sequences.js";
 import { ascii, escapeHtml, repr, str } from "./text.js";
 import { Undefined, wrongType } from "./undefined.js";
@@ -11,10 +11,10 @@ import { Undefined, wrongType } from "./undefined.js";
 const FIELD = /%(?:\(([^)]*)\))?([-+ #0]*)(\*|\d*)(?:\.(\*|\d*))?[hlL]?([\s\S]?)/g;
 
 /** Python's `format % values`. Markup escapes each value. */
-export function percentFormat(format: string, values: Thing, escaping: boolean): string {
+export function percentFormat(format: string, values: PyValue, escaping: boolean): string {
   const queue = values instanceof Tuple ? values.entries : [values];
   let used = 0;
-  const next = (): Thing =>
+  const next = (): PyValue =>
     used < queue.length ? (queue[used++] ?? null) : fail("a format has more fields than values");
   const text = replaceEach(format, FIELD, ([field, key, flags = "", written, places, type = ""]) => {
     if (field === "%%") return "%";
@@ -44,7 +44,7 @@ export function percentFormat(format: string, values: Thing, escaping: boolean):
   return text;
 }
 
-function formatField(value: Thing, spec: Spec, escaping: boolean): string {
+function formatField(value: PyValue, spec: Spec, escaping: boolean): string {
   const { type } = spec;
   if (type === "s") return formatText(escaping ? escapeHtml(value) : str(value), spec);
   if (!/[racdiuoxXeEfFgG]/.test(type))

@@ -1,18 +1,18 @@
 import { codePoints, sliceText, textLength } from "./characters.js";
-import { checkListLength, fail, spend, unsupported } from "./guard.js";
+import { checkListLength, fail, spend, unsupported } from "./fuel.js";
 import { asInteger } from "./numbers.js";
-import { type Dict, DictView, PythonObject, Range, type Thing, Tuple, unmarked } from "./objects.js";
+import { type Dict, DictView, PythonObject, type PyValue, Range, Tuple, unmarked } from "./objects.js";
 import { markedLike } from "./text.js";
 import { wrongType } from "./undefined.js";
 
-export function itemsOf(thing: Thing): Iterable<Thing> | undefined {
+export function itemsOf(thing: PyValue): Iterable<PyValue> | undefined {
   const plain = unmarked(thing);
   if (typeof plain === "string" || Array.isArray(plain)) return plain;
   if (plain instanceof Map) return new DictView("dict_keys", plain).items();
   return plain instanceof PythonObject ? plain.items?.() : undefined;
 }
 
-function* paidFor(items: Iterable<Thing>): Generator<Thing> {
+function* paidFor(items: Iterable<PyValue>): Generator<PyValue> {
   for (const item of items) {
     spend(2);
     yield item;
@@ -20,19 +20,19 @@ function* paidFor(items: Iterable<Thing>): Generator<Thing> {
 }
 
 /** Python's `iter`, paid for by the item. */
-export function iterate(thing: Thing): Generator<Thing> {
+export function iterate(thing: PyValue): Generator<PyValue> {
   return paidFor(itemsOf(thing) ?? wrongType("something to loop over", thing));
 }
 
 /** Python's `list`: always a new one. */
-export function toList(thing: Thing): Thing[] {
+export function toList(thing: PyValue): PyValue[] {
   checkListLength(lengthOf(thing) ?? 0);
-  const list: Thing[] = [];
+  const list: PyValue[] = [];
   for (const item of iterate(thing)) checkListLength(list.push(item));
   return list;
 }
 
-export function lengthOf(thing: Thing): number | undefined {
+export function lengthOf(thing: PyValue): number | undefined {
   const plain = unmarked(thing);
   if (typeof plain === "string") return textLength(plain);
   if (Array.isArray(plain)) return plain.length;
@@ -40,13 +40,13 @@ export function lengthOf(thing: Thing): number | undefined {
   return plain instanceof PythonObject ? plain.length?.() : undefined;
 }
 
-export function asDict(thing: Thing): Dict {
+export function asDict(thing: PyValue): Dict {
   return thing instanceof Map ? thing : wrongType("a dict", thing);
 }
 
 /** Exactly `count` items, as an assignment to several names takes them. */
-export function unpack(thing: Thing, count: number): Thing[] {
-  const items: Thing[] = [];
+export function unpack(thing: PyValue, count: number): PyValue[] {
+  const items: PyValue[] = [];
   for (const item of iterate(thing)) if (items.push(item) > count) break;
   if (items.length === count) return items;
   fail(
@@ -56,7 +56,7 @@ export function unpack(thing: Thing, count: number): Thing[] {
 }
 
 /** The entry at an index, which counts from the end if it is negative. */
-export function entryAt(sequence: Thing, index: number): Thing | undefined {
+export function entryAt(sequence: PyValue, index: number): PyValue | undefined {
   const plain = unmarked(sequence);
   if (typeof plain === "string") {
     const character = codePoints(plain).at(index);
@@ -70,11 +70,11 @@ export function entryAt(sequence: Thing, index: number): Thing | undefined {
 }
 
 /** The indexes that a slice picks from a sequence of that length. */
-function sliceRange(length: number, [start = null, stop = null, stride = null]: readonly Thing[]): Range {
+function sliceRange(length: number, [start = null, stop = null, stride = null]: readonly PyValue[]): Range {
   const step = stride === null ? 1 : asInteger(stride);
   if (step === 0) fail("a slice's step cannot be zero");
   const [low, high] = step > 0 ? [0, length] : [-1, length - 1];
-  const clamp = (bound: Thing, fallback: number): number => {
+  const clamp = (bound: PyValue, fallback: number): number => {
     if (bound === null) return fallback;
     const index = asInteger(bound);
     return Math.min(high, Math.max(low, index < 0 ? index + length : index));
@@ -83,13 +83,13 @@ function sliceRange(length: number, [start = null, stop = null, stride = null]: 
   return new Range(clamp(start, step > 0 ? low : high), clamp(stop, step > 0 ? high : low), bounded);
 }
 
-function pick<Entry>(entries: ArrayLike<Entry>, bounds: readonly Thing[]): Entry[] {
+function pick<Entry>(entries: ArrayLike<Entry>, bounds: readonly PyValue[]): Entry[] {
   const range = sliceRange(entries.length, bounds);
   spend(2 * range.length());
   return Array.from({ length: range.length() }, (_, index) => entries[range.start + index * range.step] as Entry);
 }
 
-export function slice(sequence: Thing, bounds: readonly Thing[]): Thing {
+export function slice(sequence: PyValue, bounds: readonly PyValue[]): PyValue {
   const plain = unmarked(sequence);
   if (typeof plain === "string") {
     const { start, stop, step } = sliceRange(textLength(plain), bounds);

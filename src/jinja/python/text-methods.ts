@@ -2,14 +2,14 @@ import { PYTHON_SPACE } from "../../values/regex.js";
 import { braceFormat } from "./brace-format.js";
 import type { Definitions } from "./builtins.js";
 import { capitalize, isSpace, lower, sliceText, splitLines, strip, textLength, upper } from "./characters.js";
-import { checkListLength, fail, joinText, repeatText, replaceEach, scanned, spend } from "./guard.js";
+import { checkListLength, fail, joinText, repeatText, replaceEach, scanned, spend } from "./fuel.js";
 import { asInteger } from "./numbers.js";
-import { type Thing, Tuple, truthy } from "./objects.js";
+import { type PyValue, Tuple, truthy } from "./objects.js";
 import { asDict, iterate } from "./sequences.js";
 import { asText, asTextOrNone } from "./text.js";
 import { holds, unicode } from "./unicode.js";
 
-function asSeparator(thing: Thing): string {
+function asSeparator(thing: PyValue): string {
   return asText(thing) || fail("a separator cannot be empty");
 }
 
@@ -38,7 +38,7 @@ function splitWords(text: string, limit: number): string[] {
   }
 }
 
-export function split(text: string, separator: Thing, limit: Thing): string[] {
+export function split(text: string, separator: PyValue, limit: PyValue): string[] {
   spend(text.length >> 2);
   return separator === null
     ? splitWords(text, asInteger(limit))
@@ -56,27 +56,33 @@ export function replace(text: string, old: string, replacement: string, count: n
   return replaceEach(text, /(?:)/gu, () => (count < 0 || done++ < count ? replacement : ""));
 }
 
-function padded(text: string, width: Thing, fill: Thing, before: (room: number) => number): string {
+function padded(text: string, width: PyValue, fill: PyValue, before: (room: number) => number): string {
   const character = asText(fill);
   if (textLength(character) !== 1) fail("the fill must be one character");
   const room = Math.max(0, asInteger(width) - textLength(text));
   return repeatText(character, before(room)) + text + repeatText(character, room - before(room));
 }
 
-export function center(text: string, width: Thing, fill: Thing = " "): string {
+export function center(text: string, width: PyValue, fill: PyValue = " "): string {
   return padded(text, width, fill, (room) => Math.floor(room / 2) + (room & asInteger(width) & 1));
 }
 
 /** The part that `start` and `end` pick and where it begins, or nothing if they cross. */
-function region(text: string, start: Thing = null, end: Thing = null): [string, number] | undefined {
+function region(text: string, start: PyValue = null, end: PyValue = null): [string, number] | undefined {
   const length = textLength(text);
-  const index = (bound: Thing): number =>
+  const index = (bound: PyValue): number =>
     asInteger(bound) < 0 ? Math.max(0, asInteger(bound) + length) : asInteger(bound);
   const [from, to] = [start === null ? 0 : index(start), end === null ? length : Math.min(length, index(end))];
   return from > to ? undefined : [sliceText(text, from, to), from];
 }
 
-function find(method: "indexOf" | "lastIndexOf", text: string, wanted: Thing, start?: Thing, end?: Thing): number {
+function find(
+  method: "indexOf" | "lastIndexOf",
+  text: string,
+  wanted: PyValue,
+  start?: PyValue,
+  end?: PyValue,
+): number {
   const [part, offset = 0] = region(text, start, end) ?? [];
   const needle = asText(wanted);
   // A search from the right is naive in V8.
@@ -89,7 +95,13 @@ function found(index: number): number {
   return index < 0 ? fail("the text to find is not there", 'test with "in" first, or use find()') : index;
 }
 
-function hasEnd(method: "startsWith" | "endsWith", text: string, wanted: Thing, start?: Thing, end?: Thing): boolean {
+function hasEnd(
+  method: "startsWith" | "endsWith",
+  text: string,
+  wanted: PyValue,
+  start?: PyValue,
+  end?: PyValue,
+): boolean {
   const [part] = region(text, start, end) ?? [];
   return (wanted instanceof Tuple ? wanted.entries : [wanted]).some((affix) => {
     const needle = scanned(asText(affix));

@@ -1,14 +1,14 @@
 import { pythonRepr, textRepr } from "../../values/python.js";
 import { isScalar } from "../../values/value.js";
-import { joinText, replaceEach, spend, visit } from "./guard.js";
+import { joinText, replaceEach, spend, visit } from "./fuel.js";
 import { spendOnDigits } from "./numbers.js";
-import { Markup, PythonObject, type Thing, unmarked } from "./objects.js";
+import { Markup, PythonObject, type PyValue, unmarked } from "./objects.js";
 import { wrongType } from "./undefined.js";
 
 const ENTITIES: Readonly<Record<string, string>> = { "&": "amp", "<": "lt", ">": "gt", '"': "#34", "'": "#39" };
 
 /** Python's `repr`. */
-export function repr(thing: Thing, depth: number = 0): string {
+export function repr(thing: PyValue, depth: number = 0): string {
   visit(depth);
   if (typeof thing === "string") {
     const plain = !/[^ -&(-[\]-~]/.test(thing);
@@ -17,40 +17,40 @@ export function repr(thing: Thing, depth: number = 0): string {
   }
   spendOnDigits(thing);
   if (isScalar(thing)) return pythonRepr(thing);
-  const inner = (item: Thing): string => repr(item, depth + 1);
+  const inner = (item: PyValue): string => repr(item, depth + 1);
   if (Array.isArray(thing)) return `[${joinText(thing, ", ", inner)}]`;
   if (thing instanceof Map) return `{${joinText(thing, ", ", ([key, item]) => `${inner(key)}: ${inner(item)}`)}}`;
   return thing.describe(inner);
 }
 
 /** Python's `str`. */
-export function str(thing: Thing): string {
+export function str(thing: PyValue): string {
   if (typeof thing === "string") return thing;
   return thing instanceof PythonObject && thing.text ? thing.text() : repr(thing);
 }
 
 /** For an argument that must be text already. */
-export function asText(thing: Thing): string {
+export function asText(thing: PyValue): string {
   const text = unmarked(thing);
   return typeof text === "string" ? text : wrongType("text", thing);
 }
 
-export function asTextOrNone(thing: Thing): string | null {
+export function asTextOrNone(thing: PyValue): string | null {
   return thing === null ? null : asText(thing);
 }
 
 /** `text`, as Markup if `model` is. */
-export function markedLike(model: Thing, text: string): Thing {
+export function markedLike(model: PyValue, text: string): PyValue {
   return model instanceof Markup ? new Markup(text) : text;
 }
 
-export function escapeHtml(thing: Thing): string {
+export function escapeHtml(thing: PyValue): string {
   if (thing instanceof Markup) return thing.value;
   return replaceEach(str(thing), /[&<>"']/g, ([character]) => `&${ENTITIES[character]};`);
 }
 
 /** Python's `ascii`. */
-export function ascii(thing: Thing): string {
+export function ascii(thing: PyValue): string {
   return replaceEach(repr(thing), /[^ -~]/gu, ([character]) => hexEscape(character));
 }
 

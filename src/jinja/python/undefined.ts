@@ -1,5 +1,5 @@
-import { currentMeter, fail, spend } from "./guard.js";
-import { PythonObject, type Thing, typeOf } from "./objects.js";
+import { currentMeter, fail, spend } from "./fuel.js";
+import { PythonObject, type PyValue, typeOf } from "./objects.js";
 
 /** Why a value is undefined. It is worked out only if a diagnostic needs it. */
 export interface Absence {
@@ -33,7 +33,7 @@ export class Undefined extends PythonObject {
     return "";
   }
 
-  override items(): Iterable<Thing> {
+  override items(): Iterable<PyValue> {
     return [];
   }
 
@@ -47,7 +47,7 @@ export function absent(message: string): Undefined {
 }
 
 /** Fails for a value of the wrong type; for an undefined one, by saying what is undefined. */
-export function wrongType(wanted: string, thing: Thing): never {
+export function wrongType(wanted: string, thing: PyValue): never {
   if (thing instanceof Undefined) thing.fail();
   fail(`expected ${wanted}, found ${typeOf(thing)}`, thing instanceof PythonObject ? listAdvice(thing) : undefined);
 }

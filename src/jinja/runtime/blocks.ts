@@ -1,5 +1,5 @@
-import { fail } from "../python/guard.js";
-import { Callable, PythonObject, type Thing } from "../python/objects.js";
+import { fail } from "../python/fuel.js";
+import { Callable, PythonObject, type PyValue } from "../python/objects.js";
 import { absent } from "../python/undefined.js";
 import type { Block } from "../syntax/ast.js";
 import { Executor } from "./executor.js";
@@ -18,7 +18,7 @@ export class Blocks extends PythonObject {
     super();
   }
 
-  override attribute(name: string): Thing | undefined {
+  override attribute(name: string): PyValue | undefined {
     return renderer(this.run, this.page, this.page.blocks.get(name) ?? [], this.page.variables);
   }
 }

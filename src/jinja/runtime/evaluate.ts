@@ -2,9 +2,18 @@ import { didYouMean } from "../../diagnostics/suggest.js";
 import { arithmetic, negate } from "../python/arithmetic.js";
 import { compare } from "../python/comparison.js";
 import { newDict, setItem } from "../python/container-methods.js";
-import { ascend, checkTextLength, descend, fail, spend } from "../python/guard.js";
+import { ascend, checkTextLength, descend, fail, spend } from "../python/fuel.js";
 import { dotted, missingMember, subscripted } from "../python/members.js";
-import { Callable, type Named, NO_NAMED, PythonObject, type Thing, Tuple, truthy, typeOf } from "../python/objects.js";
+import {
+  Callable,
+  type Named,
+  NO_NAMED,
+  PythonObject,
+  type PyValue,
+  Tuple,
+  truthy,
+  typeOf,
+} from "../python/objects.js";
 import { asDict, slice, toList } from "../python/sequences.js";
 import { asText, str } from "../python/text.js";
 import { Undefined } from "../python/undefined.js";
@@ -14,7 +23,7 @@ import type { Run } from "./run.js";
 import type { Scope } from "./scope.js";
 import { spell } from "./spelling.js";
 
-export function evaluate(run: Run, node: Expression, scope: Scope): Thing {
+export function evaluate(run: Run, node: Expression, scope: Scope): PyValue {
   descend();
   const value = compute(run, node, scope);
   ascend();
@@ -22,7 +31,7 @@ export function evaluate(run: Run, node: Expression, scope: Scope): Thing {
 }
 
 /** Evaluates where an undefined value is expected, and so earns no warning. */
-export function evaluateQuietly(run: Run, node: Expression, scope: Scope): Thing {
+export function evaluateQuietly(run: Run, node: Expression, scope: Scope): PyValue {
   run.quiet++;
   const value = evaluate(run, node, scope);
   run.quiet--;
@@ -30,13 +39,13 @@ export function evaluateQuietly(run: Run, node: Expression, scope: Scope): Thing
 }
 
 /** Evaluates a node's last operand, then moves to the node, which a fault from now on belongs to. */
-function operand(run: Run, node: Expression, inner: Expression, scope: Scope): Thing {
+function operand(run: Run, node: Expression, inner: Expression, scope: Scope): PyValue {
   const value = evaluate(run, inner, scope);
   run.at = node.at;
   return value;
 }
 
-function compute(run: Run, node: Expression, scope: Scope): Thing {
+function compute(run: Run, node: Expression, scope: Scope): PyValue {
   switch (node.kind) {
     case "constant":
       return node.value;
@@ -88,7 +97,7 @@ function compute(run: Run, node: Expression, scope: Scope): Thing {
     case "test": {
       run.quiet++;
       const value = evaluate(run, node.operand, scope);
-      const outcome = run.surroundings.library.apply("test", node.name, value, ...argumentsOf(run, node, scope));
+      const outcome = run.environment.library.apply("test", node.name, value, ...argumentsOf(run, node, scope));
       run.quiet--;
       return outcome;
     }
@@ -120,16 +129,16 @@ function compute(run: Run, node: Expression, scope: Scope): Thing {
   }
 }
 
-function variable(run: Run, { name, local, at }: Name, scope: Scope): Thing {
-  const { surroundings } = run;
+function variable(run: Run, { name, local, at }: Name, scope: Scope): PyValue {
+  const { environment } = run;
   run.at = at;
   let value = scope.get(name, local);
-  if (value === undefined && !local) value = surroundings.global(name);
+  if (value === undefined && !local) value = environment.global(name);
   if (value !== undefined) return value;
-  const builtin = local ? undefined : surroundings.library.functions.get(name);
+  const builtin = local ? undefined : environment.library.functions.get(name);
   if (builtin) return new Callable((args, named) => builtin(null, args, named));
   return new Undefined(() => {
-    const names = [...scope.names(), ...surroundings.globalNames, ...surroundings.library.functions.keys()];
+    const names = [...scope.names(), ...environment.globalNames, ...environment.library.functions.keys()];
     spend(names.length);
     return {
       message: `"${name}" is undefined`,
@@ -138,10 +147,10 @@ function variable(run: Run, { name, local, at }: Name, scope: Scope): Thing {
   });
 }
 
-function argumentsOf(run: Run, { at, args }: { at: number; args: Arguments }, scope: Scope): [Thing[], Named] {
+function argumentsOf(run: Run, { at, args }: { at: number; args: Arguments }, scope: Scope): [PyValue[], Named] {
   let positional = args.positional.map((node) => evaluate(run, node, scope));
   if (args.spread) positional = positional.concat(toList(evaluate(run, args.spread, scope)));
-  const named = args.named.size > 0 || args.spreadNamed ? new Map<string, Thing>() : undefined;
+  const named = args.named.size > 0 || args.spreadNamed ? new Map<string, PyValue>() : undefined;
   for (const [name, node] of args.named) named?.set(name, evaluate(run, node, scope));
   for (const [name, value] of args.spreadNamed ? asDict(evaluate(run, args.spreadNamed, scope)) : []) {
     spend(2);
@@ -152,11 +161,11 @@ function argumentsOf(run: Run, { at, args }: { at: number; args: Arguments }, sc
   return [positional, named ?? NO_NAMED];
 }
 
-export function applyFilter(run: Run, filter: Filter, value: Thing, scope: Scope): Thing {
-  return run.surroundings.library.apply("filter", filter.name, value, ...argumentsOf(run, filter, scope));
+export function applyFilter(run: Run, filter: Filter, value: PyValue, scope: Scope): PyValue {
+  return run.environment.library.apply("filter", filter.name, value, ...argumentsOf(run, filter, scope));
 }
 
-export function call(run: Run, node: Call, scope: Scope, caller?: Thing): Thing {
+export function call(run: Run, node: Call, scope: Scope, caller?: PyValue): PyValue {
   const callee = evaluate(run, node.callee, scope);
   const [args, named] = argumentsOf(run, node, scope);
   if (callee instanceof Undefined) callee.fail();

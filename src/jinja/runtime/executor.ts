@@ -1,6 +1,6 @@
 import type { SourceFile } from "../../diagnostics/source.js";
-import { ascend, descend, fail, spend } from "../python/guard.js";
-import { Namespace, type Thing, truthy } from "../python/objects.js";
+import { ascend, descend, fail, spend } from "../python/fuel.js";
+import { Namespace, type PyValue, truthy } from "../python/objects.js";
 import { iterate, lengthOf, unpack } from "../python/sequences.js";
 import { asText, str } from "../python/text.js";
 import type { Body, Filter, For, MacroDefinition, Statement, Target } from "../syntax/ast.js";
@@ -103,7 +103,7 @@ export class Executor {
     }
   }
 
-  private print(at: number, output: Output, produce: () => Thing): void {
+  private print(at: number, output: Output, produce: () => PyValue): void {
     const { run } = this;
     run.lastCall = undefined;
     const value = produce();
@@ -123,7 +123,7 @@ export class Executor {
     const jump = this.body(node.body, inner, captured);
     if (jump) return jump;
     run.at = node.at;
-    const filter = (value: Thing, next: Filter): Thing => applyFilter(run, next, value, inner);
+    const filter = (value: PyValue, next: Filter): PyValue => applyFilter(run, next, value, inner);
     const value =
       node.kind === "load" ? readData(run, node.format, captured) : node.filters.reduce(filter, captured.text);
     if (node.kind === "filter-block") output.computed(asText(value), run.source, node.at);
@@ -131,7 +131,7 @@ export class Executor {
     return undefined;
   }
 
-  private define(name: string, value: Thing, scope: Scope, exported: boolean): void {
+  private define(name: string, value: PyValue, scope: Scope, exported: boolean): void {
     scope.set(name, value);
     if (scope !== this.top?.scope) return;
     this.page.variables.set(name, value);
@@ -139,7 +139,7 @@ export class Executor {
     else this.page.exported.delete(name);
   }
 
-  private assign(target: Target, value: Thing, scope: Scope): void {
+  private assign(target: Target, value: PyValue, scope: Scope): void {
     if (target.kind === "variable") this.define(target.name, value, scope, true);
     else if (target.kind === "unpack") {
       this.run.at = target.at;
@@ -177,7 +177,7 @@ export class Executor {
     );
   }
 
-  private *passing({ target, test }: For, items: Iterable<Thing>, scope: Scope): Generator<Thing> {
+  private *passing({ target, test }: For, items: Iterable<PyValue>, scope: Scope): Generator<PyValue> {
     for (const item of items) {
       const inner = new Scope(scope);
       this.assign(target, item, inner);
@@ -185,12 +185,12 @@ export class Executor {
     }
   }
 
-  private loop(node: For, items: Thing, depth: number, scope: Scope, output: Output): Jump {
+  private loop(node: For, items: PyValue, depth: number, scope: Scope, output: Output): Jump {
     const { run } = this;
     const { source } = run;
     run.at = node.items.at;
     spend(4);
-    const recurse = (inner: Thing): string =>
+    const recurse = (inner: PyValue): string =>
       this.called(source, (text) => this.loop(node, inner, depth + 1, scope, text));
     const rest = node.test ? this.passing(node, iterate(items), scope) : iterate(items);
     const loop = new Loop(

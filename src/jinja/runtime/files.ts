@@ -2,9 +2,9 @@ import type { Source, SourceFile } from "../../diagnostics/source.js";
 import { LIMITS } from "../../values/limits.js";
 import type { Value } from "../../values/value.js";
 import type { Format, Library } from "../library/library.js";
-import { exceeded, fail, spend, unsupported } from "../python/guard.js";
+import { exceeded, fail, spend, unsupported } from "../python/fuel.js";
 import { missingMember } from "../python/members.js";
-import { type Thing, Tuple } from "../python/objects.js";
+import { type PyValue, Tuple } from "../python/objects.js";
 import { toList } from "../python/sequences.js";
 import { asText } from "../python/text.js";
 import { Undefined } from "../python/undefined.js";
@@ -39,7 +39,7 @@ export function renderFile(run: Run, first: SourceFile, inherited: Scope | undef
   page.variables.set("self", new Blocks(run, page));
   for (let source: SourceFile | undefined = first, depth = 0; source; depth++) {
     if (depth > LIMITS.nesting) exceeded(`templates extend each other more than ${LIMITS.nesting} deep`);
-    const { body, blocks } = compile(source, run.surroundings.library);
+    const { body, blocks } = compile(source, run.environment.library);
     spend(20 + blocks.size * (depth + 4));
     for (const [name, block] of blocks) page.blocks.set(name, [...(page.blocks.get(name) ?? []), block]);
     const scope = new Scope(page.variables, true);
@@ -53,12 +53,12 @@ export function renderFile(run: Run, first: SourceFile, inherited: Scope | undef
 /** The first of `names` that is a file, or `otherwise`. */
 function find<Otherwise>(
   run: Run,
-  names: readonly Thing[],
+  names: readonly PyValue[],
   otherwise: (names: string) => Otherwise,
 ): SourceFile | Otherwise {
   for (const name of names) {
     spend(20 + asText(name).length);
-    const source = run.surroundings.find(asText(name), run.source);
+    const source = run.environment.find(asText(name), run.source);
     if (source) return source;
   }
   return otherwise(
@@ -104,7 +104,7 @@ export function include(run: Run, { file, optional, withContext }: Include, scop
 }
 
 function formatOf(run: Run, name: string): Format {
-  return run.surroundings.library.formats.get(name) ?? unsupported(`the format "${name}"`);
+  return run.environment.library.formats.get(name) ?? unsupported(`the format "${name}"`);
 }
 
 /** Parsing costs far more than a step for each character. */
@@ -113,11 +113,11 @@ export function parseWith(format: Format, source: Source): Value {
   return format(source);
 }
 
-export function readData(run: Run, format: string, source: Source): Thing {
-  return run.surroundings.loans.lend(parseWith(formatOf(run, format), source));
+export function readData(run: Run, format: string, source: Source): PyValue {
+  return run.environment.copyOnWrite.lend(parseWith(formatOf(run, format), source));
 }
 
-export function importFile(run: Run, { file, withContext, format: formatName }: Import, scope: Scope): Thing {
+export function importFile(run: Run, { file, withContext, format: formatName }: Import, scope: Scope): PyValue {
   const source = findTemplate(run, file, scope);
   const module = load(run, source, withContext ? scope.snapshot() : undefined);
   if (formatName === undefined) return module;
@@ -130,10 +130,10 @@ export function importFile(run: Run, { file, withContext, format: formatName }: 
     known = { format, text, value: verbatim ? format(module.output) : parseWith(format, module.output) };
     if (verbatim) importedData.set(source, known);
   }
-  return run.surroundings.loans.lend(known.value);
+  return run.environment.copyOnWrite.lend(known.value);
 }
 
-export function importNames(run: Run, { file, withContext, names }: From, scope: Scope): [string, Thing][] {
+export function importNames(run: Run, { file, withContext, names }: From, scope: Scope): [string, PyValue][] {
   const module = load(run, findTemplate(run, file, scope), withContext ? scope.snapshot() : undefined);
   return names.map(([name, alias]) => {
     const value = module.attribute(name);

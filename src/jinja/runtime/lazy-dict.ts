@@ -1,20 +1,20 @@
 import type { Lookup } from "../../values/lookup.js";
 import type { Key } from "../../values/value.js";
-import type { Thing } from "../python/objects.js";
-import type { Loans } from "./loans.js";
+import type { PyValue } from "../python/objects.js";
+import type { CopyOnWrite } from "./copy-on-write.js";
 
 /** A template's own view of a `Lookup`. It fetches single keys for as long as it can, and the whole map only when it must. */
-export class LazyDict extends Map<Thing, Thing> {
-  private fetched: Map<Key, Thing | undefined> | undefined = new Map();
+export class LazyDict extends Map<PyValue, PyValue> {
+  private fetched: Map<Key, PyValue | undefined> | undefined = new Map();
 
   constructor(
     private readonly lookup: Lookup,
-    private readonly loans: Loans,
+    private readonly copyOnWrite: CopyOnWrite,
   ) {
     super();
   }
 
-  override get(key: Thing): Thing | undefined {
+  override get(key: PyValue): PyValue | undefined {
     // Other keys have several spellings, such as 1 and true, which only the whole map tells apart.
     if (this.fetched === undefined || typeof key !== "string") {
       this.whole();
@@ -22,12 +22,12 @@ export class LazyDict extends Map<Thing, Thing> {
     }
     if (!this.fetched.has(key)) {
       const value = this.lookup.get(key);
-      this.fetched.set(key, value === undefined ? value : this.loans.lend(value));
+      this.fetched.set(key, value === undefined ? value : this.copyOnWrite.lend(value));
     }
     return this.fetched.get(key);
   }
 
-  override has(key: Thing): boolean {
+  override has(key: PyValue): boolean {
     return this.get(key) !== undefined;
   }
 
@@ -36,12 +36,12 @@ export class LazyDict extends Map<Thing, Thing> {
     return super.size;
   }
 
-  override set(key: Thing, value: Thing): this {
+  override set(key: PyValue, value: PyValue): this {
     this.whole();
     return super.set(key, value);
   }
 
-  override delete(key: Thing): boolean {
+  override delete(key: PyValue): boolean {
     this.whole();
     return super.delete(key);
   }
@@ -51,22 +51,22 @@ export class LazyDict extends Map<Thing, Thing> {
     super.clear();
   }
 
-  override keys(): MapIterator<Thing> {
+  override keys(): MapIterator<PyValue> {
     this.whole();
     return super.keys();
   }
 
-  override values(): MapIterator<Thing> {
+  override values(): MapIterator<PyValue> {
     this.whole();
     return super.values();
   }
 
-  override entries(): MapIterator<[Thing, Thing]> {
+  override entries(): MapIterator<[PyValue, PyValue]> {
     this.whole();
     return super.entries();
   }
 
-  override [Symbol.iterator](): MapIterator<[Thing, Thing]> {
+  override [Symbol.iterator](): MapIterator<[PyValue, PyValue]> {
     return this.entries();
   }
 
@@ -75,6 +75,6 @@ export class LazyDict extends Map<Thing, Thing> {
     if (fetched === undefined) return;
     this.fetched = undefined;
     // What was fetched stays, since the template may have changed it.
-    for (const [key, value] of this.lookup.all()) super.set(key, fetched.get(key) ?? this.loans.lend(value));
+    for (const [key, value] of this.lookup.all()) super.set(key, fetched.get(key) ?? this.copyOnWrite.lend(value));
   }
 }

@@ -1,6 +1,6 @@
 import { equals } from "../python/comparison.js";
-import { checkListLength, fail, unsupported } from "../python/guard.js";
-import { Callable, PythonObject, type Thing } from "../python/objects.js";
+import { checkListLength, fail, unsupported } from "../python/fuel.js";
+import { Callable, PythonObject, type PyValue } from "../python/objects.js";
 import { absent } from "../python/undefined.js";
 
 const ATTRIBUTES = "index index0 revindex revindex0 first last length depth depth0 previtem nextitem cycle changed";
@@ -9,23 +9,23 @@ const ATTRIBUTES = "index index0 revindex revindex0 first last length depth dept
 export class Loop extends PythonObject {
   readonly type: string = "loop";
   private index = -1;
-  private previous: Thing | undefined;
-  private current: Thing | undefined;
+  private previous: PyValue | undefined;
+  private current: PyValue | undefined;
   /** Items that were read ahead, the next one last. */
-  private ahead: Thing[] = [];
-  private lastChanged: Thing[] | undefined;
+  private ahead: PyValue[] = [];
+  private lastChanged: PyValue[] | undefined;
   private total: number | undefined;
 
   constructor(
-    private readonly rest: Iterator<Thing>,
+    private readonly rest: Iterator<PyValue>,
     private readonly measure: () => number | undefined,
     private readonly depth: number,
-    private readonly recurse: ((items: Thing) => string) | undefined,
+    private readonly recurse: ((items: PyValue) => string) | undefined,
   ) {
     super();
   }
 
-  advance(): Thing | undefined {
+  advance(): PyValue | undefined {
     const item = this.ahead.length > 0 ? this.ahead.pop() : this.rest.next().value;
     if (item === undefined) return undefined;
     this.previous = this.current;
@@ -34,7 +34,7 @@ export class Loop extends PythonObject {
     return item;
   }
 
-  override attribute(name: string): Thing | undefined {
+  override attribute(name: string): PyValue | undefined {
     switch (name) {
       case "index":
         return this.index + 1;
@@ -82,7 +82,7 @@ export class Loop extends PythonObject {
     return `<LoopContext ${this.index + 1}/${this.length()}>`;
   }
 
-  override items(): Iterable<Thing> {
+  override items(): Iterable<PyValue> {
     return unsupported('looping over "loop"');
   }
 
@@ -97,12 +97,12 @@ export class Loop extends PythonObject {
     return this.total;
   }
 
-  override call([items, ...extra]: readonly Thing[]): Thing {
+  override call([items, ...extra]: readonly PyValue[]): PyValue {
     if (!this.recurse) fail('"loop" is called in a loop that is not recursive', 'add "recursive" to the for tag');
     return items === undefined || extra.length > 0 ? fail('"loop" takes one argument') : this.recurse(items);
   }
 
-  private peek(): Thing | undefined {
+  private peek(): PyValue | undefined {
     if (this.ahead.length === 0) {
       const next = this.rest.next();
       if (!next.done) this.ahead.push(next.value);

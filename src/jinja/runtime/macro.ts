@@ -1,5 +1,5 @@
-import { fail, spend } from "../python/guard.js";
-import { type Named, PythonObject, type Thing, Tuple } from "../python/objects.js";
+import { fail, spend } from "../python/fuel.js";
+import { type Named, PythonObject, type PyValue, Tuple } from "../python/objects.js";
 import { absent } from "../python/undefined.js";
 import type { Expression, MacroDefinition } from "../syntax/ast.js";
 import { Scope } from "./scope.js";
@@ -18,7 +18,7 @@ export class Macro extends PythonObject {
     super();
   }
 
-  override attribute(attribute: string): Thing | undefined {
+  override attribute(attribute: string): PyValue | undefined {
     const { name, parameters, implicit } = this.definition;
     if (attribute === "name") return name;
     if (attribute === "arguments") return new Tuple([...parameters.keys()]);
@@ -30,12 +30,12 @@ export class Macro extends PythonObject {
     fail(`the macro "${this.definition.name}" is printed, not called`, "add ()");
   }
 
-  override call(args: readonly Thing[], named: Named): Thing {
+  override call(args: readonly PyValue[], named: Named): PyValue {
     const { name, parameters, implicit } = this.definition;
     spend(args.length + named.size);
     const scope = new Scope(this.outer);
     const unused = new Map(named);
-    const take = (key: string): Thing | undefined => (unused.delete(key) ? named.get(key) : undefined);
+    const take = (key: string): PyValue | undefined => (unused.delete(key) ? named.get(key) : undefined);
     const defaults: [string, Expression][] = [];
     let index = 0;
     for (const [parameter, fallback] of parameters) {

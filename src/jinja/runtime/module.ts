@@ -1,4 +1,4 @@
-import { PythonObject, type Thing } from "../python/objects.js";
+import { PythonObject, type PyValue } from "../python/objects.js";
 import type { Output } from "./output.js";
 import type { Page } from "./scope.js";
 
@@ -13,7 +13,7 @@ export class Module extends PythonObject {
     super();
   }
 
-  override attribute(name: string): Thing | undefined {
+  override attribute(name: string): PyValue | undefined {
     return this.page.exported.has(name) ? this.page.variables.get(name) : undefined;
   }
 

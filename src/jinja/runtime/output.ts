@@ -1,6 +1,6 @@
 import type { Position } from "../../diagnostics/diagnostic.js";
 import { lastAtOrBefore, type Source, type SourceFile } from "../../diagnostics/source.js";
-import { checkTextLength, spend } from "../python/guard.js";
+import { checkTextLength, spend } from "../python/fuel.js";
 
 /** Text being written, which remembers where each piece of it came from. */
 export class Output implements Source {

@@ -2,19 +2,19 @@ import { type Diagnostic, diagnostic, type Position } from "../../diagnostics/di
 import type { SourceFile } from "../../diagnostics/source.js";
 import { LIMITS } from "../../values/limits.js";
 import type { Library } from "../library/library.js";
-import { exceeded, type Meter, type Place, spend } from "../python/guard.js";
-import type { Thing } from "../python/objects.js";
+import { exceeded, type Meter, type Place, spend } from "../python/fuel.js";
+import type { PyValue } from "../python/objects.js";
 import type { Undefined } from "../python/undefined.js";
-import type { Loans } from "./loans.js";
+import type { CopyOnWrite } from "./copy-on-write.js";
 import type { Module } from "./module.js";
 import type { Output } from "./output.js";
 
 /** What the host gives one render. */
-export interface Surroundings {
+export interface Environment {
   readonly library: Library;
-  readonly loans: Loans;
+  readonly copyOnWrite: CopyOnWrite;
   readonly globalNames: readonly string[];
-  global(name: string): Thing | undefined;
+  global(name: string): PyValue | undefined;
   /** The file that `name` means in a tag of `from`. */
   find(name: string, from: SourceFile): SourceFile | undefined;
 }
@@ -41,7 +41,7 @@ export class Run implements Meter {
   private readonly warned = new Set<string>();
 
   constructor(
-    readonly surroundings: Surroundings,
+    readonly environment: Environment,
     public source: SourceFile,
   ) {}
 
@@ -88,6 +88,6 @@ export class Run implements Meter {
   }
 
   willChange(container: object): void {
-    this.surroundings.loans.willChange(container);
+    this.environment.copyOnWrite.willChange(container);
   }
 }

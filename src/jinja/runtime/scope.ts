@@ -1,5 +1,5 @@
-import { spend } from "../python/guard.js";
-import type { Thing } from "../python/objects.js";
+import { spend } from "../python/fuel.js";
+import type { PyValue } from "../python/objects.js";
 import type { Block } from "../syntax/ast.js";
 
 /** The state of one rendered file, which it shares with the files that it extends. */
@@ -12,7 +12,7 @@ export interface Page {
 }
 
 export class Scope {
-  private variables: Map<string, Thing> | undefined;
+  private variables: Map<string, PyValue> | undefined;
 
   /** A `top` scope is that of a file or a block, where the search for a local name ends. */
   constructor(
@@ -20,7 +20,7 @@ export class Scope {
     readonly top: boolean = false,
   ) {}
 
-  get(name: string, local: boolean = false): Thing | undefined {
+  get(name: string, local: boolean = false): PyValue | undefined {
     let hops = 0;
     for (let scope: Scope | undefined = this; scope; scope = local && scope.top ? undefined : scope.outer) {
       const value = scope.variables?.get(name);
@@ -30,7 +30,7 @@ export class Scope {
     return undefined;
   }
 
-  set(name: string, value: Thing): void {
+  set(name: string, value: PyValue): void {
     spend(this.variables ? 1 : 2);
     this.variables ??= new Map();
     this.variables.set(name, value);

@@ -1,7 +1,7 @@
 import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
 import { fault } from "../../../diagnostics/tree-error.js";
+import type { Request } from "../../../engine/engine.js";
 import type { InputsOf } from "../../../inspect/select.js";
-import type { Snapshot } from "../../../resolve/engine.js";
 import { equal, fingerprint } from "../../../values/equality.js";
 import { keyIn } from "../../../values/keys.js";
 import { joinPath } from "../../../values/path.js";
@@ -35,7 +35,7 @@ export interface Comparison {
 export interface ComparisonTask {
   readonly python: string;
   readonly root: string;
-  readonly snapshot: Snapshot;
+  readonly request: Request;
   readonly ids: readonly string[];
   readonly inputsOf: InputsOf;
   readonly onProgress: (done: number) => void;
@@ -64,8 +64,8 @@ function toolInput({ root, ids, inputsOf }: ComparisonTask): string {
 
 /** Resolves each node with the installed Salt's SaltClass, and here. Throws a `TreeError` if Salt cannot be run. */
 export async function compareWithSalt(task: ComparisonTask): Promise<Comparison> {
-  const { snapshot, ids } = task;
-  const { dialect, classesDir, nodesDir } = snapshot.settings;
+  const { request, ids } = task;
+  const { dialect, classesDir, nodesDir } = request.settings;
   if (dialect.name !== "saltclass" || classesDir !== "classes" || nodesDir !== "nodes") {
     throw fault("invalid-config", "SaltClass reads only the saltclass dialect, from classes/ and nodes/", []);
   }
@@ -80,7 +80,7 @@ export async function compareWithSalt(task: ComparisonTask): Promise<Comparison>
     }
     const id = ids[done++] ?? "";
     task.onProgress(done);
-    const { node, diagnostics } = snapshot.attempt(id, task.inputsOf(id));
+    const { node, diagnostics } = request.attempt(id, task.inputsOf(id));
     if (node === undefined || typeof error === "string") {
       const salt = typeof error === "string" ? error : undefined;
       failures.push({ node: id, salt, pillarclass: node === undefined ? diagnostics : undefined });

@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import fastGlob from "fast-glob";
 import { type SourceFile, startOf } from "../../../diagnostics/source.js";
 import { fault } from "../../../diagnostics/tree-error.js";
-import { decodeFile, unreadable } from "../../../tree/files/text.js";
+import { decodeFile, unreadable } from "../../../sources/text.js";
 import { compareText } from "../../../values/python.js";
 import { describeType, EMPTY_MAP, isList, isMap, type Value, type ValueMap } from "../../../values/value.js";
 import { parseData } from "../../../yaml/data.js";

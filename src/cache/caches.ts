@@ -1,0 +1,149 @@
+const MEBIBYTE = 1024 * 1024;
+
+/** With this much kept, an engine process stays under 300 MB. */
+const DEFAULT_BUDGET = 96 * MEBIBYTE;
+
+/** What the bookkeeping of one entry costs. */
+const ENTRY_BYTES = 200;
+
+/** How one cache has fared. Bytes are estimates, made by whoever stores an entry. */
+export interface CacheCounts {
+  readonly name: string;
+  hits: number;
+  misses: number;
+  evictions: number;
+  entries: number;
+  bytes: number;
+}
+
+/** A share of the budget. Once it is evicted, its holder must let go of what it stood for. */
+export class Reservation {
+  /** Set by each use and cleared by the sweep, which spares an entry that was used since it last passed. */
+  used = false;
+  bytes = 0;
+
+  constructor(
+    readonly counts: CacheCounts,
+    readonly onEviction: () => void,
+  ) {}
+
+  hit(): void {
+    this.used = true;
+    this.counts.hits++;
+  }
+}
+
+/** Values by key. Any entry may be gone at the next look, so no answer may depend on one being there. */
+export class Cache<Key, Value> {
+  private readonly entries = new Map<Key, { readonly value: Value; readonly reservation: Reservation }>();
+
+  constructor(
+    private readonly owner: Caches,
+    private readonly counts: CacheCounts,
+  ) {}
+
+  get(key: Key): Value | undefined {
+    const entry = this.entries.get(key);
+    if (entry === undefined) this.counts.misses++;
+    else entry.reservation.hit();
+    return entry?.value;
+  }
+
+  /** `bytes` must cover the key, and all that the value keeps alive. Gives the value back. */
+  set(key: Key, value: Value, bytes: number): Value {
+    this.delete(key);
+    const reservation = new Reservation(this.counts, () => this.entries.delete(key));
+    this.entries.set(key, { value, reservation });
+    this.owner.charge(reservation, bytes);
+    return value;
+  }
+
+  delete(key: Key): void {
+    const entry = this.entries.get(key);
+    if (entry !== undefined) this.owner.release(entry.reservation);
+    this.entries.delete(key);
+  }
+}
+
+/**
+ * The one owner of all that an engine keeps between requests. Every cache draws on one budget.
+ * Past it, the oldest entries that have not been used lately are evicted, whichever cache they are in.
+ */
+export class Caches {
+  private readonly countsByName = new Map<string, CacheCounts>();
+  private readonly tables = new Map<string, Cache<unknown, unknown>>();
+  /** Oldest first. */
+  private readonly reservations = new Set<Reservation>();
+  private bytes = 0;
+
+  constructor(private readonly budget: number = DEFAULT_BUDGET) {}
+
+  /** The cache of this name. Engines that share an owner share it, so a key must name all that its value depends on. */
+  shared<Key, Value>(name: string): Cache<Key, Value> {
+    const table = this.tables.get(name) ?? this.create(name);
+    this.tables.set(name, table);
+    return table as Cache<Key, Value>;
+  }
+
+  /** A new cache for the caller alone. Those of one name are counted together. */
+  create<Key, Value>(name: string): Cache<Key, Value> {
+    return new Cache(this, this.countsOf(name));
+  }
+
+  /** For what is kept in a structure of its own, such as a trie. It counts once it is charged for. */
+  reserve(name: string, onEviction: () => void): Reservation {
+    return new Reservation(this.countsOf(name), onEviction);
+  }
+
+  /** Adds to a reservation. That may evict any reservation, this one included, before the call returns. */
+  charge(reservation: Reservation, bytes: number): void {
+    const isNew = !this.reservations.has(reservation);
+    if (isNew) {
+      this.reservations.add(reservation);
+      reservation.counts.entries++;
+    }
+    this.count(reservation, isNew ? bytes + ENTRY_BYTES : bytes);
+    if (this.bytes > this.budget) this.sweep();
+  }
+
+  /** Gives a reservation's bytes back. It may be charged again. */
+  release(reservation: Reservation): void {
+    if (!this.reservations.delete(reservation)) return;
+    reservation.counts.entries--;
+    this.count(reservation, -reservation.bytes);
+  }
+
+  counts(): CacheCounts[] {
+    return Array.from(this.countsByName.values(), (counts) => ({ ...counts }));
+  }
+
+  private countsOf(name: string): CacheCounts {
+    const counts = this.countsByName.get(name) ?? { name, hits: 0, misses: 0, evictions: 0, entries: 0, bytes: 0 };
+    this.countsByName.set(name, counts);
+    return counts;
+  }
+
+  private count(reservation: Reservation, bytes: number): void {
+    reservation.bytes += bytes;
+    reservation.counts.bytes += bytes;
+    this.bytes += bytes;
+  }
+
+  /** Frees a sixteenth more than it must, so that a full cache does not sweep for every entry. */
+  private sweep(): void {
+    const target = this.budget - this.budget / 16;
+    for (const reservation of this.reservations) {
+      if (this.bytes <= target) return;
+      // One that grows for ever would otherwise push out everything else, just by being in use.
+      if (reservation.used && reservation.bytes < this.budget / 2) {
+        reservation.used = false;
+        this.reservations.delete(reservation);
+        this.reservations.add(reservation);
+        continue;
+      }
+      this.release(reservation);
+      reservation.counts.evictions++;
+      reservation.onEviction();
+    }
+  }
+}

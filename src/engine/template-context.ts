@@ -1,0 +1,59 @@
+import type { Document } from "../document/document.js";
+import { mapsAmong, type SharedMerges } from "../expand/shared-merges.js";
+import type { SaltCaller, TemplateContext } from "../template/context.js";
+import { keyIn } from "../values/keys.js";
+import { type Lookup, lookupOf } from "../values/lookup.js";
+import { childAt } from "../values/path.js";
+import { EMPTY_MAP, type Key, type Value, type ValueMap } from "../values/value.js";
+
+/** What a host knows of a node. */
+export interface NodeInputs {
+  readonly grains?: Lookup | undefined;
+  readonly pillar?: Lookup | undefined;
+  readonly opts?: Lookup | undefined;
+  readonly salt?: SaltCaller | undefined;
+}
+
+const NOTHING = lookupOf(EMPTY_MAP);
+
+function withId(grains: Lookup, id: string): Lookup {
+  return {
+    get: (key) => (key === "id" ? (grains.get(key) ?? id) : grains.get(key)),
+    all: () => {
+      const all = grains.all();
+      return childAt(all, "id") == null ? new Map([...all, ["id", id]]) : all;
+    },
+  };
+}
+
+/** The host's pillar under the pillars of the files read so far, with references as written. */
+function pillarView(host: Lookup, read: readonly Document[], merges: SharedMerges): Lookup {
+  const merged = (layers: Parameters<SharedMerges["preview"]>[0]): ValueMap => {
+    const expander = merges.preview(layers);
+    return expander.expand(expander.root) as ValueMap;
+  };
+  return {
+    all: () => merged([host.all(), ...read.map(({ pillars }) => pillars)]),
+    get: (key: Key): Value | undefined => {
+      const own = mapsAmong(read.map(({ pillars }) => pillars)).map((map) => map.get(keyIn(map, key)));
+      const layers = [host.get(key), ...own].map((value) => (value === undefined ? value : new Map([["", value]])));
+      return merged(layers).get("");
+    },
+  };
+}
+
+/** `read` grows as the walk goes on, and each template sees it as it then is. */
+export function templateContext(
+  id: string,
+  inputs: NodeInputs,
+  read: readonly Document[],
+  merges: SharedMerges,
+): TemplateContext {
+  return {
+    minionId: id,
+    grains: withId(inputs.grains ?? NOTHING, id),
+    pillar: pillarView(inputs.pillar ?? NOTHING, read, merges),
+    opts: inputs.opts ?? NOTHING,
+    salt: inputs.salt,
+  };
+}

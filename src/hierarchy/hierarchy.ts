@@ -1,0 +1,35 @@
+import type { Document, Name } from "../document/document.js";
+
+/** One file on a node's walk. */
+export interface Visit {
+  /** Undefined for the node itself, and for the classes given to it. */
+  readonly className: string | undefined;
+  readonly document: Document;
+  /** The file that reached this one first, and the name by which it did. */
+  readonly child: Visit | undefined;
+  readonly via: Name | undefined;
+  /** Each class that this file names, whether or not it is found, or was reached before. */
+  readonly parents: { readonly className: string; readonly via: Name }[];
+}
+
+/** The files that make up a node. */
+export interface Hierarchy {
+  readonly id: string;
+  /** In merge order: parents first, the node last. */
+  readonly visits: readonly Visit[];
+  /** As the dialect lists them in the metadata. */
+  readonly classes: readonly string[];
+  readonly node: Visit;
+  /** False when a file is broken, so that a missing value may be no fault of its own. */
+  readonly complete: boolean;
+  /** The class names that held references, with what each gave. */
+  readonly chosen: readonly { readonly name: Name; readonly text: string; readonly visit: Visit }[];
+}
+
+/** The node's file, then each class on the way to `visit`. */
+export function chainTo(visit: Visit): string[] {
+  const chain: string[] = [];
+  let at = visit;
+  for (; at.child !== undefined; at = at.child) if (at.className !== undefined) chain.push(at.className);
+  return [at.document.file, ...chain.reverse()];
+}

@@ -1,0 +1,83 @@
+import type { Position } from "../diagnostics/diagnostic.js";
+import {
+  type Effect,
+  Marked,
+  Pending,
+  Query,
+  Reference,
+  RepeatedKey,
+  type Unresolved,
+  type UnresolvedMap,
+} from "../document/unresolved.js";
+import { keyIn } from "../values/keys.js";
+import type { Key } from "../values/value.js";
+import { type Container, positionOf } from "../yaml/places.js";
+
+/** What one file says of one key, or one entry of its list. */
+export class Layer {
+  readonly value: Unresolved;
+  readonly effect: Effect | undefined;
+  readonly removals: readonly Unresolved[];
+
+  constructor(
+    readonly holder: Container,
+    readonly key: Key,
+    written: Unresolved,
+  ) {
+    const marked = written instanceof Marked ? written : undefined;
+    this.value = marked === undefined ? written : marked.value;
+    this.effect = marked?.effect;
+    this.removals = marked?.removals ?? NO_REMOVALS;
+  }
+
+  /** Empty for a value that no file holds. */
+  positions(label?: string): Position[] {
+    let layer: Layer = this;
+    while (layer.value instanceof ReferencedEntry) layer = layer.value.through;
+    const position = positionOf(layer.holder, layer.key);
+    return position === undefined ? [] : [label === undefined ? position : { ...position, label }];
+  }
+}
+
+const NO_REMOVALS: readonly Unresolved[] = [];
+
+/** A key whose merge has to wait: for a reference's value, or for the expander to report on it. */
+export class Layers extends Pending {
+  constructor(readonly layers: readonly Layer[]) {
+    super();
+  }
+}
+
+export function layersOf(maps: readonly UnresolvedMap[], key: Key): Layers {
+  const layers: Layer[] = [];
+  for (const map of maps) {
+    const own = keyIn(map, key);
+    const value = map.get(own);
+    if (value instanceof RepeatedKey) layers.push(...value.values.map((each) => new Layer(map, own, each)));
+    else if (value !== undefined) layers.push(new Layer(map, own, value));
+  }
+  return new Layers(layers);
+}
+
+/**
+ * An entry of a referenced map or list, about to merge with other layers. It stands for the entry's final value, so
+ * that a tag or a `^` does not act through a reference.
+ */
+export class ReferencedEntry extends Pending {
+  constructor(
+    readonly target: Unresolved,
+    /** The layer that holds the reference. */
+    readonly through: Layer,
+  ) {
+    super();
+  }
+}
+
+/** Whether a value's type is unknown until it is looked up. */
+export function isIndirect(value: Unresolved): value is Reference | ReferencedEntry | Query {
+  return value instanceof Reference || value instanceof ReferencedEntry || value instanceof Query;
+}
+
+/** The outcome for a key that `!remove` took out. */
+export const ABSENT: unique symbol = Symbol("absent");
+export type Absent = typeof ABSENT;

@@ -1,0 +1,67 @@
+import { TreeError } from "../diagnostics/tree-error.js";
+import type { FileCache, Listing, WatchedFolder } from "./file-cache.js";
+import { isWithin } from "./files.js";
+import { danglingLink } from "./text.js";
+
+export interface Folder {
+  /** From the tree's root. */
+  readonly path: string;
+  /** The names that lead here from where the walk began. */
+  readonly names: readonly string[];
+  readonly parent: Folder | undefined;
+  readonly listing: Listing;
+}
+
+const EMPTY: Listing = { files: new Set(), folders: new Map(), dangling: new Set() };
+
+/** One search through folders. It notes those that it looks at, so that its answer can be kept until one changes. */
+export class FolderWalk {
+  readonly start: Folder;
+  /** Folders that could not be looked into. What was not found may be in one of them. */
+  readonly faults: TreeError[] = [];
+  private readonly seen: { readonly watched: WatchedFolder; readonly state: unknown }[] = [];
+
+  constructor(
+    private readonly cache: FileCache,
+    path: string,
+  ) {
+    this.start = this.open(path, [], undefined);
+  }
+
+  stillHolds(): boolean {
+    for (const { watched, state } of this.seen) if (watched.current() !== state) return false;
+    return true;
+  }
+
+  /** Undefined when there is no such folder, or it is a link that would loop. */
+  enter(parent: Folder, name: string): Folder | undefined {
+    const { folders, dangling } = parent.listing;
+    if (dangling.has(name)) this.faults.push(danglingLink(`${parent.path}/${name}`));
+    if (!folders.has(name)) return undefined;
+    const target = folders.get(name);
+    for (let above: Folder | undefined = parent; target !== undefined && above !== undefined; above = above.parent) {
+      if (isWithin(this.cache.files.realPath(above.path) ?? "", target)) return undefined;
+    }
+    return this.open(`${parent.path}/${name}`, [...parent.names, name], parent);
+  }
+
+  /** The subfolders whose names pass `wanted`. */
+  children(parent: Folder, wanted: (name: string) => boolean = () => true): Folder[] {
+    const names = [...parent.listing.folders.keys(), ...parent.listing.dangling];
+    return names.filter(wanted).flatMap((name) => this.enter(parent, name) ?? []);
+  }
+
+  everyFolder(): Folder[] {
+    const all = [this.start];
+    for (const folder of all) for (const child of this.children(folder)) all.push(child);
+    return all;
+  }
+
+  private open(path: string, names: readonly string[], parent: Folder | undefined): Folder {
+    const watched = this.cache.folder(path);
+    const state = watched.current();
+    if (this.seen.at(-1)?.watched !== watched) this.seen.push({ watched, state });
+    if (state instanceof TreeError) this.faults.push(state);
+    return { path, names, parent, listing: state === undefined || state instanceof TreeError ? EMPTY : state };
+  }
+}

@@ -1,0 +1,34 @@
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import type { Source, SourceFile } from "../diagnostics/source.js";
+import type { Lookup } from "../values/lookup.js";
+import type { Value, ValueList, ValueMap } from "../values/value.js";
+
+/** Calls a Salt execution function, and gives undefined if it has no answer. What it throws is a `salt-function` error. */
+export type SaltCaller = (name: string, args: ValueList, kwargs: ValueMap) => Value | undefined;
+
+/** What one node's templates can see. */
+export interface TemplateContext {
+  readonly minionId: string;
+  readonly grains: Lookup;
+  readonly pillar: Lookup;
+  readonly opts: Lookup;
+  /** Absent offline. */
+  readonly salt: SaltCaller | undefined;
+  /** True for a report, where a call that Salt cannot answer gives an unknown value, and the render goes on. */
+  readonly toleratesUnknown?: boolean | undefined;
+  /** More global names, such as a plain pillar file's `sls` and `tpldir`. */
+  readonly variables?: ValueMap | undefined;
+}
+
+export interface TemplateFiles {
+  /**
+   * The file at a normalised path relative to the tree's root: the same object for as long as its text is the same.
+   * Undefined when there is none, or when the path or a link on it leaves the tree. Throws a `TreeError` if unreadable.
+   */
+  include(path: string): SourceFile | undefined;
+}
+
+/** A template's output. Its positions are those of the files as saved. */
+export interface Rendering extends Source {
+  readonly warnings: readonly Diagnostic[];
+}
