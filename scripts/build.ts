@@ -33,6 +33,15 @@ const { metafile } = buildSync({
   logLevel: "warning",
 });
 
+buildSync({
+  entryPoints: ["src/libraries/*.cjs"],
+  outdir: "dist",
+  outExtension: { ".js": ".cjs" },
+  bundle: true,
+  platform: "node",
+  alias: { yaml: "./node_modules/yaml/browser/index.js" },
+});
+
 execSync("tsc --project tsconfig.types.json", { stdio: ["ignore", 2, 2] });
 writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices([...inValidators, ...Object.keys(metafile.inputs)]));
 cpSync("src/hosts/salt/python", "dist/salt", { recursive: true, filter: (path) => !path.includes("__pycache__") });
