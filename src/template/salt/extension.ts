@@ -8,10 +8,10 @@ import { parseWith } from "../../jinja/runtime/files.js";
 import { Module } from "../../jinja/runtime/module.js";
 import { parseData } from "../../yaml/data.js";
 import { parseJson } from "../../yaml/json-data.js";
-import { COLLECTION_FILTERS } from "./collection-filters.js";
-import { REGEX_FILTERS, REGEX_TESTS } from "./regex-filters.js";
-import { TEXT_FILTERS } from "./text-filters.js";
-import { YAML_FILTERS } from "./yaml-filters.js";
+import { COLLECTION_FILTERS } from "./filters/collection.js";
+import { REGEX_FILTERS, REGEX_TESTS } from "./filters/regex.js";
+import { TEXT_FILTERS } from "./filters/text.js";
+import { YAML_FILTERS } from "./filters/yaml.js";
 
 /** A fault in computed text is laid to the filter that reads it. */
 function load(format: Format, value: PyValue): PyValue {

@@ -7,7 +7,7 @@ import { type Dict, type PyValue, truthy } from "../../jinja/python/objects.js";
 import { asDict } from "../../jinja/python/sequences.js";
 import { str } from "../../jinja/python/text.js";
 import type { Section } from "../inputs.js";
-import { matchesGlob } from "./regex-filters.js";
+import { matchesGlob } from "./filters/regex.js";
 import { traverse, traverseOr } from "./traverse.js";
 
 export interface Sections {

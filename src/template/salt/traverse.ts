@@ -1,35 +1,20 @@
-import { SourceFile } from "../../diagnostics/source.js";
-import { diagnosticsOf } from "../../diagnostics/tree-error.js";
+import { spend } from "../../jinja/python/fuel.js";
 import { itemOf } from "../../jinja/python/members.js";
 import { numeric, parseInteger } from "../../jinja/python/numbers.js";
 import { type PyValue, unmarked } from "../../jinja/python/objects.js";
 import { entryAt, iterate } from "../../jinja/python/sequences.js";
 import { split } from "../../jinja/python/text-methods.js";
 import { Undefined } from "../../jinja/python/undefined.js";
-import { parseWith } from "../../jinja/runtime/files.js";
-import { isScalar } from "../../values/value.js";
-import { parseData } from "../../yaml/data.js";
-
-/** The number, boolean or null that a segment spells. Salt tries it when no key has the segment's text. */
-function typedKey(segment: PyValue): PyValue | undefined {
-  if (segment === "None") return null;
-  const candidate = /^(?:[-+.\d][-+.:\w]*|~|null|true|false|yes|no|on|off)$/i;
-  if (typeof segment !== "string" || !candidate.test(segment) || /^\d*_[\d_]*$|^---$|^\.\.\.$/.test(segment))
-    return undefined;
-  try {
-    const key = parseWith(parseData, new SourceFile("", segment));
-    return isScalar(key) ? key : undefined;
-  } catch (error) {
-    diagnosticsOf(error);
-    return undefined;
-  }
-}
+import { typedKey } from "./typed-key.js";
 
 function child(parent: PyValue, segment: PyValue): PyValue | undefined {
   if (!Array.isArray(parent)) {
     const value = itemOf(parent, segment);
-    const key = value === undefined && parent instanceof Map ? typedKey(segment) : undefined;
-    return key === undefined ? value : itemOf(parent, key);
+    if (value !== undefined || !(parent instanceof Map) || typeof segment !== "string") return value;
+    // Finding the segment's type may take a run of the YAML parser.
+    spend((/^[-+.\d]/.test(segment) ? 200 : 0) + segment.length);
+    const key = typedKey(segment);
+    return key === undefined ? undefined : itemOf(parent, key);
   }
   const index = typeof segment === "string" ? parseInteger(segment) : numeric(segment);
   for (const entry of iterate(parent)) {

@@ -1,8 +1,16 @@
-import type { Definitions } from "../../jinja/python/builtins.js";
-import { currentMeter, exceeded, fail, joinText, replaceEach, replaceMatches, spend } from "../../jinja/python/fuel.js";
-import { type PyValue, Tuple, truthy } from "../../jinja/python/objects.js";
-import { asText } from "../../jinja/python/text.js";
-import { pythonRegex, searchWithin } from "../../values/regex.js";
+import type { Definitions } from "../../../jinja/python/builtins.js";
+import {
+  currentMeter,
+  exceeded,
+  fail,
+  joinText,
+  replaceEach,
+  replaceMatches,
+  spend,
+} from "../../../jinja/python/fuel.js";
+import { type PyValue, Tuple, truthy } from "../../../jinja/python/objects.js";
+import { asText } from "../../../jinja/python/text.js";
+import { pythonRegex, searchWithin } from "../../../values/regex.js";
 
 /** For all the searches of one render. */
 const MOST_MILLISECONDS = 2000;

@@ -1,15 +1,15 @@
 import { createRequire } from "node:module";
-import type { Definitions } from "../../jinja/python/builtins.js";
-import { capitalize, lower } from "../../jinja/python/characters.js";
-import { fail, joinText, replaceEach, scanned, spend, unsupported } from "../../jinja/python/fuel.js";
-import { numeric, parseFloatOf, parseInteger, truncated } from "../../jinja/python/numbers.js";
-import { type PyValue, truthy, unmarked } from "../../jinja/python/objects.js";
-import { asText } from "../../jinja/python/text.js";
-import { replace, split } from "../../jinja/python/text-methods.js";
-import { Undefined } from "../../jinja/python/undefined.js";
-import { unicode } from "../../jinja/python/unicode.js";
-import { PYTHON_SPACE } from "../../values/regex.js";
-import { Float } from "../../values/value.js";
+import type { Definitions } from "../../../jinja/python/builtins.js";
+import { capitalize, lower } from "../../../jinja/python/characters.js";
+import { fail, joinText, replaceEach, scanned, spend, unsupported } from "../../../jinja/python/fuel.js";
+import { numeric, parseFloatOf, parseInteger, truncated } from "../../../jinja/python/numbers.js";
+import { type PyValue, truthy, unmarked } from "../../../jinja/python/objects.js";
+import { asText } from "../../../jinja/python/text.js";
+import { replace, split } from "../../../jinja/python/text-methods.js";
+import { Undefined } from "../../../jinja/python/undefined.js";
+import { unicode } from "../../../jinja/python/unicode.js";
+import { PYTHON_SPACE } from "../../../values/regex.js";
+import { Float } from "../../../values/value.js";
 
 /** The namespace of Salt's `uuid` filter. */
 const SALT_UUID = "91633ebf1c865e33935a28061f4b480e";

@@ -1,15 +1,15 @@
-import { arithmetic } from "../../jinja/python/arithmetic.js";
-import type { Definitions } from "../../jinja/python/builtins.js";
-import { lower } from "../../jinja/python/characters.js";
-import { contains, isHashable, sortedBy } from "../../jinja/python/comparison.js";
-import { checkListLength, spend, unsupported, visit } from "../../jinja/python/fuel.js";
-import { dumpJson } from "../../jinja/python/json.js";
-import { asFloat, asInteger } from "../../jinja/python/numbers.js";
-import { Markup, type PyValue, Stream, Tuple, truthy, unmarked } from "../../jinja/python/objects.js";
-import { itemsOf, iterate, toList } from "../../jinja/python/sequences.js";
-import { asText } from "../../jinja/python/text.js";
-import { Float } from "../../values/value.js";
-import { traverseOr } from "./traverse.js";
+import { arithmetic } from "../../../jinja/python/arithmetic.js";
+import type { Definitions } from "../../../jinja/python/builtins.js";
+import { lower } from "../../../jinja/python/characters.js";
+import { contains, isHashable, sortedBy } from "../../../jinja/python/comparison.js";
+import { checkListLength, spend, unsupported, visit } from "../../../jinja/python/fuel.js";
+import { dumpJson } from "../../../jinja/python/json.js";
+import { asFloat, asInteger } from "../../../jinja/python/numbers.js";
+import { Markup, type PyValue, Stream, Tuple, truthy, unmarked } from "../../../jinja/python/objects.js";
+import { itemsOf, iterate, toList } from "../../../jinja/python/sequences.js";
+import { asText } from "../../../jinja/python/text.js";
+import { Float } from "../../../values/value.js";
+import { traverseOr } from "../traverse.js";
 
 /** A test for membership that is quick for text, which most entries are. */
 class Members {

@@ -1,11 +1,11 @@
-import type { Definitions } from "../../jinja/python/builtins.js";
-import { sortedBy } from "../../jinja/python/comparison.js";
-import { joinText, repeatText, replaceEach, spend, visit } from "../../jinja/python/fuel.js";
-import { numeric } from "../../jinja/python/numbers.js";
-import { type Dict, Markup, type PyValue, Tuple, truthy, unmarked } from "../../jinja/python/objects.js";
-import { hexEscape, repr, str } from "../../jinja/python/text.js";
-import { wrongType } from "../../jinja/python/undefined.js";
-import { Float, isScalar } from "../../values/value.js";
+import type { Definitions } from "../../../jinja/python/builtins.js";
+import { sortedBy } from "../../../jinja/python/comparison.js";
+import { joinText, repeatText, replaceEach, spend, visit } from "../../../jinja/python/fuel.js";
+import { numeric } from "../../../jinja/python/numbers.js";
+import { type Dict, Markup, type PyValue, Tuple, truthy, unmarked } from "../../../jinja/python/objects.js";
+import { hexEscape, repr, str } from "../../../jinja/python/text.js";
+import { wrongType } from "../../../jinja/python/undefined.js";
+import { Float, isScalar } from "../../../values/value.js";
 
 const ESCAPED = '\0\x07\b\t\n\v\f\r\x1b"\\\x85\xa0\u2028\u2029';
 const ESCAPES = '0abtnvfre"\\N_LP';

@@ -1,0 +1,110 @@
+import type { ValueMap } from "../../../values/value.js";
+import { expandNodegroup, isNodegroupWord, OPERATORS } from "./nodegroups.js";
+import { simpleTarget } from "./simple.js";
+import { type Minion, malformed, type Target } from "./target.js";
+
+const MATCHER_OF_LETTER: Readonly<Record<string, string>> = {
+  G: "grain",
+  P: "grain_pcre",
+  I: "pillar",
+  J: "pillar_pcre",
+  L: "list",
+  S: "ipcidr",
+  E: "pcre",
+  R: "range",
+  T: "resource",
+  M: "managing_minion",
+};
+
+/** Python's parser, which Salt leaves the expression to, goes no deeper. */
+const DEEPEST = 200;
+
+type Test = (minion: Minion) => boolean;
+/** An operator, or an operand. */
+type Token = string | Target;
+
+function operandOf(word: string): Target {
+  const [, letter = "", delimiter = ":", pattern = word] = /^([GPIJLSERTM])((?<=[GPIJ]).)?@(.+)$/u.exec(word) ?? [];
+  return simpleTarget(MATCHER_OF_LETTER[letter] ?? "glob", pattern, delimiter);
+}
+
+function tokensOf(words: readonly string[]): Token[] {
+  const tokens: Token[] = [];
+  for (const word of words) {
+    const last = tokens.at(-1) ?? "(";
+    // `a not b` means `a and not b`.
+    if (word === "not" && last !== "and" && last !== "or" && last !== "(") tokens.push("and");
+    tokens.push(OPERATORS.includes(word) ? word : operandOf(word));
+  }
+  return tokens;
+}
+
+/** Reads `or`, `and`, `not` and parentheses with Python's precedence. Each method gives undefined for bad syntax. */
+class Parser {
+  private next = 0;
+
+  constructor(private readonly tokens: readonly Token[]) {}
+
+  whole(): Test | undefined {
+    const test = this.alternatives(0);
+    return this.next === this.tokens.length ? test : undefined;
+  }
+
+  private take(operator: string): boolean {
+    const found = this.tokens[this.next] === operator;
+    if (found) this.next++;
+    return found;
+  }
+
+  private joinedBy(operator: string, readPart: () => Test | undefined): Test[] | undefined {
+    const parts: Test[] = [];
+    do {
+      const part = readPart();
+      if (part === undefined) return undefined;
+      parts.push(part);
+    } while (this.take(operator));
+    return parts;
+  }
+
+  private alternatives(depth: number): Test | undefined {
+    const parts = this.joinedBy("or", () => this.conjunction(depth));
+    return parts && ((minion) => parts.some((test) => test(minion)));
+  }
+
+  private conjunction(depth: number): Test | undefined {
+    const parts = this.joinedBy("and", () => this.operand(depth));
+    return parts && ((minion) => parts.every((test) => test(minion)));
+  }
+
+  private operand(depth: number): Test | undefined {
+    if (depth > DEEPEST) return undefined;
+    if (this.take("not")) {
+      const negated = this.operand(depth);
+      return negated && ((minion) => !negated(minion));
+    }
+    if (this.take("(")) {
+      // To Python this is an empty tuple, which is false.
+      if (this.take(")")) return () => false;
+      const inner = this.alternatives(depth + 1);
+      return this.take(")") ? inner : undefined;
+    }
+    const token = this.tokens[this.next++];
+    return typeof token === "object" ? token.matches : undefined;
+  }
+}
+
+export function compoundTarget(words: readonly string[], nodegroups: ValueMap): Target {
+  const flaws: string[] = [];
+  const expanded = words.flatMap((word) =>
+    isNodegroupWord(word) ? expandNodegroup(word.slice(2), nodegroups, flaws) : word,
+  );
+  const tokens = tokensOf(expanded);
+  const matches = new Parser(tokens).whole();
+  if (matches === undefined) {
+    return malformed(
+      flaws[0] ?? 'the compound target needs "and" or "or" between words, and spaces around parentheses',
+    );
+  }
+  const flawed = tokens.find((token): token is Target => typeof token === "object" && token.flaw !== undefined);
+  return { matches, flaw: flaws[0] ?? flawed?.flaw };
+}
