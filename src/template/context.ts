@@ -1,5 +1,7 @@
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { Source, SourceFile } from "../diagnostics/source.js";
+import type { Opacity } from "../jinja/runtime/output.js";
+import type { TrackedRead } from "../jinja/runtime/read-log.js";
 import type { Lookup } from "../values/lookup.js";
 import type { Value, ValueList, ValueMap } from "../values/value.js";
 
@@ -31,4 +33,12 @@ export interface TemplateFiles {
 /** A template's output. Its positions are those of the files as saved. */
 export interface Rendering extends Source {
   readonly warnings: readonly Diagnostic[];
+  /** A `salt-function` error for each call that gave an unknown value. With any, the render is partial. */
+  readonly unanswered: readonly Diagnostic[];
+  /** What the template read from `pillar`. Only a render for a report lists them. */
+  readonly pillarReads: readonly TrackedRead[];
+  /** False if `opacityAt` gives undefined everywhere. */
+  readonly hasOpaqueText: boolean;
+  /** Whether any of the text from `start` up to `end` stands for an unknown value, or was built from a secret. */
+  opacityAt(start: number, end: number): Opacity | undefined;
 }

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import type { Caches } from "../cache/caches.js";
 import type { SourceFile } from "../diagnostics/source.js";
 import { Library } from "../jinja/library/library.js";
 import type { Dict, PyValue } from "../jinja/python/objects.js";
@@ -41,6 +42,7 @@ export class TreeEnvironment implements Environment {
     private readonly inputs: Inputs,
     readonly copyOnWrite: CopyOnWrite,
     readonly salt: SaltCaller | undefined,
+    readonly caches: Caches,
   ) {}
 
   global(name: string): PyValue | undefined {

@@ -7,6 +7,11 @@ class Variant implements Rendering {
   readonly file: string;
   readonly text: string;
   readonly warnings: Rendering["warnings"];
+  readonly unanswered: Rendering["unanswered"] = [];
+  readonly pillarReads: Rendering["pillarReads"] = [];
+  readonly hasOpaqueText = false;
+
+  opacityAt(): undefined {}
 
   constructor(private readonly rendered: Rendered) {
     ({ file: this.file, text: this.text } = rendered.output);

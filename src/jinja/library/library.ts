@@ -21,6 +21,8 @@ export type Format = (source: Source) => Value;
 /** What a host adds to Jinja2's own. Where a name is in both, Jinja2's stays. */
 export interface Extension {
   readonly filters: readonly Definitions<PyValue>[];
+  /** Filters that replace Jinja2's, in a library that asks for them. */
+  readonly overridingFilters?: readonly Definitions<PyValue>[];
   readonly tests: Definitions<PyValue>;
   readonly functions: Definitions<null>;
   readonly formats: Readonly<Record<string, Format>>;

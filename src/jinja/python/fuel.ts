@@ -1,6 +1,8 @@
+import type { Caches } from "../../cache/caches.js";
 import type { Code } from "../../diagnostics/codes.js";
 import type { SourceFile } from "../../diagnostics/source.js";
 import { LIMITS } from "../../values/limits.js";
+import type { Opaque } from "../../values/value.js";
 import type { Undefined } from "./undefined.js";
 
 /** A fault that does not know its place yet. The renderer adds the position that it had reached. */
@@ -39,6 +41,9 @@ export interface Meter {
   regexMilliseconds: number;
   /** Set by whatever makes the output depend on more than the variables and files. */
   volatile: boolean;
+  readonly caches: Caches;
+  /** For a call that has no answer. In a report it gives an unknown value. Otherwise it throws the fault. */
+  noAnswer(fault: Fault): Opaque;
   place(): Place;
   /** Told when an undefined value is turned into text. */
   printed(value: Undefined): void;

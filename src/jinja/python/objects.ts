@@ -26,6 +26,12 @@ export abstract class PythonObject {
     fail(`a ${this.type} cannot be printed`, this.call ? "to call it, add ()" : undefined);
   }
 
+  /**
+   * True for a function that only picks values out of its arguments, or stores them, and so builds no text from a secret.
+   * Whatever any other function gives is secret if an argument holds a secret.
+   */
+  readonly onlyMovesData?: boolean;
+
   text?(): string;
   items?(): Iterable<PyValue>;
   length?(): number;

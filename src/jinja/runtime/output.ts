@@ -2,6 +2,8 @@ import type { Position } from "../../diagnostics/diagnostic.js";
 import { lastAtOrBefore, type Source, type SourceFile } from "../../diagnostics/source.js";
 import { checkTextLength, spend } from "../python/fuel.js";
 
+export type Opacity = "secret" | "unknown";
+
 /** Text being written, which remembers where each piece of it came from. */
 export class Output implements Source {
   text = "";

@@ -1,8 +1,9 @@
+import type { Caches } from "../../cache/caches.js";
 import { type Diagnostic, diagnostic, type Position } from "../../diagnostics/diagnostic.js";
 import type { SourceFile } from "../../diagnostics/source.js";
 import { LIMITS } from "../../values/limits.js";
 import type { Library } from "../library/library.js";
-import { exceeded, type Meter, type Place, spend } from "../python/fuel.js";
+import { exceeded, type Fault, type Meter, type Place, spend } from "../python/fuel.js";
 import type { PyValue } from "../python/objects.js";
 import type { Undefined } from "../python/undefined.js";
 import type { CopyOnWrite } from "./copy-on-write.js";
@@ -11,6 +12,7 @@ import type { Output } from "./output.js";
 
 /** What the host gives one render. */
 export interface Environment {
+  readonly caches: Caches;
   readonly library: Library;
   readonly copyOnWrite: CopyOnWrite;
   readonly globalNames: readonly string[];
@@ -44,6 +46,14 @@ export class Run implements Meter {
     readonly environment: Environment,
     public source: SourceFile,
   ) {}
+
+  get caches(): Caches {
+    return this.environment.caches;
+  }
+
+  noAnswer(fault: Fault): never {
+    throw fault;
+  }
 
   place(): Place {
     return { source: this.source, at: this.at };
