@@ -1,38 +1,55 @@
-import type { CST } from "yaml";
+export interface BlockScalar {
+  readonly text: string;
+  /** The offset at which its last line of text ends, or its header if it has none. */
+  readonly end: number;
+}
 
 /**
- * A `|` or `>` block's text, as libyaml reads it. `yaml` ends one with a newline even where the file stops without one,
- * as it does once Jinja has dropped it, and loses lines that hold only spaces.
+ * The `|` or `>` block whose header is at `offset`, in a collection indented by `outer`, as libyaml reads it.
+ * `yaml` ends one with a newline even where the file stops without one, as it does once Jinja has dropped it, and
+ * loses lines that hold only spaces.
  */
-export function blockScalar({ offset, indent: outer }: CST.BlockScalar, file: string): string {
-  const start = file.indexOf("\n", offset) + 1;
-  if (start === 0) return "";
+export function blockScalar(file: string, offset: number, outer: number): BlockScalar {
+  const start = endOfLine(file, offset) + 1;
   const header = /^\S*/.exec(file.slice(offset, start))?.[0] ?? "";
   const step = /\d/.exec(header)?.[0];
   const indent = step === undefined ? Math.max(outer + 1, widestLeadingMargin(file, start)) : outer + Number(step);
   let text = "";
-  let lineEnd = "";
+  let end = offset + header.length;
+  let lineBreak = "";
   let emptyLines = "";
-  let folds = false;
-  for (let at = start, end = 0; at < file.length; at = end + 1) {
-    end = file.includes("\n", at) ? file.indexOf("\n", at) : file.length;
-    const margin = file.slice(at, Math.min(end, at + indent));
-    const line = file.slice(at + margin.length, end);
+  let lastFolds = false;
+  for (let at = start; at < file.length; ) {
+    const lineEnd = endOfLine(file, at);
+    const margin = file.slice(at, Math.min(lineEnd, at + indent));
     if (/[^ ]/.test(margin)) break;
+    const line = file.slice(at + margin.length, lineEnd);
+    at = lineEnd + 1;
     if (line === "") {
-      emptyLines += file.charAt(end);
+      emptyLines += file.charAt(lineEnd);
       continue;
     }
-    const foldable = header.startsWith(">") && !/^[ \t]/.test(line);
-    text += (folds && foldable ? emptyLines || " " : lineEnd + emptyLines) + line;
-    [lineEnd, emptyLines, folds] = [file.charAt(end), "", foldable];
+    const folds = header.startsWith(">") && !/^[ \t]/.test(line);
+    text += (lastFolds && folds ? emptyLines || " " : lineBreak + emptyLines) + line;
+    end = lineEnd;
+    lineBreak = file.charAt(lineEnd);
+    emptyLines = "";
+    lastFolds = folds;
   }
-  return header.includes("-") ? text : text + lineEnd + (header.includes("+") ? emptyLines : "");
+  if (!header.includes("-")) text += lineBreak;
+  if (header.includes("+")) text += emptyLines;
+  return { text, end };
+}
+
+function endOfLine(file: string, offset: number): number {
+  const newline = file.indexOf("\n", offset);
+  return newline < 0 ? file.length : newline;
 }
 
 /** The most spaces that start a line, down to the first line with anything else on it. */
 function widestLeadingMargin(file: string, start: number): number {
   const blank = /[ \n]*/y;
   blank.lastIndex = start;
-  return (blank.exec(file)?.[0] ?? "").split("\n").reduce((widest, margin) => Math.max(widest, margin.length), 0);
+  const margins = (blank.exec(file)?.[0] ?? "").split("\n");
+  return margins.reduce((widest, margin) => Math.max(widest, margin.length), 0);
 }

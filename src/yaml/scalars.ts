@@ -3,19 +3,18 @@ import { Float, integer, type Scalar } from "../values/value.js";
 /** Whose loader to follow. They differ in leading zeros, repeated keys and `<<`. */
 export type Flavour = "salt" | "pyyaml";
 
-const WORDS = new Map<string, boolean | null>([
-  ["", null],
-  ["~", null],
-]);
-for (const [value, words] of [
-  [true, ["yes", "true", "on"]],
-  [false, ["no", "false", "off"]],
-  [null, ["null"]],
-] as const) {
-  for (const word of words) {
-    for (const form of [word, word.toUpperCase(), word.charAt(0).toUpperCase() + word.slice(1)]) WORDS.set(form, value);
-  }
+/** Each word in its three spellings: `yes`, `Yes` and `YES`. */
+function spellings(value: boolean | null, ...words: string[]): [string, boolean | null][] {
+  const forms = words.flatMap((word) => [word, word.charAt(0).toUpperCase() + word.slice(1), word.toUpperCase()]);
+  return forms.map((form) => [form, value]);
 }
+
+const WORDS: ReadonlyMap<string, boolean | null> = new Map([
+  ...spellings(true, "yes", "true", "on"),
+  ...spellings(false, "no", "false", "off"),
+  ...spellings(null, "null", "~", ""),
+]);
+const LONGEST_WORD = 5;
 
 const SMALL_INTEGER = /^(?:0|[1-9]\d{0,14})$/;
 const INTEGER = /^[-+]?(?:0b[01_]+|0x[\da-fA-F_]+|0[0-7_]*|[1-9][\d_]*(?::[0-5]?\d)*)$/;
@@ -24,7 +23,7 @@ const FLOAT =
 
 /** The value of an unquoted scalar. */
 export function plainScalar(text: string, flavour: Flavour): Scalar {
-  if (text.length <= 5) {
+  if (text.length <= LONGEST_WORD) {
     const word = WORDS.get(text);
     if (word !== undefined) return word;
   }
@@ -48,13 +47,14 @@ function readInteger(written: string, flavour: Flavour): number | bigint | undef
 function readFloat(written: string): Float | undefined {
   const digits = written.replaceAll("_", "").toLowerCase().replace(/^[-+]/, "");
   if (/^\.?nan$/.test(digits)) return new Float(Number.NaN);
-  const size = /^\.?inf$/.test(digits)
-    ? Number.POSITIVE_INFINITY
-    : digits
-        .split(":")
-        .reverse()
-        .reduce((sum, part, place) => sum + Number(part) * 60 ** place, 0);
+  const size = /^\.?inf$/.test(digits) ? Number.POSITIVE_INFINITY : baseSixty(digits);
   return Number.isNaN(size) || digits === "" ? undefined : new Float(written.startsWith("-") ? -size : size);
+}
+
+/** `1:30.5` is 90.5. The sum starts from the right, as PyYAML's does, so that it rounds the same way. */
+function baseSixty(digits: string): number {
+  const parts = digits.split(":").reverse();
+  return parts.reduce((sum, part, place) => sum + Number(part) * 60 ** place, 0);
 }
 
 export const CORE_TAG = "tag:yaml.org,2002:";

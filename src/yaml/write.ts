@@ -1,67 +1,110 @@
-import { Document, Pair, Scalar as ScalarNode, type ScalarTag, YAMLMap, YAMLSeq } from "yaml";
 import { floatRepr } from "../values/python.js";
-import { Float, isList, isMap, type Scalar, type Value } from "../values/value.js";
+import { Float, isList, isScalar, type Key, type Scalar, type Value, type ValueList } from "../values/value.js";
+import { type Punctuation, Writer } from "../values/writer.js";
 import { plainScalar } from "./scalars.js";
 
-const INVISIBLE = /[\p{C}\u2028\u2029]/u;
+const INDENT = "  ";
+
+/** A longer key must be written as `? key`. */
+const LONGEST_KEY = 1024;
+
+/** Most text: a word or a path, or a dotted address. It is plain unless it is a word such as `yes`. */
+const USUAL_TEXT = /^(?:[a-zA-Z/][\w./@=-]+|\d+\.\d+\.\d[\w./-]*)$/;
+const ASCII_LINES = /^[\n -~]*$/;
 const PLAIN_SHAPE = /^(?![-?:](?: |$)|.*\u00a0|---|\.\.\.|.*(?:: | #|[: ]$))[^\s,[\]{}#&*!|>'"%@`]/;
 // Text to Salt, but not to every reader: dates, `y`, `08`, `1e3`, `0o7`, and the keys `<<` and `=`.
 const AMBIGUOUS =
   /^(?:[yYnN=]|<<|\d{4}-\d\d?-\d\d?(?:[Tt ].*)?|[-+]?(?:0[box][\da-fA-F_]*|\.?[\d_]+\.?[\d_]*(?:[eE][-+]?\d+)?))$/;
+/** What JSON leaves as it is, and YAML refuses or a terminal acts on. */
+const UNPRINTABLE = /[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]/g;
+/** What would need an indentation or a keep indicator in a `|` block, or could be taken for a document marker. */
+const UNFIT_FOR_BLOCK = /^\s|\s\n$|[^\S\n]$|^---|\n---|\n\.\.\./;
 
-/** A scalar on one line, spelled so that Salt's loader reads the same value back. */
+/** Other than line breaks. The pattern for all of Unicode takes a millisecond to compile, so ASCII goes first. */
+function hasInvisibleCharacter(text: string): boolean {
+  return !ASCII_LINES.test(text) && /(?!\n)[\p{C}\u2028\u2029]/u.test(text);
+}
+
+function floatYaml({ value }: Float): string {
+  // YAML 1.1 takes a number for a float only when it has a dot.
+  return floatRepr(value)
+    .replace(/^(-?\d)e/, "$1.0e")
+    .replace(/inf|nan/, ".$&");
+}
+
+function doubleQuote(text: string): string {
+  return JSON.stringify(text).replace(UNPRINTABLE, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/** A scalar on one line, spelled so that Salt's loader reads the same value back. An `Opaque` is its text. */
 export function scalarYaml(value: Scalar): string {
-  if (value instanceof Float) {
-    // YAML 1.1 takes a number for a float only when it has a dot.
-    return floatRepr(value.value)
-      .replace(/^(-?\d)e/, "$1.0e")
-      .replace(/inf|nan/, ".$&");
-  }
-  if (typeof value !== "string") return String(value);
-  if (INVISIBLE.test(value)) {
-    const escapeUnit = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-    return JSON.stringify(value).replace(
-      /[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]/g,
-      escapeUnit,
-    );
-  }
-  const plain = PLAIN_SHAPE.test(value) && !AMBIGUOUS.test(value) && plainScalar(value, "salt") === value;
-  return plain ? value : `'${value.replaceAll("'", "''")}'`;
+  if (typeof value !== "string") return value instanceof Float ? floatYaml(value) : String(value);
+  const isUsual = USUAL_TEXT.test(value);
+  if (!isUsual && (value.includes("\n") || hasInvisibleCharacter(value))) return doubleQuote(value);
+  const hasPlainShape = isUsual || (PLAIN_SHAPE.test(value) && !AMBIGUOUS.test(value));
+  return hasPlainShape && plainScalar(value, "salt") === value ? value : `'${value.replaceAll("'", "''")}'`;
 }
 
-/** A scalar that is already spelled. `yaml` would quote by the rules of another schema. */
-class Spelled {
-  constructor(readonly text: string) {}
+function fitsBlock(text: string): boolean {
+  return text.includes("\n") && !UNFIT_FOR_BLOCK.test(text) && !hasInvisibleCharacter(text);
 }
 
-const SPELLED: ScalarTag = {
-  tag: "!spelled",
-  default: true,
-  identify: (value) => value instanceof Spelled,
-  resolve: (text) => text,
-  stringify: ({ value }) => (value as Spelled).text,
-};
-
-/** Lines that a `|` block holds with no indentation or keep indicator. */
-function fitsBlock(value: Value): value is string {
-  if (typeof value !== "string" || !value.includes("\n")) return false;
-  return !/^\s|\s\n$|[^\S\n]$|^---|\n---|\n\.\.\./.test(value) && !INVISIBLE.test(value.replaceAll("\n", ""));
+function literalBlock(text: string, depth: number): string {
+  const endsLine = text.endsWith("\n");
+  const lines = `\n${endsLine ? text.slice(0, -1) : text}`;
+  return (endsLine ? "|" : "|-") + lines.replace(/\n+/g, `$&${INDENT.repeat(depth)}`);
 }
 
-function toNode(value: Value, depth: number): ScalarNode | YAMLMap | YAMLSeq {
-  if (isList(value)) return Object.assign(new YAMLSeq(), { items: value.map((item) => toNode(item, depth + 1)) });
-  if (isMap(value)) {
-    const items = Array.from(value, ([key, item]) => new Pair(toNode(key, 0), toNode(item, depth + 1)));
-    return Object.assign(new YAMLMap(), { items });
+function newLine(depth: number): string {
+  return `\n${INDENT.repeat(depth)}`;
+}
+
+function hasEntries(value: Value): boolean {
+  return !isScalar(value) && (isList(value) ? value.length : value.size) > 0;
+}
+
+function isLongKey(key: Key): boolean {
+  // An escape is six characters at most.
+  return String(key).length > LONGEST_KEY / 7 && scalarYaml(key).length > LONGEST_KEY;
+}
+
+/**
+ * Writes indented YAML. Keep one for all the nodes of a run, so that what they share is written once.
+ * The text of a value has no margin on its first line, and no line break after its last.
+ */
+export class YamlWriter extends Writer {
+  constructor() {
+    super(true);
   }
-  if (depth > 0 && fitsBlock(value)) return Object.assign(new ScalarNode(value), { type: ScalarNode.BLOCK_LITERAL });
-  return new ScalarNode(new Spelled(scalarYaml(value)));
+
+  document(value: Value): string {
+    return `${this.write(value)}\n`;
+  }
+
+  protected writeScalar(value: Scalar, depth: number): string {
+    return depth > 0 && typeof value === "string" && fitsBlock(value) ? literalBlock(value, depth) : scalarYaml(value);
+  }
+
+  protected writeList(list: ValueList, depth: number): string {
+    if (list.length === 0) return "[]";
+    const items = list.map((item) => this.write(item, depth + 1));
+    return `- ${items.join(`${newLine(depth)}- `)}`;
+  }
+
+  protected punctuation(depth: number): Punctuation {
+    return { opening: "", separator: newLine(depth), closing: "" };
+  }
+
+  protected label(key: Key, depth: number): string {
+    return isLongKey(key) ? `? ${scalarYaml(key)}${newLine(depth)}:` : `${scalarYaml(key)}:`;
+  }
+
+  protected afterLabel(key: Key, value: Value, depth: number): string {
+    const startsLine = hasEntries(value) && !isLongKey(key);
+    return (startsLine ? newLine(depth + 1) : " ") + this.write(value, depth + 1);
+  }
 }
 
 export function toYaml(value: Value): string {
-  const document = new Document(null, { schema: "failsafe", customTags: [SPELLED] });
-  // With none, `yaml` does not search the whole document for tags to declare.
-  document.directives = undefined;
-  document.contents = toNode(value, 0);
-  return document.toString({ lineWidth: 0, blockQuote: "literal" });
+  return new YamlWriter().document(value);
 }
