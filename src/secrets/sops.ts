@@ -1,4 +1,4 @@
-import { isMap, isScalar, isSeq, parseDocument } from "yaml";
+import { library } from "../libraries/library.js";
 import { runProgram } from "../sources/git/program.js";
 import { LIMITS } from "../values/limits.js";
 import { type ClearScalar, Float, integer } from "../values/value.js";
@@ -58,12 +58,14 @@ function failureOf(status: number | null): Failure {
 
 /** Every scalar stays a string, since SOPS has noted its type and YAML's guess could be another. */
 function syntaxOf(text: string): unknown {
+  const { parseDocument } = library("yaml");
   const { errors, contents } = parseDocument(text, { schema: "failsafe", uniqueKeys: false, prettyErrors: false });
   return errors.length > 0 ? undefined : contents;
 }
 
 /** Walks the file and its decrypted form side by side. False if their shapes differ. */
 function pair(saved: unknown, decrypted: unknown, plaintexts: Map<string, ClearScalar>): boolean {
+  const { isMap, isScalar, isSeq } = library("yaml");
   if (saved === undefined) return false;
   if (isMap(saved)) {
     if (!isMap(decrypted)) return false;

@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import { createRequire } from "node:module";
 
 /** How a run of git, gpg or sops ended. */
 export type Run =
@@ -19,6 +19,8 @@ export interface RunOptions {
 /** Runs a program to its end, with no shell. */
 export function runProgram(program: string, args: readonly string[], options: RunOptions): Run {
   const { env, input = "", timeoutMs, maxBytes, unattended } = options;
+  // Loaded here, since most commands run no program.
+  const { spawnSync }: typeof import("node:child_process") = createRequire(import.meta.url)("node:child_process");
   // Node honours `detached` here as it does in `spawn`, though its types leave it out.
   const session = { detached: unattended };
   const limits = { timeout: timeoutMs, maxBuffer: maxBytes, killSignal: "SIGKILL" } as const;
@@ -31,7 +33,7 @@ export function runProgram(program: string, args: readonly string[], options: Ru
 }
 
 /** Ends what a detached program has started, such as ssh under git. */
-export function killGroup(leader: number): void {
+function killGroup(leader: number): void {
   try {
     process.kill(-leader, "SIGKILL");
   } catch {

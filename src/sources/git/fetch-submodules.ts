@@ -1,0 +1,83 @@
+import type { BareRepository } from "./bare-repository.js";
+import { records } from "./git.js";
+import type { Gap } from "./mirror-state.js";
+import { ObjectStore } from "./object-store.js";
+import { isLocal, submoduleUrl } from "./url.js";
+
+const MOST_NESTING = 10;
+
+/** A branch chooses its submodules' URLs, so they get no transport that runs a command or reads the master's disk. */
+const REMOTE_PROTOCOLS = "ssh:https:http:git";
+
+/** Fetches the pinned commits of submodules into the mirror's own repository, so that one store has every object. */
+export class SubmoduleFetch {
+  private readonly objects: ObjectStore;
+  /** What came of each pinned commit, by its URL and id: git's complaint, or undefined. */
+  private readonly outcomes = new Map<string, string | undefined>();
+
+  constructor(private readonly bare: BareRepository) {
+    this.objects = new ObjectStore({ ...bare.options, name: "the mirror" });
+  }
+
+  /** Those of these commits that declare submodules. */
+  withSubmodules(commits: readonly string[]): Set<string> {
+    const names = commits.map((commit) => `${commit}:.gitmodules`);
+    const types = records(this.bare.run(["cat-file", "--batch-check=%(objecttype)"], names));
+    return new Set(commits.filter((_, index) => types[index] === "blob"));
+  }
+
+  /** Fetches the submodules of a commit that came from `url`, and theirs. Undefined if none is left missing. */
+  complete(commit: string, url: string, depth: number = 0): Gap | undefined {
+    const urls = this.declaredUrls(commit);
+    const paths: string[] = [];
+    let complaint = "";
+    for (const { path, kind, object } of this.objects.entries(commit)) {
+      const written = kind === "submodule" ? urls.get(path) : undefined;
+      if (written === undefined) continue;
+      const problem = this.problemWith(object, submoduleUrl(written, url), isLocal(url), depth);
+      if (problem === undefined) continue;
+      paths.push(path);
+      complaint ||= `the submodule ${path} cannot be fetched: ${problem}`;
+    }
+    return paths.length === 0 ? undefined : { paths, complaint };
+  }
+
+  private problemWith(commit: string, url: string, mayBeLocal: boolean, depth: number): string | undefined {
+    if (depth >= MOST_NESTING) return `submodules are nested more than ${MOST_NESTING} deep`;
+    const key = `${commit} ${mayBeLocal} ${url}`;
+    if (!this.outcomes.has(key)) {
+      this.outcomes.set(key, this.pin(commit, url, mayBeLocal) ?? this.complete(commit, url, depth + 1)?.complaint);
+    }
+    return this.outcomes.get(key);
+  }
+
+  /** Gets a commit under a ref of its own, which tells that it is whole and keeps git from pruning it. */
+  private pin(commit: string, url: string, mayBeLocal: boolean): string | undefined {
+    const pinned = `refs/pinned/${commit}`;
+    if (this.bare.attempt(["rev-parse", "--verify", "--quiet", `${pinned}^{commit}`]).ok) return undefined;
+    const env = { GIT_ALLOW_PROTOCOL: mayBeLocal ? `${REMOTE_PROTOCOLS}:file` : REMOTE_PROTOCOLS };
+    if (this.bare.fetch(url, [`+${commit}:${pinned}`], env) === undefined) return undefined;
+    // Some servers give only what a branch or a tag names.
+    const everything = ["+refs/heads/*:refs/submodule/heads/*", "+refs/tags/*:refs/submodule/tags/*"];
+    const complaint = this.bare.fetch(url, everything, env);
+    if (complaint !== undefined) return complaint;
+    const isThere = this.bare.attempt(["update-ref", pinned, `${commit}^{commit}`]).ok;
+    return isThere ? undefined : `its repository lacks the commit ${commit.slice(0, 12)}`;
+  }
+
+  /** The URL of each submodule, by its path. */
+  private declaredUrls(commit: string): Map<string, string> {
+    const answer = this.bare.attempt(["config", "--no-includes", "--blob", `${commit}:.gitmodules`, "--list", "-z"]);
+    const settings = new Map<string, string>();
+    for (const record of answer.ok ? records(answer.output, "\0") : []) {
+      const [key = "", ...lines] = record.split("\n");
+      settings.set(key, lines.join("\n"));
+    }
+    const urls = new Map<string, string>();
+    for (const [key, path] of settings) {
+      const url = key.endsWith(".path") ? settings.get(key.replace(/path$/, "url")) : undefined;
+      if (url !== undefined) urls.set(path, url);
+    }
+    return urls;
+  }
+}

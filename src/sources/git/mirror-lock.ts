@@ -1,0 +1,55 @@
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { uptime } from "node:os";
+import { join } from "node:path";
+
+/** A claim that is older belongs to a dead process, whose id another has taken. */
+const LONGEST_CLAIM_MS = 60 * 60 * 1000;
+
+export function sleep(milliseconds: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
+}
+
+export function isLocked(mirror: string): boolean {
+  return claims(mirror).some(isLive);
+}
+
+/**
+ * Runs `work` while no other process does. Each process files a claim, and goes ahead if it then sees no other live one.
+ * No two claims have one name, so that of a killed process can be deleted with no race.
+ */
+export function withLock(mirror: string, work: () => void): void {
+  const folder = join(mirror, "lock");
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  for (;;) {
+    const own = `${process.pid}-${Date.now()}`;
+    writeFileSync(join(folder, own), "");
+    try {
+      const others = claims(mirror).filter((claim) => claim !== own);
+      if (!others.some(isLive)) {
+        for (const dead of others) rmSync(join(folder, dead), { force: true });
+        work();
+        return;
+      }
+    } finally {
+      rmSync(join(folder, own), { force: true });
+    }
+    // At random, so that two that have met do not meet again.
+    sleep(20 + 80 * Math.random());
+  }
+}
+
+function claims(mirror: string): string[] {
+  const folder = join(mirror, "lock");
+  return existsSync(folder) ? readdirSync(folder) : [];
+}
+
+function isLive(claim: string): boolean {
+  const [pid = 0, madeAt = 0] = claim.split("-").map(Number);
+  const isRecent = Date.now() - madeAt < Math.min(LONGEST_CLAIM_MS, uptime() * 1000);
+  if (!(pid > 0 && isRecent)) return false;
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
