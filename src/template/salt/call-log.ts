@@ -1,10 +1,12 @@
 import { pythonRepr } from "../../values/python.js";
 import type { Value, ValueList, ValueMap } from "../../values/value.js";
-import type { SaltCaller } from "../context.js";
+import type { SaltCaller } from "./caller.js";
 
 interface Call {
-  readonly request: readonly [string, ValueList, ValueMap];
-  readonly result: Value | undefined;
+  /** The name and the arguments, spelled out. */
+  readonly request: string;
+  result?: Value | undefined;
+  changedArguments?: readonly [ValueList, ValueMap];
 }
 
 /** A render may start again to get copies, but a Salt function may have effects, and must not run twice for that. */
@@ -16,12 +18,18 @@ export class CallLog {
   /** A caller for one attempt, which answers from the log for as long as the attempt repeats the last. */
   caller(): SaltCaller {
     let index = 0;
-    return (...request) => {
+    return (name, args, kwargs, changed) => {
+      const request = pythonRepr([name, args, kwargs]);
       let call = this.calls[index];
-      if (call === undefined || pythonRepr(call.request) !== pythonRepr(request)) {
-        call = { request, result: this.salt(...request) };
+      if (call?.request !== request) {
+        const fresh: Call = { request };
+        fresh.result = this.salt(name, args, kwargs, (...changedArguments) => {
+          fresh.changedArguments = changedArguments;
+        });
+        call = fresh;
       }
       this.calls[index++] = call;
+      if (call.changedArguments !== undefined) changed?.(...call.changedArguments);
       return call.result;
     };
   }

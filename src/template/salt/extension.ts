@@ -1,16 +1,29 @@
 import type { Source } from "../../diagnostics/source.js";
+import { diagnosticsOf, TreeError } from "../../diagnostics/tree-error.js";
 import type { Extension, Format } from "../../jinja/library/library.js";
+import { TEXT_FILTERS as JINJA_TEXT_FILTERS } from "../../jinja/library/text-filters.js";
+import { Builtins } from "../../jinja/python/builtins.js";
+import { fillDict, newDict } from "../../jinja/python/container-methods.js";
 import { currentMeter, fail } from "../../jinja/python/fuel.js";
-import type { PyValue } from "../../jinja/python/objects.js";
+import { Markup, NO_NAMED, type PyValue } from "../../jinja/python/objects.js";
 import { asText, str } from "../../jinja/python/text.js";
 import { copyData } from "../../jinja/runtime/copy-on-write.js";
 import { parseWith } from "../../jinja/runtime/files.js";
 import { Module } from "../../jinja/runtime/module.js";
+import type { Value } from "../../values/value.js";
 import { parseData } from "../../yaml/data.js";
 import { parseJson } from "../../yaml/json-data.js";
 import { COLLECTION_FILTERS } from "./filters/collection.js";
+import { DATE_FILTERS } from "./filters/dates.js";
+import { DICT_FILTERS } from "./filters/dicts.js";
+import { ITERTOOLS_FILTERS } from "./filters/itertools.js";
+import { JSON_QUERY_FILTERS } from "./filters/json-query.js";
+import { NETWORK_FILTERS } from "./filters/network.js";
+import { OVERRIDING_FILTERS } from "./filters/overriding.js";
+import { REFUSED_FILTERS } from "./filters/refused.js";
 import { REGEX_FILTERS, REGEX_TESTS } from "./filters/regex.js";
 import { TEXT_FILTERS } from "./filters/text.js";
+import { XML_FILTERS } from "./filters/xml.js";
 import { YAML_FILTERS } from "./filters/yaml.js";
 
 /** A fault in computed text is laid to the filter that reads it. */
@@ -23,20 +36,49 @@ function load(format: Format, value: PyValue): PyValue {
   return copyData(parseWith(format, text) as PyValue) as PyValue;
 }
 
+/** Invalid JSON is no fault of YAML syntax, but one of the template that reads it. */
+function readJson(source: Source): Value {
+  try {
+    return parseJson(source);
+  } catch (error) {
+    const diagnostics = diagnosticsOf(error);
+    throw new TreeError(
+      diagnostics.map((each) => (each.code === "yaml-syntax" ? { ...each, code: "template" } : each)),
+    );
+  }
+}
+
+function prettyPrint(value: PyValue): PyValue {
+  const pprint = new Builtins([JINJA_TEXT_FILTERS]).get("pprint");
+  return new Markup(str(pprint?.(value, [], NO_NAMED) ?? null));
+}
+
 /** The filters, tests, functions and tags that Salt adds to Jinja, as far as they only compute. */
 export const SALT_EXTENSION: Extension = {
   filters: [
     COLLECTION_FILTERS,
+    DATE_FILTERS,
+    DICT_FILTERS,
+    ITERTOOLS_FILTERS,
+    JSON_QUERY_FILTERS,
+    NETWORK_FILTERS,
+    REFUSED_FILTERS,
     REGEX_FILTERS,
     TEXT_FILTERS,
+    XML_FILTERS,
     YAML_FILTERS,
     {
-      "load_json()": (value) => load(parseJson, value),
+      "load_json()": (value) => load(readJson, value),
       "load_text()": (value) => (value instanceof Module ? value.text() : value),
       "load_yaml()": (value) => load(parseData, value),
+      "python()": prettyPrint,
     },
   ],
-  tests: REGEX_TESTS,
-  functions: { "raise(msg)": (_, message) => fail('the template called "raise"', str(message)) },
-  formats: { yaml: parseData, json: parseJson, text: ({ text }) => text },
+  overridingFilters: [OVERRIDING_FILTERS],
+  tests: { ...REGEX_TESTS, "list()": (value) => Array.isArray(value) },
+  functions: {
+    odict: { variadic: (_, args, named) => fillDict(newDict(), args, named) },
+    "raise(msg)": (_, message) => fail('the template called "raise"', str(message)),
+  },
+  formats: { yaml: parseData, json: readJson, text: ({ text }) => text },
 };

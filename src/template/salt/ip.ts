@@ -1,4 +1,4 @@
-import { ipaddr } from "./libraries.js";
+import { library } from "../../libraries/library.js";
 
 /** An address, with a prefix length if it was written with one, as Python's `ipaddress` reads it. */
 export interface Ip {
@@ -20,7 +20,7 @@ function fromBytes(bytes: readonly number[]): bigint {
 function parseV4(text: string): bigint | undefined {
   // ipaddr.js also takes octal, hexadecimal and short forms, which Python refuses.
   if (!/^(?:(?:0|[1-9]\d{0,2})\.){3}(?:0|[1-9]\d{0,2})$/.test(text)) return undefined;
-  const { IPv4 } = ipaddr();
+  const { IPv4 } = library("ipaddr");
   return IPv4.isValid(text) ? fromBytes(IPv4.parse(text).toByteArray()) : undefined;
 }
 
@@ -35,7 +35,7 @@ function parseV6(text: string): bigint | undefined {
   if (!/^[\da-f:]{2,39}$/i.test(hex) || /[^:]{5}|:::|^:[^:]|[^:]:$/.test(hex)) return undefined;
   const groups = hex.split(":").filter(Boolean).length;
   if (hex.includes("::") ? groups > 7 : groups !== 8) return undefined;
-  const { IPv6 } = ipaddr();
+  const { IPv6 } = library("ipaddr");
   return IPv6.isValid(hex) ? fromBytes(IPv6.parse(hex).toByteArray()) : undefined;
 }
 
@@ -87,7 +87,7 @@ export function inNetwork({ version, address }: Ip, network: Ip): boolean {
 /** The shortest spelling, as Python prints it. */
 export function formatIp(ip: Ip): string {
   const bytes = Buffer.from(ip.address.toString(16).padStart(bitsOf(ip) / 4, "0"), "hex");
-  const address = ipaddr().fromByteArray(Array.from(bytes));
+  const address = library("ipaddr").fromByteArray(Array.from(bytes));
   const text = "toRFC5952String" in address ? address.toRFC5952String() : address.toString();
   const zone = ip.zone === undefined ? "" : `%${ip.zone}`;
   return ip.prefix === undefined ? text + zone : `${text}${zone}/${ip.prefix}`;

@@ -1,59 +1,13 @@
 import type { Definitions } from "../../../jinja/python/builtins.js";
-import {
-  currentMeter,
-  exceeded,
-  fail,
-  joinText,
-  replaceEach,
-  replaceMatches,
-  spend,
-} from "../../../jinja/python/fuel.js";
-import { type PyValue, Tuple, truthy } from "../../../jinja/python/objects.js";
+import { fail, replaceEach, replaceMatches, spend } from "../../../jinja/python/fuel.js";
+import { type PyValue, Tuple, truthy, unmarked } from "../../../jinja/python/objects.js";
+import { toList } from "../../../jinja/python/sequences.js";
 import { asText } from "../../../jinja/python/text.js";
-import { pythonRegex, searchWithin } from "../../../values/regex.js";
+import { matchesGlob, regexOf, timed } from "../patterns.js";
 
-/** For all the searches of one render. */
-const MOST_MILLISECONDS = 2000;
-const MOST_KEPT = 256;
 const CONTROLS = "\\\x07\b\f\n\r\t\v";
 
-const compiled = new Map<string, RegExp>();
-
-/** `mode` is JavaScript's flag: `g` to find every match, or `y` to match at the start. */
-function regexOf(pattern: string, mode: "" | "g" | "y", ignoreCase: boolean, multiline: boolean): RegExp {
-  spend(10 + pattern.length);
-  const key = `${mode} ${ignoreCase} ${multiline} ${pattern}`;
-  let regex = compiled.get(key);
-  if (regex === undefined) {
-    const translated = pythonRegex(pattern, { ignoreCase, multiline });
-    regex = new RegExp(translated, translated.flags + mode);
-    if (compiled.size >= MOST_KEPT) compiled.clear();
-    compiled.set(key, regex);
-  }
-  regex.lastIndex = 0;
-  return regex;
-}
-
-function search<Result>(text: string, compile: () => RegExp, use: (regex: RegExp) => Result): Result {
-  const meter = currentMeter();
-  const start = performance.now();
-  try {
-    const regex = compile();
-    const left = MOST_MILLISECONDS - meter.regexMilliseconds;
-    const outcome = left > 0 ? searchWithin(left, regex, text.length, () => use(regex)) : undefined;
-    meter.regexMilliseconds += performance.now() - start;
-    if (outcome) return outcome.result;
-  } catch (error) {
-    if (error instanceof SyntaxError)
-      fail("a regular expression is invalid or not supported", error.message.split(": ").at(-1));
-    throw error;
-  }
-  exceeded(
-    `the template's regular expressions take more than ${MOST_MILLISECONDS / 1000} seconds`,
-    "a repeat inside a repeat, such as (a+)+, can backtrack without end",
-  );
-}
-
+/** A match's groups, or the whole match if the pattern has none. */
 function groups(
   mode: "" | "y",
   value: PyValue,
@@ -62,9 +16,11 @@ function groups(
   multiline: PyValue = false,
 ): PyValue {
   const text = asText(value);
-  const compile = (): RegExp => regexOf(asText(pattern), mode, truthy(ignoreCase), truthy(multiline));
-  const match = search(text, compile, (regex) => regex.exec(text));
-  return match && new Tuple(Array.from(match.slice(match.length > 1 ? 1 : 0), (group) => group ?? null));
+  const regex = regexOf(asText(pattern), mode, truthy(ignoreCase), truthy(multiline));
+  const match = timed(regex, text, () => regex.exec(text));
+  if (match === null) return null;
+  const found = match.length > 1 ? match.slice(1) : match;
+  return new Tuple(Array.from(found, (group) => group ?? null));
 }
 
 /** After an empty match, Python looks for a longer one at the same place, where JavaScript moves on. */
@@ -80,7 +36,8 @@ function* pythonMatches(text: string, regex: RegExp): Generator<RegExpExecArray>
     const second = longer.exec(text);
     second?.splice(1, 1);
     if (second) yield second;
-    regex.lastIndex = second ? longer.lastIndex : match.index + ((text.codePointAt(match.index) ?? 0) > 0xffff ? 2 : 1);
+    const characterLength = (text.codePointAt(match.index) ?? 0) > 0xffff ? 2 : 1;
+    regex.lastIndex = second ? longer.lastIndex : match.index + characterLength;
   }
 }
 
@@ -109,38 +66,40 @@ function escapeRegex(text: string): string {
   return replaceEach(text, /[()[\]{}?*+\-|^$\\.&~# \t-\r]/g, ([character]) => `\\${character}`);
 }
 
-/** Python's `fnmatchcase`. */
-export function matchesGlob(text: string, glob: string): boolean {
-  spend(2 + glob.length);
-  if (!/[*?[]/.test(glob)) return text === glob;
-  const pattern = joinText(glob.matchAll(/\[(?=(!?))\1(.[^\]]*)\]|\*+|./gsu), "", ([piece, negation, members]) => {
-    if (members !== undefined) return `[${negation ? "^" : ""}${members.replace(/[\\^]/g, "\\$&")}]`;
-    return piece.startsWith("*") ? ".*" : piece === "?" ? "." : escapeRegex(piece);
+function regexReplace(
+  value: PyValue,
+  pattern: PyValue,
+  replacement: PyValue,
+  ignoreCase: PyValue = false,
+  multiline: PyValue = false,
+): string {
+  const text = asText(value);
+  const regex = regexOf(asText(pattern), "g", truthy(ignoreCase), truthy(multiline));
+  // Only a lazy repeat or a choice can prefer an empty match to a longer one.
+  const mayRetry = /[*+?}]\s*\?|\|/.test(asText(pattern));
+  return timed(regex, text, () => {
+    const matches = mayRetry ? pythonMatches(text, regex) : text.matchAll(regex);
+    return replaceMatches(text, matches, (match) => expand(asText(replacement), match));
   });
-  return groups("y", text, `(?s)${pattern}\\Z`) !== null;
+}
+
+/** Each entry is tried as a glob, and then as a regular expression if it is one. */
+function isListed(value: PyValue, patterns: PyValue): boolean {
+  if (!truthy(patterns)) return false;
+  const entries = typeof unmarked(patterns) === "string" ? [patterns] : toList(patterns);
+  return entries.map(asText).some((pattern) => {
+    if (matchesGlob(asText(value), pattern)) return true;
+    return !/^[*?+]|\*\*/.test(pattern) && groups("y", value, `${pattern}\\Z`) !== null;
+  });
 }
 
 export const REGEX_FILTERS: Definitions<PyValue> = {
+  "check_whitelist_blacklist(whitelist?, blacklist?)": (value, allowed = null, denied = null) =>
+    !isListed(value, denied) && (!truthy(allowed) || isListed(value, allowed)),
   "regex_escape()": (value) => escapeRegex(asText(value)),
   "regex_match(rgx, ignorecase?, multiline?)": (value, pattern, ignoreCase, multiline) =>
     groups("y", value, pattern, ignoreCase, multiline),
-  "regex_replace(rgx, val, ignorecase?, multiline?)": (
-    value,
-    pattern,
-    replacement,
-    ignoreCase = false,
-    multiline = false,
-  ) => {
-    const text = asText(value);
-    const compile = (): RegExp => regexOf(asText(pattern), "g", truthy(ignoreCase), truthy(multiline));
-    // Only a lazy repeat or a choice can prefer an empty match to a longer one.
-    const mayRetry = /[*+?}]\s*\?|\|/.test(asText(pattern));
-    return search(text, compile, (regex) =>
-      replaceMatches(text, mayRetry ? pythonMatches(text, regex) : text.matchAll(regex), (match) =>
-        expand(asText(replacement), match),
-      ),
-    );
-  },
+  "regex_replace(rgx, val, ignorecase?, multiline?)": regexReplace,
   "regex_search(rgx, ignorecase?, multiline?)": (value, pattern, ignoreCase, multiline) =>
     groups("", value, pattern, ignoreCase, multiline),
 };

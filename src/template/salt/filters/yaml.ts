@@ -3,9 +3,11 @@ import { sortedBy } from "../../../jinja/python/comparison.js";
 import { joinText, repeatText, replaceEach, spend, visit } from "../../../jinja/python/fuel.js";
 import { numeric } from "../../../jinja/python/numbers.js";
 import { type Dict, Markup, type PyValue, Tuple, truthy, unmarked } from "../../../jinja/python/objects.js";
+import { asDict } from "../../../jinja/python/sequences.js";
 import { hexEscape, repr, str } from "../../../jinja/python/text.js";
 import { wrongType } from "../../../jinja/python/undefined.js";
 import { Float, isScalar } from "../../../values/value.js";
+import { scalarYaml } from "../../../yaml/write.js";
 
 const ESCAPED = '\0\x07\b\t\n\v\f\r\x1b"\\\x85\xa0\u2028\u2029';
 const ESCAPES = '0abtnvfre"\\N_LP';
@@ -27,23 +29,24 @@ function doubleQuoted(text: string, escaped: RegExp): string {
 
 function singleQuoted(text: string): string {
   // A lone line break folds into a space, so a run of them takes one more.
-  return `'${replaceEach(text, /'|\n[\n\x85\u2028\u2029]*|[\x85\u2028\u2029][\n\x85\u2028\u2029]*/g, ([found]) => (found === "'" ? "''" : found.replace(/^\n/, "\n\n")))}'`;
+  const body = replaceEach(text, /'|[\n\x85\u2028\u2029]+/g, ([found]) =>
+    found === "'" ? "''" : found.replace(/^\n/, "\n\n"),
+  );
+  return `'${body}'`;
 }
 
 function scalar(value: PyValue, quote: (text: string) => string): string {
   if (typeof value === "string") return quote(value);
   if (!isScalar(value)) wrongType("a scalar that YAML can hold", value);
-  if (value instanceof Float)
-    return repr(value)
-      .replace(/inf|nan/, ".$&")
-      .replace(/^(-?\d+)e/, "$1.0e");
+  if (value instanceof Float) return scalarYaml(value);
   return typeof value === "bigint" ? repr(value) : String(value);
 }
 
 function quoted(text: string, inFlow: boolean): string {
   spend(4 + (text.length >> 1));
   if (NOT_PRINTABLE.test(text)) return doubleQuoted(text, new RegExp(`${NOT_PRINTABLE.source}|["\\\\]`, "gu"));
-  return TYPED.test(text) || BLOCK_SYNTAX.test(text) || (inFlow && FLOW_SYNTAX.test(text)) ? singleQuoted(text) : text;
+  const needsQuotes = TYPED.test(text) || BLOCK_SYNTAX.test(text) || (inFlow && FLOW_SYNTAX.test(text));
+  return needsQuotes ? singleQuoted(text) : text;
 }
 
 /** PyYAML sorts keys, unless they are of kinds that cannot be compared. */
@@ -85,9 +88,18 @@ function isInline(value: PyValue, flow: boolean | null): boolean {
   return items.length === 0 || (flow ?? items.every((item) => isScalar(unmarked(item))));
 }
 
+/** PyYAML's `dump`, but with no long line folded. */
+export function dumpYaml(value: PyValue, flowStyle: PyValue): string {
+  return dump(value, flowStyle === null ? null : truthy(flowStyle), 0, 0);
+}
+
 export const YAML_FILTERS: Definitions<PyValue> = {
+  "dict_to_sls_yaml_params(flow_style?)": (value, flow = false) => {
+    const parameters = Array.from(asDict(value), (pair): Dict => new Map([pair]));
+    return new Markup(dumpYaml(parameters, flow));
+  },
   // Salt folds long lines, which breaks the indentation of the file that they land in. The values are the same.
-  "yaml(flow_style?)": (value, flow = true) => new Markup(dump(value, flow === null ? null : truthy(flow), 0, 0)),
+  "yaml(flow_style?)": (value, flow = true) => new Markup(dumpYaml(value, flow)),
   "yaml_dquote()": (value) => doubleQuoted(str(value), NOT_ASCII),
   "yaml_encode()": (value) => scalar(unmarked(value), (text) => doubleQuoted(text, NOT_ASCII)),
   "yaml_squote()": (value) => singleQuoted(str(value)),

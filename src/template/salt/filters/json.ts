@@ -1,0 +1,27 @@
+import { replaceEach } from "../../../jinja/python/fuel.js";
+import { dumpJson } from "../../../jinja/python/json.js";
+import type { PyValue } from "../../../jinja/python/objects.js";
+
+export function escapeInJson(json: string, characters: RegExp): string {
+  return replaceEach(json, characters, ([unit]) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/** Python's `ensure_ascii`. */
+export function asciiOnly(json: string): string {
+  return escapeInJson(json, /[\x7f-\uffff]/g);
+}
+
+/** `json.dumps` with its option `separators`. */
+export function dumpWithSeparators(
+  value: PyValue,
+  sortKeys: boolean,
+  indent: PyValue,
+  comma: string,
+  colon: string,
+): string {
+  return replaceEach(dumpJson(value, sortKeys, indent), /"[^"\\]*(?:\\.[^"\\]*)*"|(, |,(?=\n))|(: )/g, (match) => {
+    const [string, foundComma, foundColon] = match;
+    if (foundComma !== undefined) return comma;
+    return foundColon === undefined ? string : colon;
+  });
+}
