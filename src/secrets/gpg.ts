@@ -7,7 +7,7 @@ const FLAGS = [
   ...["--status-fd", "2"],
   // Salt ignores signatures too, and checking one could send gpg to a key server.
   "--skip-verify",
-  // With these gpg writes nothing in its folder, so a killed run leaves no lock behind.
+  // Decrypting needs neither the trust database nor a saved seed, and workers would queue for their locks.
   ...["--trust-model", "always", "--no-random-seed-file"],
 ];
 
@@ -37,9 +37,9 @@ export function decryptBlock(block: string, keydir: string, timeoutMs: number): 
 }
 
 function failureOf(status: ReadonlySet<string>, keydir: string): Failure {
-  const isEncrypted = status.has("ENC_TO") || status.has("NEED_PASSPHRASE_SYM");
-  // gpg gives DECRYPTION_INFO once it has the message's key, so any failure after that is the message's own.
-  if (isEncrypted && !status.has("DECRYPTION_INFO") && !status.has("BADARMOR")) {
+  const wantsKey = status.has("NO_SECKEY") || status.has("NEED_PASSPHRASE_SYM");
+  // gpg gives DECRYPTION_INFO once one of its keys has fitted, so any failure after that is the message's own.
+  if (wantsKey && !status.has("DECRYPTION_INFO")) {
     const help = `"gpg --homedir ${keydir} --list-secret-keys" must show its key to this user, with no passphrase on it`;
     return new Failure("missing-key", "gpg has no usable key for this PGP message", help);
   }

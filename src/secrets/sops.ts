@@ -1,5 +1,5 @@
 import { library } from "../libraries/library.js";
-import { runProgram } from "../sources/git/program.js";
+import { type Run, runProgram } from "../sources/git/program.js";
 import { LIMITS } from "../values/limits.js";
 import { type ClearScalar, Float, integer } from "../values/value.js";
 import { Failure, missingProgram, unfinished } from "./failure.js";
@@ -8,8 +8,9 @@ import { Failure, missingProgram, unfinished } from "./failure.js";
 export type Plaintexts = ReadonlyMap<string, ClearScalar>;
 
 /** Before 3.10 sops reads only a named file, and it cannot open /dev/stdin on the socket that Node gives it. */
-const COMMAND = "cat | sops --decrypt --input-type yaml --output-type yaml /dev/stdin";
+const COMMAND = 'cat | sops --decrypt --input-type yaml --output-type "$1" /dev/stdin';
 
+const CANNOT_PRINT = 4;
 const NO_DATA_KEY = 128;
 const NO_SUCH_COMMAND = 127;
 const NOT_EXECUTABLE = 126;
@@ -30,7 +31,10 @@ export function decryptFile(text: string, ageKeyFile: string | undefined, timeou
   for (const name of PROMPT_VARIABLES) delete env[name];
   if (ageKeyFile !== undefined) env.SOPS_AGE_KEY_FILE = ageKeyFile;
   const options = { env, input: text, timeoutMs, maxBytes: 2 * LIMITS.fileBytes, unattended: true };
-  const run = runProgram("/bin/sh", ["-c", COMMAND], options);
+  const decryptTo = (format: string): Run => runProgram("/bin/sh", ["-c", COMMAND, "sh", format], options);
+  // The YAML of sops garbles some strings, such as one that starts with a tab. Its JSON is exact, but has no infinity.
+  let run = decryptTo("json");
+  if (run.outcome === "exited" && run.status === CANNOT_PRINT) run = decryptTo("yaml");
   if (run.outcome !== "exited") return unfinished("sops", run, timeoutMs);
   if (run.status !== 0) return failureOf(run.status);
   const plaintexts = new Map<string, ClearScalar>();
@@ -79,11 +83,17 @@ function pair(saved: unknown, decrypted: unknown, plaintexts: Map<string, ClearS
   }
   const type = isScalar(saved) ? encryptedType(saved.value) : undefined;
   if (!isScalar(saved) || type === undefined) return true;
-  if (!isScalar(decrypted) || decrypted.tag?.endsWith(":binary")) return false;
+  if (!isScalar(decrypted)) return false;
   const [ciphertext, text] = [String(saved.value), String(decrypted.value)];
   // It is unchanged under a key that SOPS does not encrypt, where it is only a string that looks encrypted.
-  plaintexts.set(ciphertext, text === ciphertext ? (plaintexts.get(ciphertext) ?? text) : typed(text, type));
-  return true;
+  const isUnchanged = text === ciphertext;
+  plaintexts.set(ciphertext, isUnchanged ? (plaintexts.get(ciphertext) ?? text) : typed(text, type));
+  return isUnchanged || type !== "str" || Buffer.byteLength(text) === encryptedBytes(ciphertext);
+}
+
+/** A ciphertext is as long as its plaintext. That shows up a string that sops has altered, as it does with binary data. */
+function encryptedBytes(ciphertext: string): number {
+  return Buffer.byteLength(/data:([^,]*)/.exec(ciphertext)?.[1] ?? "", "base64");
 }
 
 function typed(text: string, type: string): ClearScalar {

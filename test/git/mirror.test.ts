@@ -1,10 +1,21 @@
 import { execFile, spawnSync } from "node:child_process";
-import { chmodSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { Caches } from "../../src/cache/caches.js";
-import { isLocked } from "../../src/sources/git/mirror-lock.js";
+import { isLocked, lockFolder } from "../../src/sources/git/mirror-lock.js";
 import { commit, fleet, git, repository } from "../inspect/support.js";
 import { setEnvironment } from "../secrets/support.js";
 import { tempFolder, writeFiles } from "../support/trees.js";
@@ -25,7 +36,9 @@ function traceGit() {
 }
 
 function filesUnder(folder: string) {
-  return readdirSync(folder, { recursive: true }).map((name) => join(folder, name)).filter((path) => statSync(path).isFile());
+  return readdirSync(folder, { recursive: true })
+    .map((name) => join(folder, name))
+    .filter((path) => statSync(path).isFile());
 }
 
 const cachedirOf = (source) => join(source.status().folder, "../../..");
@@ -55,7 +68,17 @@ test("a warm request starts no git and writes nothing, whatever name it brings",
   const source = sourceOf(remote);
   const served = source.environment("base");
   expect(pillarOf(served)).toEqual({ x: 1 });
-  const names = ["--upload-pack=x", "-h", "main~0", "main^{commit}", "@", "HEAD", ":/Change", "refs/heads/main", "../x"];
+  const names = [
+    "--upload-pack=x",
+    "-h",
+    "main~0",
+    "main^{commit}",
+    "@",
+    "HEAD",
+    ":/Change",
+    "refs/heads/main",
+    "../x",
+  ];
   names.push("", "*", "main\n", "\0", "__proto__", "constructor", served.files.revision, "x".repeat(1e6));
   const objects = () => filesUnder(join(source.status().folder, "repository.git"));
   const before = objects();
@@ -79,7 +102,11 @@ test("pushes, force-pushes, moved tags and deleted branches are followed, and a 
   git(remote, "commit", "--quiet", "--all", "--amend", "-m", "Rewritten");
   git(remote, "tag", "--force", "live");
   source.update();
-  expect([underWay, source.environment("base"), source.branch("live")].map((one) => textOf(one))).toEqual(["1", "2", "2"]);
+  expect([underWay, source.environment("base"), source.branch("live")].map((one) => textOf(one))).toEqual([
+    "1",
+    "2",
+    "2",
+  ]);
   expect(source.environment("topic").files).toBe(topic.files);
   git(remote, "branch", "--move", "topic", "topic/inner");
   source.update();
@@ -128,7 +155,11 @@ test("credentials are in no message, status or file", () => {
   const said = [source.environment("base").files.root, faultOf(() => source.environment("none"))];
   said.push(filesUnder(source.status().folder).map((file) => readFileSync(file, "latin1")));
   rmSync(join(remote, ".git"), { recursive: true });
-  said.push(faultOf(() => source.update()), source.environment("base").warnings, source.status());
+  said.push(
+    faultOf(() => source.update()),
+    source.environment("base").warnings,
+    source.status(),
+  );
   expect(JSON.stringify(said)).toContain("the fetch failed");
   expect(JSON.stringify(said)).not.toMatch(/tr0ub4dor|deploy/);
 });
@@ -167,6 +198,7 @@ test("a first fetch that outlasts its request still ends, and a later slow one k
 test("workers that start together fetch once", async () => {
   const remote = repository({ x: "1" });
   const source = sourceOf(remote);
+  mkdirSync(lockFolder(source.status().folder), { recursive: true });
   const commands = traceGit();
   const job = { url: `file://${remote}`, folder: source.status().folder, since: Date.now(), verify: false };
   const env = { ...process.env, PILLARCLASS_FETCH: JSON.stringify(job) };
@@ -200,7 +232,10 @@ function overwrite(file: string) {
 
 test.each([
   ["every object", (folder) => filesUnder(join(folder, "repository.git/objects")).forEach(overwrite)],
-  ["one file's object", (folder, blob) => overwrite(join(folder, "repository.git/objects", blob.slice(0, 2), blob.slice(2)))],
+  [
+    "one file's object",
+    (folder, blob) => overwrite(join(folder, "repository.git/objects", blob.slice(0, 2), blob.slice(2))),
+  ],
   ["a ref", (folder) => overwrite(join(folder, "repository.git/refs/heads/main"))],
   ["HEAD", (folder) => overwrite(join(folder, "repository.git/HEAD"))],
   ["the state", (folder) => overwrite(join(folder, "state.json"))],
@@ -220,7 +255,11 @@ test.each([
 test("no link or path leads out of the commit", () => {
   const disk = tempFolder();
   writeFiles(disk, { "private.yml": "pillars: {x: private}" });
-  const remote = repository({ "tree/nodes/one.yml": "classes: [a]", "tree/classes/.keep": "", "lib/a.yml": "pillars: {x: 1}" });
+  const remote = repository({
+    "tree/nodes/one.yml": "classes: [a]",
+    "tree/classes/.keep": "",
+    "lib/a.yml": "pillars: {x: 1}",
+  });
   symlinkSync("../../lib/a.yml", join(remote, "tree/classes/a.yml"));
   symlinkSync(disk, join(remote, "tree/absolute"));
   symlinkSync(`${"../".repeat(30)}${disk}`, join(remote, "tree/relative"));
@@ -229,8 +268,15 @@ test("no link or path leads out of the commit", () => {
   expect(pillarOf(served)).toEqual({ x: 1 });
   const { files } = served;
   for (const folder of ["absolute", "relative", "loop", disk, `${"../".repeat(30)}${disk}`, "/", "../..", remote]) {
-    expect([files.stamp(folder), files.realPath(folder), files.stamp(`${folder}/private.yml`)]).toEqual([undefined, undefined, undefined]);
-    expect([faultOf(() => files.list(folder)).code, faultOf(() => files.read(`${folder}/private.yml`)).code]).toEqual(["ENOENT", "ENOENT"]);
+    expect([files.stamp(folder), files.realPath(folder), files.stamp(`${folder}/private.yml`)]).toEqual([
+      undefined,
+      undefined,
+      undefined,
+    ]);
+    expect([faultOf(() => files.list(folder)).code, faultOf(() => files.read(`${folder}/private.yml`)).code]).toEqual([
+      "ENOENT",
+      "ENOENT",
+    ]);
   }
   expect(faultOf(() => sourceOf(remote, { root: "../other" })).code).toBe("invalid-config");
 });
@@ -264,8 +310,14 @@ test("a branch of a repository on another host cannot have a submodule on the ma
   commit(remote);
   // Git rewrites this URL to the local one, so nothing is contacted.
   const url = "ssh://127.0.0.1/pillar.git";
-  setEnvironment({ GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: `url.file://${remote}.insteadOf`, GIT_CONFIG_VALUE_0: url });
-  expect(faultOf(() => textOf(sourceOf(remote, { url }).environment("base"), "lib/x")).message).toContain("not allowed");
+  setEnvironment({
+    GIT_CONFIG_COUNT: "1",
+    GIT_CONFIG_KEY_0: `url.file://${remote}.insteadOf`,
+    GIT_CONFIG_VALUE_0: url,
+  });
+  expect(faultOf(() => textOf(sourceOf(remote, { url }).environment("base"), "lib/x")).message).toContain(
+    "not allowed",
+  );
 });
 
 test("branches share the files that they have in common, and an evicted file is read again", () => {

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, renameSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -21,9 +21,11 @@ export function sourceOf(remote: string, options = {}, caches = new Caches()) {
   const defaults = { url: `file://${remote}`, cachedir, fetchScript: FETCH_SCRIPT, wait: 60, updateInterval: 3600 };
   const source = new GitSource({ ...defaults, ...options }, caches);
   onTestFinished(async () => {
-    source.close();
+    await source.close();
     while (isLocked(source.status().folder)) await setTimeout(20);
-    rmSync(cachedir, { recursive: true, force: true, maxRetries: 10 });
+    // Moved first, so that a fetch that is just starting finds no folder to write in.
+    renameSync(cachedir, `${cachedir}-done`);
+    rmSync(`${cachedir}-done`, { recursive: true, force: true });
   });
   return source;
 }

@@ -75,7 +75,9 @@ test("a key folder that does not exist, or a key with a passphrase, is a missing
   expect(failureOf(() => keyring({ gpgKeydir: join(tempFolder(), "none") }).pgp(block, AT)).reason).toBe("missing-key");
   const locked = otherKey({ passphrase: "open sesame" });
   locked.stopAgent();
-  expect(failureOf(() => keyring({ gpgKeydir: locked.keydir }).pgp(locked.encrypt("x"), AT)).reason).toBe("missing-key");
+  expect(failureOf(() => keyring({ gpgKeydir: locked.keydir }).pgp(locked.encrypt("x"), AT)).reason).toBe(
+    "missing-key",
+  );
 });
 
 test("a damaged message gives none of its plaintext, and is not taken for a missing key", () => {

@@ -43,12 +43,37 @@ function lineOf(text: string, start: string) {
 }
 
 test("each value keeps its type, whatever it looks like", () => {
-  const strings = ["${a} $<b> {{ c }}", "yes", "0644", "1e3", "1_000", "12:30", "~", "<<", "a\n b\n\n", " x ", "\u00a0é😀"];
-  strings.push("\t\n", "a\r\nb", "\u0000\u001b", "a\u2028b\u0085c", "# x", "word ".repeat(60), "\n\nx", "  a\nb");
-  const escaped = JSON.stringify(strings).replace(/[\u2028\u0085]/g, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);
-  const others = "[1, -7, 9223372036854775807, 1.0, 1.5e+30, -.inf, .nan, true, false, null, '', {}, []]";
+  const strings = [
+    "${a} $<b> {{ c }}",
+    "yes",
+    "0644",
+    "1e3",
+    "1_000",
+    "12:30",
+    "~",
+    "<<",
+    "a\n b\n\n",
+    " x ",
+    "\u00a0é😀",
+  ];
+  strings.push(
+    "\t\n",
+    "a\r\nb",
+    "\u0000\u001b",
+    "a\u2028b\u0085c",
+    "# x",
+    "word ".repeat(60),
+    "\n\nx",
+    "  a\nb",
+    "\ufffd\ufeff<&>",
+  );
+  const escaped = JSON.stringify(strings).replace(
+    /[\u2028\u0085]/g,
+    (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+  const others = "[1, -7, 9223372036854775807, 1.0, 1.5e+30, true, false, null, '', {}, []]";
   const { root, opened } = open(key.encrypt(`strings: ${escaped}\nothers: ${others}\n`));
-  const floats = [1, 1.5e30, -Infinity, NaN].map((value) => new Float(value));
+  const floats = [1, 1.5e30].map((value) => new Float(value));
   expect(opened).toBe(true);
   expect(plain(root)).toStrictEqual({
     strings: strings.map(secret),
@@ -56,8 +81,16 @@ test("each value keeps its type, whatever it looks like", () => {
   });
 });
 
+test("infinity and dates are read too", () => {
+  const { root } = open(key.encrypt("a: [-.inf, .nan, 2020-01-02, text]\n"));
+  const values = [new Float(-Infinity), new Float(NaN), "2020-01-02T00:00:00Z", "text"];
+  expect(plain(root)).toStrictEqual({ a: values.map(secret) });
+});
+
 test("comments are dropped, classes are opened, and positions are those of the file as saved", () => {
-  const text = key.encrypt("# top\nclasses:\n  # why\n  - a\n  - b # too\npillars:\n  # note\n  url_unencrypted: ${x}\n");
+  const text = key.encrypt(
+    "# top\nclasses:\n  # why\n  - a\n  - b # too\npillars:\n  # note\n  url_unencrypted: ${x}\n",
+  );
   const { root } = open(text);
   expect(plain(root)).toStrictEqual({ classes: [secret("a"), secret("b")], pillars: { url_unencrypted: "${x}" } });
   expect(positionOf(root.get("pillars"), "url_unencrypted").line).toBe(lineOf(text, "url_unencrypted"));

@@ -141,9 +141,10 @@ export class GitSource {
   }
 
   /** Stops fetching in the background, until the next request. */
-  close(): void {
-    void this.timer?.terminate();
+  async close(): Promise<void> {
+    const { timer } = this;
     this.timer = undefined;
+    await timer?.terminate();
   }
 
   private currentState(): MirrorState {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { uptime } from "node:os";
 import { join } from "node:path";
 
@@ -7,6 +7,10 @@ const LONGEST_CLAIM_MS = 60 * 60 * 1000;
 
 export function sleep(milliseconds: number): void {
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
+}
+
+export function lockFolder(mirror: string): string {
+  return join(mirror, "lock");
 }
 
 export function isLocked(mirror: string): boolean {
@@ -18,8 +22,7 @@ export function isLocked(mirror: string): boolean {
  * No two claims have one name, so that of a killed process can be deleted with no race.
  */
 export function withLock(mirror: string, work: () => void): void {
-  const folder = join(mirror, "lock");
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const folder = lockFolder(mirror);
   for (;;) {
     const own = `${process.pid}-${Date.now()}`;
     writeFileSync(join(folder, own), "");
@@ -39,7 +42,7 @@ export function withLock(mirror: string, work: () => void): void {
 }
 
 function claims(mirror: string): string[] {
-  const folder = join(mirror, "lock");
+  const folder = lockFolder(mirror);
   return existsSync(folder) ? readdirSync(folder) : [];
 }
 

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { chmodSync, mkdirSync, statSync } from "node:fs";
-import { isLocked, sleep } from "./mirror-lock.js";
+import { isLocked, lockFolder, sleep } from "./mirror-lock.js";
 import { isSince, type MirrorState, readState, stateFile } from "./mirror-state.js";
 
 export interface MirrorOptions {
@@ -76,7 +76,7 @@ export class Mirror {
 
   private start(since: number, verify: boolean): void {
     const { url, folder, fetchScript } = this.options;
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    mkdirSync(lockFolder(folder), { recursive: true, mode: 0o700 });
     chmodSync(folder, 0o700);
     const job: FetchJob = { url, folder, since, verify };
     const env = { ...process.env, [JOB_VARIABLE]: JSON.stringify(job) };
