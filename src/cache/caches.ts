@@ -78,10 +78,14 @@ export class Caches {
 
   constructor(private readonly budget: number = DEFAULT_BUDGET) {}
 
-  /** The cache of this name. Engines that share an owner share it, so a key must name all that its value depends on. */
-  shared<Key, Value>(name: string): Cache<Key, Value> {
-    const table = this.tables.get(name) ?? this.create(name);
-    this.tables.set(name, table);
+  /**
+   * The cache of this name. Engines that share an owner share it, so a key must name all that its value depends on.
+   * Each `scope` has entries of its own. It is never forgotten, so it must not come from a minion.
+   */
+  shared<Key, Value>(name: string, scope: string = ""): Cache<Key, Value> {
+    const id = scope === "" ? name : `${name}\0${scope}`;
+    const table = this.tables.get(id) ?? this.create(name);
+    this.tables.set(id, table);
     return table as Cache<Key, Value>;
   }
 

@@ -1,6 +1,7 @@
-import { openEngine, type Request } from "../engine/engine.js";
+import { openEngine } from "../engine/engine.js";
+import type { Request } from "../engine/request.js";
 import { findRoot, rootOf } from "../engine/root.js";
-import type { Overrides } from "../engine/settings.js";
+import type { Overrides } from "../hierarchy/settings.js";
 import type { TreeOptions } from "./options.js";
 
 export function overridesFrom({ strict, dialect, classesDir, nodesDir }: TreeOptions): Overrides {

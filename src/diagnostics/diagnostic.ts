@@ -25,6 +25,8 @@ export interface Diagnostic {
   /** The node's file, then each class on the way to the culprit. */
   readonly chain: readonly string[];
   readonly help?: string;
+  /** True for a Salt call that had no answer, as opposed to one that failed or was refused. */
+  readonly unanswered?: true;
 }
 
 export function diagnostic(

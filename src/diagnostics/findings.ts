@@ -1,29 +1,53 @@
-import type { Level } from "../dialects/dialects.js";
-import type { Settings } from "../engine/settings.js";
-import { type Diagnostic, faultKey, isError } from "./diagnostic.js";
+import type { Code } from "./codes.js";
+import { type Diagnostic, faultKey, type Severity } from "./diagnostic.js";
+
+export type Level = "error" | "warning" | "off";
+export type Levels = Readonly<Partial<Record<Code, Level>>>;
+
+/** What decides how grave a warning or a note is. The first that says anything of a code wins. */
+export interface Strictness {
+  readonly rules: Levels;
+  /** Makes warnings errors, and leaves notes alone. */
+  readonly strict: boolean;
+  /** The warnings that count as something else in the tree's dialect. */
+  readonly levels: Levels;
+}
 
 /** One node's diagnostics, each once, at the level that the settings give it. */
 export class Findings {
   private readonly byFault = new Map<string, Diagnostic>();
   failed = false;
 
-  constructor(private readonly settings: Settings) {}
+  /** Without `keepsNotes`, a note is dropped unless the rules raise it. */
+  constructor(
+    private readonly strictness: Strictness,
+    private readonly keepsNotes: boolean = false,
+  ) {}
+
+  /** Whether such a diagnostic would be kept. Ask before any costly work on it, such as a suggestion. */
+  wants(code: Code, severity: Severity, usual?: Level): boolean {
+    return this.levelOf(code, severity, usual) !== "off";
+  }
 
   /** `usual` is a warning's level where the settings say nothing of it. */
   add(found: Diagnostic, chain: readonly string[], usual?: Level): void {
-    const { rules, strict, dialect } = this.settings;
-    const standing = usual ?? dialect.levels[found.code] ?? "warning";
-    const severity = isError(found)
-      ? "error"
-      : (rules[found.code] ?? (strict && standing !== "off" ? "error" : standing));
+    const severity = this.levelOf(found.code, found.severity, usual);
     if (severity === "off") return;
     if (severity === "error") this.failed = true;
     const key = faultKey(found);
-    if (!this.byFault.has(key))
-      this.byFault.set(key, { ...found, severity, chain: found.chain.length > 0 ? found.chain : chain });
+    if (this.byFault.has(key)) return;
+    this.byFault.set(key, { ...found, severity, chain: found.chain.length > 0 ? found.chain : chain });
   }
 
   all(): Diagnostic[] {
     return [...this.byFault.values()];
+  }
+
+  private levelOf(code: Code, severity: Severity, usual: Level | undefined): Severity | "off" {
+    const { rules, strict, levels } = this.strictness;
+    if (severity === "error") return "error";
+    if (severity === "note") return rules[code] ?? (this.keepsNotes ? "note" : "off");
+    const standing = usual ?? levels[code] ?? "warning";
+    return rules[code] ?? (strict && standing !== "off" ? "error" : standing);
   }
 }

@@ -1,15 +1,12 @@
 import { type Diagnostic, diagnostic } from "../diagnostics/diagnostic.js";
 import type { Source } from "../diagnostics/source.js";
 import { diagnosticsOf } from "../diagnostics/tree-error.js";
-import { parseReclassText } from "../dialects/reclass/references.js";
-import { saltclassParser } from "../dialects/saltclass/references.js";
-import type { Settings } from "../engine/settings.js";
 import { pythonStr } from "../values/python.js";
 import { isScalar, type Key } from "../values/value.js";
 import { parseData } from "../yaml/data.js";
 import { placesOf, setPlaces } from "../yaml/places.js";
 import { type Parsed, type ParsedMap, Tag } from "../yaml/read.js";
-import type { TextParser } from "./reference-syntax.js";
+import type { DocumentRules } from "./rules.js";
 import {
   type Effect,
   itemsOf,
@@ -32,19 +29,15 @@ type Context = "merged" | "replacing" | "listed";
 
 /** Turns a file's parsed YAML into what the merge takes: references, tags and markers become instances, once. */
 export class Compiler {
-  private readonly parseText: TextParser;
   /** An alias shares its anchor's value, so that is compiled once. */
   private readonly compiled = new Map<Context, Map<object, Unresolved>>();
   private readonly texts = new Map<number, Unresolved>();
 
   constructor(
     private readonly source: Source,
-    private readonly settings: Settings,
+    private readonly rules: DocumentRules,
     private readonly found: Diagnostic[],
-  ) {
-    const reclass = settings.dialect.references === "reclass";
-    this.parseText = reclass ? parseReclassText : saltclassParser(settings.references === "both");
-  }
+  ) {}
 
   text(text: string, offset: number): Unresolved {
     if (!text.includes("$")) return text;
@@ -67,7 +60,7 @@ export class Compiler {
 
   private parse(text: string, site: Site): Unresolved {
     try {
-      return this.parseText(text, { site, readDefault: (written) => this.readDefault(written, site) });
+      return this.rules.parseText(text, { site, readDefault: (written) => this.readDefault(written, site) });
     } catch (error) {
       this.found.push(...diagnosticsOf(error));
       return text;
@@ -76,9 +69,9 @@ export class Compiler {
 
   private readDefault(written: string, site: Site): Unresolved {
     const source: Source = { file: site.source.file, text: written, position: () => site.position(written) };
-    const parsed = parseData(source, this.settings.dialect.yaml);
+    const parsed = parseData(source, this.rules.yaml);
     if (typeof parsed === "string") return this.parse(parsed, site);
-    return new Compiler(source, this.settings, this.found).value(parsed, 0, "listed");
+    return new Compiler(source, this.rules, this.found).value(parsed, 0, "listed");
   }
 
   private tagged({ name, value }: Tag, offset: number, context: Context): Unresolved {
@@ -97,7 +90,7 @@ export class Compiler {
 
   private list(parsed: readonly Parsed[], readsCaret: boolean): Unresolved {
     const { source, offsets } = placesOf(parsed) ?? { source: this.source, offsets: [] };
-    const replaces = readsCaret && parsed[0] === "^" && this.settings.dialect.markers === "caret";
+    const replaces = readsCaret && parsed[0] === "^" && this.rules.markers === "caret";
     const kept = { items: [] as Unresolved[], offsets: [] as number[] };
     const removed = { items: [] as Unresolved[], offsets: [] as number[] };
     for (let index = replaces ? 1 : 0; index < parsed.length; index++) {
@@ -121,7 +114,7 @@ export class Compiler {
 
   private map(parsed: ParsedMap, context: Context): Unresolved {
     const { source, offsets } = placesOf(parsed) ?? { source: this.source, offsets: [] };
-    const prefixed = context !== "listed" && this.settings.dialect.markers === "prefixes";
+    const prefixed = context !== "listed" && this.rules.markers === "prefixes";
     const entries = new Map<Key, Unresolved>();
     const places: number[] = [];
     let unchanged = true;

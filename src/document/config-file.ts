@@ -5,7 +5,7 @@ import { didYouMean } from "../diagnostics/suggest.js";
 import { fault, TreeError } from "../diagnostics/tree-error.js";
 import { childAt, pointerSegments, segmentIndex, segmentKey } from "../values/path.js";
 import { toPlain } from "../values/plain.js";
-import { EMPTY_MAP, isList, isMap, type Value, type ValueMap } from "../values/value.js";
+import { EMPTY_MAP, isList, isMap, type Key, type Value, type ValueMap } from "../values/value.js";
 import { parseData } from "../yaml/data.js";
 import { positionOf } from "../yaml/places.js";
 
@@ -43,9 +43,9 @@ function describe(error: ErrorObject, config: ValueMap): Diagnostic {
   return diagnostic("error", "invalid-config", `the setting "${path.join(":")}" ${demand}`, positionsIn(config, path));
 }
 
-/** The settings as plain data that `validate` accepts. A key with no value counts as absent. */
-export function checkConfig<T>(config: ValueMap, validate: ValidateFunction): Partial<T> {
-  const plain = toPlain(new Map([...config].filter(([, value]) => value !== null)));
+/** The settings as plain data that `validate` accepts. A key with no value counts as absent, and so do `others`. */
+export function checkConfig<T>(config: ValueMap, validate: ValidateFunction, others: readonly Key[] = []): Partial<T> {
+  const plain = toPlain(new Map([...config].filter(([key, value]) => value !== null && !others.includes(key))));
   if (validate(plain)) return plain as Partial<T>;
   throw new TreeError((validate.errors ?? []).map((error) => describe(error, config)));
 }

@@ -2,21 +2,22 @@ import { type Diagnostic, diagnostic, isError, type Position } from "../diagnost
 import type { Source } from "../diagnostics/source.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import { diagnosticsOf } from "../diagnostics/tree-error.js";
-import { DIALECTS, type Dialect } from "../dialects/dialects.js";
-import type { Settings } from "../engine/settings.js";
+import type { Rendering } from "../template/context.js";
 import { pointerSegments } from "../values/path.js";
 import { pythonStr } from "../values/python.js";
 import { describeType, Float, isScalar, type Value } from "../values/value.js";
 import { type Container, indexOf, placesOf, positionOf } from "../yaml/places.js";
 import { type Parsed, type ParsedMap, readYaml, Tag } from "../yaml/read.js";
 import { Compiler, TAGS } from "./compile.js";
+import type { DocumentRules } from "./rules.js";
 import type { Unresolved } from "./unresolved.js";
-import { reclassFile, saltclassFile } from "./validators.generated.js";
 
 /** A class, a state or an environment, as a file names it. */
 export interface Name {
   readonly written: string;
   readonly value: Unresolved;
+  /** True where it must not be read as a glob. */
+  readonly isLiteral?: boolean;
   /** Empty for a name that comes from no file. */
   positions(): readonly Position[];
 }
@@ -31,27 +32,38 @@ export interface Document {
   readonly exports?: Unresolved | undefined;
   readonly schema?: { readonly value: Value; readonly position: Position } | undefined;
   readonly diagnostics: readonly Diagnostic[];
+  /** The template's output that it was read from, if the file is one. */
+  readonly rendering?: Rendering | undefined;
 }
 
 export function emptyDocument(file: string, diagnostics: readonly Diagnostic[] = []): Document {
   return { file, classes: [], states: [], diagnostics };
 }
 
-/** Never throws for a fault in the file. `warnings` are those of its template. */
+export interface ReadingOptions {
+  /** The source again, where it is a template's output. */
+  readonly rendering?: Rendering;
+  /** Replaces the encrypted values of a SOPS file. */
+  readonly decrypt?: (parsed: Parsed) => Parsed;
+}
+
+/** Never throws for a fault in the file. */
 export function readDocument(
   file: string,
   source: Source,
-  settings: Settings,
-  warnings: readonly Diagnostic[] = [],
+  rules: DocumentRules,
+  options: ReadingOptions = {},
 ): Document {
-  const found = [...warnings];
+  const { rendering, decrypt } = options;
+  const found = [...(rendering?.warnings ?? [])];
   try {
-    const root = readYaml(source, { flavour: settings.dialect.yaml, tags: TAGS }, found) ?? new Map();
-    checkShape(root, source, settings.dialect, found);
-    const document = found.some(isError) ? undefined : readSections(file, root as ParsedMap, source, settings, found);
-    return document === undefined || found.some(isError) ? emptyDocument(file, found) : document;
+    const parsed = readYaml(source, { flavour: rules.yaml, tags: TAGS }, found) ?? new Map();
+    const root = decrypt?.(parsed) ?? parsed;
+    checkShape(root, source, rules, found);
+    const document = found.some(isError) ? undefined : readSections(file, root as ParsedMap, source, rules, found);
+    return { ...(document === undefined || found.some(isError) ? emptyDocument(file, found) : document), rendering };
   } catch (error) {
-    return emptyDocument(file, [...found, ...diagnosticsOf(error)]);
+    return { ...emptyDocument(file, [...found, ...diagnosticsOf(error)]), rendering };
   }
 }
 
@@ -70,13 +82,13 @@ function outline(parsed: Parsed, depth: number): unknown {
   return parsed instanceof Float || typeof parsed === "bigint" ? 0 : parsed;
 }
 
-function sectionNames({ sections }: Dialect): string[] {
+function sectionNames({ sections }: DocumentRules): string[] {
   return ["classes", ...Object.values(sections), "environment", "schema"];
 }
 
-function checkShape(root: Parsed, source: Source, dialect: Dialect, found: Diagnostic[]): void {
-  const known = sectionNames(dialect);
-  const validate = dialect === DIALECTS.reclass ? reclassFile : saltclassFile;
+function checkShape(root: Parsed, source: Source, rules: DocumentRules, found: Diagnostic[]): void {
+  const known = sectionNames(rules);
+  const { validate, foreignSections } = rules;
   for (const error of validate(outline(root, 0)) ? [] : (validate.errors ?? [])) {
     if (error.keyword === "additionalProperties") continue;
     const [section, index] = pointerSegments(error.instancePath);
@@ -94,9 +106,9 @@ function checkShape(root: Parsed, source: Source, dialect: Dialect, found: Diagn
   for (const key of root instanceof Map ? root.keys() : []) {
     const name = pythonStr(key);
     if (known.includes(name) || /^(?:[_.]|x-)/.test(name)) continue;
-    const other = Object.values(DIALECTS).find((candidate) => sectionNames(candidate).includes(name));
+    const other = foreignSections.names.includes(name) && foreignSections.dialect;
     const help = other
-      ? `that is a ${other.name} section: try --dialect ${other.name}, or set "dialect: ${other.name}" in pillarclass.yml`
+      ? `that is a ${other} section: try --dialect ${other}, or set "dialect: ${other}" in pillarclass.yml`
       : (didYouMean(name, known) ?? `the sections are ${known.join(", ")}`);
     const position = positionOf(root as ParsedMap, key) ?? source.position(0);
     found.push(diagnostic("warning", "unknown-key", `"${name}" is not a section, and is ignored`, [position], help));
@@ -122,11 +134,11 @@ function readSections(
   file: string,
   root: ParsedMap,
   source: Source,
-  settings: Settings,
+  rules: DocumentRules,
   found: Diagnostic[],
 ): Document {
-  const { sections, expandsNames } = settings.dialect;
-  const compiler = new Compiler(source, settings, found);
+  const { sections, expandsNames } = rules;
+  const compiler = new Compiler(source, rules, found);
   const section = (key: string | undefined): Parsed | undefined =>
     key === undefined || isEmpty(root.get(key)) ? undefined : root.get(key);
   const name = (parsed: Parsed, offset: number, expands: boolean): Name => {

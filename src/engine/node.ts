@@ -1,26 +1,38 @@
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
-import type { Dialect } from "../dialects/dialects.js";
+import type { NodeContent } from "../hierarchy/resolution.js";
+import type { Metadata } from "../hierarchy/settings.js";
 import type { Key, Value, ValueMap } from "../values/value.js";
 
 /** A node with no error. Its values are shared with other nodes, so nothing may change them. */
-export class ResolvedNode {
+export class ResolvedNode implements NodeContent {
+  readonly environment: string;
+  readonly classes: readonly string[];
+  readonly states: readonly string[];
+  readonly pillars: ValueMap;
+
   constructor(
     readonly name: string,
-    readonly environment: string,
-    readonly classes: readonly string[],
-    readonly states: readonly string[],
-    readonly pillars: ValueMap,
+    content: NodeContent,
     readonly warnings: readonly Diagnostic[],
-    private readonly dialect: Dialect,
-  ) {}
+    private readonly metadata: Metadata | undefined,
+    /** The commit that it was resolved from, where the tree is served from git. */
+    readonly revision: string | undefined,
+  ) {
+    this.environment = content.environment;
+    this.classes = content.classes;
+    this.states = content.states;
+    this.pillars = content.pillars;
+  }
 
   /** What ext_pillar returns: the metadata, then the pillars. */
   extPillar(): ValueMap {
-    const { metadata, metadataKey, sections } = this.dialect;
+    if (this.metadata === undefined) return this.pillars;
+    const { key, statesKey, order } = this.metadata;
     const facts = { states: this.states, classes: this.classes, environment: this.environment, nodename: this.name };
-    const entries = metadata.map((fact): [Key, Value] => [fact === "states" ? sections.states : fact, facts[fact]]);
-    const result = new Map<Key, Value>([[metadataKey, new Map(entries)]]);
-    for (const [key, value] of this.pillars) result.set(key, value);
+    const metadata = new Map<Key, Value>(order.map((fact) => [fact === "states" ? statesKey : fact, facts[fact]]));
+    if (this.revision !== undefined) metadata.set("revision", this.revision);
+    const result = new Map<Key, Value>([[key, metadata]]);
+    for (const [name, value] of this.pillars) result.set(name, value);
     return result;
   }
 

@@ -1,10 +1,13 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { fault } from "../diagnostics/tree-error.js";
-import { type Overrides, RECLASS_CONFIG_FILE, SETTINGS_FILE } from "./settings.js";
+import { DIALECTS } from "../dialects/dialects.js";
+import type { Dialect } from "../hierarchy/dialect.js";
+import { type Overrides, SETTINGS_FILE } from "../hierarchy/settings.js";
 
 function isTree(folder: string, { classesDir = "classes" }: Overrides): boolean {
-  return [SETTINGS_FILE, RECLASS_CONFIG_FILE, classesDir].some((name) => existsSync(join(folder, name)));
+  const marks = Object.values(DIALECTS).flatMap(({ marks }: Dialect) => marks);
+  return [SETTINGS_FILE, classesDir, ...marks].some((name) => existsSync(join(folder, name)));
 }
 
 /** The absolute root of a tree that is named by its root or by its classes folder. */
@@ -19,7 +22,7 @@ export function findRoot(start: string, overrides: Overrides): string {
   for (let folder = resolve(start); ; folder = dirname(folder)) {
     if (isTree(folder, overrides)) return folder;
     if (folder !== dirname(folder)) continue;
-    const help = "run this inside a folder that holds classes/, or name one with --root or PILLARCLASS_ROOT";
+    const help = "run this inside a folder that holds classes/ or top.sls, or name one with --root or PILLARCLASS_ROOT";
     throw fault("tree-not-found", `there is no tree at or above ${start}`, [], help);
   }
 }

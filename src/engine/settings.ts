@@ -1,128 +1,81 @@
-import { posix } from "node:path";
-import type { Code } from "../diagnostics/codes.js";
-import type { SourceFile } from "../diagnostics/source.js";
-import { DIALECTS, type Dialect, type DialectName, type Level } from "../dialects/dialects.js";
-import { reclassConventions } from "../dialects/reclass/config.js";
-import { checkConfig, positionsIn, readConfigFile } from "../document/config-file.js";
+import type { Level } from "../diagnostics/findings.js";
+import { checkConfig, positionsIn } from "../document/config-file.js";
 import { settingsFile } from "../document/validators.generated.js";
+import type { Dialect } from "../hierarchy/dialect.js";
 import { NodePattern } from "../hierarchy/node-patterns.js";
+import {
+  type ClassSettings,
+  type CommonSettings,
+  type GivenSettings,
+  type Overrides,
+  pathFromRoot,
+} from "../hierarchy/settings.js";
 import { keyText } from "../values/json.js";
+import { splitPath } from "../values/path.js";
 import { pythonStr } from "../values/python.js";
-import { EMPTY_MAP, isList, isMap, type ValueMap } from "../values/value.js";
+import { isList, isMap, type ValueMap } from "../values/value.js";
 
-export const SETTINGS_FILE = "pillarclass.yml";
-export const RECLASS_CONFIG_FILE = "reclass-config.yml";
-
-/** What a flag, a library call or a Salt stanza says in place of the settings file. */
-export interface Overrides {
-  readonly strict?: boolean | undefined;
-  readonly dialect?: DialectName | undefined;
-  readonly classesDir?: string | undefined;
-  readonly nodesDir?: string | undefined;
-  /** The options of a `reclass` stanza. */
-  readonly reclass?: ValueMap | undefined;
-}
-
-/** reclass's checks on a value that overrides another. Without them, the later value always wins. */
-export interface Overriding {
-  readonly allowed: Readonly<Record<string, boolean>>;
-  readonly missingReferences: "error" | "ignore";
-  readonly finalValues: "error" | "ignore";
-}
-
-/** The settings that `reclass-config.yml` can give. */
-export interface Conventions {
-  readonly classesDir: string;
-  readonly nodesDir: string;
-  readonly composeNodeNames: boolean;
-  /** These add classes to the nodes that exist, and make no others. */
-  readonly patterns: readonly NodePattern[];
-  readonly patternsMatchPath: boolean;
-  readonly defaultEnvironment: string;
-  readonly automaticParameters: boolean;
-  readonly ignoredClasses: readonly RegExp[];
-  readonly ignoredClassLevel: Level;
-  readonly queriesSkipBrokenNodes: boolean;
-  readonly queriesSkipBrokenExports: boolean;
-  readonly overriding: Overriding | undefined;
-}
-
-export interface Settings extends Conventions {
-  readonly dialect: Dialect;
-  readonly lists: "unique" | "append";
-  readonly references: "both" | "braces";
-  readonly jinja: boolean;
-  readonly strict: boolean;
-  readonly rules: Readonly<Partial<Record<Code, Level>>>;
-  readonly nodePatterns: readonly NodePattern[];
-}
-
+/** `pillarclass.yml`, as schemas/settings.schema.json describes it. */
 interface SettingsFile {
-  dialect: DialectName;
-  classes_dir: string;
-  nodes_dir: string;
-  lists: Settings["lists"];
-  references: Settings["references"];
-  jinja: boolean;
-  strict: boolean;
-  rules: Record<string, Level | false>;
+  readonly classes_dir?: string | readonly string[];
+  readonly nodes_dir?: string;
+  readonly vendored?: readonly string[];
+  readonly lists?: ClassSettings["lists"];
+  readonly list_keys?: Readonly<Record<string, string>>;
+  readonly references?: ClassSettings["references"];
+  readonly jinja?: boolean;
+  readonly strict?: boolean;
+  /** YAML reads a bare `off` as false. */
+  readonly rules?: Readonly<Record<string, Level | false>>;
+  readonly answers?: string;
+  readonly host_pillar?: string;
+  readonly use_host_pillar?: boolean;
+  readonly hide?: readonly string[];
+  readonly show?: readonly string[];
 }
 
-const SALTCLASS_CONVENTIONS: Conventions = {
-  classesDir: "classes",
-  nodesDir: "nodes",
-  composeNodeNames: false,
-  patterns: [],
-  patternsMatchPath: false,
-  defaultEnvironment: "base",
-  automaticParameters: false,
-  ignoredClasses: [],
-  ignoredClassLevel: "warning",
-  queriesSkipBrokenNodes: false,
-  queriesSkipBrokenExports: false,
-  overriding: undefined,
-};
+type Place = Pick<GivenSettings, "root" | "base" | "overrides">;
 
 /** Read from the parsed map, since a plain object would move numeric patterns to the front. */
 function readNodePatterns(config: ValueMap): NodePattern[] {
   const patterns = config.get("node_patterns");
-  return Array.from(isMap(patterns) ? patterns : [], ([pattern, classes]) => {
+  return Array.from(isMap(patterns) ? patterns : [], ([key, classes]) => {
+    const pattern = keyText(key);
     const names = isList(classes) ? classes.map(pythonStr) : [];
-    return new NodePattern(keyText(pattern), names, positionsIn(config, ["node_patterns", keyText(pattern)]));
+    return new NodePattern(pattern, names, positionsIn(config, ["node_patterns", pattern]));
   });
 }
 
-/** Relative to the root where it is inside it, as positions are. */
-function fromRoot(root: string, folder: string): string {
-  const path = posix.normalize(folder).replace(/(?<=.)\/$/, "");
-  return path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path;
-}
-
-export interface SettingsSources {
-  readonly own: SourceFile | undefined;
-  readonly reclass: SourceFile | undefined;
-}
-
-/** Throws a `TreeError`. */
-export function readSettings(root: string, sources: SettingsSources, overrides: Overrides): Settings {
-  const config = readConfigFile(sources.own);
-  const own = checkConfig<SettingsFile>(config, settingsFile);
-  const implied = sources.reclass === undefined && overrides.reclass === undefined ? "saltclass" : "reclass";
-  const dialect = DIALECTS[overrides.dialect ?? own.dialect ?? implied];
-  const conventions =
-    dialect === DIALECTS.reclass
-      ? reclassConventions(readConfigFile(sources.reclass), overrides.reclass ?? EMPTY_MAP)
-      : SALTCLASS_CONVENTIONS;
+function commonSettings(file: SettingsFile, config: ValueMap, place: Place): CommonSettings {
+  const path = (written: string): string => pathFromRoot(place, written);
   return {
-    ...conventions,
-    dialect,
-    classesDir: fromRoot(root, overrides.classesDir ?? own.classes_dir ?? conventions.classesDir),
-    nodesDir: fromRoot(root, overrides.nodesDir ?? own.nodes_dir ?? conventions.nodesDir),
-    lists: own.lists ?? dialect.defaults.lists,
-    references: own.references ?? "both",
-    jinja: own.jinja ?? dialect.defaults.jinja,
-    strict: overrides.strict ?? own.strict ?? false,
-    rules: Object.fromEntries(Object.entries(own.rules ?? {}).map(([code, level]) => [code, level || "off"])),
+    strict: place.overrides.strict ?? file.strict ?? false,
+    rules: Object.fromEntries(Object.entries(file.rules ?? {}).map(([code, level]) => [code, level || "off"])),
     nodePatterns: readNodePatterns(config),
+    vendored: (file.vendored ?? []).map(path),
+    hide: file.hide ?? [],
+    show: file.show ?? [],
+    answers: file.answers && path(file.answers),
+    hostPillar: file.host_pillar && path(file.host_pillar),
   };
+}
+
+function classSettings(file: SettingsFile, overrides: Overrides): ClassSettings {
+  const classesDirs = overrides.classesDir ?? file.classes_dir;
+  return {
+    classesDirs: classesDirs === undefined ? undefined : [classesDirs].flat(),
+    nodesDir: overrides.nodesDir ?? file.nodes_dir,
+    lists: file.lists,
+    listKeys: Object.entries(file.list_keys ?? {}).map(([path, field]) => ({ path: splitPath(path), field })),
+    references: file.references ?? "both",
+    jinja: file.jinja,
+    useHostPillar: file.use_host_pillar ?? false,
+  };
+}
+
+/** Checks `pillarclass.yml`, less the keys that the dialect checks itself. Throws a `TreeError`. */
+export function readSettings(dialect: Dialect, config: ValueMap, ownConfig: ValueMap, place: Place): GivenSettings {
+  const file = checkConfig<SettingsFile>(config, settingsFile, dialect.settingKeys);
+  const common = commonSettings(file, config, place);
+  return { ...place, common, classes: classSettings(file, place.overrides), config, ownConfig };
 }

@@ -54,7 +54,7 @@ export class Expander implements Opener, Walker {
     private readonly context: ExpandContext,
   ) {
     this.evaluation = new Evaluation(context.report);
-    this.endsInLists = context.merger.rules.dialect.paths === "any";
+    this.endsInLists = context.merger.rules.paths === "any";
   }
 
   /** Throws a `TreeError` only past a limit. Other faults are reported, and leave `FAILED` in the value. */
@@ -204,7 +204,7 @@ export class Expander implements Opener, Walker {
     for (const part of parts) {
       const value = typeof part === "string" ? part : this.expand(part);
       if (value === FAILED) failed = true;
-      else if (isScalar(value) || this.context.merger.rules.dialect.containersInText) text += pythonStr(value);
+      else if (isScalar(value) || this.context.merger.rules.containersInText) text += pythonStr(value);
       else {
         const { written } = part as Expression;
         const message = `${written} is ${describeType(value)}, which cannot stand inside text`;

@@ -1,6 +1,5 @@
 import { type Diagnostic, diagnostic, isError } from "../diagnostics/diagnostic.js";
 import type { Query, QueryTest, Unresolved } from "../document/unresolved.js";
-import type { Settings } from "../engine/settings.js";
 import { fingerprint } from "../values/equality.js";
 import { keyIn } from "../values/keys.js";
 import { Float, isList, isMap, isScalar, type Key, type Value } from "../values/value.js";
@@ -10,6 +9,17 @@ import { FAILED } from "./evaluation.js";
 export interface Exported {
   readonly value?: Value;
   readonly errors: readonly Diagnostic[];
+}
+
+export interface QueryRules {
+  readonly skipsBrokenNodes: boolean;
+  readonly skipsBrokenExports: boolean;
+}
+
+/** The node that holds a query. */
+export interface Asker {
+  readonly environment: string;
+  readonly rules: QueryRules;
 }
 
 /** One node, as queries see it. */
@@ -40,22 +50,15 @@ function pythonEqual(left: Value, right: Value): boolean {
 
 /** Answers `$[ ... ]`. Each node's exports are resolved once, and so is each distinct question. */
 export class Inventory {
-  private readonly answers = new Map<string, Exported>();
-
   constructor(
     private readonly exporters: readonly Exporter[],
-    private readonly settings: Settings,
+    private readonly answers: Map<string, Exported>,
   ) {}
 
-  answer(
-    query: Query,
-    environment: string,
-    expand: (value: Unresolved) => Value,
-    report: (found: Diagnostic) => void,
-  ): Value {
+  answer(query: Query, asker: Asker, expand: (value: Unresolved) => Value, report: (found: Diagnostic) => void): Value {
     const operands = query.question.tests.map(({ against }) => expand(against));
-    const key = fingerprint([query.written, environment, operands]);
-    const answer = this.answers.get(key) ?? this.ask(query, environment, operands);
+    const key = fingerprint([query.written, asker.environment, operands]);
+    const answer = this.answers.get(key) ?? this.ask(query, asker, operands);
     this.answers.set(key, answer);
     for (const found of answer.errors) {
       report({ ...found, positions: [...found.positions, { ...query.position(), label: "needed by this query" }] });
@@ -63,18 +66,17 @@ export class Inventory {
     return answer.value ?? FAILED;
   }
 
-  private ask({ question }: Query, environment: string, operands: readonly Value[]): Exported {
-    const { queriesSkipBrokenNodes, queriesSkipBrokenExports } = this.settings;
+  private ask({ question }: Query, { environment, rules }: Asker, operands: readonly Value[]): Exported {
     const errors: Diagnostic[] = [];
     const collected = new Map<string, Value>();
     for (const node of this.exporters) {
-      if (node.environment === undefined && queriesSkipBrokenNodes) continue;
+      if (node.environment === undefined && rules.skipsBrokenNodes) continue;
       if (!question.allEnvironments && (node.environment ?? environment) !== environment) continue;
       errors.push(...node.errors);
       if (node.errors.length > 0) continue;
       const at = (path: string): Value | undefined => {
         const exported = node.at(path);
-        if (!question.ignoreErrors && !queriesSkipBrokenExports) errors.push(...exported.errors);
+        if (!question.ignoreErrors && !rules.skipsBrokenExports) errors.push(...exported.errors);
         return exported.value;
       };
       const passes = (sofar: boolean, { joiner, exported, equal }: QueryTest, index: number): boolean => {

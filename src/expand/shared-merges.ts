@@ -1,7 +1,7 @@
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { entriesOf, type Unresolved, type UnresolvedMap } from "../document/unresolved.js";
-import type { Settings } from "../engine/settings.js";
 import { Merger } from "../merge/merger.js";
+import type { MergeRules } from "../merge/rules.js";
 import { Expander } from "./expander.js";
 import { SharedValues } from "./shared-values.js";
 
@@ -12,9 +12,9 @@ export class SharedMerges {
   /** For views of a node that is half walked, where layers are out of order and so cannot be said to conflict. */
   private readonly lenient: Merger;
 
-  constructor(readonly settings: Settings) {
-    this.merger = new Merger(settings);
-    this.lenient = new Merger({ ...settings, overriding: undefined });
+  constructor(readonly rules: MergeRules) {
+    this.merger = new Merger(rules);
+    this.lenient = new Merger({ ...rules, overriding: undefined });
   }
 
   /** An expander over some of a node's layers. Without `report`, it leaves references as written. */

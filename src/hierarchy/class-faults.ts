@@ -1,16 +1,22 @@
 import { type Diagnostic, diagnostic, type Position } from "../diagnostics/diagnostic.js";
 import { startOf } from "../diagnostics/source.js";
-import type { Level } from "../dialects/dialects.js";
-import type { Settings } from "../engine/settings.js";
+import type { Opaque } from "../values/value.js";
 import type { ClassFile } from "./class-index.js";
 
 export function classNotFound(name: string, positions: readonly Position[], help: string | undefined): Diagnostic {
   return diagnostic("warning", "class-not-found", `there is no class "${name}"`, positions, help);
 }
 
-/** The level that `ignore_class_notfound` gives a missing class, if it covers that name. */
-export function ignoredLevel(name: string, { ignoredClasses, ignoredClassLevel }: Settings): Level | undefined {
-  return ignoredClasses.some((pattern) => pattern.test(name)) ? ignoredClassLevel : undefined;
+export function emptyGlob(glob: string, positions: readonly Position[], help: string | undefined): Diagnostic {
+  return diagnostic("note", "empty-glob", `no class matches "${glob}"`, positions, help);
+}
+
+/** For a report, which cannot tell which class is meant. */
+export function unknownClassName({ reason }: Opaque, positions: readonly Position[]): Diagnostic {
+  if (reason === "encrypted")
+    return diagnostic("error", "decrypt", "a class name is encrypted, and there is no key", positions);
+  const message = "a class name needs a Salt call that has no answer";
+  return { ...diagnostic("error", "salt-function", message, positions), unanswered: true };
 }
 
 /** `trail` is the classes being walked, and `closing` the one among them that is named again. */

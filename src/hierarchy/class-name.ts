@@ -1,35 +1,40 @@
 import { type Diagnostic, diagnostic } from "../diagnostics/diagnostic.js";
-import type { Dialect } from "../dialects/dialects.js";
 import type { Name } from "../document/document.js";
 import { FAILED } from "../expand/evaluation.js";
 import type { Expander } from "../expand/expander.js";
 import { pythonStr } from "../values/python.js";
-import { describeType, Float } from "../values/value.js";
-import { type ClassFile, canonicalName } from "./class-index.js";
+import { describeType, Float, Opaque, revealed } from "../values/value.js";
+import type { ClassFile } from "./class-index.js";
 
-/** A name with its leading dots resolved. Undefined when they climb out of the classes folder. */
-export function absoluteName(written: string, from: ClassFile | undefined, dialect: Dialect): string | undefined {
-  if (!written.startsWith(".")) return written;
-  const rest = written.replace(/^\.+/, "");
-  const climb = written.length - rest.length - 1;
-  const byName = dialect.relativeTo === "name";
-  const folders = from === undefined ? [] : byName ? from.name.split(".").slice(0, -1) : from.folders;
-  if (climb > folders.length && !byName) return undefined;
-  const base = folders.slice(0, Math.max(0, folders.length - climb));
-  return rest === "" && dialect.looseClassNames
-    ? canonicalName([...base, "init"].join("."))
-    : [...base, rest.replace(/^\//, "")].join(".");
+/** How a dialect's files name classes. */
+export interface ClassNaming {
+  /** A name with its leading dots resolved. Undefined when they climb out of the classes folder. */
+  absolute(written: string, from: ClassFile | undefined): string | undefined;
+  /** The glob that an absolute name is, with dots between its parts. Undefined when it names one class. */
+  glob(absolute: string): string | undefined;
+  /** The one name of the class that an absolute name spells. */
+  canonical(absolute: string): string;
 }
 
-/** The text of a class, state or environment name. Undefined, with a report, when its references give no name. */
+/** `..a.b` is the name `a.b`, one folder up. */
+export function splitRelative(written: string): { readonly climb: number; readonly rest: string } {
+  const rest = written.replace(/^\.+/, "");
+  return { climb: written.length - rest.length - 1, rest: rest.replace(/^\//, "") };
+}
+
+/**
+ * The text of a class, state or environment name. Undefined, with a report, when its references give no name.
+ * In a report, a name that needs an unknown value is that value.
+ */
 export function expandName(
   name: Name,
   what: string,
   expander: Expander,
   report: (found: Diagnostic) => void,
-): string | undefined {
-  const value = expander.expand(name.value);
+): string | Opaque | undefined {
+  const value = revealed(expander.expand(name.value));
   if (value === FAILED) return undefined;
+  if (value instanceof Opaque) return value;
   if (typeof value === "number" || typeof value === "bigint" || value instanceof Float) return pythonStr(value);
   if (typeof value === "string" && value !== "") return value;
   const message = `${what} must be a name, and ${name.written} is ${value === "" ? "empty" : describeType(value)}`;

@@ -1,3 +1,4 @@
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { Document, Name } from "../document/document.js";
 
 /** One file on a node's walk. */
@@ -12,6 +13,13 @@ export interface Visit {
   readonly parents: { readonly className: string; readonly via: Name }[];
 }
 
+/** A class name that held references, with the text that they gave. */
+export interface ChosenName {
+  readonly name: Name;
+  readonly text: string;
+  readonly visit: Visit;
+}
+
 /** The files that make up a node. */
 export interface Hierarchy {
   readonly id: string;
@@ -20,16 +28,20 @@ export interface Hierarchy {
   /** As the dialect lists them in the metadata. */
   readonly classes: readonly string[];
   readonly node: Visit;
-  /** False when a file is broken, so that a missing value may be no fault of its own. */
+  /** False when a file is broken or only partly known, so that a missing value may be no fault of its own. */
   readonly complete: boolean;
-  /** The class names that held references, with what each gave. */
-  readonly chosen: readonly { readonly name: Name; readonly text: string; readonly visit: Visit }[];
+  /** In a report, what could not be known: each Salt call with no answer, and each class name that stays encrypted. */
+  readonly gaps: readonly Diagnostic[];
+  readonly chosen: readonly ChosenName[];
 }
 
 /** The node's file, then each class on the way to `visit`. */
 export function chainTo(visit: Visit): string[] {
-  const chain: string[] = [];
+  const classes: string[] = [];
   let at = visit;
-  for (; at.child !== undefined; at = at.child) if (at.className !== undefined) chain.push(at.className);
-  return [at.document.file, ...chain.reverse()];
+  while (at.child !== undefined) {
+    if (at.className !== undefined) classes.push(at.className);
+    at = at.child;
+  }
+  return [at.document.file, ...classes.reverse()];
 }

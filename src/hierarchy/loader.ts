@@ -1,93 +1,118 @@
-import { posix } from "node:path";
-import { SourceFile } from "../diagnostics/source.js";
-import { diagnosticsOf, TreeError } from "../diagnostics/tree-error.js";
+import type { Cache, Caches } from "../cache/caches.js";
+import { measured } from "../diagnostics/profile.js";
+import { SourceFile, startOf } from "../diagnostics/source.js";
+import { diagnosticsOf, fault } from "../diagnostics/tree-error.js";
 import { type Document, emptyDocument, readDocument } from "../document/document.js";
-import type { Settings } from "../engine/settings.js";
-import type { FileCache, WatchedFile } from "../sources/file-cache.js";
-import { isWithin } from "../sources/files.js";
-import { danglingLink, unreadable } from "../sources/text.js";
-import type { Rendering, TemplateContext, TemplateFiles } from "../template/context.js";
+import type { DocumentRules } from "../document/rules.js";
+import { isSopsFile, openSopsFile } from "../document/sops.js";
+import { DecryptError } from "../secrets/failure.js";
+import type { FileCache } from "../sources/file-cache.js";
+import type { TreeFile } from "../sources/files.js";
+import { danglingLink } from "../sources/text.js";
+import type { Rendering, TemplateContext } from "../template/context.js";
 import { FileTemplate, hasTemplateSyntax } from "../template/file-template.js";
+import type { RequestMode } from "./resolution.js";
+import { templateFiles } from "./template-files.js";
 
-interface Loaded {
-  readonly watched: WatchedFile;
-  readonly source: SourceFile;
-  readonly content: Document | FileTemplate;
+/** What a file weighs once it is parsed, measured on class files. */
+const BYTES_A_FILE = 1000;
+const BYTES_A_CHARACTER = 20;
+
+export interface LoadContext {
+  readonly template: TemplateContext;
+  readonly mode: RequestMode;
 }
 
-/** A node's file serves only that node. Past this many, parsing one again costs less than the memory to keep it. */
-const KEPT_NODES = 1500;
+/** A file that has been read as far as it can be without knowing the node or the keys. */
+type Prepared = (file: TreeFile, context: LoadContext, cache: FileCache) => Document;
 
 /** Gives each file's document, and parses a file, or one output of a template, only once. */
 export class Loader {
-  /** Rises with each template that is rendered, for answers that can be kept only if none was. */
-  renders = 0;
-  private nodesMet = 0;
-  private readonly loaded = new Map<string, Loaded>();
-  private readonly rendered = new WeakMap<Rendering, Document>();
+  private readonly prepared: Cache<SourceFile, Prepared>;
+  private readonly format: Format;
 
   constructor(
     private readonly cache: FileCache,
-    private readonly settings: Settings,
-  ) {}
+    rules: DocumentRules,
+    jinja: boolean,
+  ) {
+    this.prepared = cache.caches.shared("documents", `${rules.id} ${jinja}`);
+    this.format = { rules, jinja, caches: cache.caches };
+  }
 
   /** A fault in the file is among the document's diagnostics. */
-  load(path: string, context: TemplateContext): Document {
+  load(file: TreeFile, context: LoadContext): Document {
     try {
-      const content = this.contentOf(path);
-      if (!(content instanceof FileTemplate)) return content;
-      this.renders++;
-      const rendering = content.render(context, this.filesFor(path));
-      const document = this.rendered.get(rendering) ?? readDocument(path, rendering, this.settings, rendering.warnings);
-      this.rendered.set(rendering, document);
-      return document;
+      const source = this.cache.read(file.path);
+      if (source === undefined) throw danglingLink(file.path);
+      const prepared = this.prepared.get(source) ?? this.prepare(source, context.mode);
+      return prepared(file, context, this.cache);
     } catch (error) {
-      return emptyDocument(path, diagnosticsOf(error));
+      return emptyDocument(file.path, diagnosticsOf(error));
     }
   }
 
-  private contentOf(path: string): Document | FileTemplate {
-    const loaded = this.loaded.get(path);
-    const watched = loaded?.watched ?? this.cache.file(path);
-    const source = watched.current();
-    if (source instanceof TreeError) throw source;
-    if (source === undefined) throw danglingLink(path);
-    if (source === loaded?.source) return loaded.content;
-    const content = this.compile(source);
-    const isClass = path.startsWith(`${this.settings.classesDir}/`);
-    if (loaded !== undefined || isClass || this.nodesMet++ < KEPT_NODES)
-      this.loaded.set(path, { watched, source, content });
-    return content;
+  private prepare(source: SourceFile, { profile }: RequestMode): Prepared {
+    const prepared = measured(profile, "parsing", source.file, () => prepareFile(source, this.format));
+    return this.prepared.set(source, prepared, BYTES_A_FILE + BYTES_A_CHARACTER * source.text.length);
   }
+}
 
-  private compile(source: SourceFile): Document | FileTemplate {
-    const { file, text } = source;
-    if (this.settings.jinja && hasTemplateSyntax(text)) return new FileTemplate(source);
-    const shortened = this.settings.dialect.dropsLastNewline && text.endsWith("\n");
-    return readDocument(file, shortened ? new SourceFile(file, text.slice(0, -1)) : source, this.settings);
-  }
+interface Format {
+  readonly rules: DocumentRules;
+  readonly jinja: boolean;
+  readonly caches: Caches;
+}
 
-  /** A linked folder of classes is part of the tree, so its classes can include what lies beside them. */
-  private filesFor(template: string): TemplateFiles {
-    const { files } = this.cache;
-    const { classesDir, nodesDir } = this.settings;
-    const home = template.startsWith(`${classesDir}/`) ? classesDir : nodesDir;
-    const inTree = (path: string): boolean => {
-      const real = files.realPath(path);
-      for (let folder = posix.dirname(template); real !== undefined; folder = posix.dirname(folder)) {
-        if (isWithin(real, files.realPath(folder) ?? "\0")) return true;
-        if (folder.length <= home.length) return isWithin(real, files.realPath(".") ?? "\0");
-      }
-      return false;
-    };
-    return {
-      include: (path: string): SourceFile | undefined => {
-        try {
-          return inTree(path) ? this.cache.read(path) : undefined;
-        } catch (error) {
-          throw error instanceof TreeError ? error : unreadable(path, error);
-        }
-      },
-    };
+/** Other engines may share the result, so it keeps nothing of the one that made it. */
+function prepareFile(source: SourceFile, format: Format): Prepared {
+  const { file, text } = source;
+  if (isSopsFile(text)) return prepareSops(source, format);
+  if (format.jinja && hasTemplateSyntax(text)) return prepareTemplate(source, format);
+  const isShortened = format.rules.dropsLastNewline && text.endsWith("\n");
+  const document = readDocument(file, isShortened ? new SourceFile(file, text.slice(0, -1)) : source, format.rules);
+  return () => document;
+}
+
+function prepareTemplate(source: SourceFile, { rules, caches }: Format): Prepared {
+  const template = new FileTemplate(source, { caches });
+  const documents = new WeakMap<Rendering, Document>();
+  return (file, { template: context, mode: { profile } }, cache) => {
+    const rendering = measured(profile, "rendering", file.path, () =>
+      template.render(context, templateFiles(cache, file)),
+    );
+    const document =
+      documents.get(rendering) ??
+      measured(profile, "parsing", file.path, () => readDocument(file.path, rendering, rules, { rendering }));
+    documents.set(rendering, document);
+    return document;
+  };
+}
+
+function prepareSops(source: SourceFile, { rules }: Format): Prepared {
+  // By the plaintexts, which the keyring keeps. So a request without those keys never gets the opened document.
+  const documents = new WeakMap<object, Document>();
+  return (file, { mode }) => {
+    const plaintexts = measured(mode.profile, "decrypting", file.path, () => plaintextsOf(source, mode));
+    const document =
+      documents.get(plaintexts ?? source) ??
+      readDocument(file.path, source, rules, {
+        decrypt: (parsed) => openSopsFile(parsed, source, plaintexts && mode.keys, false).root,
+      });
+    documents.set(plaintexts ?? source, document);
+    return document;
+  };
+}
+
+/** Undefined for a report that lacks the key. Throws a `TreeError`. */
+function plaintextsOf(source: SourceFile, { keys, forReport }: RequestMode): object | undefined {
+  if (keys === undefined && forReport) return undefined;
+  if (keys === undefined)
+    throw fault("decrypt", "the file is encrypted, and no keys were given", [startOf(source.file)]);
+  try {
+    return keys.sops(source);
+  } catch (error) {
+    if (forReport && error instanceof DecryptError && error.lacksKeys) return undefined;
+    throw error;
   }
 }

@@ -1,54 +1,64 @@
 import { didYouMean } from "../diagnostics/suggest.js";
 import type { TreeError } from "../diagnostics/tree-error.js";
-import type { Settings } from "../engine/settings.js";
-import { type FileCache, YAML_ENDING } from "../sources/file-cache.js";
-import { FolderWalk } from "../sources/folder-walk.js";
+import type { FileCache } from "../sources/file-cache.js";
+import type { TreeFile } from "../sources/files.js";
+import { FolderWalk, pathIn } from "../sources/folder-walk.js";
 import { compareText } from "../values/python.js";
+import { withoutAnyEnding, wrongEndingHelp, YAML_ENDING } from "./file-names.js";
 
-export interface NodeFile {
-  readonly path: string;
+export interface NodeFile extends TreeFile {
   /** The path under the nodes folder, less the ending. */
   readonly stem: string;
 }
 
-/** What a misnamed file would be called: `a.sls`, `a.YML` and `a.yml.txt` all give `a`. */
-export function withoutAnyEnding(name: string): string {
-  return name.replace(/(\.ya?ml)?\.[^.]*$/i, "");
+/** The nodes that have a file. */
+export interface Nodes {
+  /** Sorted. */
+  ids(): readonly string[];
+  filesOf(id: string): readonly NodeFile[];
+  /** Help for an id that has none. */
+  suggest(id: string): string | undefined;
 }
 
-/** Help for a file that would be the one asked for, but for its ending. */
-export function wrongEndingHelp(path: string): string {
-  return `${path} is not read: a file's name must end in .yml or .yaml`;
-}
+/** Gives the id of the node in a file, from the folders on the way to it and its name less the ending. */
+export type NodeNaming = (folders: readonly string[], stem: string) => string;
 
 /** Every node's file, as of one look at the nodes folder. */
-export class NodeIndex {
+export class NodeIndex implements Nodes {
   private readonly walk: FolderWalk;
   private readonly byId = new Map<string, NodeFile[]>();
   private readonly otherFiles: { readonly name: string; readonly path: string }[] = [];
   private sortedIds: readonly string[] | undefined;
 
-  constructor(cache: FileCache, { nodesDir, composeNodeNames }: Settings) {
-    this.walk = new FolderWalk(cache, nodesDir);
-    for (const { path, names, listing } of this.walk.everyFolder()) {
-      const prefix = composeNodeNames && !names[0]?.startsWith("_") ? names.map((name) => `${name}.`).join("") : "";
-      const folder = names.map((name) => `${name}/`).join("");
-      for (const name of listing.files) {
+  constructor(cache: FileCache, root: string, idOf: NodeNaming) {
+    this.walk = new FolderWalk(cache, root);
+    for (const folder of this.walk.everyFolder()) {
+      const folders = folder.names.map((name) => `${name}/`).join("");
+      for (const name of folder.listing.files) {
+        const path = pathIn(folder, name);
         const stem = name.replace(YAML_ENDING, "");
-        const file = { path: `${path}/${name}`, stem: folder + stem };
-        if (stem === name) this.otherFiles.push({ name, path: file.path });
-        else this.byId.set(prefix + stem, [...this.filesOf(prefix + stem), file]);
+        if (stem === name) {
+          this.otherFiles.push({ name, path });
+          continue;
+        }
+        const id = idOf(folder.names, stem);
+        this.byId.set(id, [...this.filesOf(id), { root, path, stem: folders + stem }]);
       }
     }
   }
 
-  stillHolds(): boolean {
-    return this.walk.stillHolds();
+  /** Roughly what it weighs. */
+  get bytes(): number {
+    return 1000 + 300 * (this.byId.size + this.otherFiles.length);
   }
 
   /** Folders that could not be read, and may hold more nodes. */
   get faults(): readonly TreeError[] {
     return this.walk.faults;
+  }
+
+  stillHolds(): boolean {
+    return this.walk.dependencies.stillHold();
   }
 
   ids(): readonly string[] {
@@ -63,7 +73,8 @@ export class NodeIndex {
   suggest(id: string): string | undefined {
     const misnamed = this.otherFiles.find(({ name }) => name === id || withoutAnyEnding(name) === id);
     if (misnamed !== undefined) return wrongEndingHelp(misnamed.path);
-    const completed = this.ids().find((known) => known.startsWith(`${id}.`) || id.replace(YAML_ENDING, "") === known);
+    const bare = id.replace(YAML_ENDING, "");
+    const completed = this.ids().find((known) => known === bare || known.startsWith(`${id}.`));
     return completed === undefined ? didYouMean(id, this.ids()) : `did you mean "${completed}"?`;
   }
 }

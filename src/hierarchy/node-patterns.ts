@@ -5,6 +5,17 @@ import { pythonRegex, searchWithin } from "../values/regex.js";
 
 const MATCH_MS = 2000;
 
+/** What a glob or a reference is made of. */
+const SYNTAX = /[*?[\]$}>\\]/;
+
+/** A class name that a pattern or a caller gives. */
+export interface GivenName {
+  readonly written: string;
+  readonly positions: readonly Position[];
+  /** True where it must not be read as a glob, or for references. */
+  readonly isLiteral: boolean;
+}
+
 /** Classes for every node that a glob or a `/regex/` matches. */
 export class NodePattern {
   private readonly regex: RegExp;
@@ -18,9 +29,7 @@ export class NodePattern {
   ) {
     this.hasGroups = /^\/.*\/$/s.test(pattern);
     this.regex = this.hasGroups ? settingRegex(pattern.slice(1, -1), positions) : globRegex(pattern);
-    const groups = this.hasGroups
-      ? (new RegExp(`${this.regex.source}|`, this.regex.flags).exec("")?.length ?? 1) - 1
-      : 0;
+    const groups = this.hasGroups ? groupCount(this.regex) : 0;
     for (const [, group] of classes.join().matchAll(/\\(\d+)/g)) {
       if (Number(group) <= groups) continue;
       throw fault(
@@ -32,16 +41,29 @@ export class NodePattern {
   }
 
   /** Undefined when the pattern does not match. */
-  classesFor(id: string): readonly string[] | undefined {
+  classesFor(id: string): GivenName[] | undefined {
     const search = searchWithin(MATCH_MS, this.regex, id.length, () => this.regex.exec(id));
     if (search === undefined) throw fault("limit-exceeded", "a node pattern takes too long to match", this.positions);
     const match = search.result;
-    if (match === null) return undefined;
-    if (!this.hasGroups) return this.classes;
-    const group = (_: string, number?: string, name: string = number ?? ""): string =>
-      (/^\d+$/.test(name) ? match[Number(name)] : match.groups?.[name]) ?? "";
-    return this.classes.map((name) => name.replace(/\\(?:(\d+)|g<(\w+)>)/g, group));
+    return match === null ? undefined : this.classes.map((name) => this.filledIn(name, match));
   }
+
+  /** A minion chooses its id, so text from that never acts as a glob or a reference. */
+  private filledIn(name: string, match: RegExpExecArray): GivenName {
+    let isLiteral = false;
+    const captured = (_: string, number?: string, group: string = number ?? ""): string => {
+      const text = (/^\d+$/.test(group) ? match[Number(group)] : match.groups?.[group]) ?? "";
+      isLiteral ||= SYNTAX.test(text);
+      return text;
+    };
+    const written = this.hasGroups ? name.replace(/\\(?:(\d+)|g<(\w+)>)/g, captured) : name;
+    return { written, positions: this.positions, isLiteral };
+  }
+}
+
+/** With an empty alternative, a regex matches empty text, and the match has a place for each group. */
+function groupCount({ source, flags }: RegExp): number {
+  return (new RegExp(`${source}|`, flags).exec("")?.length ?? 1) - 1;
 }
 
 export function settingRegex(pattern: string, positions: readonly Position[]): RegExp {

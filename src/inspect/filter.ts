@@ -1,6 +1,6 @@
 import { type Diagnostic, diagnostic, isError } from "../diagnostics/diagnostic.js";
 import { didYouMean } from "../diagnostics/suggest.js";
-import type { Request } from "../engine/engine.js";
+import type { Request } from "../engine/request.js";
 import { canonicalName } from "../hierarchy/class-index.js";
 import { equal } from "../values/equality.js";
 import { globRegex } from "../values/glob.js";

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { diagnosticsOf } from "../diagnostics/tree-error.js";
-import type { Request } from "../engine/engine.js";
+import type { Request } from "../engine/request.js";
 import type { Hierarchy } from "../hierarchy/hierarchy.js";
 import { compareText } from "../values/python.js";
 import { readAlone } from "./lone-class.js";

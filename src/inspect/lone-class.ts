@@ -1,11 +1,9 @@
 import type { Diagnostic, Position } from "../diagnostics/diagnostic.js";
 import { SourceFile } from "../diagnostics/source.js";
 import type { Document, Name } from "../document/document.js";
-import type { Tree } from "../engine/tree.js";
-import { type ClassFile, canonicalName } from "../hierarchy/class-index.js";
-import { absoluteName } from "../hierarchy/class-name.js";
+import type { ClassFile } from "../hierarchy/class-index.js";
+import type { Tree } from "../hierarchy/dialect.js";
 import { hasTemplateSyntax } from "../template/file-template.js";
-import { isGlob } from "../values/glob.js";
 import type { Lookup } from "../values/lookup.js";
 import { EMPTY_MAP, type ValueMap } from "../values/value.js";
 
@@ -30,11 +28,10 @@ const WHILE_RENDERING = ["template", "undefined-variable", "salt-function", "lim
 
 /** The classes that a name or a glob in a file stands for, whether or not they exist. */
 export function classesNamed(tree: Tree, written: string, from: ClassFile | undefined): readonly string[] {
-  const { dialect } = tree.settings;
-  const absolute = absoluteName(written, from, dialect);
+  const absolute = tree.naming.absolute(written, from);
   if (absolute === undefined) return [written];
-  if (dialect.looseClassNames && isGlob(absolute)) return tree.classes.match(absolute.replaceAll("/", ".")).found;
-  return [dialect.looseClassNames ? canonicalName(absolute) : absolute];
+  const glob = tree.naming.glob(absolute);
+  return glob === undefined ? [tree.naming.canonical(absolute)] : tree.classes.match(glob).found;
 }
 
 /** The file's text; empty if it cannot be read. */
@@ -59,7 +56,7 @@ export function readAlone(tree: Tree, file: ClassFile): LoneClass {
     return answer;
   };
   const nothing: Lookup = { get: (): undefined => noting(undefined), all: (): ValueMap => noting(EMPTY_MAP) };
-  const document = tree.loader.load(file.path, {
+  const template = {
     get minionId(): string {
       return noting("minion.example.com");
     },
@@ -67,7 +64,8 @@ export function readAlone(tree: Tree, file: ClassFile): LoneClass {
     pillar: nothing,
     opts: nothing,
     salt: (): null => noting(null),
-  });
+  };
+  const document = tree.load(file, { template, mode: { forReport: true } });
   // Once a template has asked about its node, only the lines that it leaves alone can be judged.
   const isPlain = (text: string | undefined): boolean => !needsNode || !hasTemplateSyntax(text ?? "");
   const isCertain = ({ code, positions }: Diagnostic): boolean =>
@@ -75,7 +73,7 @@ export function readAlone(tree: Tree, file: ClassFile): LoneClass {
     positions.every((position) => isPlain(code === "invalid-document" ? blockAt(tree, position) : position.excerpt));
   const parents = document.classes.flatMap((via): Parent[] => {
     if (typeof via.value !== "string" || !isPlain(via.positions()[0]?.excerpt)) return [];
-    const globbed = tree.settings.dialect.looseClassNames && isGlob(via.value);
+    const globbed = tree.naming.glob(via.value) !== undefined;
     return classesNamed(tree, via.value, file).map((name) => ({ name, via, globbed }));
   });
   return { file, document, isCertain, parents };

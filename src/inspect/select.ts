@@ -1,25 +1,15 @@
 import { didYouMean } from "../diagnostics/suggest.js";
-import { fault, TreeError } from "../diagnostics/tree-error.js";
-import type { NodeInputs, Request } from "../engine/engine.js";
-import { globRegex } from "../values/glob.js";
+import { fault } from "../diagnostics/tree-error.js";
+import { Fleet } from "../engine/fleet.js";
+import type { Request } from "../engine/request.js";
 import { childAt, splitPath } from "../values/path.js";
 import { pythonStr } from "../values/python.js";
 import { isMap, type Value } from "../values/value.js";
 
-/** The grains and pillar to resolve each node of a fleet with. */
-export type InputsOf = (id: string) => NodeInputs;
+export type { InputsOf } from "../engine/request.js";
 
-/** The ids that a glob matches, or all of them. Throws a `TreeError` where an empty answer would hide a mistake. */
 export function selectNodes(request: Request, glob?: string): readonly string[] {
-  const all = request.nodeIds();
-  const faults = request.indexFaults();
-  if (all.length === 0 && faults.length > 0) throw new TreeError(faults);
-  if (glob === undefined) return all;
-  const pattern = globRegex(glob);
-  const ids = all.filter((id) => pattern.test(id));
-  if (ids.length === 0)
-    throw fault("node-not-found", `no node matches "${glob}"`, [], request.tree.nodes().suggest(glob));
-  return ids;
+  return new Fleet(request, { glob }).requireListed().ids;
 }
 
 /** The value at `a:b`. Throws a `TreeError` when there is none. */

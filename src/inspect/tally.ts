@@ -14,6 +14,10 @@ const SEVERITIES: readonly Severity[] = ["error", "warning", "note"];
 
 /** Nodes can enter one cycle of references at different places. */
 function keyOf(found: Diagnostic): string {
+  // One note for each line that loses something, whatever it meets in each node.
+  if (found.code === "type-changed" || found.code === "repeat-dropped") {
+    return faultKey({ ...found, positions: found.positions.slice(0, 1) });
+  }
   if (found.code !== "reference-cycle") return faultKey(found);
   return faultKey({ ...found, message: "" })
     .split("\n")

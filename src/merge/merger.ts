@@ -8,16 +8,14 @@ import {
   type Unresolved,
   type UnresolvedMap,
 } from "../document/unresolved.js";
-import type { Settings } from "../engine/settings.js";
 import { fingerprint } from "../values/equality.js";
 import { keyIn } from "../values/keys.js";
 import { pythonStr } from "../values/python.js";
 import { isScalar, type Key, type ValueList } from "../values/value.js";
 import { placesOf, setPlaces } from "../yaml/places.js";
 import { layersOf } from "./layers.js";
+import type { MergeRules } from "./rules.js";
 import { SequenceMemo } from "./sequence-memo.js";
-
-export type MergeRules = Pick<Settings, "lists" | "overriding" | "dialect">;
 
 const UNDECIDED = Symbol("undecided");
 const MEMO_ENTRIES = 400_000;
@@ -60,7 +58,7 @@ export class Merger {
   }
 
   private mergeKeys(given: readonly UnresolvedMap[]): Unresolved {
-    const maps = this.rules.dialect.markers === "prefixes" && given.length > 1 ? given.map(withTextKeys) : given;
+    const maps = this.rules.keysBecomeText && given.length > 1 ? given.map(withTextKeys) : given;
     const merged = new Map<Key, Unresolved>();
     const contested = new Map<Key, Unresolved[]>();
     const add = (value: Unresolved, written: Key): void => {

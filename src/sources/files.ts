@@ -6,6 +6,8 @@ export interface Stamp {
   readonly size: number;
   /** The inode's change time in milliseconds, which no program can set back. */
   readonly changed: number;
+  /** A git blob's id. Files with equal ids hold equal bytes. */
+  readonly object?: string | undefined;
 }
 
 export interface Entry {
@@ -21,6 +23,8 @@ export interface Entry {
 export interface Files {
   /** Names the root in messages. */
   readonly root: string;
+  /** The commit that the files come from, if none of them can change. */
+  readonly revision?: string | undefined;
   /** Called before each request. */
   begin(): void;
   /** Undefined when nothing is there. */
@@ -30,6 +34,14 @@ export interface Files {
   read(file: string): Uint8Array;
   /** The path with no links in it, starting with `/`. Undefined when nothing is there. */
   realPath(path: string): string | undefined;
+}
+
+/** A file of a tree. */
+export interface TreeFile {
+  /** The folder that it was found under: one of the classes folders, say. */
+  readonly root: string;
+  /** As `Files` takes it, and as diagnostics show it. It starts with `root`. */
+  readonly path: string;
 }
 
 export function isWithin(realPath: string, realFolder: string): boolean {

@@ -1,8 +1,23 @@
-import { readFileSync, realpathSync, statSync } from "node:fs";
-import fastGlob from "fast-glob";
+import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import type { Entry, Files, Stamp } from "./files.js";
 
 const NOTHING_THERE = ["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE"];
+
+// A name that is not UTF-8 is held as Python holds it: each byte past ASCII becomes a lone surrogate.
+const ESCAPED_BYTE = /([\udc80-\udcff])/u;
+const ESCAPE_OFFSET = 0xdc00;
+
+function nameFromBytes(bytes: Buffer): string {
+  const text = bytes.toString();
+  if (Buffer.from(text).equals(bytes)) return text;
+  return String.fromCharCode(...Array.from(bytes, (byte) => (byte < 0x80 ? byte : ESCAPE_OFFSET + byte)));
+}
+
+function bytesOfPath(path: string): Buffer {
+  const bytesOf = (part: string): Buffer =>
+    ESCAPED_BYTE.test(part) ? Buffer.of(part.charCodeAt(0) - ESCAPE_OFFSET) : Buffer.from(part);
+  return Buffer.concat(path.split(ESCAPED_BYTE).map(bytesOf));
+}
 
 function orNothing<T>(look: () => T): T | undefined {
   try {
@@ -13,6 +28,12 @@ function orNothing<T>(look: () => T): T | undefined {
   }
 }
 
+function entryOf(name: string, dirent: Pick<Dirent, "isSymbolicLink" | "isDirectory">): Entry {
+  if (dirent.isSymbolicLink()) return { name, kind: "link" };
+  return { name, kind: dirent.isDirectory() ? "folder" : "file" };
+}
+
+/** A tree in a folder on disk. */
 export class FolderFiles implements Files {
   private base: string;
 
@@ -33,13 +54,15 @@ export class FolderFiles implements Files {
     return { kind, device: stats.dev, inode: stats.ino, size: stats.size, changed: stats.ctimeMs };
   }
 
-  /** One level at a time, with links left to the caller: fast-glob would follow a loop. */
+  /** Not fast-glob, which takes a backslash for a separator, and is five times slower than `readdir`. */
   list(folder: string): Entry[] {
-    const options = { cwd: this.absolute(folder), deep: 1, onlyFiles: false, followSymbolicLinks: false };
-    return fastGlob.sync("*", { ...options, objectMode: true, unique: false }).map(({ name, dirent }) => ({
-      name,
-      kind: dirent.isSymbolicLink() ? "link" : dirent.isDirectory() ? "folder" : "file",
-    }));
+    const path = this.absolute(folder);
+    let entries = readdirSync(path, { withFileTypes: true }).map((dirent) => entryOf(dirent.name, dirent));
+    if (entries.some(({ name }) => name.includes("\ufffd"))) {
+      const dirents = readdirSync(path, { withFileTypes: true, encoding: "buffer" });
+      entries = dirents.map((dirent) => entryOf(nameFromBytes(Buffer.from(dirent.name)), dirent));
+    }
+    return entries.filter(({ name }) => !name.startsWith("."));
   }
 
   read(file: string): Uint8Array {
@@ -50,7 +73,8 @@ export class FolderFiles implements Files {
     return orNothing(() => realpathSync.native(this.absolute(path)));
   }
 
-  private absolute(path: string): string {
-    return path.startsWith("/") ? path : `${this.base}/${path}`;
+  private absolute(path: string): string | Buffer {
+    const absolute = path.startsWith("/") ? path : `${this.base}/${path}`;
+    return ESCAPED_BYTE.test(path) ? bytesOfPath(absolute) : absolute;
   }
 }

@@ -1,7 +1,8 @@
 import { TreeError } from "../diagnostics/tree-error.js";
-import type { FileCache, Listing, WatchedFolder } from "./file-cache.js";
+import { Dependencies, type FileCache } from "./file-cache.js";
 import { isWithin } from "./files.js";
 import { danglingLink } from "./text.js";
+import type { Listing } from "./watched.js";
 
 export interface Folder {
   /** From the tree's root. */
@@ -12,6 +13,11 @@ export interface Folder {
   readonly listing: Listing;
 }
 
+/** The path of a folder's entry, from the tree's root. */
+export function pathIn({ path }: Folder, name: string): string {
+  return path === "." ? name : `${path}/${name}`;
+}
+
 const EMPTY: Listing = { files: new Set(), folders: new Map(), dangling: new Set() };
 
 /** One search through folders. It notes those that it looks at, so that its answer can be kept until one changes. */
@@ -19,7 +25,7 @@ export class FolderWalk {
   readonly start: Folder;
   /** Folders that could not be looked into. What was not found may be in one of them. */
   readonly faults: TreeError[] = [];
-  private readonly seen: { readonly watched: WatchedFolder; readonly state: unknown }[] = [];
+  readonly dependencies: Dependencies = new Dependencies();
 
   constructor(
     private readonly cache: FileCache,
@@ -28,21 +34,14 @@ export class FolderWalk {
     this.start = this.open(path, [], undefined);
   }
 
-  stillHolds(): boolean {
-    for (const { watched, state } of this.seen) if (watched.current() !== state) return false;
-    return true;
-  }
-
   /** Undefined when there is no such folder, or it is a link that would loop. */
   enter(parent: Folder, name: string): Folder | undefined {
     const { folders, dangling } = parent.listing;
-    if (dangling.has(name)) this.faults.push(danglingLink(`${parent.path}/${name}`));
+    if (dangling.has(name)) this.faults.push(danglingLink(pathIn(parent, name)));
     if (!folders.has(name)) return undefined;
     const target = folders.get(name);
-    for (let above: Folder | undefined = parent; target !== undefined && above !== undefined; above = above.parent) {
-      if (isWithin(this.cache.files.realPath(above.path) ?? "", target)) return undefined;
-    }
-    return this.open(`${parent.path}/${name}`, [...parent.names, name], parent);
+    if (target !== undefined && this.wouldLoop(parent, target)) return undefined;
+    return this.open(pathIn(parent, name), [...parent.names, name], parent);
   }
 
   /** The subfolders whose names pass `wanted`. */
@@ -57,10 +56,18 @@ export class FolderWalk {
     return all;
   }
 
+  /** Whether a link in `parent` leads to a folder that the walk is already inside. */
+  private wouldLoop(parent: Folder, target: string): boolean {
+    for (let above: Folder | undefined = parent; above !== undefined; above = above.parent) {
+      if (isWithin(this.cache.files.realPath(above.path) ?? "", target)) return true;
+    }
+    return false;
+  }
+
   private open(path: string, names: readonly string[], parent: Folder | undefined): Folder {
     const watched = this.cache.folder(path);
     const state = watched.current();
-    if (this.seen.at(-1)?.watched !== watched) this.seen.push({ watched, state });
+    this.dependencies.add(watched);
     if (state instanceof TreeError) this.faults.push(state);
     return { path, names, parent, listing: state === undefined || state instanceof TreeError ? EMPTY : state };
   }

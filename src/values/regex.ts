@@ -178,15 +178,20 @@ class Translator {
 let sandbox: { readonly script: Script; readonly context: Context } | undefined;
 
 /** Whether a search is sure to be short: no group repeats, and few enough ways exist to share out the text. */
-function isQuick(regex: RegExp, length: number): boolean {
-  if (/\)\)[*+{]/.test(regex.source)) return false;
-  const repeats = regex.source.match(/\)[*+{]|\\\d/g)?.length ?? 0;
-  const choices = regex.source.match(/\||\)\?/g)?.length ?? 0;
-  return (length + 1) ** (repeats + 1) * 2 ** choices * regex.source.length < 1e9;
+function isQuick({ source }: RegExp, length: number): boolean {
+  // Each class, escape and group of one character becomes a letter, so that only the pattern's structure is left.
+  const outline = source
+    .replace(/\[(?:\\.|[^\]\\])*\]|\\[pPu]\{\w*\}|\\\D/gs, "a")
+    .replace(/\(\?:\w\)/g, "a")
+    .replaceAll("(?", "(");
+  if (/\)[*+{]/.test(outline)) return false;
+  const repeats = outline.match(/[*+{]|\\\d/g)?.length ?? 0;
+  const choices = outline.match(/[|?]/g)?.length ?? 0;
+  return (length + 1) ** (repeats + 1) * 2 ** choices * source.length < 1e9;
 }
 
 /**
- * Runs `search`, which uses a `pythonRegex` on text of that length.
+ * Runs `search`, which uses `regex` on text of that length.
  * Gives `undefined` if it takes longer than `milliseconds`, as a pattern that backtracks without end does.
  */
 export function searchWithin<Result>(

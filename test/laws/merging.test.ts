@@ -17,7 +17,7 @@ const requests = fc.array(nodeId, { minLength: 2, maxLength: 8 });
 
 /** Caches are left out: a file's line starts, and the encoded forms and results that nodes share. */
 const contentOf = (key, part) =>
-  ["source", "form", "history"].includes(key) ? undefined : part instanceof Map ? [...part] : part;
+  ["source", "skeleton", "history"].includes(key) ? undefined : part instanceof Map ? [...part] : part;
 
 function scribbleOn(data) {
   if (typeof data !== "object" || data === null) return;
@@ -31,9 +31,9 @@ test("Purity: resolving leaves every document as it was", () => {
   const property = fc.property(treeModel, requests, (model, ids) => {
     const files = filesOf(model);
     const engine = openEngine(makeTree(files, folder));
-    const { loader } = engine.request().tree;
+    const { tree } = engine.request();
     const paths = Object.keys(files).filter((path) => path !== "pillarclass.yml");
-    const documents = paths.map((path) => loader.load(path, undefined));
+    const documents = paths.map((path) => tree.load({ root: path.split("/")[0], path }, { mode: {} }));
     const picture = () => JSON.stringify(documents, contentOf);
     const before = picture();
     for (const id of ids) {

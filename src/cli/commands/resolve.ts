@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { nodeOf } from "../../engine/engine.js";
+import { nodeOf } from "../../engine/request.js";
 import { selectKey } from "../../inspect/select.js";
 import { DATA_FORMATS, type DataFormat, formatData } from "../../yaml/format.js";
 import { readInputs } from "../inputs.js";

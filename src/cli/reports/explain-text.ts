@@ -1,14 +1,6 @@
 import type { Position } from "../../diagnostics/diagnostic.js";
 import { printable } from "../../diagnostics/render.js";
-import type {
-  DroppedEntry,
-  ExplanationOf,
-  Hop,
-  Naming,
-  Origin,
-  Reason,
-  Statement,
-} from "../../inspect/explain/explanation.js";
+import type { DroppedEntry, ExplanationOf, Hop, Naming, Origin, Reason, Statement } from "../../expand/explanation.js";
 import { isList, isMap, isScalar, type Value } from "../../values/value.js";
 import { scalarYaml, toYaml } from "../../yaml/write.js";
 import type { Colours } from "../output.js";

@@ -1,6 +1,6 @@
 import { type Diagnostic, diagnostic, isError } from "../../diagnostics/diagnostic.js";
 import { startOf } from "../../diagnostics/source.js";
-import type { Request } from "../../engine/engine.js";
+import type { Request } from "../../engine/request.js";
 import type { Key, Value, ValueMap } from "../../values/value.js";
 import { BUILT_IN_GROUPS, Groups } from "./groups.js";
 import { clashingKey } from "./json-keys.js";

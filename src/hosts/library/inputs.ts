@@ -1,6 +1,6 @@
 import { DIALECT_NAMES, type DialectName } from "../../dialects/dialects.js";
-import type { NodeInputs } from "../../engine/engine.js";
-import type { Overrides } from "../../engine/settings.js";
+import type { NodeInputs } from "../../hierarchy/resolution.js";
+import type { Overrides } from "../../hierarchy/settings.js";
 import { type Lookup, lookupOf } from "../../values/lookup.js";
 import { fromPlain, type Plain, type PlainObject, toPlain } from "../../values/plain.js";
 import { isMap } from "../../values/value.js";

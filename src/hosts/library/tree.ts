@@ -1,7 +1,8 @@
 import { isError } from "../../diagnostics/diagnostic.js";
 import { TreeError } from "../../diagnostics/tree-error.js";
-import { type Engine, nodeOf, openEngine } from "../../engine/engine.js";
-import type { Overrides } from "../../engine/settings.js";
+import { type Engine, openEngine } from "../../engine/engine.js";
+import { nodeOf } from "../../engine/request.js";
+import type { Overrides } from "../../hierarchy/settings.js";
 import { type CheckReport, checkTree } from "../../inspect/check/check.js";
 import { diffSides } from "../../inspect/diff/diff.js";
 import { openSides } from "../../inspect/diff/sides.js";

@@ -1,4 +1,4 @@
-import type { NodeInputs } from "../../engine/engine.js";
+import type { NodeInputs } from "../../hierarchy/resolution.js";
 import { keyIn } from "../../values/keys.js";
 import type { Lookup } from "../../values/lookup.js";
 import type { Key, Value, ValueList, ValueMap } from "../../values/value.js";

@@ -1,10 +1,10 @@
 import { type Diagnostic, isError } from "../../diagnostics/diagnostic.js";
 import { diagnosticsOf } from "../../diagnostics/tree-error.js";
-import type { Engine, Request } from "../../engine/engine.js";
-import { schemaFaults } from "../../engine/schemas.js";
+import type { Engine } from "../../engine/engine.js";
+import type { Request } from "../../engine/request.js";
+import { Schemas } from "../../resolve/schemas.js";
 import type { InputsOf } from "../select.js";
 import { type Finding, type Progress, Tally } from "../tally.js";
-import { MergeNotes } from "./merge-notes.js";
 import { checkUnreached, type Reached } from "./unreached.js";
 
 export interface CheckReport {
@@ -31,7 +31,7 @@ function asNote(found: Diagnostic): Diagnostic {
 function checkRequest(request: Request, inputsOf: InputsOf, progress: Progress | undefined): CheckReport {
   const ids = request.nodeIds();
   const tally = new Tally();
-  const notes = new MergeNotes(tally);
+  const schemas = new Schemas(request.tree.cache.caches);
   const reached: Reached = { files: new Set(), doubtful: new Set() };
   const partlyChecked: string[] = [];
   for (const found of request.indexFaults()) tally.add(found);
@@ -40,13 +40,12 @@ function checkRequest(request: Request, inputsOf: InputsOf, progress: Progress |
     const { node, diagnostics, resolution } = request.attempt(id, inputsOf(id));
     for (const found of diagnostics) tally.add(needsSalt(found) ? asNote(found) : found, id);
     if (diagnostics.some(needsSalt)) partlyChecked.push(id);
-    notes.add(resolution?.outcomes() ?? [], id);
     const hierarchy = resolution?.hierarchy;
     for (const { document } of hierarchy?.visits ?? []) {
       reached.files.add(document.file);
       if (node !== undefined) continue;
       if (hierarchy?.complete === false) reached.doubtful.add(document.file);
-      if (document.schema !== undefined) for (const found of schemaFaults(document.schema)) tally.add(found, id);
+      if (document.schema !== undefined) for (const found of schemas.faults(document.schema)) tally.add(found, id);
     }
     for (const { path } of hierarchy === undefined ? request.tree.nodes().filesOf(id) : [])
       for (const files of [reached.files, reached.doubtful]) files.add(path);
@@ -62,7 +61,7 @@ function checkRequest(request: Request, inputsOf: InputsOf, progress: Progress |
 export function checkTree(engine: Engine, inputsOf: InputsOf, progress?: Progress): CheckReport {
   let request: Request;
   try {
-    request = engine.request();
+    request = engine.request({ keepsNotes: true });
   } catch (error) {
     const faults = diagnosticsOf(error).filter(isError);
     if (faults.some(({ code }) => code === "tree-not-found")) throw error;

@@ -1,8 +1,7 @@
 /** What files' text suggests, where running them for the known nodes cannot tell the whole story. */
 import { posix } from "node:path";
-import type { Tree } from "../../engine/tree.js";
 import { type ClassFile, canonicalName } from "../../hierarchy/class-index.js";
-import { absoluteName } from "../../hierarchy/class-name.js";
+import type { Tree } from "../../hierarchy/dialect.js";
 import { hasTemplateSyntax } from "../../template/file-template.js";
 import { globRegex, isGlob } from "../../values/glob.js";
 import { textOf } from "../lone-class.js";
@@ -36,7 +35,7 @@ export function namesIn(tree: Tree, path: string, from: ClassFile | undefined): 
   const open = section
     .replace(/\{%.{0,500}?%\}|#.*|^classes:/gm, " ")
     .replace(/\{\{.{0,500}?\}\}|\$\{.{0,500}?\}|\$<.{0,500}?>/g, "*");
-  return (open.match(/[^\s,[\]"']+/g) ?? []).flatMap((word) => absoluteName(word, from, tree.settings.dialect) ?? []);
+  return (open.match(/[^\s,[\]"']+/g) ?? []).flatMap((word) => tree.naming.absolute(word, from) ?? []);
 }
 
 /** The classes among `known` that a name or a glob could mean. */

@@ -2,10 +2,10 @@ import { type Diagnostic, diagnostic } from "../../diagnostics/diagnostic.js";
 import { Findings } from "../../diagnostics/findings.js";
 import { startOf } from "../../diagnostics/source.js";
 import { diagnosticsOf } from "../../diagnostics/tree-error.js";
-import { schemaFaults } from "../../engine/schemas.js";
-import type { Tree } from "../../engine/tree.js";
-import { ambiguousClass, classCycle, classNotFound, ignoredLevel } from "../../hierarchy/class-faults.js";
+import { ambiguousClass, classCycle, classNotFound } from "../../hierarchy/class-faults.js";
 import type { ClassFile } from "../../hierarchy/class-index.js";
+import type { Tree } from "../../hierarchy/dialect.js";
+import { Schemas } from "../../resolve/schemas.js";
 import { classesNamed, type LoneClass, type Parent, readAlone } from "../lone-class.js";
 import { couldMean, includedBy, isTemplate, namesIn } from "./mentions.js";
 
@@ -19,7 +19,7 @@ export interface Reached {
 function reportMissing(tree: Tree, name: string, positions: Diagnostic["positions"], findings: Findings): void {
   const { found, faults } = tree.classes.find(name);
   if (found.length > 0 || faults.length > 0) return;
-  findings.add(classNotFound(name, positions, tree.classes.suggest(name)), [], ignoredLevel(name, tree.settings));
+  findings.add(classNotFound(name, positions, tree.classes.suggest(name)), [], tree.missingClassLevel(name));
 }
 
 function reportCycles(classes: ReadonlyMap<string, LoneClass>, findings: Findings): void {
@@ -30,7 +30,7 @@ function reportCycles(classes: ReadonlyMap<string, LoneClass>, findings: Finding
     if (entered.has(name)) return;
     entered.add(name);
     stack.push(name);
-    trail.set(name, classes.get(name)?.parents.toReversed() ?? []);
+    trail.set(name, classes.get(name)?.parents.slice().reverse() ?? []);
   };
   for (const start of classes.keys()) {
     for (enter(start); stack.length > 0; ) {
@@ -96,7 +96,7 @@ export function checkUnreached(tree: Tree, reached: Reached): Diagnostic[] {
     if (spellings.length > 1) findings.add(ambiguousClass(spellings), []);
     if (spellings[0]?.path === file.path) unreached.set(file.name, lone);
     const { schema, diagnostics } = lone.document;
-    const suspected = [...diagnostics, ...(schema === undefined ? [] : schemaFaults(schema))];
+    const suspected = [...diagnostics, ...(schema === undefined ? [] : new Schemas(tree.cache.caches).faults(schema))];
     for (const fault of suspected.filter(lone.isCertain)) findings.add(fault, []);
     for (const { name, via } of lone.parents) reportMissing(tree, name, via.positions(), findings);
   }

@@ -1,5 +1,5 @@
 import { type Diagnostic, isError } from "../../diagnostics/diagnostic.js";
-import type { Attempt } from "../../engine/engine.js";
+import type { Attempt } from "../../engine/request.js";
 import { isWithin } from "../../sources/files.js";
 import { joinPath } from "../../values/path.js";
 import { compareText } from "../../values/python.js";
@@ -38,13 +38,15 @@ function caveatsOf(before: Side, after: Side): string[] {
   for (const path of outside) if (!outermost.some((folder) => isWithin(path, folder))) outermost.push(path);
   const caveats = outermost.map((path) => `${path} is outside the repository, and was read as it is now`);
   // Absolute paths in the settings, or links, can lead two folders to the same files.
-  for (const folder of before.revision || after.revision ? [] : (["classesDir", "nodesDir"] as const)) {
-    const [one, other] = [before, after].map(({ request }) =>
-      request.tree.cache.files.realPath(request.settings[folder]),
+  if (!before.revision && !after.revision) {
+    const [ones = [], others = []] = [before, after].map(({ request: { tree, settings } }) =>
+      [...settings.classesDirs, settings.nodesDir ?? []].flat().map((folder) => tree.cache.files.realPath(folder)),
     );
-    if (one !== undefined && one === other) caveats.push(`both sides read the same folder, ${one}`);
+    for (const one of ones) {
+      if (one !== undefined && others.includes(one)) caveats.push(`both sides read the same folder, ${one}`);
+    }
   }
-  if (old.dialect !== now.dialect) caveats.push(`the dialect changes from ${old.dialect.name} to ${now.dialect.name}`);
+  if (old.dialect !== now.dialect) caveats.push(`the dialect changes from ${old.dialect} to ${now.dialect}`);
   if (old.nodePatterns.length + now.nodePatterns.length > 0)
     caveats.push("minions that match node_patterns and have no file are not known, and were not compared");
   return caveats;

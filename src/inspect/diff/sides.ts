@@ -1,8 +1,9 @@
 import { statSync } from "node:fs";
 import { type Diagnostic, diagnostic } from "../../diagnostics/diagnostic.js";
 import { diagnosticsOf, TreeError } from "../../diagnostics/tree-error.js";
-import { Engine, openEngine, type Request } from "../../engine/engine.js";
-import type { Overrides } from "../../engine/settings.js";
+import { Engine, openEngine } from "../../engine/engine.js";
+import type { Request } from "../../engine/request.js";
+import type { Overrides } from "../../hierarchy/settings.js";
 import { GitFiles } from "../../sources/git/git-files.js";
 import { Repository } from "../../sources/git/repository.js";
 

@@ -1,14 +1,13 @@
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { TreeError } from "../../diagnostics/tree-error.js";
-import type { NodeInputs, Request } from "../../engine/engine.js";
-import { SharedMerges } from "../../expand/shared-merges.js";
+import type { Request } from "../../engine/request.js";
+import type { ExplanationOf, Reason } from "../../expand/explanation.js";
 import { canonicalName } from "../../hierarchy/class-index.js";
+import type { NodeInputs } from "../../hierarchy/resolution.js";
 import { splitPath, valueAt } from "../../values/path.js";
 import type { Value } from "../../values/value.js";
 import { selectKey } from "../select.js";
-import type { ExplanationOf, Reason } from "./explanation.js";
 import { classReasons, environmentReason, stateReasons } from "./reasons.js";
-import { Tracer } from "./trace.js";
 
 export interface Explained {
   readonly explanation: ExplanationOf<Value>;
@@ -28,33 +27,23 @@ export function explain(request: Request, id: string, key: string | undefined, i
   const segments = key === undefined ? [] : splitPath(key);
   const value = valueAt(result, segments);
 
-  const observed = resolution.origins();
-  const tracer = new Tracer(observed, new SharedMerges(settings).preview([]));
-  const steps = observed.along(segments);
-  if (key === undefined) {
-    for (const [name, layers] of observed.childrenOf(observed.expander.root)) tracer.traceAll([name], layers);
-  } else if (steps.length === segments.length) {
-    const paths = steps.map((_, index) => steps.slice(0, index + 1).map((step) => step.key));
-    for (const [index, { layers }] of [...steps.entries()].reverse()) {
-      if (index === steps.length - 1) tracer.traceAll(paths[index] ?? [], layers);
-      else tracer.traceOne(paths[index] ?? [], layers);
-    }
-  }
+  const { origins, dropped } = resolution.trace(segments);
 
-  const inMetadata = key === undefined || segments[0] === settings.dialect.metadataKey;
+  const inMetadata = key === undefined || segments[0] === settings.metadata?.key;
   const section = inMetadata ? segments[1] : key;
   const entry = inMetadata && segments.length > 2 ? value : undefined;
   const wants = (sectionName: string, name: string, given: string | undefined = key): boolean =>
     section === undefined || section === sectionName ? entry === undefined || entry === name : name === given;
   const reasons: Reason[] = [
-    ...stateReasons(node, resolution.mentions, (name) => wants(settings.dialect.sections.states, name)),
+    ...stateReasons(node, resolution.mentions, (name) => wants(settings.metadata?.statesKey ?? "states", name)),
     ...classReasons(hierarchy, (name) => wants("classes", name, canonicalName(key ?? ""))),
-    ...(section === undefined || section === "environment" ? [environmentReason(node, hierarchy, settings)] : []),
+    ...(section === undefined || section === "environment"
+      ? [environmentReason(node, resolution.environmentSetters)]
+      : []),
   ];
 
-  const nothingFound = tracer.origins.length === 0 && (reasons.length === 0 || inMetadata);
+  const nothingFound = origins.length === 0 && (reasons.length === 0 || inMetadata);
   if (key !== undefined && nothingFound) selectKey(result, key, id);
-  const { origins, dropped } = tracer;
   return {
     explanation: { node: id, key: key ?? null, value: value ?? null, origins, dropped, reasons },
     warnings: node.warnings,

@@ -1,8 +1,9 @@
-import type { NodeInputs, Request } from "../../engine/engine.js";
+import type { Request } from "../../engine/request.js";
+import type { ExplanationOf } from "../../expand/explanation.js";
+import type { NodeInputs } from "../../hierarchy/resolution.js";
 import { type Plain, toPlain } from "../../values/plain.js";
 import { recordValue } from "../../values/record.js";
 import { explain } from "./explain.js";
-import type { ExplanationOf } from "./explanation.js";
 
 export type Explanation = ExplanationOf<Plain>;
 

@@ -1,9 +1,8 @@
 import type { Name } from "../../document/document.js";
 import type { ResolvedNode } from "../../engine/node.js";
-import type { Settings } from "../../engine/settings.js";
-import { environmentSetters, type Mention } from "../../engine/states.js";
+import type { Naming, Reason } from "../../expand/explanation.js";
 import type { Hierarchy, Visit } from "../../hierarchy/hierarchy.js";
-import type { Naming, Reason } from "./explanation.js";
+import type { Mention } from "../../hierarchy/resolution.js";
 
 function naming(name: Name): Naming {
   return { position: name.positions()[0] ?? null, written: name.written };
@@ -44,8 +43,8 @@ export function stateReasons(
   });
 }
 
-export function environmentReason(node: ResolvedNode, hierarchy: Hierarchy, settings: Settings): Reason {
-  const [winner, ...overridden] = environmentSetters(hierarchy, settings).toReversed();
+export function environmentReason(node: ResolvedNode, setters: readonly Visit[]): Reason {
+  const [winner, ...overridden] = [...setters].reverse();
   const namings = ({ document }: Visit): Naming[] =>
     document.environment === undefined ? [] : [naming(document.environment)];
   const chain = winner === undefined ? [] : [...namings(winner), ...inclusions(winner)];

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
 import { fault } from "../../../diagnostics/tree-error.js";
-import type { Request } from "../../../engine/engine.js";
+import type { Request } from "../../../engine/request.js";
 import type { InputsOf } from "../../../inspect/select.js";
 import { equal, fingerprint } from "../../../values/equality.js";
 import { keyIn } from "../../../values/keys.js";
@@ -65,8 +65,8 @@ function toolInput({ root, ids, inputsOf }: ComparisonTask): string {
 /** Resolves each node with the installed Salt's SaltClass, and here. Throws a `TreeError` if Salt cannot be run. */
 export async function compareWithSalt(task: ComparisonTask): Promise<Comparison> {
   const { request, ids } = task;
-  const { dialect, classesDir, nodesDir } = request.settings;
-  if (dialect.name !== "saltclass" || classesDir !== "classes" || nodesDir !== "nodes") {
+  const { dialect, classesDirs, nodesDir } = request.settings;
+  if (dialect !== "saltclass" || classesDirs.join() !== "classes" || nodesDir !== "nodes") {
     throw fault("invalid-config", "SaltClass reads only the saltclass dialect, from classes/ and nodes/", []);
   }
   const differences = new Map<string, Difference>();

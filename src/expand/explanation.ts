@@ -1,4 +1,4 @@
-import type { Position } from "../../diagnostics/diagnostic.js";
+import type { Position } from "../diagnostics/diagnostic.js";
 
 /** What one line of a file says. `V` is the engine's values, or plain data in the library. */
 export interface Statement<V> {

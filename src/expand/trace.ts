@@ -1,13 +1,13 @@
-import { Expression, Interpolation, Query, Reference, type Unresolved } from "../../document/unresolved.js";
-import type { Expander } from "../../expand/expander.js";
-import { Missing } from "../../expand/locate.js";
-import type { Origins } from "../../expand/origins.js";
-import { ABSENT, type Layer, Layers, ReferencedEntry } from "../../merge/layers.js";
-import { ListJoin } from "../../merge/list-join.js";
-import { joinPath } from "../../values/path.js";
-import { isList, isScalar, type Key, type Value } from "../../values/value.js";
-import { positionOf } from "../../yaml/places.js";
+import { Expression, Interpolation, Query, Reference, type Unresolved } from "../document/unresolved.js";
+import { ABSENT, type Layer, Layers, ReferencedEntry } from "../merge/layers.js";
+import { ListJoin } from "../merge/list-join.js";
+import { joinPath } from "../values/path.js";
+import { isList, isScalar, type Key, type Value } from "../values/value.js";
+import { positionOf } from "../yaml/places.js";
+import type { Expander } from "./expander.js";
 import type { DroppedEntry, Hop, Origin, Statement } from "./explanation.js";
+import { Missing } from "./locate.js";
+import type { Origins } from "./origins.js";
 
 /** A reference still to follow. `target` is known already for an entry of a referenced map or list. */
 interface Lead {
@@ -43,8 +43,23 @@ export class Tracer {
     this.expander = observed.expander;
   }
 
+  /** Records all that is under a path, then the keys that lead to it. With no segments, every key. */
+  tracePath(segments: readonly string[]): void {
+    if (segments.length === 0) {
+      for (const [name, layers] of this.observed.childrenOf(this.expander.root)) this.traceAll([name], layers);
+      return;
+    }
+    const steps = this.observed.along(segments);
+    if (steps.length < segments.length) return;
+    const keys = steps.map(({ key }) => key);
+    for (const [index, { layers }] of [...steps.entries()].reverse()) {
+      if (index === steps.length - 1) this.traceAll(keys, layers);
+      else this.traceOne(keys.slice(0, index + 1), layers);
+    }
+  }
+
   /** Records a key, and everything under it. */
-  traceAll(path: readonly Key[], layers: Layers): void {
+  private traceAll(path: readonly Key[], layers: Layers): void {
     this.traceOne(path, layers);
     for (const [key, child] of this.observed.childrenOf(layers)) this.traceAll([...path, key], child);
     const opened = this.expander.open(layers);
@@ -58,7 +73,7 @@ export class Tracer {
     }
   }
 
-  traceOne(path: readonly Key[], layers: Layers): void {
+  private traceOne(path: readonly Key[], layers: Layers): void {
     const run = this.expander.outcome(layers)?.run ?? [];
     const value = this.expander.expand(layers);
     const isLeaf = isScalar(value) || (isList(value) ? value.length : value.size) === 0;

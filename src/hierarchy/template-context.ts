@@ -1,3 +1,4 @@
+import { measured, type Profile } from "../diagnostics/profile.js";
 import type { Document } from "../document/document.js";
 import { mapsAmong, type SharedMerges } from "../expand/shared-merges.js";
 import type { SaltCaller, TemplateContext } from "../template/context.js";
@@ -5,18 +6,16 @@ import { keyIn } from "../values/keys.js";
 import { type Lookup, lookupOf } from "../values/lookup.js";
 import { childAt } from "../values/path.js";
 import { EMPTY_MAP, type Key, type Value, type ValueMap } from "../values/value.js";
-
-/** What a host knows of a node. */
-export interface NodeInputs {
-  readonly grains?: Lookup | undefined;
-  readonly pillar?: Lookup | undefined;
-  readonly opts?: Lookup | undefined;
-  readonly salt?: SaltCaller | undefined;
-}
+import type { NodeContext } from "./resolution.js";
 
 const NOTHING = lookupOf(EMPTY_MAP);
 
-function withId(grains: Lookup, id: string): Lookup {
+export function timedCaller(salt: SaltCaller, profile: Profile | undefined): SaltCaller {
+  return (name, args, kwargs) => measured(profile, "Salt calls", name, () => salt(name, args, kwargs));
+}
+
+/** Salt always has the `id` grain. */
+export function withId(grains: Lookup, id: string): Lookup {
   return {
     get: (key) => (key === "id" ? (grains.get(key) ?? id) : grains.get(key)),
     all: () => {
@@ -45,7 +44,7 @@ function pillarView(host: Lookup, read: readonly Document[], merges: SharedMerge
 /** `read` grows as the walk goes on, and each template sees it as it then is. */
 export function templateContext(
   id: string,
-  inputs: NodeInputs,
+  { inputs, mode }: NodeContext,
   read: readonly Document[],
   merges: SharedMerges,
 ): TemplateContext {
@@ -54,6 +53,7 @@ export function templateContext(
     grains: withId(inputs.grains ?? NOTHING, id),
     pillar: pillarView(inputs.pillar ?? NOTHING, read, merges),
     opts: inputs.opts ?? NOTHING,
-    salt: inputs.salt,
+    salt: inputs.salt && timedCaller(inputs.salt, mode.profile),
+    toleratesUnknown: mode.forReport,
   };
 }

@@ -1,0 +1,67 @@
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { fault, TreeError } from "../diagnostics/tree-error.js";
+import { globRegex } from "../values/glob.js";
+import { compareText } from "../values/python.js";
+import type { Attempt, Request } from "./request.js";
+
+/** Told how far a pass over the fleet has come. */
+export type Progress = (done: number, total: number) => void;
+
+export interface FleetOptions {
+  /** Only the ids that match. */
+  readonly glob?: string | undefined;
+  readonly progress?: Progress | undefined;
+  /** Another state of the tree, whose nodes count too. */
+  readonly also?: Request | undefined;
+}
+
+/** The one loop over many nodes. It owns their selection, the progress, and the list of those that failed. */
+export class Fleet {
+  /** Sorted. */
+  readonly ids: readonly string[];
+  /** Why `ids` may be short: a folder that cannot be read, or no nodes folder at all. */
+  readonly faults: readonly Diagnostic[];
+  /** The ids that `attempts` has found an error in. */
+  readonly failed: string[] = [];
+
+  /** Throws a `TreeError` for a glob that matches nothing, since an empty answer would hide the mistake. */
+  constructor(
+    private readonly request: Request,
+    private readonly options: FleetOptions = {},
+  ) {
+    const { glob, also } = options;
+    const own = request.nodeIds();
+    const all = also === undefined ? own : [...new Set([...own, ...also.nodeIds()])].sort(compareText);
+    this.faults = [...request.indexFaults(), ...(also?.indexFaults() ?? [])];
+    const pattern = glob === undefined ? undefined : globRegex(glob);
+    this.ids = pattern === undefined ? all : all.filter((id) => pattern.test(id));
+    if (glob === undefined || this.ids.length > 0) return;
+    if (all.length === 0) this.requireListed();
+    throw fault("node-not-found", `no node matches "${glob}"`, [], request.tree.nodes().suggest(glob));
+  }
+
+  /** Throws a `TreeError` where nothing was listed because of a fault, and not because there is nothing. */
+  requireListed(): this {
+    if (this.ids.length === 0 && this.faults.length > 0) throw new TreeError(this.faults);
+    return this;
+  }
+
+  /** Gives each id in turn. */
+  *[Symbol.iterator](): Generator<string> {
+    const { ids } = this;
+    for (const [index, id] of ids.entries()) {
+      this.options.progress?.(index, ids.length);
+      yield id;
+    }
+    this.options.progress?.(ids.length, ids.length);
+  }
+
+  /** Resolves each node in turn, with the request's inputs. */
+  *attempts(): Generator<Attempt> {
+    for (const id of this) {
+      const attempt = this.request.attempt(id);
+      if (attempt.node === undefined) this.failed.push(id);
+      yield attempt;
+    }
+  }
+}

@@ -1,0 +1,143 @@
+import { type Diagnostic, diagnostic } from "../diagnostics/diagnostic.js";
+import { Findings } from "../diagnostics/findings.js";
+import { diagnosticsOf, TreeError } from "../diagnostics/tree-error.js";
+import type { Inventory } from "../expand/queries.js";
+import type { NodeDefinition, Tree } from "../hierarchy/dialect.js";
+import type { NodeContent, NodeInputs, RequestMode, Resolution } from "../hierarchy/resolution.js";
+import type { Settings } from "../hierarchy/settings.js";
+import { Keyring } from "../secrets/keyring.js";
+import { compareText } from "../values/python.js";
+import { EMPTY_MAP } from "../values/value.js";
+import type { KeptInventory } from "./inventory.js";
+import { ResolvedNode } from "./node.js";
+import type { StandIns } from "./stand-ins.js";
+
+/** The grains, pillar and the rest to resolve each node of a fleet with. */
+export type InputsOf = (id: string) => NodeInputs;
+
+export interface RequestOptions extends RequestMode {
+  /** For the nodes that a query reads, and for any node that is resolved with no inputs of its own. */
+  readonly inputsOf?: InputsOf | undefined;
+  /** Changes whenever `inputsOf` would answer otherwise. Without it, exports that come from templates are not kept. */
+  readonly inputsVersion?: string | undefined;
+  /** Minions that may have no file. */
+  readonly ids?: readonly string[] | undefined;
+  /** For `check`: notes are among the diagnostics. */
+  readonly keepsNotes?: boolean | undefined;
+  /** Whether the metadata names the commit, where the files are those of one. */
+  readonly showsRevision?: boolean | undefined;
+}
+
+/** The outcome for one node, as data: a node, or at least one error. */
+export interface Attempt {
+  readonly id: string;
+  readonly node: ResolvedNode | undefined;
+  readonly diagnostics: readonly Diagnostic[];
+  /** Undefined when no walk could begin. */
+  readonly resolution: Resolution | undefined;
+}
+
+export function nodeOf({ node, diagnostics }: Attempt): ResolvedNode {
+  if (node === undefined) throw new TreeError(diagnostics);
+  return node;
+}
+
+/** One look at a tree, for any number of nodes. Each file is checked for changes once. */
+export class Request {
+  readonly settings: Settings;
+  readonly mode: RequestMode;
+  private inventory: Inventory | undefined;
+
+  constructor(
+    readonly tree: Tree,
+    readonly options: RequestOptions,
+    private readonly kept: KeptInventory,
+    private readonly standIns: StandIns,
+  ) {
+    const { keys = new Keyring({}, tree.cache.caches), forReport, profile } = options;
+    this.settings = tree.settings;
+    this.mode = { keys, forReport, profile };
+  }
+
+  /** The ids that have a file, and those that the caller named. Sorted. */
+  nodeIds(): readonly string[] {
+    const withFiles = this.tree.nodes().ids();
+    const { ids = [] } = this.options;
+    return ids.length === 0 ? withFiles : [...new Set([...withFiles, ...ids])].sort(compareText);
+  }
+
+  /** Why `nodeIds` may be short: a folder that cannot be read, or no nodes folder at all. */
+  indexFaults(): readonly Diagnostic[] {
+    return this.tree.indexFaults();
+  }
+
+  /** A node's inputs, with what the settings say should stand in for Salt. Throws a `TreeError`. */
+  inputsOf(id: string, given: NodeInputs = this.options.inputsOf?.(id) ?? {}): NodeInputs {
+    return this.standIns.complete(id, given, this);
+  }
+
+  attempt(id: string, inputs?: NodeInputs): Attempt {
+    return this.attemptWith(id, () => this.walk(id, inputs));
+  }
+
+  /** As for a node that has these classes and nothing else. Its id is the `id` grain, if there is one. */
+  attemptClasses(classes: readonly string[], inputs: NodeInputs = {}): Attempt {
+    const grain = inputs.grains?.get("id");
+    const id = typeof grain === "string" ? grain : "";
+    return this.attemptWith(id, () => this.begin(id, this.tree.classesAlone(id, classes), inputs));
+  }
+
+  /** Throws a `TreeError`. */
+  resolve(id: string, inputs?: NodeInputs): ResolvedNode {
+    return nodeOf(this.attempt(id, inputs));
+  }
+
+  /** As in SaltClass, a minion with no node gets empty metadata and a warning, unless the tree is strict. */
+  resolveForHost(id: string, inputs?: NodeInputs): ResolvedNode {
+    const definition = this.tree.findNode(id);
+    if (definition !== undefined) return nodeOf(this.attemptWith(id, () => this.begin(id, definition, inputs)));
+    if (this.settings.strict) throw new TreeError([this.nodeNotFound(id)]);
+    const content = { environment: this.settings.defaultEnvironment, classes: [], states: [], pillars: EMPTY_MAP };
+    return this.resolved(id, content, [{ ...this.nodeNotFound(id), severity: "warning" }]);
+  }
+
+  /** Walks a node's classes, and merges nothing yet. Throws a `TreeError` when there is not exactly one such node. */
+  walk(id: string, inputs?: NodeInputs): Resolution {
+    const definition = this.tree.findNode(id);
+    if (definition === undefined) throw new TreeError([this.nodeNotFound(id)]);
+    return this.begin(id, definition, inputs);
+  }
+
+  private begin(id: string, definition: NodeDefinition, inputs: NodeInputs | undefined): Resolution {
+    return definition.begin({
+      inputs: this.inputsOf(id, inputs),
+      mode: this.mode,
+      findings: new Findings(this.settings, this.options.keepsNotes),
+      inventory: () => {
+        this.inventory ??= this.kept.inventoryFor(this);
+        return this.inventory;
+      },
+    });
+  }
+
+  private attemptWith(id: string, begin: () => Resolution): Attempt {
+    try {
+      const resolution = begin();
+      const content = resolution.finish();
+      const { diagnostics } = resolution;
+      return { id, node: content && this.resolved(id, content, diagnostics), diagnostics, resolution };
+    } catch (error) {
+      return { id, node: undefined, diagnostics: diagnosticsOf(error), resolution: undefined };
+    }
+  }
+
+  private resolved(id: string, content: NodeContent, warnings: readonly Diagnostic[]): ResolvedNode {
+    const revision = this.options.showsRevision ? this.tree.cache.files.revision : undefined;
+    return new ResolvedNode(id, content, warnings, this.settings.metadata, revision);
+  }
+
+  private nodeNotFound(id: string): Diagnostic {
+    const message = `there is no node "${id}" in ${this.settings.nodesDir}/`;
+    return diagnostic("error", "node-not-found", message, [], this.tree.nodes().suggest(id));
+  }
+}

@@ -1,0 +1,33 @@
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import type { Expander } from "../expand/expander.js";
+import { expandName } from "../hierarchy/class-name.js";
+import type { Hierarchy } from "../hierarchy/hierarchy.js";
+import type { Mention } from "../hierarchy/resolution.js";
+
+/** Every state that a file names, in class order. A report leaves out a name that it cannot know. */
+export function stateMentions(
+  { visits }: Hierarchy,
+  expander: Expander,
+  report: (found: Diagnostic) => void,
+): Mention[] {
+  const mentions: Mention[] = [];
+  for (const visit of visits) {
+    for (const name of visit.document.states) {
+      const text = typeof name.value === "string" ? name.value : expandName(name, "a state", expander, report);
+      if (typeof text !== "string") continue;
+      const takesBack = text.startsWith("~");
+      mentions.push({ text: takesBack ? text.slice(1) : text, takesBack, name, visit });
+    }
+  }
+  return mentions;
+}
+
+/** The first mention of each is kept, and `~name` takes back an earlier one. */
+export function joinStates(mentions: readonly Mention[]): string[] {
+  const states = new Set<string>();
+  for (const { text, takesBack } of mentions) {
+    if (takesBack) states.delete(text);
+    else states.add(text);
+  }
+  return [...states];
+}
