@@ -11,10 +11,13 @@ const FLAGS = [
   ...["--trust-model", "always", "--no-random-seed-file"],
 ];
 
+/** The key is not there; it is locked; the message wants a passphrase. */
+const KEY_TROUBLES = ["NO_SECKEY", "pkdecrypt_failed", "NEED_PASSPHRASE_SYM"];
+
 /** A byte order mark is part of a secret. */
 const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
-/** The plaintext of one armoured block. */
+/** The plaintext of one armoured block. It takes a run of its own, since gpg refuses several messages in one. */
 export function decryptBlock(block: string, keydir: string, timeoutMs: number): string | Failure {
   const run = runProgram("gpg", ["--homedir", keydir, ...FLAGS, "--decrypt"], {
     env: process.env,
@@ -26,7 +29,7 @@ export function decryptBlock(block: string, keydir: string, timeoutMs: number): 
   });
   if (run.outcome !== "exited") return unfinished("gpg", run, timeoutMs);
   // These keywords are gpg's interface for programs, the same in every language.
-  const status = new Set(run.stderr.match(/(?<=^\[GNUPG:\] )\w+/gm));
+  const status = new Set(run.stderr.match(/(?<=^\[GNUPG:\] (?:ERROR )?)(?!ERROR)\w+/gm));
   const opened = run.status !== null && status.has("DECRYPTION_OKAY") && !status.has("DECRYPTION_FAILED");
   if (run.status !== 0 && !opened) return failureOf(status, keydir);
   try {
@@ -37,7 +40,7 @@ export function decryptBlock(block: string, keydir: string, timeoutMs: number): 
 }
 
 function failureOf(status: ReadonlySet<string>, keydir: string): Failure {
-  const wantsKey = status.has("NO_SECKEY") || status.has("NEED_PASSPHRASE_SYM");
+  const wantsKey = KEY_TROUBLES.some((keyword) => status.has(keyword));
   // gpg gives DECRYPTION_INFO once one of its keys has fitted, so any failure after that is the message's own.
   if (wantsKey && !status.has("DECRYPTION_INFO")) {
     const help = `"gpg --homedir ${keydir} --list-secret-keys" must show its key to this user, with no passphrase on it`;

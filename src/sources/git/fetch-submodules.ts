@@ -6,14 +6,22 @@ import { isLocal, submoduleUrl } from "./url.js";
 
 const MOST_NESTING = 10;
 
+/** A failure this slow, such as an old tag's host that no longer answers, must not hold up every fetch. */
+const SLOW_FAILURE_MS = 10_000;
+const SLOW_RETRY_MS = 15 * 60 * 1000;
+
 /** A branch chooses its submodules' URLs, so they get no transport that runs a command or reads the master's disk. */
 const REMOTE_PROTOCOLS = "ssh:https:http:git";
+
+type Problem = Omit<Gap, "paths">;
 
 /** Fetches the pinned commits of submodules into the mirror's own repository, so that one store has every object. */
 export class SubmoduleFetch {
   private readonly objects: ObjectStore;
-  /** What came of each pinned commit, by its URL and id: git's complaint, or undefined. */
-  private readonly outcomes = new Map<string, string | undefined>();
+  /** What came of each pinned commit, by its URL and id. */
+  private readonly outcomes = new Map<string, Problem | undefined>();
+  /** The complaint about each URL that could not be fetched at all, and when to try it again. */
+  private readonly unreachable = new Map<string, Problem>();
 
   constructor(private readonly bare: BareRepository) {
     this.objects = new ObjectStore({ ...bare.options, name: "the mirror" });
@@ -30,39 +38,46 @@ export class SubmoduleFetch {
   complete(commit: string, url: string, depth: number = 0): Gap | undefined {
     const urls = this.declaredUrls(commit);
     const paths: string[] = [];
-    let complaint = "";
+    let first: Problem | undefined;
     for (const { path, kind, object } of this.objects.entries(commit)) {
       const written = kind === "submodule" ? urls.get(path) : undefined;
       if (written === undefined) continue;
       const problem = this.problemWith(object, submoduleUrl(written, url), isLocal(url), depth);
       if (problem === undefined) continue;
       paths.push(path);
-      complaint ||= `the submodule ${path} cannot be fetched: ${problem}`;
+      first ??= { ...problem, complaint: `the submodule ${path} cannot be fetched: ${problem.complaint}` };
     }
-    return paths.length === 0 ? undefined : { paths, complaint };
+    return first && { ...first, paths };
   }
 
-  private problemWith(commit: string, url: string, mayBeLocal: boolean, depth: number): string | undefined {
-    if (depth >= MOST_NESTING) return `submodules are nested more than ${MOST_NESTING} deep`;
+  private problemWith(commit: string, url: string, mayBeLocal: boolean, depth: number): Problem | undefined {
+    if (depth >= MOST_NESTING) return { complaint: `submodules are nested more than ${MOST_NESTING} deep`, retryAt: 0 };
     const key = `${commit} ${mayBeLocal} ${url}`;
     if (!this.outcomes.has(key)) {
-      this.outcomes.set(key, this.pin(commit, url, mayBeLocal) ?? this.complete(commit, url, depth + 1)?.complaint);
+      this.outcomes.set(key, this.pin(commit, url, mayBeLocal) ?? this.complete(commit, url, depth + 1));
     }
     return this.outcomes.get(key);
   }
 
   /** Gets a commit under a ref of its own, which tells that it is whole and keeps git from pruning it. */
-  private pin(commit: string, url: string, mayBeLocal: boolean): string | undefined {
+  private pin(commit: string, url: string, mayBeLocal: boolean): Problem | undefined {
     const pinned = `refs/pinned/${commit}`;
     if (this.bare.attempt(["rev-parse", "--verify", "--quiet", `${pinned}^{commit}`]).ok) return undefined;
+    const source = `${mayBeLocal} ${url}`;
+    if (this.unreachable.has(source)) return this.unreachable.get(source);
+    const began = Date.now();
     const env = { GIT_ALLOW_PROTOCOL: mayBeLocal ? `${REMOTE_PROTOCOLS}:file` : REMOTE_PROTOCOLS };
     if (this.bare.fetch(url, [`+${commit}:${pinned}`], env) === undefined) return undefined;
     // Some servers give only what a branch or a tag names.
     const everything = ["+refs/heads/*:refs/submodule/heads/*", "+refs/tags/*:refs/submodule/tags/*"];
     const complaint = this.bare.fetch(url, everything, env);
-    if (complaint !== undefined) return complaint;
+    if (complaint !== undefined) {
+      const wasSlow = Date.now() - began > SLOW_FAILURE_MS;
+      this.unreachable.set(source, { complaint, retryAt: wasSlow ? Date.now() + SLOW_RETRY_MS : 0 });
+      return this.unreachable.get(source);
+    }
     const isThere = this.bare.attempt(["update-ref", pinned, `${commit}^{commit}`]).ok;
-    return isThere ? undefined : `its repository lacks the commit ${commit.slice(0, 12)}`;
+    return isThere ? undefined : { complaint: `its repository lacks the commit ${commit.slice(0, 12)}`, retryAt: 0 };
   }
 
   /** The URL of each submodule, by its path. */

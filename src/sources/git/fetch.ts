@@ -93,9 +93,11 @@ function fetchRefs({ url }: Remote, bare: BareRepository, before: readonly Ref[]
   const submodules = new SubmoduleFetch(bare);
   const toComplete = submodules.withSubmodules(refs.map(({ commit }) => commit).filter((commit) => !whole.has(commit)));
   return refs.map((ref) => {
-    const gap = toComplete.has(ref.commit) ? submodules.complete(ref.commit, url) : undefined;
-    if (gap === undefined) return ref;
+    if (!toComplete.has(ref.commit)) return ref;
     const earlier = before.find(({ kind, name }) => kind === ref.kind && name === ref.name);
+    if (earlier?.commit === ref.commit && Date.now() < (earlier.gap?.retryAt ?? 0)) return earlier;
+    const gap = submodules.complete(ref.commit, url);
+    if (gap === undefined) return ref;
     return { ...ref, gap, lastWhole: earlier?.gap === undefined ? earlier?.commit : earlier.lastWhole };
   });
 }

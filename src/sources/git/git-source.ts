@@ -12,7 +12,7 @@ import { GitTree, type Located } from "./git-tree.js";
 import { Mirror } from "./mirror.js";
 import { isSince, type MirrorState, type Ref, repositoryFolder } from "./mirror-state.js";
 import { ObjectStore } from "./object-store.js";
-import { scrubbed } from "./url.js";
+import { shownUrl } from "./url.js";
 
 export interface GitSourceOptions {
   readonly url: string;
@@ -89,7 +89,7 @@ export class GitSource {
     const folder = resolve(cachedir, "pillarclass", "git", createHash("sha256").update(url).digest("hex").slice(0, 32));
     const fetchScript = options.fetchScript ?? join(fileURLToPath(import.meta.url), "..", "git-fetch.js");
     const intervalMs = Math.max(SHORTEST_INTERVAL_MS, updateInterval * 1000);
-    this.url = scrubbed(url, url);
+    this.url = shownUrl(url);
     this.waitMs = wait * 1000;
     this.mirror = new Mirror({ url, folder, fetchScript, intervalMs });
     const repair = (): void => this.repair();

@@ -5,6 +5,8 @@ import { join } from "node:path";
 export interface Gap {
   readonly paths: readonly string[];
   readonly complaint: string;
+  /** They are not tried again before this time. */
+  readonly retryAt: number;
 }
 
 /** A branch or a tag. */

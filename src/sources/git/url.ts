@@ -1,15 +1,20 @@
 /** Text with the user, password and query of each URL in it taken out. A token can stand in any of the three. */
 export function withoutCredentials(text: string): string {
-  return text.replace(/(:\/\/)\S*@/g, "$1").replace(/(:\/\/[^\s?]*)\?[^\s'"]*/g, "$1");
+  return text.replace(/(:\/\/)(?!\/)\S*@/g, "$1").replace(/(:\/\/[^\s?]*)\?[^\s'"]*/g, "$1");
+}
+
+/** A whole URL with no credentials. Unlike one inside a sentence, it may hold spaces. */
+export function shownUrl(url: string): string {
+  return withoutCredentials(url.replaceAll(" ", "%20"));
 }
 
 /** What git said about a remote. It may quote a part of the credentials alone, when it has misread the URL. */
 export function scrubbed(complaint: string, url: string): string {
-  const userInfo = /:\/\/(.*)@/s.exec(url)?.[1] ?? "";
+  const userInfo = /:\/\/(?!\/)(.*)@/s.exec(url)?.[1] ?? "";
   // An ssh user such as "git" is no secret, and hiding that word would garble the message.
   const secret = url.startsWith("ssh://") ? userInfo.replace(/^[^:]*/, "") : userInfo;
   const parts = secret.split(/[:/@?#\s]/).filter((part) => part !== "");
-  let text = withoutCredentials(complaint.replaceAll(url, withoutCredentials(url.replace(/\s/g, ""))));
+  let text = withoutCredentials(complaint.replaceAll(url, shownUrl(url)));
   for (const part of parts) text = text.replaceAll(part, "***");
   return text;
 }

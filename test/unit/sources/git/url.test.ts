@@ -6,6 +6,7 @@ test.each([
   ["https://t0ken@example.com/a.git", "https://example.com/a.git"],
   ["https://deploy:a/b@c@example.com/a.git", "https://example.com/a.git"],
   ["https://example.com/a.git?token=t0ken", "https://example.com/a.git"],
+  ["file:///srv/a@b.git", "file:///srv/a@b.git"],
   ["git@example.com:ops/a.git", "git@example.com:ops/a.git"],
 ])("%s is shown as %s", (url, shown) => {
   expect(withoutCredentials(`cannot read '${url}' now`)).toBe(`cannot read '${shown}' now`);
