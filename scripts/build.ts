@@ -1,47 +1,123 @@
+// Builds dist/. Every dependency is bundled, so dist/ runs with no node_modules beside it.
+//
+//   cli.js, ansible.js, ...   launchers: they check Node's version, and start a program of the bundle
+//   index.js                  the library: the bundle's exports, with no launcher and no code cache
+//   pillarclass.cjs           all of src/; a module runs only once a program needs it
+//   yaml.cjs, ajv.cjs, ...    the libraries that are loaded on first use
+//
+// It is all CommonJS, since Node takes longer to start an ES module, and gives it no code cache.
 import { execSync } from "node:child_process";
-import { cpSync, rmSync, writeFileSync } from "node:fs";
-import { buildSync } from "esbuild";
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { type BuildOptions, build, type Plugin } from "esbuild";
 import { notices } from "./notices.js";
 import { buildValidators } from "./validators.js";
 
-rmSync("dist", { recursive: true, force: true });
-const inValidators = buildValidators();
+const PROGRAMS = {
+  cli: "./src/cli/main.ts",
+  ansible: "./src/cli/ansible-main.ts",
+  "salt-engine": "./src/hosts/salt/engine-main.ts",
+  //  "git-fetch": "./src/sources/git/fetch-main.ts",
+};
+const LIBRARY = "./src/index.ts";
+const GRAPHVIZ = "@hpcc-js/wasm-graphviz";
 
-// Bundled, because loading the dependencies file by file would double the time of a start.
-const { metafile } = buildSync({
-  entryPoints: {
-    ansible: "src/cli/ansible-main.ts",
-    cli: "src/cli/main.ts",
-    index: "src/index.ts",
-    "salt-engine": "src/hosts/salt/engine-main.ts",
-    "salt-watchdog": "src/hosts/salt/watchdog.ts",
-  },
-  outdir: "dist",
+const COMMON = {
   bundle: true,
-  splitting: true,
-  format: "esm",
+  format: "cjs",
   platform: "node",
-  target: "node20",
-  external: ["@hpcc-js/wasm-graphviz"],
-  // yaml's build for Node reads process.env for every token. Its other build is the same code without that.
-  alias: { yaml: "./node_modules/yaml/browser/index.js" },
-  // The CommonJS dependencies call `require` for Node's own modules.
-  banner: {
-    js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
-  },
+  target: "node18.19",
   metafile: true,
   logLevel: "warning",
-});
+} as const satisfies BuildOptions;
 
-buildSync({
-  entryPoints: ["src/libraries/*.cjs"],
+const BUNDLE = {
+  ...COMMON,
   outdir: "dist",
   outExtension: { ".js": ".cjs" },
-  bundle: true,
-  platform: "node",
-  alias: { yaml: "./node_modules/yaml/browser/index.js" },
-});
+  sourcemap: true,
+  // `import()` would start the loader of ES modules, which the code cache's scripts cannot reach.
+  supported: { "dynamic-import": false },
+  define: { "import.meta.url": "bundleUrl" },
+  banner: { js: '"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;' },
+  alias: {
+    "node:module": "./scripts/bundled-require.cjs",
+    // yaml's build for Node reads process.env for every token. Its other build is the same code without that.
+    yaml: "./node_modules/yaml/browser/index.js",
+  },
+} as const satisfies BuildOptions;
 
-execSync("tsc --project tsconfig.types.json", { stdio: ["ignore", 2, 2] });
-writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices([...inValidators, ...Object.keys(metafile.inputs)]));
+const graphvizApart: Plugin = {
+  name: "graphviz-apart",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: new RegExp(`^${GRAPHVIZ}$`) }, () => ({ path: "./graphviz.cjs", external: true })),
+};
+
+function fromText(contents: string): BuildOptions {
+  return { stdin: { contents, resolveDir: "." } };
+}
+
+/** Gives the files that it bundled. */
+async function buildPrograms(): Promise<string[]> {
+  const starts = Object.entries({ ...PROGRAMS, index: LIBRARY }).map(
+    ([name, file]) => `exports["${name}"] = () => require("${file}");`,
+  );
+  const { metafile } = await build({
+    ...BUNDLE,
+    ...fromText(starts.join("\n")),
+    outdir: undefined,
+    outfile: "dist/pillarclass.cjs",
+    plugins: [graphvizApart],
+  });
+  return Object.keys(metafile.inputs);
+}
+
+/** Gives the files that it bundled. */
+async function buildLibraries(): Promise<string[]> {
+  const files = readdirSync("src/libraries").filter((file) => file.endsWith(".cjs"));
+  const entryPoints = files.map((file) => `src/libraries/${file}`);
+  const results = await Promise.all([
+    build({ ...BUNDLE, entryPoints }),
+    // Nearly all of it is one string of WebAssembly, which a map would only repeat.
+    build({ ...BUNDLE, entryPoints: { graphviz: GRAPHVIZ }, sourcemap: false }),
+  ]);
+  return results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+}
+
+function buildLauncher(program: string): Promise<unknown> {
+  return build({
+    ...COMMON,
+    ...fromText(`import { launch } from "./src/launcher/launch.ts"; launch("${program}", __dirname, require);`),
+    outfile: `dist/${program}.js`,
+    target: "node8",
+    banner: { js: '#!/usr/bin/env node\n"use strict";' },
+  });
+}
+
+/** Each name is spelled out, since that is how Node finds what an ES module may import from CommonJS. */
+async function buildIndex(): Promise<void> {
+  const { metafile } = await build({ entryPoints: [LIBRARY], format: "esm", metafile: true, write: false });
+  const names = Object.values(metafile.outputs).flatMap((output) => output.exports);
+  const exported = names.map((name) => `exports.${name} = library.${name};\n`).join("");
+  writeFileSync("dist/index.js", `"use strict";\nconst library = require("./pillarclass.cjs").index();\n${exported}`);
+}
+
+/** esbuild escapes all but regular expressions. With one wide character left, V8 would hold the whole source wide. */
+function escapeToAscii(file: string): void {
+  const escapeUnit = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  writeFileSync(file, readFileSync(file, "utf8").replace(/[\u0080-\uffff]/g, escapeUnit));
+}
+
+rmSync("dist", { recursive: true, force: true });
+const bundled = [...buildValidators(), ...(await buildPrograms()), ...(await buildLibraries())];
+for (const file of readdirSync("dist")) if (file.endsWith(".cjs")) escapeToAscii(`dist/${file}`);
+await Promise.all([
+  ...Object.keys(PROGRAMS).map(buildLauncher),
+  buildIndex(),
+  // The watchdog is a thread of every engine, so it stays apart from the bundle, and small.
+  build({ ...COMMON, entryPoints: { "salt-watchdog": "src/hosts/salt/watchdog.ts" }, outdir: "dist" }),
+]);
+for (const program of ["cli", "ansible"]) chmodSync(`dist/${program}.js`, 0o755);
+writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices(bundled));
 cpSync("src/hosts/salt/python", "dist/salt", { recursive: true, filter: (path) => !path.includes("__pycache__") });
+execSync("tsc --project tsconfig.types.json", { stdio: ["ignore", 2, 2] });

@@ -22,7 +22,7 @@ async function run({ list, host }: Options, command: Command): Promise<void> {
   else await print(`${toJson(data, process.stdout.isTTY ? JSON_INDENT : "")}\n`);
 }
 
-await runProgram(
+void runProgram(
   new Command("pillarclass-ansible")
     .description("An Ansible inventory script for the tree at $PILLARCLASS_ROOT, else the nearest one upward.")
     .version(manifest.version)

@@ -31,4 +31,4 @@ const program = new Command("pillarclass")
 const commands = [addResolve, addTop, addInventory, addNodes, addExplain, addDiff, addCheck, addGraph, addSaltCommands];
 for (const add of commands) add(program);
 
-await runProgram(program);
+void runProgram(program);

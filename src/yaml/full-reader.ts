@@ -15,6 +15,8 @@ import { NO_BREAK_SPACE } from "./syntax-error.js";
 
 type ValueNode = Exclude<ParsedNode, Alias.Parsed>;
 
+const MERGE_TAG = `${CORE_TAG}merge`;
+
 /** Where an ordinary space would have made a list entry or a key. */
 const PASTED_SPACE = /^-?\u00a0|:\u00a0|\u00a0$/;
 
@@ -63,6 +65,8 @@ class FullReader {
       return this.builder.refuse(`unknown tag${named}`, start, help);
     }
     if (this.yaml.isScalar(node)) {
+      // sops writes its merge keys so.
+      if (isKey && tag === MERGE_TAG && node.source === MERGE_KEY) return this.textOf(node);
       const value = taggedScalar(this.textOf(node), tag, this.builder.flavour);
       if (value !== undefined) return value;
     } else if (tag === CORE_TAG + (this.yaml.isSeq(node) ? "seq" : "map")) {
@@ -115,7 +119,7 @@ class FullReader {
       const [keyOffset] = keyNode.range;
       const key = this.read(keyNode, depth, true);
       const value = this.read(valueNode, depth);
-      if (key === MERGE_KEY && this.isPlain(keyNode)) {
+      if (key === MERGE_KEY && (this.isPlain(keyNode) || keyNode.tag === MERGE_TAG)) {
         map.merge(value, keyOffset);
       } else if (isScalar(key)) {
         // A value that is left out is taken to be written at its key.

@@ -23,9 +23,11 @@ const blocks = fc
   )
   .map(([style, indicator, body]) => `k: ${style}${indicator}\n${body}`);
 
-const mergeKeys = joined(["<<: *a", "<<: *b", "<<: [*a, *b]", "<<: {z: 0}", "x: 3", "y: 4", "w: 5"], 3, ", ").map(
-  (entries) => `a: &a {x: 1, v: 1}\nb: &b {y: 2, x: 2}\nk: {${entries}}`,
-);
+const mergeKeys = joined(
+  ["<<: *a", "<<: *b", "<<: [*a, *b]", "<<: {z: 0}", "!!merge <<: *a", "x: 3", "y: 4", "w: 5"],
+  3,
+  ", ",
+).map((entries) => `a: &a {x: 1, v: 1}\nb: &b {y: 2, x: 2}\nk: {${entries}}`);
 
 const LINES = [
   "a:",
