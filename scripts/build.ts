@@ -16,7 +16,7 @@ const PROGRAMS = {
   cli: "./src/cli/main.ts",
   ansible: "./src/cli/ansible-main.ts",
   "salt-engine": "./src/hosts/salt/engine-main.ts",
-  //  "git-fetch": "./src/sources/git/fetch-main.ts",
+  "git-fetch": "./src/sources/git/fetch-main.ts",
 };
 const LIBRARY = "./src/index.ts";
 const GRAPHVIZ = "@hpcc-js/wasm-graphviz";
@@ -52,7 +52,7 @@ const graphvizApart: Plugin = {
     onResolve({ filter: new RegExp(`^${GRAPHVIZ}$`) }, () => ({ path: "./graphviz.cjs", external: true })),
 };
 
-function fromText(contents: string): BuildOptions {
+function fromText(contents: string): Pick<BuildOptions, "stdin"> {
   return { stdin: { contents, resolveDir: "." } };
 }
 
