@@ -46,10 +46,10 @@ export class Keyring {
     this.timeoutMs = Math.max(1, Math.round(timeout * 1000));
     this.decryptsPgp = gpgKeydir !== undefined;
     this.id = JSON.stringify([this.gpgKeydir, this.ageKeyFile]);
-    this.texts = caches.shared(`PGP strings ${this.id}`);
-    this.blocks = caches.shared(`PGP blocks ${this.id}`);
-    this.files = caches.shared(`SOPS files ${this.id}`);
-    this.failures = caches.shared(`failed decryptions ${this.id}`);
+    this.texts = caches.shared("PGP strings", this.id);
+    this.blocks = caches.shared("PGP blocks", this.id);
+    this.files = caches.shared("SOPS files", this.id);
+    this.failures = caches.shared("failed decryptions", this.id);
   }
 
   /** A string with its PGP messages decrypted, as by Salt's gpg renderer. Throws a `DecryptError` at `position`. */

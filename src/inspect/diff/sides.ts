@@ -4,13 +4,14 @@ import { diagnosticsOf, TreeError } from "../../diagnostics/tree-error.js";
 import { Engine, openEngine } from "../../engine/engine.js";
 import type { Request } from "../../engine/request.js";
 import type { Overrides } from "../../hierarchy/settings.js";
-import { GitFiles } from "../../sources/git/git-files.js";
-import { Repository } from "../../sources/git/repository.js";
+import { Checkout, NoCheckout } from "../../sources/git/checkout.js";
+import { GitFiles } from "../../sources/git/files.js";
 
 /** One of the two states of a tree that are compared. */
 export interface Side {
   readonly name: string;
   readonly request: Request;
+  /** The files, where git supplies some or all of them. */
   readonly revision: GitFiles | undefined;
 }
 
@@ -60,6 +61,19 @@ export function openSides(
   working: () => Engine,
   overrides: Overrides,
 ): [Side, Side] {
+  const checkouts = new Map<string, Checkout | NoCheckout>();
+  const checkoutAround = (root: string): Checkout | NoCheckout => {
+    const checkout = checkouts.get(root) ?? Checkout.around(root);
+    checkouts.set(root, checkout);
+    return checkout;
+  };
+  // The nodes that a sparse checkout leaves out would otherwise seem to be removed.
+  const withWholeCheckout = (engine: Engine): Engine => {
+    const { root } = engine.files;
+    const checkout = checkoutAround(root);
+    const files = checkout instanceof NoCheckout ? undefined : checkout.workingFiles(root, engine.caches);
+    return files instanceof GitFiles ? new Engine(files, overrides, engine.caches) : engine;
+  };
   const named = (name: string, mayBeFolder: boolean): Side => {
     const folder = mayBeFolder && isFolder(name);
     let root = ".";
@@ -68,23 +82,28 @@ export function openSides(
     } catch (error) {
       if (!folder) throw error;
     }
-    const repository = Repository.around(root);
-    const commit = typeof repository === "string" ? undefined : repository.commit(name);
+    const checkout = checkoutAround(root);
+    const commit = checkout instanceof NoCheckout ? undefined : checkout.commit(name);
     if (folder && commit !== undefined) {
       const help = `write ./${name} for the folder, or ${name}~0 for the revision`;
       throw new UnknownSide(`"${name}" is both a folder and a git revision`, help);
     }
-    if (folder) return open(name, () => openEngine(name, overrides));
-    if (typeof repository === "string") {
+    if (folder) return open(name, () => withWholeCheckout(openEngine(name, overrides)));
+    if (checkout instanceof NoCheckout) {
       const message = `${mayBeFolder ? `"${name}" is not a folder, and ` : ""}git finds no repository at ${root}`;
-      throw new UnknownSide(message, `to do without git, name a folder to compare with; git says "${repository}"`);
+      throw new UnknownSide(
+        message,
+        `to do without git, name a folder to compare with; git says "${checkout.complaint}"`,
+      );
     }
     if (commit === undefined && name === "HEAD")
       throw new UnknownSide("nothing is committed yet", "commit the tree first");
     if (commit === undefined) throw new UnknownSide(`"${name}" is neither a folder nor a git revision`, helpFor(name));
-    return open(name, () => new Engine(new GitFiles(root, repository, commit), overrides));
+    const { caches } = working();
+    return open(name, () => new Engine(checkout.filesAt(root, commit, caches), overrides, caches));
   };
   const [before, after] = names;
   const earlier = named(before ?? "HEAD", before !== undefined);
-  return [earlier, after === undefined ? open("the working tree", working) : named(after, true)];
+  if (after !== undefined) return [earlier, named(after, true)];
+  return [earlier, open("the working tree", () => withWholeCheckout(working()))];
 }

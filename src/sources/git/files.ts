@@ -51,8 +51,7 @@ export class GitFiles implements Files {
     if (item === undefined) return this.disk.stamp(real);
     const timeless = { device: 0, inode: 0, changed: 0 };
     if (item.kind !== "file") return { kind: "folder", size: 0, ...timeless };
-    const blob = { object: item.object, size: this.tree.size(item, this.readAheadRoot()) };
-    return { kind: "file", ...blob, ...timeless };
+    return { kind: "file", size: this.tree.size(item, this.readAheadRoot()), object: item.object, ...timeless };
   }
 
   list(folder: string): Entry[] {
@@ -89,7 +88,7 @@ export class GitFiles implements Files {
   }
 
   private noted(real: string): string {
-    if (!isWithin(real, this.tree.top)) this.outside.add(real);
+    if (this.diskUse === "outside") this.outside.add(real);
     return real;
   }
 
