@@ -48,10 +48,10 @@ function compareDicts(before: PyValue, after: PyValue): Dict {
   const [old, fresh] = [asDict(before), asDict(after)];
   const changes = newDict();
   for (const [key, value] of fresh) {
+    spend(2);
     const earlier = itemOf(old, key);
     if (earlier === undefined) setItem(changes, key, dictOf({ old: "", new: value }));
     else if (!equals(earlier, value)) setItem(changes, key, dictOf({ old: earlier, new: value }));
-    else spend(1);
   }
   for (const [key, value] of old) {
     if (itemOf(fresh, key) === undefined) setItem(changes, key, dictOf({ new: "", old: value }));

@@ -2,7 +2,7 @@ import { SourceFile } from "../../../diagnostics/source.js";
 import { diagnosticsOf } from "../../../diagnostics/tree-error.js";
 import type { Format } from "../../../jinja/library/library.js";
 import type { Definitions } from "../../../jinja/python/builtins.js";
-import { fail } from "../../../jinja/python/fuel.js";
+import { fail, scanned } from "../../../jinja/python/fuel.js";
 import { dumpJson } from "../../../jinja/python/json.js";
 import { type Named, type PyValue, truthy, unmarked } from "../../../jinja/python/objects.js";
 import { asText } from "../../../jinja/python/text.js";
@@ -60,6 +60,11 @@ function deserialize(_scope: Scope, args: readonly PyValue[], named: Named): PyV
   }
 }
 
+function base64Decode(_scope: Scope, text: PyValue): string {
+  if (/=\s*[^=\s]/.test(scanned(asText(text)))) needsSalt("base64 that goes on after its padding");
+  return decodeBase64(text) ?? needsSalt("bytes that are not UTF-8");
+}
+
 function digest(_scope: Scope, text: PyValue, checksum: PyValue = "md5"): string {
   const algorithm = asText(checksum);
   if (!["md5", "sha256", "sha512"].includes(algorithm)) fail('"hashutil.digest" takes md5, sha256 or sha512');
@@ -68,8 +73,7 @@ function digest(_scope: Scope, text: PyValue, checksum: PyValue = "md5"): string
 
 /** Functions that turn a value into a string, or back. */
 export const ENCODING: Definitions<Scope> = {
-  "hashutil.base64_b64decode|hashutil.base64_decodestring(instr)": (_, text) =>
-    decodeBase64(text) ?? needsSalt("bytes that are not UTF-8"),
+  "hashutil.base64_b64decode|hashutil.base64_decodestring(instr)": base64Decode,
   "hashutil.base64_b64encode(instr)": (_, text) => bytesOf(text).toString("base64"),
   "hashutil.base64_encodestring(instr)": (_, text) =>
     bytesOf(text)

@@ -6,32 +6,34 @@ const MOST_MILLISECONDS = 2000;
 
 export type TextTest = (text: string) => boolean;
 
+/** Searches need this too, since a pattern that is too large is only found out at its first one. */
+function supported<Result>(work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+    // JavaScript's own messages quote the pattern before the reason.
+    throw new TargetError("unsupported", `a pattern is invalid or not supported (${error.message.split(": ").at(-1)})`);
+  }
+}
+
 export function exactTest(pattern: string): TextTest {
   return (text) => text === pattern;
 }
 
 export function globTest(pattern: string): TextTest {
   if (!isGlob(pattern)) return exactTest(pattern);
-  const regex = globRegex(pattern);
-  return (text) => regex.test(text);
-}
-
-function compile(pattern: string): RegExp {
-  try {
-    const regex = pythonRegex(pattern);
-    return new RegExp(regex, `${regex.flags}y`);
-  } catch (error) {
-    if (!(error instanceof SyntaxError)) throw error;
-    throw new TargetError("unsupported", `a regular expression is invalid or not supported (${error.message})`);
-  }
+  const regex = supported(() => globRegex(pattern));
+  return (text) => supported(() => regex.test(text));
 }
 
 /** Python's `re.match`, which is anchored at the start alone. */
 export function regexTest(pattern: string): TextTest {
-  const regex = compile(pattern);
+  const unanchored = supported(() => pythonRegex(pattern));
+  const regex = new RegExp(unanchored, `${unanchored.flags}y`);
   return (text) => {
     regex.lastIndex = 0;
-    const outcome = searchWithin(MOST_MILLISECONDS, regex, text.length, () => regex.test(text));
+    const outcome = supported(() => searchWithin(MOST_MILLISECONDS, regex, text.length, () => regex.test(text)));
     if (outcome !== undefined) return outcome.result;
     throw new TargetError("too-slow", `a regular expression takes more than ${MOST_MILLISECONDS / 1000} seconds`);
   };
