@@ -87,6 +87,11 @@ describe("built-in functions", () => {
     expect(faultOf(`{{ ${expression} }}`).code).toBe("limit-exceeded");
   });
 
+  test("a glob with many stars is answered", () => {
+    const world = { __grains__: { long: "a".repeat(5000) } };
+    expect(render("{{ salt['grains.filter_by']({'*a' * 30 ~ 'b': 1}, 'long') }}", world).text).toBe("None");
+  });
+
   test("invalid JSON is a fault of the template", () => {
     expect(faultOf("{{ '{a: 1}' | load_json }}").code).toBe("template");
   });

@@ -13,16 +13,24 @@ const ESCAPED = '\0\x07\b\t\n\v\f\r\x1b"\\\x85\xa0\u2028\u2029';
 const ESCAPES = '0abtnvfre"\\N_LP';
 const NOT_ASCII = /[^ -~]|["\\]/gu;
 const NOT_PRINTABLE = /[^ -~\xa0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/u;
-/** Text that YAML 1.1 would read as something else. */
-const TYPED =
-  /^(?:|~|<<|=|[Nn]ull|NULL|[Yy]es|YES|[Nn]o|NO|[Tt]rue|TRUE|[Ff]alse|FALSE|[Oo]n|ON|[Oo]ff|OFF|[-+]?(?:0b[01_]+|0[0-7_]*|0x[\da-fA-F_]+|[1-9][\d_]*(?::[0-5]?\d)*|\d[\d_]*\.[\d_]*(?:[eE][-+]\d+)?|\d[\d_]*(?::[0-5]?\d)+\.[\d_]*|\.(?:inf|Inf|INF))|\.\d[\d_]*(?:[eE][-+]\d+)?|\.(?:nan|NaN|NAN)|\d{4}-\d\d-\d\d|\d{4}-\d\d?-\d\d?(?:[Tt]| +)\d\d?:\d\d:\d\d(?:\.\d*)?(?: *(?:Z|[-+]\d\d?(?::\d\d)?))?)$/;
+/** Text that YAML 1.1 would read as something else: a word, an integer, a float or a date. */
+const TYPED = [
+  /^(?:|~|<<|=|[Nn]ull|NULL|[Yy]es|YES|[Nn]o|NO|[Tt]rue|TRUE|[Ff]alse|FALSE|[Oo]n|ON|[Oo]ff|OFF)$/,
+  /^[-+]?(?:0b[01_]+|0[0-7_]*|0x[\da-fA-F_]+|[1-9][\d_]*(?::[0-5]?\d)*)$/,
+  /^[-+]?(?:\d[\d_]*\.[\d_]*(?:[eE][-+]\d+)?|\d[\d_]*(?::[0-5]?\d)+\.[\d_]*|\.(?:inf|Inf|INF))$/,
+  /^\.(?:\d[\d_]*(?:[eE][-+]\d+)?|nan|NaN|NAN)$/,
+  /^\d{4}-\d\d-\d\d$/,
+  /^\d{4}-\d\d?-\d\d?(?:[Tt]| +)\d\d?:\d\d:\d\d(?:\.\d*)?(?: *(?:Z|[-+]\d\d?(?::\d\d)?))?$/,
+];
 const BLOCK_SYNTAX = /^(?:---|\.\.\.|[ #,[\]{}&*!|>'"%@`]|[-?:](?: |$))|: |:$| #| $/;
 const FLOW_SYNTAX = /[,?[\]{}:]/;
 
 function doubleQuoted(text: string, escaped: RegExp): string {
   const body = replaceEach(text, escaped, ([character]) => {
     const short = ESCAPES[ESCAPED.indexOf(character)];
-    return short ? `\\${short}` : hexEscape(character).replace(/(?<=\\.).*/, (digits) => digits.toUpperCase());
+    if (short !== undefined) return `\\${short}`;
+    const long = hexEscape(character);
+    return long.slice(0, 2) + long.slice(2).toUpperCase();
   });
   return `"${body}"`;
 }
@@ -45,7 +53,8 @@ function scalar(value: PyValue, quote: (text: string) => string): string {
 function quoted(text: string, inFlow: boolean): string {
   spend(4 + (text.length >> 1));
   if (NOT_PRINTABLE.test(text)) return doubleQuoted(text, new RegExp(`${NOT_PRINTABLE.source}|["\\\\]`, "gu"));
-  const needsQuotes = TYPED.test(text) || BLOCK_SYNTAX.test(text) || (inFlow && FLOW_SYNTAX.test(text));
+  const isTyped = TYPED.some((shape) => shape.test(text));
+  const needsQuotes = isTyped || BLOCK_SYNTAX.test(text) || (inFlow && FLOW_SYNTAX.test(text));
   return needsQuotes ? singleQuoted(text) : text;
 }
 
@@ -78,7 +87,8 @@ function dump(marked: PyValue, flow: boolean | null, margin: number, depth: numb
     const item = value.get(key) ?? null;
     const indent = item instanceof Map ? 2 : 0;
     const name = scalar(key, (written) => quoted(written, inline));
-    return `${name}:${inline || isInline(item, flow) ? " " : newline(indent)}${inner(item, indent)}`;
+    const gap = inline || isInline(item, flow) ? " " : newline(indent);
+    return `${name}:${gap}${inner(item, indent)}`;
   });
   return inline ? `{${text}}` : text;
 }
