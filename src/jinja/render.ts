@@ -1,32 +1,45 @@
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
-import type { SourceFile } from "../diagnostics/source.js";
-import { fault } from "../diagnostics/tree-error.js";
-import { checkTextLength, Fault, metered } from "./python/fuel.js";
+import { fault, TreeError } from "../diagnostics/tree-error.js";
+import { checkTextLength, Fault, metered, UnknownUsed } from "./python/fuel.js";
+import type { Environment } from "./runtime/environment.js";
+import { INTERPRETER } from "./runtime/executor.js";
 import { renderFile } from "./runtime/files.js";
 import { Output } from "./runtime/output.js";
-import { type Environment, Run } from "./runtime/run.js";
+import type { TrackedRead } from "./runtime/read-log.js";
+import { Run } from "./runtime/run.js";
+import type { Template } from "./syntax/ast.js";
 
 export interface Rendered {
   readonly output: Output;
   readonly warnings: readonly Diagnostic[];
+  /** The calls that gave unknown values. */
+  readonly unanswered: readonly Diagnostic[];
+  readonly reads: readonly TrackedRead[];
   /** Whether the same variables and files might give other text. */
   readonly volatile: boolean;
 }
 
 /** Throws a `TreeError`, or `CopiesNeeded` if the template changes a value that its `CopyOnWrite` did not copy. */
-export function render(source: SourceFile, environment: Environment): Rendered {
-  const run = new Run(environment, source);
-  const output = new Output(source);
+export function render(template: Template, environment: Environment): Rendered {
+  const run = new Run(environment, INTERPRETER, template.source);
+  const output = new Output(template.source);
   try {
-    metered(run, () => renderFile(run, source, undefined, output));
+    metered(run, () => renderFile(run, template, undefined, output));
     checkTextLength(Buffer.byteLength(output.text));
   } catch (error) {
-    if (error instanceof Fault) throw fault(error.code, error.message, run.positions(), error.help);
+    if (error instanceof Fault) throw new TreeError([run.errorOf(error)]);
+    if (error instanceof UnknownUsed) throw fault("template", "the template needs an unknown value", run.positions());
     // Each kind of nesting has its limit, but all of them at once, under a caller that is deep itself, can fill the stack.
-    if (error instanceof RangeError && /call stack/.test(error.message)) {
-      throw fault("limit-exceeded", "the template is nested too deep", run.positions());
+    if (error instanceof RangeError) {
+      throw fault("limit-exceeded", "the template is nested too deep, or makes too large a value", run.positions());
     }
     throw error;
   }
-  return { output, warnings: run.warnings, volatile: run.volatile };
+  return {
+    output,
+    warnings: run.warnings,
+    unanswered: [...run.unanswered.values()],
+    reads: environment.readLog?.reads() ?? [],
+    volatile: run.volatile,
+  };
 }

@@ -3,10 +3,10 @@ import type { Source, SourceFile } from "../diagnostics/source.js";
 import type { Opacity } from "../jinja/runtime/output.js";
 import type { TrackedRead } from "../jinja/runtime/read-log.js";
 import type { Lookup } from "../values/lookup.js";
-import type { Value, ValueList, ValueMap } from "../values/value.js";
+import type { ValueMap } from "../values/value.js";
+import type { SaltCaller } from "./salt/caller.js";
 
-/** Calls a Salt execution function, and gives undefined if it has no answer. What it throws is a `salt-function` error. */
-export type SaltCaller = (name: string, args: ValueList, kwargs: ValueMap) => Value | undefined;
+export type { SaltCaller };
 
 /** What one node's templates can see. */
 export interface TemplateContext {
@@ -18,13 +18,16 @@ export interface TemplateContext {
   readonly salt: SaltCaller | undefined;
   /** True for a report, where a call that Salt cannot answer gives an unknown value, and the render goes on. */
   readonly toleratesUnknown?: boolean | undefined;
+  /** Whether to list what the template reads from `pillar`, which costs time and makes fewer renders alike. */
+  readonly tracksReads?: boolean | undefined;
   /** More global names, such as a plain pillar file's `sls` and `tpldir`. */
   readonly variables?: ValueMap | undefined;
 }
 
 export interface TemplateFiles {
   /**
-   * The file at a normalised path relative to the tree's root: the same object for as long as its text is the same.
+   * The file at a normalised path relative to the tree's root, or to the pillar roots: the same object for as long as its text is the same.
+   * The path is absolute, or starts with `../`, only for a template whose own path does.
    * Undefined when there is none, or when the path or a link on it leaves the tree. Throws a `TreeError` if unreadable.
    */
   include(path: string): SourceFile | undefined;
@@ -35,7 +38,7 @@ export interface Rendering extends Source {
   readonly warnings: readonly Diagnostic[];
   /** A `salt-function` error for each call that gave an unknown value. With any, the render is partial. */
   readonly unanswered: readonly Diagnostic[];
-  /** What the template read from `pillar`. Only a render for a report lists them. */
+  /** What the template read from `pillar`. Empty unless the context has `tracksReads`. */
   readonly pillarReads: readonly TrackedRead[];
   /** False if `opacityAt` gives undefined everywhere. */
   readonly hasOpaqueText: boolean;

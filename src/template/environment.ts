@@ -1,85 +1,121 @@
-import { posix } from "node:path";
 import type { Caches } from "../cache/caches.js";
 import type { SourceFile } from "../diagnostics/source.js";
-import { Library } from "../jinja/library/library.js";
 import type { Dict, PyValue } from "../jinja/python/objects.js";
-import type { CopyOnWrite } from "../jinja/runtime/copy-on-write.js";
+import { CopyOnWrite } from "../jinja/runtime/copy-on-write.js";
+import type { Environment, Language } from "../jinja/runtime/environment.js";
 import { LazyDict } from "../jinja/runtime/lazy-dict.js";
-import type { Environment } from "../jinja/runtime/run.js";
-import type { SaltCaller } from "./context.js";
-import type { Inputs, Section } from "./inputs.js";
-import { SALT_EXTENSION } from "./salt/extension.js";
+import { ReadLog } from "../jinja/runtime/read-log.js";
+import { reveal } from "../jinja/runtime/reveal.js";
+import { Secrets } from "../jinja/runtime/secrets.js";
+import { type Guess, Unknowns } from "../jinja/runtime/unknowns.js";
+import type { Value } from "../values/value.js";
+import type { SaltCaller, TemplateContext, TemplateFiles } from "./context.js";
+import { Inputs, type Section } from "./inputs.js";
 import { SaltFunctions } from "./salt/functions.js";
+import { type FileSearch, PillarSearch, SaltClassSearch } from "./search.js";
+import type { TemplateStyle } from "./style.js";
 
-const GLOBAL_NAMES = [
-  "minion_id",
-  "grains",
-  "pillar",
-  "opts",
-  "salt",
-  "__grains__",
-  "__pillar__",
-  "__opts__",
-  "__salt__",
-];
+const SALT_NAMES = ["grains", "pillar", "opts", "salt", "ifelse"];
 
-let library: Library | undefined;
+const GLOBAL_NAMES: Readonly<Record<TemplateStyle["name"], readonly string[]>> = {
+  saltclass: ["minion_id", ...SALT_NAMES, "__grains__", "__pillar__", "__opts__", "__salt__"],
+  pillar: SALT_NAMES,
+};
 
-export function treeLibrary(): Library {
-  library ??= new Library(SALT_EXTENSION);
-  return library;
+/** What is the same for every render of a file. */
+export interface FileSetup {
+  readonly file: string;
+  readonly style: TemplateStyle["name"];
+  readonly language: Language;
+  readonly caches: Caches;
+}
+
+/** One try at a render. There is another if the template needs copies, or if a guess must be changed. */
+export interface Attempt {
+  readonly context: TemplateContext;
+  readonly files: TemplateFiles;
+  readonly salt: SaltCaller | undefined;
+  readonly copying: boolean;
+  readonly guess: Guess;
 }
 
 /** The variables and files that one render of a tree's file can reach. */
 export class TreeEnvironment implements Environment {
-  readonly library: Library = treeLibrary();
-  readonly globalNames: readonly string[] = GLOBAL_NAMES;
+  readonly language: Language;
+  readonly caches: Caches;
+  readonly salt: SaltCaller | undefined;
+  readonly inputs: Inputs;
+  readonly copyOnWrite: CopyOnWrite;
+  readonly secrets: Secrets = new Secrets();
+  readonly unknowns: Unknowns;
+  readonly readLog: ReadLog | undefined;
+  private readonly context: TemplateContext;
+  private readonly names: readonly string[];
+  private readonly search: FileSearch;
   private readonly sections: Partial<Record<Section, Dict>> = {};
-  private minionId: string | undefined;
+  private readonly globals = new Map<string, PyValue | undefined>();
+  private id: string | undefined;
 
-  constructor(
-    private readonly file: string,
-    private readonly inputs: Inputs,
-    readonly copyOnWrite: CopyOnWrite,
-    readonly salt: SaltCaller | undefined,
-    readonly caches: Caches,
-  ) {}
+  constructor({ file, style, language, caches }: FileSetup, { context, files, salt, copying, guess }: Attempt) {
+    this.language = language;
+    this.caches = caches;
+    this.salt = salt;
+    this.context = context;
+    this.names = GLOBAL_NAMES[style];
+    this.inputs = new Inputs(context, files);
+    this.copyOnWrite = new CopyOnWrite(copying);
+    this.unknowns = new Unknowns(context.toleratesUnknown === true, guess);
+    this.readLog = context.tracksReads ? new ReadLog() : undefined;
+    this.search = style === "pillar" ? new PillarSearch(this.inputs) : new SaltClassSearch(this.inputs, file);
+  }
+
+  get searchAdvice(): string {
+    return this.search.advice;
+  }
+
+  globalNames(): Iterable<string> {
+    return [...this.names, ...this.inputs.variableNames()];
+  }
 
   global(name: string): PyValue | undefined {
-    switch (name) {
-      case "minion_id":
-        this.minionId ??= this.inputs.minionId();
-        return this.minionId;
-      case "grains":
-      case "__grains__":
-        return this.section("grains");
-      case "pillar":
-      case "__pillar__":
-        return this.section("pillar");
-      case "opts":
-      case "__opts__":
-        return this.section("opts");
-      case "salt":
-      case "__salt__":
-        return new SaltFunctions(this, "");
-      default:
-        return undefined;
+    if (!this.globals.has(name)) {
+      const variable = this.inputs.variable(name);
+      this.globals.set(name, variable === undefined ? this.standardGlobal(name) : this.admit(variable));
     }
+    return this.globals.get(name);
+  }
+
+  minionId(): string {
+    this.id ??= this.inputs.minionId();
+    return this.id;
   }
 
   section(name: Section): Dict {
-    this.sections[name] ??= new LazyDict(this.inputs.section(name), this.copyOnWrite);
-    return this.sections[name];
+    const known = this.sections[name];
+    if (known) return known;
+    const dict = new LazyDict(this.inputs.section(name), (value) => this.admit(value));
+    this.sections[name] = dict;
+    if (name === "pillar") this.readLog?.track(dict, this.context.pillar);
+    return dict;
   }
 
-  /** SaltClass looks only beside the class or node file, even for what an included file includes, so that comes first. */
   find(name: string, from: SourceFile): SourceFile | undefined {
-    if (name.includes("\0")) return undefined;
-    for (const folder of [posix.dirname(this.file), posix.dirname(from.file), "."]) {
-      const path = posix.join(folder, name);
-      const source = /^\.\.?(?:\/|$)|\/$/.test(path) ? undefined : this.inputs.file(path);
-      if (source) return source;
-    }
-    return undefined;
+    return this.search.find(name, from);
+  }
+
+  moduleVariables(): Iterable<readonly [string, PyValue]> {
+    return this.search.moduleVariables();
+  }
+
+  private standardGlobal(name: string): PyValue | undefined {
+    if (!this.names.includes(name)) return undefined;
+    if (name === "minion_id") return this.minionId();
+    if (name === "ifelse") return new SaltFunctions(this, "match.ifelse");
+    const bare = name.replaceAll("_", "");
+    return bare === "salt" ? new SaltFunctions(this, "") : this.section(bare as Section);
+  }
+
+  private admit(value: Value): PyValue {
+    return this.copyOnWrite.share(reveal(value, this.secrets, this.unknowns));
   }
 }

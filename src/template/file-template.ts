@@ -1,14 +1,18 @@
-import { Caches } from "../cache/caches.js";
+import type { Caches } from "../cache/caches.js";
 import type { SourceFile } from "../diagnostics/source.js";
 import { render } from "../jinja/render.js";
-import { CopiesNeeded, CopyOnWrite } from "../jinja/runtime/copy-on-write.js";
-import { compile } from "../jinja/runtime/files.js";
+import { CopiesNeeded } from "../jinja/runtime/copy-on-write.js";
+import type { Guess } from "../jinja/runtime/unknowns.js";
 import type { Rendering, TemplateContext, TemplateFiles } from "./context.js";
-import { TreeEnvironment, treeLibrary } from "./environment.js";
-import { ask, Inputs, type Question } from "./inputs.js";
-import { RenderCache } from "./render-cache.js";
+import { type FileSetup, TreeEnvironment } from "./environment.js";
+import { type Asked, ask, type Question } from "./inputs.js";
+import { type Compiled, compile } from "./language.js";
+import { soundestOf } from "./partial.js";
+import { fitPlaceholders } from "./placeholders.js";
+import { type KeptRender, RenderCache } from "./render-cache.js";
 import { CallLog } from "./salt/call-log.js";
-import type { TemplateStyle } from "./style.js";
+import { SALTCLASS_STYLE, type TemplateStyle } from "./style.js";
+import { Variant } from "./variant.js";
 
 export function hasTemplateSyntax(text: string): boolean {
   return /\{[{%#]/.test(text);
@@ -31,47 +35,82 @@ export interface TracedRendering {
   holdsFor(context: TemplateContext, files: TemplateFiles): boolean;
 }
 
-/** A class or node file that holds Jinja. */
+interface Evaluation {
+  readonly variant: Variant;
+  readonly asked: readonly Asked[];
+  readonly reusable: boolean;
+  /** Whether the text has a block that depends on an unknown value. */
+  readonly guessed: boolean;
+}
+
+/** A class, node or SLS file that holds Jinja. */
 export class FileTemplate {
-  private readonly variants = new RenderCache();
+  private readonly compiled: Compiled;
+  private readonly setup: FileSetup;
+  private readonly renders: RenderCache;
   /** Set once the template has tried to change a value of its context. From then on it gets copies. */
   private copying = false;
 
   /** Throws a `TreeError` for a fault of syntax. */
-  constructor(
-    private readonly source: SourceFile,
-    private readonly options: TemplateOptions = { caches: new Caches() },
-  ) {
-    compile(source, treeLibrary());
+  constructor(source: SourceFile, { caches, style = SALTCLASS_STYLE }: TemplateOptions) {
+    this.compiled = compile(source, style);
+    this.setup = { file: source.file, style: style.name, language: this.compiled.language, caches };
+    this.renders = new RenderCache(caches, 2 * source.text.length);
   }
 
-  /** Gives the same object whenever the text, its positions and the warnings are the same. Throws a `TreeError`. */
+  /** Gives the same object whenever the text, its positions and the diagnostics are the same. Throws a `TreeError`. */
   render(context: TemplateContext, files: TemplateFiles): Rendering {
-    return (
-      this.variants.find((question) => ask(question, context, files)) ??
-      this.evaluate(context, files, context.salt && new CallLog(context.salt))
-    );
+    return (this.recall(context, files) ?? this.renderAnew(context, files)).variant;
   }
 
+  /** The same as `render`, for a caller that keeps what it makes of the rendering. */
   trace(context: TemplateContext, files: TemplateFiles): TracedRendering {
-    return { rendering: this.render(context, files), reusable: false, questions: [], holdsFor: () => false };
+    const recalled = this.recall(context, files);
+    const { variant, asked, reusable } = recalled ? { ...recalled, reusable: true } : this.renderAnew(context, files);
+    return {
+      rendering: variant,
+      reusable,
+      questions: asked.map(([question]) => question),
+      holdsFor: (otherContext, otherFiles) =>
+        reusable && asked.every(([question, answer]) => ask(question, otherContext, otherFiles) === answer),
+    };
   }
 
-  private evaluate(context: TemplateContext, files: TemplateFiles, calls: CallLog | undefined): Rendering {
-    const inputs = new Inputs(context, files);
-    const environment = new TreeEnvironment(
-      this.source.file,
-      inputs,
-      new CopyOnWrite(this.copying),
-      calls?.caller(),
-      this.options.caches,
-    );
+  private recall(context: TemplateContext, files: TemplateFiles): KeptRender | undefined {
+    return this.renders.find((question) => ask(question, context, files));
+  }
+
+  private renderAnew(context: TemplateContext, files: TemplateFiles): KeptRender & { readonly reusable: boolean } {
+    const calls = context.salt && new CallLog(context.salt);
+    const evaluate = (guess: Guess): Evaluation => this.evaluate(context, files, calls, guess);
+    const { variant, asked, reusable, guessed } = evaluate("placeholder");
+    // A guess changes only what is written, so each evaluation asks the same questions.
+    const soundest = guessed ? soundestOf(variant, (guess) => evaluate(guess).variant) : variant;
+    return { ...this.renders.keep(soundest, asked, reusable), reusable };
+  }
+
+  private evaluate(
+    context: TemplateContext,
+    files: TemplateFiles,
+    calls: CallLog | undefined,
+    guess: Guess,
+  ): Evaluation {
+    const attempt = { context, files, salt: calls?.caller(), copying: this.copying, guess };
+    const environment = new TreeEnvironment(this.setup, attempt);
     try {
-      return this.variants.keep(render(this.source, environment), inputs.asked);
+      const rendered = render(this.compiled.template, environment);
+      const { output } = rendered;
+      const text = output.hasUnknown ? fitPlaceholders(output) : output.text;
+      return {
+        variant: new Variant(rendered, text + this.compiled.ending),
+        asked: environment.inputs.asked,
+        reusable: !rendered.volatile,
+        guessed: environment.unknowns.guessed,
+      };
     } catch (error) {
       if (!(error instanceof CopiesNeeded)) throw error;
       this.copying = true;
-      return this.evaluate(context, files, calls);
+      return this.evaluate(context, files, calls, guess);
     }
   }
 }

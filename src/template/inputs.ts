@@ -1,61 +1,57 @@
 import type { SourceFile } from "../diagnostics/source.js";
 import { spend } from "../jinja/python/fuel.js";
 import type { Lookup } from "../values/lookup.js";
-import { floatRepr } from "../values/python.js";
-import { Float, isList, isScalar, type Key, type Value } from "../values/value.js";
+import type { Key, Value } from "../values/value.js";
 import type { TemplateContext, TemplateFiles } from "./context.js";
+import { type Answer, signature } from "./signature.js";
 
 export type Section = "grains" | "pillar" | "opts";
 
 /** One thing that a template asks of the world. A section with no key is the whole of it. */
 export type Question =
   | { readonly about: "id" }
+  | { readonly about: "tracking" }
   | { readonly about: "file"; readonly path: string }
+  | { readonly about: "variable"; readonly name: string }
+  | { readonly about: "variable names" }
   | { readonly about: Section; readonly key: Key | undefined };
 
-type Answer = Value | SourceFile | undefined;
+/** A question, with the signature of its answer. */
+export type Asked = readonly [Question, string];
 
-/** A longer value is told from others by its identity, which is never wrong but may miss an equal one. */
-const LONGEST_SIGNATURE = 8192;
-
-const signatures = new WeakMap<object, string>();
-let identities = 0;
-
-function contents(value: Value, depth: number): string | undefined {
-  if (isScalar(value) || depth > 32) return undefined;
-  let text = isList(value) ? "[" : "{";
-  for (const [key, item] of value.entries()) {
-    text += `${isList(value) ? "" : signature(key)}:${signature(item, depth + 1)},`;
-    if (text.length > LONGEST_SIGNATURE) return undefined;
-  }
-  return `${text}]`;
+function variableNames({ variables }: TemplateContext): string[] {
+  return Array.from(variables?.keys() ?? [], String);
 }
 
-/** Text that two answers share only if no template can tell them apart. So, unlike in `fingerprint`, key order counts. */
-function signature(answer: Answer, depth: number = 0): string {
-  if (typeof answer === "string") return `${answer.length}"${answer}`;
-  if (typeof answer !== "object" || answer === null) return String(answer);
-  if (answer instanceof Float) return `f${floatRepr(answer.value)}`;
-  let known = signatures.get(answer);
-  if (known === undefined) {
-    known = ("position" in answer ? undefined : contents(answer, depth)) ?? `#${identities++}`;
-    signatures.set(answer, known);
+function answerTo(question: Question, context: TemplateContext, files: TemplateFiles): Answer {
+  switch (question.about) {
+    case "id":
+      return context.minionId;
+    case "tracking":
+      return context.tracksReads === true;
+    case "file":
+      return files.include(question.path);
+    case "variable":
+      return context.variables?.get(question.name);
+    case "variable names":
+      return variableNames(context);
+    default: {
+      const lookup = context[question.about];
+      return question.key === undefined ? lookup.all() : lookup.get(question.key);
+    }
   }
-  return known;
 }
 
 /** The signature of the answer that a question gets now. */
 export function ask(question: Question, context: TemplateContext, files: TemplateFiles): string {
-  if (question.about === "id") return signature(context.minionId);
-  if (question.about === "file") return signature(files.include(question.path));
-  const lookup = context[question.about];
-  return signature(question.key === undefined ? lookup.all() : lookup.get(question.key));
+  return signature(answerTo(question, context, files));
 }
 
 /** A render's only way to its context and files. It notes each question, with the signature of its answer. */
 export class Inputs {
-  readonly asked: [Question, string][] = [];
+  readonly asked: Asked[] = [];
   private readonly found = new Map<string, SourceFile | undefined>();
+  private names: readonly string[] | undefined;
 
   constructor(
     private readonly context: TemplateContext,
@@ -66,8 +62,19 @@ export class Inputs {
     return this.note({ about: "id" }, this.context.minionId);
   }
 
+  variable(name: string): Value | undefined {
+    return this.note({ about: "variable", name }, this.context.variables?.get(name));
+  }
+
+  variableNames(): readonly string[] {
+    this.names ??= this.note({ about: "variable names" }, variableNames(this.context));
+    return this.names;
+  }
+
   section(about: Section): Lookup {
     const lookup = this.context[about];
+    // A render that did not list its reads is of no use to a request that wants them.
+    if (about === "pillar") this.note({ about: "tracking" }, this.context.tracksReads === true);
     return {
       get: (key) => this.note({ about, key }, lookup.get(key)),
       all: () => this.note({ about, key: undefined }, lookup.all()),

@@ -1,109 +1,95 @@
-import type { Position } from "../diagnostics/diagnostic.js";
-import type { Rendered } from "../jinja/render.js";
-import type { Rendering } from "./context.js";
-import type { Question } from "./inputs.js";
+import type { Caches, Reservation } from "../cache/caches.js";
+import type { Asked, Question } from "./inputs.js";
+import type { Variant } from "./variant.js";
 
-class Variant implements Rendering {
-  readonly file: string;
-  readonly text: string;
-  readonly warnings: Rendering["warnings"];
-  readonly unanswered: Rendering["unanswered"] = [];
-  readonly pillarReads: Rendering["pillarReads"] = [];
-  readonly hasOpaqueText = false;
-
-  opacityAt(): undefined {}
-
-  constructor(private readonly rendered: Rendered) {
-    ({ file: this.file, text: this.text } = rendered.output);
-    this.warnings = rendered.warnings;
-  }
-
-  position(offset: number): Position {
-    return this.rendered.output.position(offset);
-  }
-
-  matches({ output, warnings }: Rendered): boolean {
-    return output.equals(this.rendered.output) && JSON.stringify(warnings) === JSON.stringify(this.warnings);
-  }
+/** A variant, with the questions and answers that led to it. */
+export interface KeptRender {
+  readonly variant: Variant;
+  readonly asked: readonly Asked[];
 }
 
 /** A template is deterministic, so the answers so far decide its next question: its renders form a tree. */
 interface Fork {
   readonly question: Question;
-  readonly answers: Map<string, Fork | Variant>;
+  readonly answers: Map<string, Fork | KeptRender>;
 }
 
-// Estimates in bytes. A variant's text is weighed with the parsed YAML that its users keep for as long as it lives.
-const WEIGHTS = { fork: 300, variant: 2000, character: 20, piece: 32 };
-const MOST_FOR_ONE = 4 * 1024 * 1024;
-const MOST_FOR_ALL = 24 * 1024 * 1024;
+/** Estimates in bytes. */
+const WEIGHTS = { fork: 400, question: 120 };
+
+/** A template that differs for every node would otherwise push out all else that the engine keeps. */
+const MOST_BYTES = 4 * 1024 * 1024;
+
+/** How many variants with one text, but from different places, are searched. */
 const MOST_ALIKE = 16;
 
-/** The weight of each template's variants beyond its first. One with a single variant is not listed, and so not held. */
-const surplus = new Map<RenderCache, number>();
-let totalSurplus = 0;
+function isFork(node: Fork | KeptRender | undefined): node is Fork {
+  return node !== undefined && "question" in node;
+}
 
-/** The kept renders of one template. */
+/** The kept renders of one template. They are evicted together, since those in use are soon back. */
 export class RenderCache {
-  private root: Fork | Variant | undefined;
+  private root: Fork | KeptRender | undefined;
   private readonly byText = new Map<string, Variant[]>();
+  private readonly reservation: Reservation;
 
-  find(ask: (question: Question) => string): Rendering | undefined {
+  /** `sourceBytes` is the weight of the template's text, which every variant keeps alive. */
+  constructor(
+    private readonly caches: Caches,
+    private readonly sourceBytes: number,
+  ) {
+    this.reservation = caches.reserve("renders", () => this.forget());
+  }
+
+  find(ask: (question: Question) => string): KeptRender | undefined {
     let node = this.root;
-    while (node !== undefined && !(node instanceof Variant)) node = node.answers.get(ask(node.question));
+    while (isFork(node)) node = node.answers.get(ask(node.question));
+    if (node === undefined) this.reservation.counts.misses++;
+    else this.reservation.hit();
     return node;
   }
 
-  /** Keeps a render, and gives the earlier `Rendering` if it is the same. */
-  keep(rendered: Rendered, asked: readonly (readonly [Question, string])[]): Rendering {
-    const { text, pieces } = rendered.output;
-    const known = this.byText.get(text)?.find((variant) => variant.matches(rendered));
-    const variant = known ?? new Variant(rendered);
-    this.makeRoom();
-    const first = this.byText.size === 0;
-    const alike = this.byText.get(text) ?? [];
-    let weight = rendered.volatile ? 0 : this.grow(asked, variant);
+  /** Gives the earlier variant if there is an equal one. A render that is not `reusable` is never found again. */
+  keep(fresh: Variant, asked: readonly Asked[], reusable: boolean): KeptRender {
+    const variant = this.byText.get(fresh.text)?.find((known) => known.equals(fresh)) ?? fresh;
+    const kept = { variant, asked };
+    const isOnlyVariant = this.byText.size === 1 && variant !== fresh && !reusable;
+    if (this.reservation.bytes > MOST_BYTES && !isOnlyVariant) {
+      this.caches.release(this.reservation);
+      this.reservation.counts.evictions++;
+      this.forget();
+    }
+    let bytes = this.byText.size === 0 ? this.sourceBytes : 0;
+    if (reusable) bytes += this.addPath(kept);
+    const alike = this.byText.get(variant.text) ?? [];
     if (!alike.includes(variant)) {
-      this.byText.set(text, [variant, ...alike.slice(0, MOST_ALIKE)]);
-      weight +=
-        WEIGHTS.variant * (1 + rendered.warnings.length) + WEIGHTS.character * text.length + WEIGHTS.piece * pieces;
+      this.byText.set(variant.text, [variant, ...alike.slice(0, MOST_ALIKE)]);
+      bytes += variant.weight;
     }
-    if (!first && weight > 0) {
-      surplus.set(this, (surplus.get(this) ?? 0) + weight);
-      totalSurplus += weight;
-    }
-    return variant;
+    this.reservation.used ||= variant !== fresh;
+    this.caches.charge(this.reservation, bytes);
+    return kept;
   }
 
-  /** Adds the path to a variant, and gives its weight. */
-  private grow(asked: readonly (readonly [Question, string])[], variant: Variant): number {
-    let weight = 0;
+  /** Gives the weight of what it added. */
+  private addPath(kept: KeptRender): number {
+    let bytes = 0;
     let node = this.root;
-    let attach = (child: Fork | Variant): void => {
+    let attach = (child: Fork | KeptRender): void => {
       this.root = child;
     };
-    for (const [question, answer] of asked) {
-      const fork: Fork = node === undefined || node instanceof Variant ? { question, answers: new Map() } : node;
+    for (const [question, answer] of kept.asked) {
+      const fork: Fork = isFork(node) ? node : { question, answers: new Map() };
       attach(fork);
       node = fork.answers.get(answer);
-      if (node === undefined) weight += WEIGHTS.fork + 2 * answer.length;
+      bytes += WEIGHTS.question + 2 * answer.length + (node === undefined ? WEIGHTS.fork : 0);
       attach = (child) => fork.answers.set(answer, child);
     }
-    attach(variant);
-    return weight;
-  }
-
-  /** Forgetting all of a heavy template's variants is cheap, and those in use are soon back. */
-  private makeRoom(): void {
-    if ((surplus.get(this) ?? 0) > MOST_FOR_ONE) this.forget();
-    if (totalSurplus <= MOST_FOR_ALL) return;
-    const average = totalSurplus / surplus.size;
-    for (const [variants, weight] of surplus) if (weight >= average) variants.forget();
+    attach(kept);
+    return bytes;
   }
 
   private forget(): void {
-    totalSurplus -= surplus.get(this) ?? 0;
-    surplus.delete(this);
     this.root = undefined;
     this.byText.clear();
   }

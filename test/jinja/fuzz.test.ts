@@ -2,9 +2,10 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { TreeError } from "../../src/diagnostics/tree-error.js";
+import { Library } from "../../src/jinja/library/library.js";
 import { DICT_METHODS, LIST_METHODS } from "../../src/jinja/python/container-methods.js";
 import { TEXT_METHODS } from "../../src/jinja/python/text-methods.js";
-import { treeLibrary } from "../../src/template/environment.js";
+import { SALT_EXTENSION } from "../../src/template/salt/extension.js";
 import { pythonRegex } from "../../src/values/regex.js";
 import samples from "../cases/jinja.json" with { type: "json" };
 import { join, many, textOf, word } from "./generators.js";
@@ -53,7 +54,7 @@ test("any built-in, given any arguments", { timeout: TIMEOUT }, () => {
     word(`0 1 (-1) 3 (10**20) (0-10**400) 1.5 (1e308*10) (1e308*10*0) none true '' 'a' 'a␣b' '%s' '%c' '{}' '\\ud800' '😀' '(' 'upper' 'odd'
     [] [1,'a'] [[1,2]] ['a','b'] {} {'a':1} {(1,):none} () (1,2) nope range(3) ([1]|select) ('a'|safe) grains.keys() opts namespace() range salt loop`);
   const args = many(fc.oneof(value, value, value, join`${word("attribute default reverse")}=${value}`), ", ", 3);
-  const { filters, tests, functions } = treeLibrary();
+  const { filters, tests, functions } = new Library(SALT_EXTENSION);
   const methods = [TEXT_METHODS, LIST_METHODS, DICT_METHODS]
     .flatMap(Object.keys)
     .map((signature) => signature.split("(")[0]);

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { Caches } from "../../src/cache/caches.js";
 import { SourceFile } from "../../src/diagnostics/source.js";
 import { TreeError } from "../../src/diagnostics/tree-error.js";
 import type { SaltCaller, TemplateContext, TemplateFiles } from "../../src/template/context.js";
@@ -43,7 +44,7 @@ export function filesOf(texts: Record<string, string> = {}): TemplateFiles {
 }
 
 export function templateOf(text: string, file = "main.yml") {
-  return new FileTemplate(new SourceFile(file, text));
+  return new FileTemplate(new SourceFile(file, text), { caches: new Caches() });
 }
 
 export function render(text: string, world?: World, files?: Record<string, string>) {

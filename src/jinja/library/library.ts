@@ -1,7 +1,7 @@
 import type { Source } from "../../diagnostics/source.js";
 import { didYouMean } from "../../diagnostics/suggest.js";
 import type { Value } from "../../values/value.js";
-import { Builtins, type Definitions } from "../python/builtins.js";
+import { type Builtin, Builtins, type Definitions } from "../python/builtins.js";
 import { fail, spend } from "../python/fuel.js";
 import { checked } from "../python/members.js";
 import { type Named, type PyValue, Stream, truthy } from "../python/objects.js";
@@ -35,8 +35,10 @@ export class Library implements Vocabulary {
   readonly functions: Builtins<null>;
   readonly formats: ReadonlyMap<string, Format>;
 
-  constructor({ filters, tests, functions, formats }: Extension) {
-    this.filters = new Builtins([...filters, TEXT_FILTERS, NUMBER_FILTERS, COLLECTION_FILTERS, this.filtersByName()]);
+  constructor({ filters, overridingFilters = [], tests, functions, formats }: Extension, overrides: boolean = false) {
+    const standard = [TEXT_FILTERS, NUMBER_FILTERS, COLLECTION_FILTERS, this.filtersByName()];
+    // Of two definitions of a name, the later wins.
+    this.filters = new Builtins([...filters, ...standard, ...(overrides ? overridingFilters : [])]);
     this.tests = new Builtins([
       tests,
       TESTS,
@@ -49,12 +51,36 @@ export class Library implements Vocabulary {
     this.formats = new Map(Object.entries(formats));
   }
 
-  apply(kind: "filter" | "test", name: string, value: PyValue, args: readonly PyValue[], named: Named): PyValue {
-    const table = kind === "filter" ? this.filters : this.tests;
-    const builtin =
-      table.get(name) ?? fail(`the ${kind} "${name}" is unknown or not supported`, didYouMean(name, table.keys()));
-    spend(2 + args.length + named.size);
-    return checked(builtin(value, args, named));
+  /** The filter or test that a template spells out. */
+  named(kind: "filter" | "test", name: string): Builtin<PyValue> {
+    const table = this.tableOf(kind);
+    const builtin = table.get(name);
+    if (builtin === undefined)
+      fail(`the ${kind} "${name}" is unknown or not supported`, didYouMean(name, table.keys()));
+    return (value, args, named) => {
+      spend(2 + args.length + named.size);
+      return checked(builtin(value, args, named));
+    };
+  }
+
+  private tableOf(kind: "filter" | "test"): Builtins<PyValue> {
+    return kind === "filter" ? this.filters : this.tests;
+  }
+
+  /** Applies a filter or test whose name is a value, which a message must not hold. */
+  private apply(
+    kind: "filter" | "test",
+    name: string,
+    value: PyValue,
+    args: readonly PyValue[],
+    named: Named,
+  ): PyValue {
+    const table = this.tableOf(kind);
+    if (!table.has(name)) {
+      const help = didYouMean(name, table.keys()) ?? `the name is "${name}"`;
+      fail(`the ${kind} that is named here is unknown or not supported`, help);
+    }
+    return this.named(kind, name)(value, args, named);
   }
 
   /** The filters that take the name of another filter, or of a test. */

@@ -9,6 +9,11 @@ import { str } from "../python/text.js";
 import { isLower, isUpper } from "../python/text-methods.js";
 import { Undefined } from "../python/undefined.js";
 
+function isSequence(value: PyValue): boolean {
+  if (value instanceof Undefined) return !value.isStrict;
+  return typeof value === "string" || [Array, Map, Tuple, Markup, Range].some((type) => value instanceof type);
+}
+
 export const TESTS: Definitions<PyValue> = {
   "boolean()": (value) => typeof value === "boolean",
   "callable()": (value) => value instanceof Undefined || (value instanceof PythonObject && value.call !== undefined),
@@ -33,8 +38,7 @@ export const TESTS: Definitions<PyValue> = {
   "number()": (value) => numeric(value) !== undefined,
   "odd()": (value) => equals(arithmetic("%", value, 2), 1),
   "sameas(other)": (value, other) => (typeof value === "string" ? equals(value, other) : value === other),
-  "sequence()": (value) =>
-    typeof value === "string" || [Array, Map, Tuple, Markup, Range, Undefined].some((type) => value instanceof type),
+  "sequence()": isSequence,
   "string()": (value) => typeof unmarked(value) === "string",
   "true()": (value) => value === true,
   "undefined()": (value) => value instanceof Undefined,

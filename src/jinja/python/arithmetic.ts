@@ -45,10 +45,10 @@ export function arithmetic(operator: Arithmetic, left: PyValue, right: PyValue):
   );
 }
 
-export function negate(thing: PyValue): Numeric {
-  const value = numeric(thing) ?? wrongType("a number", thing);
-  if (value instanceof Float) return new Float(-value.value);
-  return typeof value === "number" ? 0 - value : checkedInteger(-value);
+export function negate(value: PyValue): Numeric {
+  const number = numeric(value) ?? wrongType("a number", value);
+  if (number instanceof Float) return new Float(-number.value);
+  return typeof number === "number" ? 0 - number : checkedInteger(-number);
 }
 
 function onIntegers(operator: Arithmetic, left: Integer, right: Integer): Numeric {

@@ -20,7 +20,8 @@ function bind<Self>(name: string, signature: readonly string[], run: Fixed<Self>
     const bound = [...args];
     for (const [key, value] of named) {
       const index = parameters.indexOf(key);
-      if (index < 0) fail(`"${name}" has no parameter "${key}"`, `it takes (${parameters.join(", ")})`);
+      // With `**`, the key is a value, which a message must not hold.
+      if (index < 0) fail(`"${name}" has no such parameter`, `it takes (${parameters.join(", ")}), not "${key}"`);
       if (index < args.length) fail(`"${name}" is given "${key}" twice`);
       bound[index] = value;
     }

@@ -14,8 +14,11 @@ export function equals(first: PyValue, second: PyValue, depth: number = 0): bool
   visit(depth);
   const left = unmarked(first);
   const right = unmarked(second);
-  if (typeof left === "string")
+  if (left instanceof Undefined) left.failIfStrict();
+  if (right instanceof Undefined) right.failIfStrict();
+  if (typeof left === "string") {
     return typeof right === "string" && left.length === right.length && scanned(left) === right;
+  }
   const number = numeric(left);
   if (number !== undefined) return numeric(right) !== undefined && order(left, right, depth) === 0;
   if (left === right) return true;
@@ -118,10 +121,10 @@ export function contains(container: PyValue, wanted: PyValue): boolean {
   return false;
 }
 
-export function isHashable(thing: PyValue, depth: number = 0): boolean {
+export function isHashable(value: PyValue, depth: number = 0): boolean {
   visit(depth);
-  if (thing instanceof Tuple) return thing.entries.every((entry) => isHashable(entry, depth + 1));
-  return !(Array.isArray(thing) || thing instanceof Map || thing instanceof DictView);
+  if (value instanceof Tuple) return value.entries.every((entry) => isHashable(entry, depth + 1));
+  return !(Array.isArray(value) || value instanceof Map || value instanceof DictView);
 }
 
 /** The key to use with `dict`: the one that it already holds, if any is equal. */
@@ -134,6 +137,7 @@ export function dictKey(dict: Dict, written: PyValue): PyValue {
   }
   spend(key instanceof Float || typeof key === "bigint" ? 50 : 2);
   if (isScalar(key)) return keyIn(dict, key);
+  if (key instanceof Undefined) key.failIfStrict();
   if (!isHashable(key)) fail(`a ${typeOf(key)} cannot be a key`);
   for (const known of dict.keys()) if (equals(known, key)) return known;
   return key;

@@ -77,18 +77,14 @@ export const LIST_METHODS: Definitions<PyValue[]> = {
     return entry;
   },
   "remove(value)": (list, entry) => splice(list, indexOf(list, entry), 1, []),
-  "reverse()": (list) => splice(list, 0, list.length, list.toReversed()),
+  "reverse()": (list) => splice(list, 0, list.length, [...list].reverse()),
   sort: {
     variadic: (list, args, named) => {
       if (args.length > 0 || named.size > (named.has("reverse") ? 1 : 0)) {
         fail('"sort" takes only reverse=', "to sort by a key, use the filter: | sort(attribute=...)");
       }
-      return splice(
-        list,
-        0,
-        list.length,
-        sortedBy(list, (entry) => entry, truthy(named.get("reverse") ?? false)),
-      );
+      const sorted = sortedBy(list, (entry) => entry, truthy(named.get("reverse") ?? false));
+      return splice(list, 0, list.length, sorted);
     },
   },
 };
@@ -106,6 +102,7 @@ export const DICT_METHODS: Definitions<Dict> = {
   },
   "get(key, default?)": (dict, key, fallback = null) => {
     const value = dict.get(dictKey(dict, key));
+    currentMeter().lookedUp(dict, key, value);
     return value === undefined ? fallback : value;
   },
   "items()": (dict) => new DictView("dict_items", dict),

@@ -3,7 +3,6 @@ import type { Code } from "../../diagnostics/codes.js";
 import type { SourceFile } from "../../diagnostics/source.js";
 import { LIMITS } from "../../values/limits.js";
 import type { Opaque } from "../../values/value.js";
-import type { Undefined } from "./undefined.js";
 
 /** A fault that does not know its place yet. The renderer adds the position that it had reached. */
 export class Fault {
@@ -11,8 +10,13 @@ export class Fault {
     readonly code: Code,
     readonly message: string,
     readonly help?: string,
+    /** Where the undefined value came to be, if the fault is the use of one. */
+    readonly origin?: Place,
   ) {}
 }
+
+/** Thrown by an operation that has to look at an unknown value. Its result is then unknown too. */
+export class UnknownUsed {}
 
 export function fail(message: string, help?: string): never {
   throw new Fault("template", message, help);
@@ -34,31 +38,50 @@ export interface Place {
   readonly at: number;
 }
 
+/** Why a value is undefined. It is worked out only if a diagnostic needs it. */
+export interface Absence {
+  readonly message: string;
+  readonly help?: string | undefined;
+}
+
+/** What a diagnostic needs of an undefined value. */
+export interface Missing {
+  readonly place: Place;
+  readonly explain: (() => Absence) | undefined;
+}
+
 /** What operations on values need of the render that they serve. */
-export interface Meter {
+export interface RenderMeter {
   steps: number;
   depth: number;
   regexMilliseconds: number;
   /** Set by whatever makes the output depend on more than the variables and files. */
   volatile: boolean;
   readonly caches: Caches;
+  readonly strictUndefined: boolean;
+  readonly hasSecrets: boolean;
   /** For a call that has no answer. In a report it gives an unknown value. Otherwise it throws the fault. */
   noAnswer(fault: Fault): Opaque;
   place(): Place;
   /** Told when an undefined value is turned into text. */
-  printed(value: Undefined): void;
+  printed(value: Missing): void;
+  /** Told of each item or attribute that is taken from a value, since a part of a secret is a secret. */
+  tookPart(owner: unknown, part: unknown): void;
+  /** The same for a part that was asked for by its key. */
+  lookedUp(owner: unknown, key: unknown, found: unknown): void;
   /** Told before a list or dict is changed in place. */
   willChange(container: object): void;
 }
 
-// Rendering is synchronous, so one variable spares every operation on values a parameter.
-let meter: Meter;
+// The one variable at module level. Passing the meter would add a parameter to every operation on a value, down to
+// `equals` and `str`. Rendering is synchronous, and `metered` clears this again, so nothing outlives a render.
+let meter: RenderMeter;
 
-export function currentMeter(): Meter {
+export function currentMeter(): RenderMeter {
   return meter;
 }
 
-export function metered<Result>(fresh: Meter, work: () => Result): Result {
+export function metered<Result>(fresh: RenderMeter, work: () => Result): Result {
   const outer = meter;
   meter = fresh;
   try {

@@ -23,18 +23,18 @@ export function dumpJson(root: PyValue, sortKeys: boolean, indent: PyValue): str
 
   function write(marked: PyValue, depth: number): string {
     visit(depth);
-    const thing = unmarked(marked);
-    spendOnDigits(thing);
-    if (isScalar(thing)) return scanned(scalarJson(thing));
-    if (Array.isArray(thing) || thing instanceof Tuple) {
-      return enclose("[]", Array.isArray(thing) ? thing : thing.entries, depth, (item) => write(item, depth + 1));
+    const value = unmarked(marked);
+    spendOnDigits(value);
+    if (isScalar(value)) return scanned(scalarJson(value));
+    if (Array.isArray(value) || value instanceof Tuple) {
+      return enclose("[]", Array.isArray(value) ? value : value.entries, depth, (item) => write(item, depth + 1));
     }
-    if (!(thing instanceof Map)) wrongType("data that JSON can hold", thing);
-    const keys = Array.from(thing.keys());
+    if (!(value instanceof Map)) wrongType("data that JSON can hold", value);
+    const keys = Array.from(value.keys());
     return enclose("{}", sortKeys ? sortedBy(keys, (key) => key) : keys, depth, (key) => {
       if (!isScalar(key)) wrongType("a key that JSON can hold", key);
       const name = write(key, depth);
-      return `${typeof key === "string" ? name : `"${name}"`}: ${write(thing.get(key) ?? null, depth + 1)}`;
+      return `${typeof key === "string" ? name : `"${name}"`}: ${write(value.get(key) ?? null, depth + 1)}`;
     });
   }
 
@@ -42,9 +42,9 @@ export function dumpJson(root: PyValue, sortKeys: boolean, indent: PyValue): str
 }
 
 /** Jinja2's `tojson`: sorted, in ASCII, and safe inside HTML. */
-export function htmlSafeJson(thing: PyValue, indent: PyValue): string {
+export function htmlSafeJson(value: PyValue, indent: PyValue): string {
   return replaceEach(
-    dumpJson(thing, true, indent),
+    dumpJson(value, true, indent),
     /[<>&'\x7f-\uffff]/g,
     ([unit]) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );

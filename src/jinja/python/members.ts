@@ -1,13 +1,14 @@
 import { didYouMean } from "../../diagnostics/suggest.js";
+import { Opaque } from "../../values/value.js";
 import { Builtins } from "./builtins.js";
 import { dictKey, isHashable } from "./comparison.js";
 import { DICT_METHODS, LIST_METHODS, SEQUENCE_METHODS } from "./container-methods.js";
-import { checkTextLength, spend, unsupported } from "./fuel.js";
+import { type Absence, checkTextLength, currentMeter, spend, unsupported } from "./fuel.js";
 import { Callable, Markup, PythonObject, type PyValue, Range, Tuple, typeOf, unmarked } from "./objects.js";
 import { entryAt } from "./sequences.js";
 import { escapeHtml } from "./text.js";
 import { TEXT_METHODS } from "./text-methods.js";
-import { type Absence, Undefined } from "./undefined.js";
+import { Undefined } from "./undefined.js";
 
 const textMethods = new Builtins([TEXT_METHODS]);
 const tupleMethods = new Builtins([SEQUENCE_METHODS]);
@@ -28,14 +29,19 @@ const LEFT_OUT: Readonly<Record<string, RegExp>> = {
   range: /^(?:count|index)$/,
 };
 
+const CHANGING_METHODS = /^(?:append|clear|extend|insert|pop|popitem|remove|reverse|setdefault|sort|update)$/;
+
 function method<Self>(methods: Builtins<Self>, self: Self, name: string): Callable | undefined {
   const found = methods.get(name);
-  return found && new Callable((args, named) => checked(found(self, args, named)));
+  if (found === undefined) return undefined;
+  const isOfContainer = typeof self !== "string";
+  const changes = isOfContainer && CHANGING_METHODS.test(name) ? (self as PyValue) : undefined;
+  return new Callable((args, named) => checked(found(self, args, named)), isOfContainer, changes);
 }
 
 /** Holds what a function gave to the limit on text. */
 export function checked(result: PyValue): PyValue {
-  const text = unmarked(result);
+  const text = result instanceof Markup ? result.value : result;
   if (typeof text === "string") checkTextLength(text.length);
   return result;
 }
@@ -56,6 +62,13 @@ function markupMethod(markup: Markup, name: string): Callable | undefined {
 /** Python's `getattr`. */
 export function attributeOf(owner: PyValue, name: string): PyValue | undefined {
   if (owner instanceof Undefined) owner.fail();
+  if (owner instanceof Opaque) return owner;
+  const attribute = findAttribute(owner, name);
+  currentMeter().tookPart(owner, attribute);
+  return attribute;
+}
+
+function findAttribute(owner: PyValue, name: string): PyValue | undefined {
   const type = typeOf(owner);
   if (LEFT_OUT[type]?.test(name) || INTERNALS.test(name)) unsupported(`the attribute "${name}" of ${type}`);
   if (owner instanceof Map) return method(dictMethods, owner, name);
@@ -69,8 +82,16 @@ export function attributeOf(owner: PyValue, name: string): PyValue | undefined {
 /** Python's `owner[key]`. */
 export function itemOf(owner: PyValue, key: PyValue): PyValue | undefined {
   if (owner instanceof Undefined) owner.fail();
-  if (owner instanceof Map)
+  if (owner instanceof Opaque) return owner;
+  const item = findItem(owner, key);
+  currentMeter().lookedUp(owner, key, item);
+  return item;
+}
+
+function findItem(owner: PyValue, key: PyValue): PyValue | undefined {
+  if (owner instanceof Map) {
     return typeof key === "string" || isHashable(key) ? owner.get(dictKey(owner, key)) : undefined;
+  }
   return typeof key === "number" || typeof key === "boolean" ? entryAt(owner, Number(key)) : undefined;
 }
 
@@ -89,6 +110,12 @@ export function subscripted(owner: PyValue, key: PyValue): PyValue | undefined {
 
 const PYTHON_2 = ["iteritems", "iterkeys", "itervalues", "has_key"];
 
+function attributeNames(owner: PyValue): Iterable<string> {
+  if (owner instanceof PythonObject) return owner.attributeNames();
+  if (typeof owner === "string") return textMethods.keys();
+  return Array.isArray(owner) ? listMethods.keys() : [];
+}
+
 function advice(owner: PyValue, key: PyValue): string | undefined {
   if (key instanceof Undefined) return key.explain?.().message;
   if (typeof key === "number" && (Array.isArray(owner) || owner instanceof Tuple || owner instanceof Range)) {
@@ -96,11 +123,7 @@ function advice(owner: PyValue, key: PyValue): string | undefined {
   }
   if (typeof key !== "string" || key.length > 200) return undefined;
   if (!(owner instanceof Map)) {
-    const names = typeof owner === "string" ? textMethods.keys() : Array.isArray(owner) ? listMethods.keys() : [];
-    return (
-      didYouMean(key, owner instanceof PythonObject ? owner.attributeNames() : names) ??
-      `${typeOf(owner)} has no "${key}"`
-    );
+    return didYouMean(key, attributeNames(owner)) ?? `${typeOf(owner)} has no "${key}"`;
   }
   if (PYTHON_2.includes(key)) return 'Python 3 has items(), keys(), values() and "in" instead';
   spend(owner.size);

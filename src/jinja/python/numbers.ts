@@ -12,9 +12,9 @@ export type Numeric = Integer | Float;
 const MOST_BITS = 14_284;
 
 /** A number, with a boolean as the integer that it is in Python. */
-export function numeric(thing: PyValue): Numeric | undefined {
-  if (typeof thing === "number" || typeof thing === "bigint" || thing instanceof Float) return thing;
-  return typeof thing === "boolean" ? Number(thing) : undefined;
+export function numeric(value: PyValue): Numeric | undefined {
+  if (typeof value === "number" || typeof value === "bigint" || value instanceof Float) return value;
+  return typeof value === "boolean" ? Number(value) : undefined;
 }
 
 /** A primitive that JavaScript compares exactly with any other. */
@@ -28,8 +28,8 @@ export function bitLength(value: bigint): number {
 }
 
 /** Pays for writing out a large integer. */
-export function spendOnDigits(thing: PyValue): void {
-  if (typeof thing === "bigint") spend(bitLength(thing) >> 2);
+export function spendOnDigits(value: PyValue): void {
+  if (typeof value === "bigint") spend(bitLength(value) >> 2);
 }
 
 export function checkBits(bits: number): void {
@@ -44,15 +44,15 @@ export function checkedInteger(value: bigint): Integer {
 }
 
 /** For a count, a width or an index. One past 2^53 is rounded, which only matters past every limit. */
-export function asInteger(thing: PyValue): number {
-  const value = numeric(thing);
-  return value === undefined || value instanceof Float ? wrongType("an integer", thing) : Number(value);
+export function asInteger(value: PyValue): number {
+  const number = numeric(value);
+  return number === undefined || number instanceof Float ? wrongType("an integer", value) : Number(number);
 }
 
-export function asFloat(thing: PyValue): number {
-  const value = numeric(thing) ?? wrongType("a number", thing);
-  if (value instanceof Float) return value.value;
-  return Number.isFinite(Number(value)) ? Number(value) : fail("an integer is too large to be a float");
+export function asFloat(value: PyValue): number {
+  const number = numeric(value) ?? wrongType("a number", value);
+  if (number instanceof Float) return number.value;
+  return Number.isFinite(Number(number)) ? Number(number) : fail("an integer is too large to be a float");
 }
 
 export function truncated(value: number): Integer {
@@ -89,11 +89,11 @@ export function parseInteger(text: string, base: number = 10): Integer | undefin
   return checkedInteger(sign === "-" ? -value : value);
 }
 
-/** Python's `float(thing)`, or nothing where that raises a `TypeError` or a `ValueError`. */
-export function parseFloatOf(thing: PyValue): number | undefined {
-  if (thing instanceof Undefined) thing.fail();
-  const text = unmarked(thing);
-  if (typeof text !== "string") return numeric(thing) === undefined ? undefined : asFloat(thing);
+/** Python's `float(value)`, or nothing where that raises a `TypeError` or a `ValueError`. */
+export function parseFloatOf(value: PyValue): number | undefined {
+  if (value instanceof Undefined) value.fail();
+  const text = unmarked(value);
+  if (typeof text !== "string") return numeric(value) === undefined ? undefined : asFloat(value);
   const written = replaceEach(asciiDigits(text).toLowerCase(), /(?<=\d)_(?=\d)/g, () => "");
   if (/^[-+]?nan$/.test(written)) return Number.NaN;
   if (/^[-+]?inf(?:inity)?$/.test(written)) return written.startsWith("-") ? -Infinity : Infinity;

@@ -1,5 +1,5 @@
 import { Float, Opaque, type Scalar } from "../../values/value.js";
-import { ascend, descend, fail, spend } from "./fuel.js";
+import { ascend, descend, fail, spend, UnknownUsed } from "./fuel.js";
 
 /** Anything that a template can hold. Lists and dicts are changed in place, as Python's are. */
 export type PyValue = Scalar | PyValue[] | Dict | PythonObject;
@@ -22,8 +22,13 @@ export abstract class PythonObject {
   }
 
   /** Python's `repr`. There is none for an object that Python prints by its address. */
-  describe(_repr: (thing: PyValue) => string): string {
+  describe(_repr: (value: PyValue) => string): string {
     fail(`a ${this.type} cannot be printed`, this.call ? "to call it, add ()" : undefined);
+  }
+
+  /** The values that it holds, for finding the secrets and unknown values among them. */
+  contents(): Iterable<PyValue> {
+    return [];
   }
 
   /**
@@ -41,7 +46,12 @@ export abstract class PythonObject {
 export class Callable extends PythonObject {
   readonly type: string = "function";
 
-  constructor(override readonly call: (args: readonly PyValue[], named: Named) => PyValue) {
+  constructor(
+    override readonly call: (args: readonly PyValue[], named: Named) => PyValue,
+    override readonly onlyMovesData: boolean = false,
+    /** The list or dict that a call changes. */
+    readonly changes: PyValue | undefined = undefined,
+  ) {
     super();
     spend(8);
   }
@@ -62,8 +72,12 @@ export class Tuple extends PythonObject {
     return this.fields && this.entries[this.fields.indexOf(name)];
   }
 
-  override describe(repr: (thing: PyValue) => string): string {
+  override describe(repr: (value: PyValue) => string): string {
     return `(${repr(this.entries.slice()).slice(1, -1)}${this.entries.length === 1 ? "," : ""})`;
+  }
+
+  override contents(): Iterable<PyValue> {
+    return this.entries;
   }
 
   override items(): Iterable<PyValue> {
@@ -83,8 +97,12 @@ export class Markup extends PythonObject {
     super();
   }
 
-  override describe(repr: (thing: PyValue) => string): string {
+  override describe(repr: (value: PyValue) => string): string {
     return `Markup(${repr(this.value)})`;
+  }
+
+  override contents(): Iterable<PyValue> {
+    return [this.value];
   }
 
   override text(): string {
@@ -129,8 +147,12 @@ export class DictView extends PythonObject {
     super();
   }
 
-  override describe(repr: (thing: PyValue) => string): string {
+  override describe(repr: (value: PyValue) => string): string {
     return `${this.type}(${repr(Array.from(this.items()))})`;
+  }
+
+  override contents(): Iterable<PyValue> {
+    return this.type === "dict_keys" ? this.dict.keys() : [this.dict];
   }
 
   override *items(): Iterable<PyValue> {
@@ -149,11 +171,17 @@ export class DictView extends PythonObject {
 /** What `map`, `select` and their like give: always true, of no length, and used up by one pass. */
 export class Stream extends PythonObject {
   readonly type: string = "generator";
+  /** What it draws its items from. */
+  operands: readonly PyValue[] = [];
   private running = false;
 
   constructor(private readonly iterator: Iterator<PyValue>) {
     super();
     spend(20);
+  }
+
+  override contents(): Iterable<PyValue> {
+    return this.operands;
   }
 
   override describe(): string {
@@ -190,32 +218,37 @@ export class Namespace extends PythonObject {
     return Array.from(this.members.keys()).filter((key) => typeof key === "string");
   }
 
-  override describe(repr: (thing: PyValue) => string): string {
+  override contents(): Iterable<PyValue> {
+    return [this.members];
+  }
+
+  override describe(repr: (value: PyValue) => string): string {
     return `<Namespace ${repr(this.members)}>`;
   }
 }
 
 /** Python's name for a value's type. */
-export function typeOf(thing: PyValue): string {
-  if (thing instanceof PythonObject) return thing.type;
-  if (thing === null) return "None";
-  if (thing instanceof Float) return "float";
-  if (typeof thing === "object") return Array.isArray(thing) ? "list" : "dict";
-  if (typeof thing === "string") return "str";
-  return typeof thing === "boolean" ? "bool" : "int";
+export function typeOf(value: PyValue): string {
+  if (value instanceof PythonObject) return value.type;
+  if (value instanceof Opaque) throw new UnknownUsed();
+  if (value === null) return "None";
+  if (value instanceof Float) return "float";
+  if (typeof value === "object") return Array.isArray(value) ? "list" : "dict";
+  if (typeof value === "string") return "str";
+  return typeof value === "boolean" ? "bool" : "int";
 }
 
-/** Markup as plain text, and anything else as it is. */
-export function unmarked(thing: PyValue): PyValue {
-  if (thing instanceof Opaque) return truthy(thing.content);
-  return thing instanceof Markup ? thing.value : thing;
+/** Markup as plain text, and anything else as it is. For code that is about to look at the value. */
+export function unmarked(value: PyValue): PyValue {
+  if (value instanceof Opaque) throw new UnknownUsed();
+  return value instanceof Markup ? value.value : value;
 }
 
-export function truthy(thing: PyValue): boolean {
-  if (typeof thing !== "object" || thing === null) return Boolean(thing);
-  if (Array.isArray(thing)) return thing.length > 0;
-  if (thing instanceof Map) return thing.size > 0;
-  if (thing instanceof Float) return thing.value !== 0;
-  if (thing instanceof Opaque) return truthy(thing.content);
-  return thing instanceof Markup ? thing.value !== "" : thing.length?.() !== 0;
+export function truthy(value: PyValue): boolean {
+  if (typeof value !== "object" || value === null) return Boolean(value);
+  if (Array.isArray(value)) return value.length > 0;
+  if (value instanceof Map) return value.size > 0;
+  if (value instanceof Float) return value.value !== 0;
+  if (value instanceof Opaque) throw new UnknownUsed();
+  return value instanceof Markup ? value.value !== "" : value.length?.() !== 0;
 }

@@ -49,7 +49,7 @@ function formatField(value: PyValue, spec: Spec, escaping: boolean): string {
   if (type === "s") return formatText(escaping ? escapeHtml(value) : str(value), spec);
   if (!/[racdiuoxXeEfFgG]/.test(type))
     fail("a format has an unknown or unfinished field", 'write a percent sign as "%%"');
-  if (escaping && !/[df]/.test(type)) unsupported(`"%${type}" in Markup`);
+  if (escaping && !/[df]/.test(type)) unsupported("this format in Markup", `the format is "%${type}"`);
   if (type === "r" || type === "a") return formatText(type === "r" ? repr(value) : ascii(value), spec);
   const text = unmarked(value);
   if (type === "c" && typeof text === "string" && textLength(text) === 1) {

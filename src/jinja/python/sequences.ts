@@ -1,57 +1,58 @@
 import { codePoints, sliceText, textLength } from "./characters.js";
-import { checkListLength, fail, spend, unsupported } from "./fuel.js";
+import { checkListLength, currentMeter, fail, spend, unsupported } from "./fuel.js";
 import { asInteger } from "./numbers.js";
 import { type Dict, DictView, PythonObject, type PyValue, Range, Tuple, unmarked } from "./objects.js";
 import { markedLike } from "./text.js";
 import { wrongType } from "./undefined.js";
 
-export function itemsOf(thing: PyValue): Iterable<PyValue> | undefined {
-  const plain = unmarked(thing);
+export function itemsOf(value: PyValue): Iterable<PyValue> | undefined {
+  const plain = unmarked(value);
   if (typeof plain === "string" || Array.isArray(plain)) return plain;
   if (plain instanceof Map) return new DictView("dict_keys", plain).items();
   return plain instanceof PythonObject ? plain.items?.() : undefined;
 }
 
-function* paidFor(items: Iterable<PyValue>): Generator<PyValue> {
+function* paidFor(owner: PyValue, items: Iterable<PyValue>): Generator<PyValue> {
   for (const item of items) {
     spend(2);
+    currentMeter().tookPart(owner, item);
     yield item;
   }
 }
 
 /** Python's `iter`, paid for by the item. */
-export function iterate(thing: PyValue): Generator<PyValue> {
-  return paidFor(itemsOf(thing) ?? wrongType("something to loop over", thing));
+export function iterate(value: PyValue): Generator<PyValue> {
+  return paidFor(value, itemsOf(value) ?? wrongType("something to loop over", value));
 }
 
 /** Python's `list`: always a new one. */
-export function toList(thing: PyValue): PyValue[] {
-  checkListLength(lengthOf(thing) ?? 0);
+export function toList(value: PyValue): PyValue[] {
+  checkListLength(lengthOf(value) ?? 0);
   const list: PyValue[] = [];
-  for (const item of iterate(thing)) checkListLength(list.push(item));
+  for (const item of iterate(value)) checkListLength(list.push(item));
   return list;
 }
 
-export function lengthOf(thing: PyValue): number | undefined {
-  const plain = unmarked(thing);
+export function lengthOf(value: PyValue): number | undefined {
+  const plain = unmarked(value);
   if (typeof plain === "string") return textLength(plain);
   if (Array.isArray(plain)) return plain.length;
   if (plain instanceof Map) return plain.size;
   return plain instanceof PythonObject ? plain.length?.() : undefined;
 }
 
-export function asDict(thing: PyValue): Dict {
-  return thing instanceof Map ? thing : wrongType("a dict", thing);
+export function asDict(value: PyValue): Dict {
+  return value instanceof Map ? value : wrongType("a dict", value);
 }
 
 /** Exactly `count` items, as an assignment to several names takes them. */
-export function unpack(thing: PyValue, count: number): PyValue[] {
+export function unpack(value: PyValue, count: number): PyValue[] {
   const items: PyValue[] = [];
-  for (const item of iterate(thing)) if (items.push(item) > count) break;
+  for (const item of iterate(value)) if (items.push(item) > count) break;
   if (items.length === count) return items;
   fail(
     `expected ${count} values to unpack, found ${items.length > count ? "more" : items.length}`,
-    typeof thing === "string" ? "to loop over a dict's keys and values, add .items()" : undefined,
+    typeof value === "string" ? "to loop over a dict's keys and values, add .items()" : undefined,
   );
 }
 

@@ -9,8 +9,8 @@ import { asDict, iterate } from "./sequences.js";
 import { asText, asTextOrNone } from "./text.js";
 import { holds, unicode } from "./unicode.js";
 
-function asSeparator(thing: PyValue): string {
-  return asText(thing) || fail("a separator cannot be empty");
+function asSeparator(value: PyValue): string {
+  return asText(value) || fail("a separator cannot be empty");
 }
 
 /** Splits at most `limit` times, or with a negative limit, everywhere. */

@@ -1,6 +1,6 @@
 import { pythonRepr, textRepr } from "../../values/python.js";
-import { isScalar } from "../../values/value.js";
-import { joinText, replaceEach, spend, visit } from "./fuel.js";
+import { isScalar, Opaque } from "../../values/value.js";
+import { joinText, replaceEach, spend, UnknownUsed, visit } from "./fuel.js";
 import { spendOnDigits } from "./numbers.js";
 import { Markup, PythonObject, type PyValue, unmarked } from "./objects.js";
 import { wrongType } from "./undefined.js";
@@ -8,35 +8,36 @@ import { wrongType } from "./undefined.js";
 const ENTITIES: Readonly<Record<string, string>> = { "&": "amp", "<": "lt", ">": "gt", '"': "#34", "'": "#39" };
 
 /** Python's `repr`. */
-export function repr(thing: PyValue, depth: number = 0): string {
+export function repr(value: PyValue, depth: number = 0): string {
   visit(depth);
-  if (typeof thing === "string") {
-    const plain = !/[^ -&(-[\]-~]/.test(thing);
-    spend(plain ? thing.length >> 4 : 2 * thing.length);
-    return plain ? `'${thing}'` : textRepr(thing);
+  if (typeof value === "string") {
+    const plain = !/[^ -&(-[\]-~]/.test(value);
+    spend(plain ? value.length >> 4 : 2 * value.length);
+    return plain ? `'${value}'` : textRepr(value);
   }
-  spendOnDigits(thing);
-  if (isScalar(thing)) return pythonRepr(thing);
+  spendOnDigits(value);
+  if (value instanceof Opaque) throw new UnknownUsed();
+  if (isScalar(value)) return pythonRepr(value);
   const inner = (item: PyValue): string => repr(item, depth + 1);
-  if (Array.isArray(thing)) return `[${joinText(thing, ", ", inner)}]`;
-  if (thing instanceof Map) return `{${joinText(thing, ", ", ([key, item]) => `${inner(key)}: ${inner(item)}`)}}`;
-  return thing.describe(inner);
+  if (Array.isArray(value)) return `[${joinText(value, ", ", inner)}]`;
+  if (value instanceof Map) return `{${joinText(value, ", ", ([key, item]) => `${inner(key)}: ${inner(item)}`)}}`;
+  return value.describe(inner);
 }
 
 /** Python's `str`. */
-export function str(thing: PyValue): string {
-  if (typeof thing === "string") return thing;
-  return thing instanceof PythonObject && thing.text ? thing.text() : repr(thing);
+export function str(value: PyValue): string {
+  if (typeof value === "string") return value;
+  return value instanceof PythonObject && value.text ? value.text() : repr(value);
 }
 
 /** For an argument that must be text already. */
-export function asText(thing: PyValue): string {
-  const text = unmarked(thing);
-  return typeof text === "string" ? text : wrongType("text", thing);
+export function asText(value: PyValue): string {
+  const text = unmarked(value);
+  return typeof text === "string" ? text : wrongType("text", value);
 }
 
-export function asTextOrNone(thing: PyValue): string | null {
-  return thing === null ? null : asText(thing);
+export function asTextOrNone(value: PyValue): string | null {
+  return value === null ? null : asText(value);
 }
 
 /** `text`, as Markup if `model` is. */
@@ -44,14 +45,14 @@ export function markedLike(model: PyValue, text: string): PyValue {
   return model instanceof Markup ? new Markup(text) : text;
 }
 
-export function escapeHtml(thing: PyValue): string {
-  if (thing instanceof Markup) return thing.value;
-  return replaceEach(str(thing), /[&<>"']/g, ([character]) => `&${ENTITIES[character]};`);
+export function escapeHtml(value: PyValue): string {
+  if (value instanceof Markup) return value.value;
+  return replaceEach(str(value), /[&<>"']/g, ([character]) => `&${ENTITIES[character]};`);
 }
 
 /** Python's `ascii`. */
-export function ascii(thing: PyValue): string {
-  return replaceEach(repr(thing), /[^ -~]/gu, ([character]) => hexEscape(character));
+export function ascii(value: PyValue): string {
+  return replaceEach(repr(value), /[^ -~]/gu, ([character]) => hexEscape(character));
 }
 
 /** A character as `\xe9`, `\u20ac` or `\U0001f600`. */

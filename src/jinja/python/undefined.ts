@@ -1,20 +1,17 @@
-import { currentMeter, fail, spend } from "./fuel.js";
+import { type Absence, currentMeter, Fault, fail, type Place, spend } from "./fuel.js";
 import { PythonObject, type PyValue, typeOf } from "./objects.js";
 
-/** Why a value is undefined. It is worked out only if a diagnostic needs it. */
-export interface Absence {
-  readonly message: string;
-  readonly help?: string | undefined;
-}
-
-/** Jinja's undefined value: false, empty and printed as nothing, but a fault in any other use. */
+/**
+ * Jinja's undefined value: false, empty and printed as nothing, but a fault in any other use.
+ * Under `StrictUndefined`, those three are faults too.
+ */
 export class Undefined extends PythonObject {
   readonly type: string = "Undefined";
   /** Where it came to be. */
-  readonly place = currentMeter().place();
+  readonly place: Place = currentMeter().place();
 
   /** With no `explain`, the template asked for nothing, as `a if b` does, and printing it earns no warning. */
-  constructor(readonly explain?: () => Absence) {
+  constructor(readonly explain: (() => Absence) | undefined = undefined) {
     super();
     spend(16);
   }
@@ -24,20 +21,35 @@ export class Undefined extends PythonObject {
     fail(message, help);
   }
 
+  get isStrict(): boolean {
+    return this.explain !== undefined && currentMeter().strictUndefined;
+  }
+
+  /** For a use that only `StrictUndefined` refuses. */
+  failIfStrict(): void {
+    if (!this.isStrict || this.explain === undefined) return;
+    const { message, help } = this.explain();
+    throw new Fault("template", message, help, this.place);
+  }
+
   override describe(): string {
-    return `${this.text()}Undefined`;
+    currentMeter().printed(this);
+    return "Undefined";
   }
 
   override text(): string {
+    this.failIfStrict();
     currentMeter().printed(this);
     return "";
   }
 
   override items(): Iterable<PyValue> {
+    this.failIfStrict();
     return [];
   }
 
   override length(): number {
+    this.failIfStrict();
     return 0;
   }
 }
@@ -47,11 +59,11 @@ export function absent(message: string): Undefined {
 }
 
 /** Fails for a value of the wrong type; for an undefined one, by saying what is undefined. */
-export function wrongType(wanted: string, thing: PyValue): never {
-  if (thing instanceof Undefined) thing.fail();
-  fail(`expected ${wanted}, found ${typeOf(thing)}`, thing instanceof PythonObject ? listAdvice(thing) : undefined);
+export function wrongType(wanted: string, value: PyValue): never {
+  if (value instanceof Undefined) value.fail();
+  fail(`expected ${wanted}, found ${typeOf(value)}`, value instanceof PythonObject ? listAdvice(value) : undefined);
 }
 
-function listAdvice(thing: PythonObject): string | undefined {
-  return thing.items && thing.type !== "tuple" ? 'add "| list"' : undefined;
+function listAdvice(value: PythonObject): string | undefined {
+  return value.items && value.type !== "tuple" ? 'add "| list"' : undefined;
 }

@@ -2,7 +2,6 @@ import { fail } from "../python/fuel.js";
 import { Callable, PythonObject, type PyValue } from "../python/objects.js";
 import { absent } from "../python/undefined.js";
 import type { Block } from "../syntax/ast.js";
-import { Executor } from "./executor.js";
 import { Output } from "./output.js";
 import type { Run } from "./run.js";
 import { type Page, Scope } from "./scope.js";
@@ -28,8 +27,7 @@ function renderer(run: Run, page: Page, definitions: readonly Block[], outer: Sc
   return new Callable(() => {
     const output = new Output(run.source);
     write(run, page, definitions, outer, output);
-    run.lastCall = output;
-    return output.text;
+    return run.textValue(output);
   });
 }
 
@@ -37,7 +35,7 @@ function write(run: Run, page: Page, [block, ...inherited]: readonly Block[], ou
   if (block === undefined) return;
   const scope = new Scope(outer, true);
   scope.set("super", renderer(run, page, inherited, outer) ?? absent(`the block "${block.name}" has no parent`));
-  run.within(block.source, () => new Executor(run, page, undefined, outer).body(block.body, scope, output));
+  run.within(block.source, () => run.interpreter.block(run, page, block.body, scope, outer, output));
 }
 
 /** Writes the definition of a block that wins. One that is not `scoped` sees only `outer`. */

@@ -13,9 +13,9 @@ export class CopyOnWrite {
 
   constructor(private readonly copying: boolean) {}
 
-  lend(value: Value): PyValue {
+  share(value: Value): PyValue {
     if (isScalar(value)) return value;
-    if (this.copying) return copyData(value as PyValue) as PyValue;
+    if (this.copying) return copyOf(value, 0);
     this.unindexed.push(value);
     return value as PyValue;
   }
@@ -31,18 +31,29 @@ export class CopyOnWrite {
   }
 }
 
+function copyOf(value: Value, depth: number): PyValue {
+  visit(depth);
+  if (isScalar(value)) return value;
+  spend(8);
+  if (isList(value)) return value.map((item) => copyOf(item, depth + 1));
+  spend(2 * value.size);
+  return new Map(Array.from(value, ([key, item]) => [key, copyOf(item, depth + 1)]));
+}
+
 /** A deep copy as plain data, in which a tuple becomes a list. */
 export function copyData(marked: PyValue, depth: number = 0): Value {
   visit(depth);
-  const thing = unmarked(marked);
-  if (isScalar(thing)) return thing;
+  const value = unmarked(marked);
+  if (isScalar(value)) return value;
   spend(8);
-  if (Array.isArray(thing)) return thing.map((item) => copyData(item, depth + 1));
-  if (thing instanceof Tuple) return thing.entries.map((item) => copyData(item, depth + 1));
-  if (!(thing instanceof Map)) wrongType("plain data", thing);
-  spend(2 * thing.size);
+  if (Array.isArray(value)) return value.map((item) => copyData(item, depth + 1));
+  if (value instanceof Tuple) return value.entries.map((item) => copyData(item, depth + 1));
+  if (!(value instanceof Map)) wrongType("plain data", value);
+  spend(2 * value.size);
   const copy = new Map<Key, Value>();
-  for (const [key, item] of thing)
-    copy.set(isScalar(key) ? key : wrongType("a plain key", key), copyData(item, depth + 1));
+  for (const [key, item] of value) {
+    if (!isScalar(key)) wrongType("a plain key", key);
+    copy.set(key, copyData(item, depth + 1));
+  }
   return copy;
 }

@@ -1,4 +1,5 @@
 import { didYouMean } from "../../diagnostics/suggest.js";
+import { Opaque } from "../../values/value.js";
 import { arithmetic, negate } from "../python/arithmetic.js";
 import { compare } from "../python/comparison.js";
 import { newDict, setItem } from "../python/container-methods.js";
@@ -19,15 +20,41 @@ import { asText, str } from "../python/text.js";
 import { Undefined } from "../python/undefined.js";
 import type { Arguments, Call, Expression, Filter, Name } from "../syntax/ast.js";
 import { RAW_ADVICE } from "../syntax/syntax-fault.js";
+import { Loop } from "./loop.js";
+import { Macro } from "./macro.js";
+import { changesOperand, operate, type Reach, reachOfFilter } from "./operation.js";
 import type { Run } from "./run.js";
 import type { Scope } from "./scope.js";
 import { spell } from "./spelling.js";
+import { UNKNOWN } from "./unknowns.js";
+
+type OfKind<Kind extends Expression["kind"]> = Expression & { readonly kind: Kind };
+
+/** These tell only what type a value has, which is no secret. */
+const TYPE_TESTS = /^(?:defined|undefined|none|string|number|mapping|sequence|iterable|list)$/;
 
 export function evaluate(run: Run, node: Expression, scope: Scope): PyValue {
   descend();
   const value = compute(run, node, scope);
   ascend();
+  run.secrets.pickedUp(value);
+  return run.unknowns.is(value) && !(value instanceof Opaque) ? UNKNOWN : value;
+}
+
+/** Produces a value that will be kept, and is remembered as a secret if it was built from one. */
+export function toStore(run: Run, produce: () => PyValue): PyValue {
+  const { secrets } = run;
+  const { touched } = secrets;
+  secrets.touched = false;
+  const value = produce();
+  // A method such as `append` gives None whatever it is given, and that must not hide every other None.
+  if (secrets.touched && value !== null) secrets.add(value);
+  secrets.touched = touched;
   return value;
+}
+
+export function evaluateToStore(run: Run, node: Expression, scope: Scope): PyValue {
+  return toStore(run, () => evaluate(run, node, scope));
 }
 
 /** Evaluates where an undefined value is expected, and so earns no warning. */
@@ -36,6 +63,20 @@ export function evaluateQuietly(run: Run, node: Expression, scope: Scope): PyVal
   const value = evaluate(run, node, scope);
   run.quiet--;
   return value;
+}
+
+/** Whether a condition holds, or undefined if that is unknown. */
+export function decide(run: Run, node: Expression, scope: Scope): boolean | undefined {
+  const { touched } = run.secrets;
+  const value = evaluateQuietly(run, node, scope);
+  run.secrets.touched = touched;
+  return value instanceof Opaque ? undefined : truthy(value);
+}
+
+/** The value of a choice that we cannot make. The alternatives still run, for what they might change. */
+function eitherOf(run: Run, alternatives: readonly (Expression | undefined)[], scope: Scope): PyValue {
+  for (const node of alternatives) if (node) run.speculate(() => evaluate(run, node, scope));
+  return UNKNOWN;
 }
 
 /** Evaluates a node's last operand, then moves to the node, which a fault from now on belongs to. */
@@ -53,92 +94,81 @@ function compute(run: Run, node: Expression, scope: Scope): PyValue {
       return variable(run, node, scope);
     case "list":
     case "tuple": {
-      const items = node.items.map((item) => evaluate(run, item, scope));
+      const items = node.items.map((item) => evaluateToStore(run, item, scope));
       return node.kind === "list" ? items : new Tuple(items);
     }
-    case "dict": {
-      const dict = newDict();
-      for (const [key, value] of node.entries)
-        setItem(dict, evaluate(run, key, scope), operand(run, key, value, scope));
-      return dict;
-    }
-    case "concat": {
-      let text = "";
-      for (const item of node.items) {
-        text += str(operand(run, node, item, scope));
-        checkTextLength(text.length);
-      }
-      return text;
-    }
+    case "dict":
+      return dictLiteral(run, node, scope);
+    case "concat":
+      return concatenation(run, node, scope);
     case "attribute": {
       const owner = operand(run, node, node.owner, scope);
+      if (owner instanceof Opaque) return UNKNOWN;
       const member = dotted(owner, node.name);
       return member === undefined ? missingMember(owner, node.name, () => `"${spell(node)}"`) : member;
     }
     case "item": {
       const owner = evaluate(run, node.owner, scope);
       const key = operand(run, node, node.key, scope);
+      if (owner instanceof Opaque || run.unknowns.isWithin(key)) return UNKNOWN;
       const member = subscripted(owner, key);
       return member === undefined ? missingMember(owner, key, () => `"${spell(node)}"`) : member;
     }
     case "slice": {
       const owner = operand(run, node, node.owner, scope);
-      return slice(
-        owner,
-        node.bounds.map((bound) => (bound ? operand(run, node, bound, scope) : null)),
-      );
+      const bounds = node.bounds.map((bound) => (bound ? operand(run, node, bound, scope) : null));
+      return operate(run, "picks", [owner, ...bounds], () => slice(owner, bounds));
     }
     case "call":
       return call(run, node, scope);
     case "filtered": {
       const guarded = node.filter.name === "default" || node.filter.name === "d";
-      return applyFilter(run, node.filter, (guarded ? evaluateQuietly : evaluate)(run, node.operand, scope), scope);
+      const value = guarded ? evaluateQuietly(run, node.operand, scope) : evaluate(run, node.operand, scope);
+      return applyFilter(run, node.filter, value, scope);
     }
-    case "test": {
-      run.quiet++;
+    case "test":
+      return applyTest(run, node, scope);
+    case "not": {
       const value = evaluate(run, node.operand, scope);
-      const outcome = run.environment.library.apply("test", node.name, value, ...argumentsOf(run, node, scope));
-      run.quiet--;
-      return outcome;
+      return value instanceof Opaque ? UNKNOWN : !truthy(value);
     }
-    case "not":
-      return !truthy(evaluate(run, node.operand, scope));
     case "negative":
-      return negate(operand(run, node, node.operand, scope));
-    case "positive":
-      return negate(negate(operand(run, node, node.operand, scope)));
+    case "positive": {
+      const value = operand(run, node, node.operand, scope);
+      if (value instanceof Opaque) return UNKNOWN;
+      return node.kind === "negative" ? negate(value) : negate(negate(value));
+    }
     case "and":
-    case "or": {
+    case "or":
+      return shortCircuit(run, node, scope);
+    case "arithmetic": {
       const left = evaluate(run, node.left, scope);
-      return truthy(left) === (node.kind === "or") ? left : evaluate(run, node.right, scope);
+      const right = operand(run, node, node.right, scope);
+      const reach = Array.isArray(left) ? "picks" : "computes";
+      return operate(run, reach, [left, right], () => arithmetic(node.operator, left, right));
     }
-    case "arithmetic":
-      return arithmetic(node.operator, evaluate(run, node.left, scope), operand(run, node, node.right, scope));
-    case "compare": {
-      let left = evaluate(run, node.first, scope);
-      for (const [operator, next] of node.rest) {
-        const right = operand(run, node, next, scope);
-        if (!compare(operator, left, right)) return false;
-        left = right;
-      }
-      return true;
-    }
-    case "choice":
-      if (truthy(evaluateQuietly(run, node.test, scope))) return evaluate(run, node.chosen, scope);
+    case "compare":
+      return comparison(run, node, scope);
+    case "choice": {
+      const holds = decide(run, node.test, scope);
+      if (holds === undefined) return eitherOf(run, [node.chosen, node.otherwise], scope);
+      if (holds) return evaluate(run, node.chosen, scope);
       return node.otherwise ? evaluate(run, node.otherwise, scope) : new Undefined();
+    }
   }
 }
 
 function variable(run: Run, { name, local, at }: Name, scope: Scope): PyValue {
-  const { environment } = run;
+  const { environment, library } = run;
   run.at = at;
   let value = scope.get(name, local);
   if (value === undefined && !local) value = environment.global(name);
   if (value !== undefined) return value;
-  const builtin = local ? undefined : environment.library.functions.get(name);
-  if (builtin) return new Callable((args, named) => builtin(null, args, named));
+  const builtin = local ? undefined : library.functions.get(name);
+  if (builtin)
+    return new Callable((args, named) => builtin(null, args, named), name === "dict" || name === "namespace");
   return new Undefined(() => {
-    const names = [...scope.names(), ...environment.globalNames, ...environment.library.functions.keys()];
+    const names = [...scope.names(), ...environment.globalNames(), ...library.functions.keys()];
     spend(names.length);
     return {
       message: `"${name}" is undefined`,
@@ -147,30 +177,146 @@ function variable(run: Run, { name, local, at }: Name, scope: Scope): PyValue {
   });
 }
 
-function argumentsOf(run: Run, { at, args }: { at: number; args: Arguments }, scope: Scope): [PyValue[], Named] {
-  let positional = args.positional.map((node) => evaluate(run, node, scope));
-  if (args.spread) positional = positional.concat(toList(evaluate(run, args.spread, scope)));
-  const named = args.named.size > 0 || args.spreadNamed ? new Map<string, PyValue>() : undefined;
-  for (const [name, node] of args.named) named?.set(name, evaluate(run, node, scope));
-  for (const [name, value] of args.spreadNamed ? asDict(evaluate(run, args.spreadNamed, scope)) : []) {
+function dictLiteral(run: Run, node: OfKind<"dict">, scope: Scope): PyValue {
+  const dict = newDict();
+  let keysAreKnown = true;
+  for (const [keyNode, valueNode] of node.entries) {
+    const key = evaluateToStore(run, keyNode, scope);
+    const value = evaluateToStore(run, valueNode, scope);
+    run.at = keyNode.at;
+    if (run.unknowns.isWithin(key)) keysAreKnown = false;
+    else setItem(dict, key, value);
+  }
+  return keysAreKnown ? dict : UNKNOWN;
+}
+
+function concatenation(run: Run, node: Expression & { items: Expression[] }, scope: Scope): PyValue {
+  let text = "";
+  let isKnown = true;
+  for (const item of node.items) {
+    const value = operand(run, node, item, scope);
+    const part = typeof value === "string" ? value : operate(run, "computes", [value], () => str(value));
+    if (typeof part === "string") text += part;
+    else isKnown = false;
+    checkTextLength(text.length);
+  }
+  return isKnown ? text : UNKNOWN;
+}
+
+function shortCircuit(run: Run, node: Expression & { left: Expression; right: Expression }, scope: Scope): PyValue {
+  const { touched } = run.secrets;
+  const left = evaluate(run, node.left, scope);
+  if (left instanceof Opaque) return eitherOf(run, [node.right], scope);
+  if (truthy(left) === (node.kind === "or")) return left;
+  // The left side was only a condition.
+  run.secrets.touched = touched;
+  return evaluate(run, node.right, scope);
+}
+
+function comparison(run: Run, node: OfKind<"compare">, scope: Scope): PyValue {
+  let left = evaluate(run, node.first, scope);
+  for (const [operator, next] of node.rest) {
+    const right = operand(run, node, next, scope);
+    const asksForKey = right instanceof Map && (operator === "in" || operator === "not in");
+    const outcome = operate(run, asksForKey ? "picks" : "computes", [left, right], () =>
+      compare(operator, left, right),
+    );
+    if (outcome !== true) return outcome;
+    left = right;
+  }
+  return true;
+}
+
+interface Given {
+  readonly args: PyValue[];
+  readonly named: Named;
+}
+
+/** Undefined if an unknown value is spread, so that we cannot tell what the arguments are. */
+function argumentsOf(run: Run, { at, args }: { at: number; args: Arguments }, scope: Scope): Given | undefined {
+  let positional = args.positional.map((node) => evaluateToStore(run, node, scope));
+  const spread = args.spread && evaluateToStore(run, args.spread, scope);
+  if (spread instanceof Opaque) return undefined;
+  if (spread !== undefined) positional = positional.concat(toList(spread));
+  if (args.named.size === 0 && args.spreadNamed === undefined) {
+    run.at = at;
+    return { args: positional, named: NO_NAMED };
+  }
+  const named = new Map<string, PyValue>();
+  for (const [name, node] of args.named) named.set(name, evaluateToStore(run, node, scope));
+  const spreadNamed = args.spreadNamed && evaluateToStore(run, args.spreadNamed, scope);
+  if (spreadNamed instanceof Opaque) return undefined;
+  for (const [name, value] of spreadNamed === undefined ? [] : asDict(spreadNamed)) {
     spend(2);
-    if (named?.has(asText(name))) fail("an argument is named twice");
-    named?.set(asText(name), value);
+    run.secrets.pickedUp(name);
+    if (named.has(asText(name))) fail("an argument is named twice");
+    named.set(asText(name), value);
   }
   run.at = at;
-  return [positional, named ?? NO_NAMED];
+  return { args: positional, named };
+}
+
+function operandsOf({ args, named }: Given): PyValue[] {
+  return named.size === 0 ? args : [...args, ...named.values()];
 }
 
 export function applyFilter(run: Run, filter: Filter, value: PyValue, scope: Scope): PyValue {
-  return run.environment.library.apply("filter", filter.name, value, ...argumentsOf(run, filter, scope));
+  const given = argumentsOf(run, filter, scope);
+  if (given === undefined) return UNKNOWN;
+  const { args, named } = given;
+  const apply = run.library.named("filter", filter.name);
+  const reach = reachOfFilter(filter.name, args, named);
+  const result = operate(run, reach, [value, ...operandsOf(given)], () => apply(value, args, named));
+  if (result === UNKNOWN && changesOperand(filter.name)) run.unknowns.spoil(value);
+  return result;
+}
+
+function applyTest(run: Run, node: OfKind<"test">, scope: Scope): PyValue {
+  const { touched } = run.secrets;
+  run.quiet++;
+  const value = evaluate(run, node.operand, scope);
+  const given = argumentsOf(run, node, scope);
+  const apply = run.library.named("test", node.name);
+  const isOfType = TYPE_TESTS.test(node.name);
+  let outcome: PyValue = UNKNOWN;
+  if (given !== undefined) {
+    const operands = [value, ...operandsOf(given)];
+    outcome = operate(run, isOfType ? "picks" : "computes", operands, () => apply(value, given.args, given.named));
+  }
+  run.quiet--;
+  if (isOfType) run.secrets.touched = touched;
+  return outcome;
+}
+
+function reachOfCall(callee: PythonObject): Reach {
+  if (!callee.onlyMovesData) return "computes";
+  // Our own methods and functions can store an unknown value. A host's are never given one.
+  return callee instanceof Callable ? "stores" : "selects";
 }
 
 export function call(run: Run, node: Call, scope: Scope, caller?: PyValue): PyValue {
   const callee = evaluate(run, node.callee, scope);
-  const [args, named] = argumentsOf(run, node, scope);
+  const given = argumentsOf(run, node, scope);
+  if (callee instanceof Opaque) return UNKNOWN;
   if (callee instanceof Undefined) callee.fail();
-  if (!(callee instanceof PythonObject && callee.call))
+  if (!(callee instanceof PythonObject && callee.call)) {
     fail(`"${spell(node.callee)}" cannot be called: it is ${typeOf(callee)}`);
+  }
+  const receiver = callee instanceof Callable ? callee.changes : undefined;
+  if (given === undefined) {
+    run.unknowns.spoil(receiver ?? null);
+    return UNKNOWN;
+  }
   spend(2);
-  return callee.call(args, caller === undefined ? named : new Map([...named, ["caller", caller]]));
+  const named = caller === undefined ? given.named : new Map([...given.named, ["caller", caller]]);
+  // These run tags, which look after secrets and unknown values themselves.
+  if (callee instanceof Macro || callee instanceof Loop) return callee.call(given.args, named);
+  const reach = reachOfCall(callee);
+  const result = operate(run, reach, operandsOf(given), () => callee.call?.(given.args, named) ?? null);
+  if (result === UNKNOWN) {
+    // The call did not happen, so what it would have merged into is unknown too.
+    const target = reach === "selects" ? given.args[0] : receiver;
+    run.unknowns.spoil(target ?? null);
+  }
+  return result;
 }

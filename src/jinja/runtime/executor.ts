@@ -1,22 +1,42 @@
 import type { SourceFile } from "../../diagnostics/source.js";
+import { Opaque } from "../../values/value.js";
 import { ascend, descend, fail, spend } from "../python/fuel.js";
-import { Namespace, type PyValue, truthy } from "../python/objects.js";
+import { Namespace, type PyValue } from "../python/objects.js";
 import { iterate, lengthOf, unpack } from "../python/sequences.js";
-import { asText, str } from "../python/text.js";
-import type { Body, Filter, For, MacroDefinition, Statement, Target } from "../syntax/ast.js";
+import { asText } from "../python/text.js";
+import type { Body, For, MacroDefinition, Statement, Target } from "../syntax/ast.js";
 import { renderBlock } from "./blocks.js";
-import { applyFilter, call, evaluate, evaluateQuietly } from "./evaluate.js";
+import { applyFilter, call, decide, evaluate, evaluateQuietly, evaluateToStore, toStore } from "./evaluate.js";
 import { findTemplate, importFile, importNames, include, readData } from "./files.js";
 import { Loop } from "./loop.js";
 import { Macro } from "./macro.js";
 import { Output } from "./output.js";
-import type { Run } from "./run.js";
+import { print, writeEitherOf } from "./printing.js";
+import type { Interpreter, Run } from "./run.js";
 import { type Page, Scope } from "./scope.js";
+import { UNKNOWN } from "./unknowns.js";
 
-type Jump = "break" | "continue" | undefined;
+/** How a body ended early. It is `maybe` after a `break` or `continue` that depends on an unknown value. */
+type Jump = "break" | "continue" | "maybe" | undefined;
+
+/** Code that may or may not run. */
+type Alternative = (scope: Scope, output: Output) => Jump;
+
+type Capture = Statement & { kind: "set-block" | "filter-block" | "load" };
+
+export const INTERPRETER: Interpreter = {
+  file(run, page, body, scope, output) {
+    const executor = new Executor(run, page, { scope, output });
+    executor.body(body, scope, output);
+    return executor.parent;
+  },
+  block(run, page, body, scope, outer, output) {
+    new Executor(run, page, undefined, outer).body(body, scope, output);
+  },
+};
 
 /** Runs the tags of one file, or of one block. */
-export class Executor {
+class Executor {
   /** The file that this one extends. From then on, only that file's text is written. */
   parent: SourceFile | undefined;
 
@@ -30,16 +50,35 @@ export class Executor {
   ) {}
 
   body(body: Body, scope: Scope, output: Output): Jump {
+    const { run } = this;
+    const { touched } = run.secrets;
     descend();
     let jump: Jump;
+    let done = 0;
     for (const statement of body) {
-      this.run.at = statement.at;
+      run.at = statement.at;
       spend(1);
-      jump = this.statement(statement, scope, output);
+      jump = run.unknowns.tolerated ? this.attempt(statement, scope, output) : this.statement(statement, scope, output);
+      done++;
       if (jump) break;
     }
+    if (jump === "maybe") this.eitherOf([this.alternative(body.slice(done))], scope, output);
     ascend();
+    run.secrets.touched = touched;
     return jump;
+  }
+
+  /** Runs a tag that may break off on an unknown value. What it would have set or written is then unknown. */
+  private attempt(node: Statement, scope: Scope, output: Output): Jump {
+    let jump: Jump;
+    const finished = this.run.attempt(() => {
+      jump = this.statement(node, scope, output);
+    });
+    if (finished) return jump;
+    if (node.kind === "set" || node.kind === "set-block" || node.kind === "load") {
+      this.run.speculate(() => this.assign(node.target, UNKNOWN, scope));
+    } else if (node.kind !== "do") print(this.run, node.at, output, () => UNKNOWN);
+    return undefined;
   }
 
   private statement(node: Statement, scope: Scope, output: Output): Jump {
@@ -50,14 +89,14 @@ export class Executor {
         if (!muted) output.literal(node.text, run.source, node.at);
         return;
       case "print":
-        if (!muted) for (const value of node.values) this.print(node.at, output, () => evaluate(run, value, scope));
+        if (!muted) for (const value of node.values) print(run, node.at, output, () => evaluate(run, value, scope));
         return;
-      case "if": {
-        const branch = node.branches.find(([test]) => truthy(evaluateQuietly(run, test, scope)));
-        return this.body(branch?.[1] ?? node.otherwise, scope, output);
+      case "if":
+        return this.branch(node, scope, output);
+      case "for": {
+        const items = toStore(run, () => evaluateQuietly(run, node.items, scope));
+        return this.loop(node, items, 0, scope, output);
       }
-      case "for":
-        return this.loop(node, evaluateQuietly(run, node.items, scope), 0, scope, output);
       case "break":
       case "continue":
         return node.kind;
@@ -65,23 +104,23 @@ export class Executor {
         evaluate(run, node.value, scope);
         return;
       case "set":
-        this.assign(node.target, evaluate(run, node.value, scope), scope);
+        this.assign(node.target, evaluateToStore(run, node.value, scope), scope);
         return;
       case "with": {
         const inner = new Scope(scope);
-        for (const [target, value] of node.bindings) this.assign(target, evaluate(run, value, scope), inner);
+        for (const [target, value] of node.bindings) this.assign(target, evaluateToStore(run, value, scope), inner);
         return this.body(node.body, inner, output);
       }
       case "filter-block":
-        return muted ? undefined : this.captureBlock(node, scope, output);
+        return muted ? undefined : this.capture(node, scope, output);
       case "set-block":
       case "load":
-        return this.captureBlock(node, scope, output);
+        return this.capture(node, scope, output);
       case "macro":
         this.define(node.macro.name, this.macro(node.macro, scope), scope, true);
         return;
       case "call-block":
-        this.print(node.at, output, () => call(run, node.call, scope, this.macro(node.caller, scope)));
+        print(run, node.at, output, () => call(run, node.call, scope, this.macro(node.caller, scope)));
         return;
       case "include":
         include(run, node, scope, output);
@@ -103,31 +142,56 @@ export class Executor {
     }
   }
 
-  private print(at: number, output: Output, produce: () => PyValue): void {
-    const { run } = this;
-    run.lastCall = undefined;
-    const value = produce();
-    const called = run.lastCall as Output | undefined;
-    run.at = at;
-    if (called !== undefined && called.text === value) output.append(called);
-    else output.computed(str(value), run.source, at);
+  private branch(node: Statement & { kind: "if" }, scope: Scope, output: Output): Jump {
+    for (const [index, [test, body]] of node.branches.entries()) {
+      const holds = decide(this.run, test, scope);
+      if (holds) return this.body(body, scope, output);
+      if (holds === false) continue;
+      const bodies = [...node.branches.slice(index).map(([, later]) => later), node.otherwise];
+      this.run.at = node.at;
+      const alternatives = bodies.map((each) => this.alternative(each));
+      return this.eitherOf(alternatives, scope, output);
+    }
+    return this.body(node.otherwise, scope, output);
   }
 
-  private captureBlock(
-    node: Statement & { kind: "set-block" | "filter-block" | "load" },
-    scope: Scope,
-    output: Output,
-  ): Jump {
+  private alternative(body: Body): Alternative {
+    return (scope, output) => this.body(body, scope, output);
+  }
+
+  /** Runs each alternative only to learn what it would set, change and write. All of that becomes unknown. */
+  private eitherOf(alternatives: readonly Alternative[], scope: Scope, output: Output): Jump {
     const { run } = this;
-    const [inner, captured] = [new Scope(scope), new Output(run.source)];
+    const { at } = run;
+    let jump: Jump;
+    const texts = alternatives.map((alternative) => {
+      const inner = new Scope(scope);
+      const text = new Output(run.source);
+      run.speculate(() => {
+        if (alternative(inner, text)) jump = "maybe";
+      });
+      for (const name of inner.ownNames()) this.define(name, UNKNOWN, scope, true);
+      return text;
+    });
+    writeEitherOf(run, at, output, texts);
+    return jump;
+  }
+
+  private capture(node: Capture, scope: Scope, output: Output): Jump {
+    const { run } = this;
+    const inner = new Scope(scope);
+    const captured = new Output(run.source);
     const jump = this.body(node.body, inner, captured);
     if (jump) return jump;
     run.at = node.at;
-    const filter = (value: PyValue, next: Filter): PyValue => applyFilter(run, next, value, inner);
-    const value =
-      node.kind === "load" ? readData(run, node.format, captured) : node.filters.reduce(filter, captured.text);
-    if (node.kind === "filter-block") output.computed(asText(value), run.source, node.at);
-    else this.assign(node.target, value, scope);
+    const produce = (): PyValue => {
+      if (node.kind === "load") return readData(run, node.format, captured);
+      let value = run.textValue(captured);
+      for (const filter of node.filters) value = applyFilter(run, filter, value, inner);
+      return node.kind === "set-block" || value instanceof Opaque ? value : asText(value);
+    };
+    if (node.kind === "filter-block") print(run, node.at, output, produce);
+    else this.assign(node.target, toStore(run, produce), scope);
     return undefined;
   }
 
@@ -140,29 +204,30 @@ export class Executor {
   }
 
   private assign(target: Target, value: PyValue, scope: Scope): void {
-    if (target.kind === "variable") this.define(target.name, value, scope, true);
-    else if (target.kind === "unpack") {
-      this.run.at = target.at;
-      const values = unpack(value, target.targets.length);
-      for (const [index, inner] of target.targets.entries()) this.assign(inner, values[index] ?? null, scope);
+    const { run } = this;
+    if (target.kind === "variable") {
+      this.define(target.name, value, scope, true);
+    } else if (target.kind === "unpack") {
+      run.at = target.at;
+      const { targets } = target;
+      const values = run.unknowns.is(value) ? targets.map(() => UNKNOWN) : unpack(value, targets.length);
+      for (const [index, inner] of targets.entries()) this.assign(inner, values[index] ?? null, scope);
     } else {
-      const owner = evaluate(this.run, target.namespace, scope);
+      const owner = evaluate(run, target.namespace, scope);
+      if (owner instanceof Opaque) return;
       if (!(owner instanceof Namespace)) {
-        fail(
-          `"${target.namespace.name}" is not a namespace`,
-          "make it with namespace(), or change a dict with update()",
-        );
+        const help = "make it with namespace(), or change a dict with update()";
+        fail(`"${target.namespace.name}" is not a namespace`, help);
       }
-      owner.members.set(target.name, value);
+      owner.members.set(target.name, run.speculation > 0 ? UNKNOWN : value);
     }
   }
 
   /** Runs a body that was written in `source`, and gives its text. */
-  private called(source: SourceFile, write: (output: Output) => void): string {
+  private called(source: SourceFile, write: (output: Output) => void): PyValue {
     const output = new Output(source);
     this.run.within(source, () => write(output));
-    this.run.lastCall = output;
-    return output.text;
+    return this.run.textValue(output);
   }
 
   private macro(definition: MacroDefinition, outer: Scope): Macro {
@@ -171,18 +236,36 @@ export class Executor {
     spend(4);
     return new Macro(definition, outer, (scope, defaults) =>
       this.called(source, (output) => {
-        for (const [name, value] of defaults) scope.set(name, evaluate(run, value, scope));
+        for (const [name, value] of defaults) scope.set(name, evaluateToStore(run, value, scope));
         this.body(definition.body, scope, output);
       }),
     );
   }
 
-  private *passing({ target, test }: For, items: Iterable<PyValue>, scope: Scope): Generator<PyValue> {
-    for (const item of items) {
+  /** The items that pass the loop's own `if`. One that may or may not pass is given too, after `onDoubt`. */
+  private *passing({ target, test }: For, items: PyValue, scope: Scope, onDoubt: () => void): Generator<PyValue> {
+    for (const item of iterate(items)) {
       const inner = new Scope(scope);
       this.assign(target, item, inner);
-      if (test && truthy(evaluateQuietly(this.run, test, inner))) yield item;
+      const holds = test && decide(this.run, test, inner);
+      if (holds === undefined) onDoubt();
+      if (holds !== false) yield item;
     }
+  }
+
+  private pass(node: For, loop: PyValue, item: PyValue, scope: Scope, output: Output): Jump {
+    const inner = new Scope(scope);
+    if (node.usesLoop) inner.set("loop", loop);
+    this.assign(node.target, item, inner);
+    return this.body(node.body, inner, output);
+  }
+
+  /** A pass that may or may not happen. Whether it leaves the loop no longer matters. */
+  private doubtfulPass(node: For, loop: PyValue, item: PyValue): Alternative {
+    return (scope, output) => {
+      this.pass(node, loop, item, scope, output);
+      return undefined;
+    };
   }
 
   private loop(node: For, items: PyValue, depth: number, scope: Scope, output: Output): Jump {
@@ -190,26 +273,36 @@ export class Executor {
     const { source } = run;
     run.at = node.items.at;
     spend(4);
-    const recurse = (inner: PyValue): string =>
+    if (items instanceof Opaque) {
+      const alternatives = [this.doubtfulPass(node, UNKNOWN, UNKNOWN), this.alternative(node.otherwise)];
+      return this.eitherOf(alternatives, new Scope(scope), output);
+    }
+    run.environment.readLog?.usedWhole(items);
+    // Once we cannot tell whether a pass happens, we cannot tell where any later one stands in the loop.
+    let inDoubt = false;
+    const doubt = (): void => {
+      inDoubt = true;
+    };
+    const recurse = (inner: PyValue): PyValue =>
       this.called(source, (text) => this.loop(node, inner, depth + 1, scope, text));
-    const rest = node.test ? this.passing(node, iterate(items), scope) : iterate(items);
-    const loop = new Loop(
-      rest,
-      () => (node.test ? undefined : lengthOf(items)),
-      depth,
-      node.recursive ? recurse : undefined,
-    );
+    const rest = node.test ? this.passing(node, items, scope, doubt) : iterate(items);
+    const measure = (): number | undefined => (node.test ? undefined : lengthOf(items));
+    const loop = new Loop(rest, measure, depth, node.recursive ? recurse : undefined);
     // As in Jinja2, `else` runs unless some pass reached the end of the body.
     let completed = false;
     for (let item = loop.advance(); item !== undefined; item = loop.advance()) {
-      const inner = new Scope(scope);
-      if (node.usesLoop) inner.set("loop", loop);
-      this.assign(node.target, item, inner);
-      const jump = this.body(node.body, inner, output);
-      if (jump === "break") break;
-      completed ||= jump === undefined;
+      if (inDoubt) {
+        this.eitherOf([this.doubtfulPass(node, loop, item), this.alternative([])], scope, output);
+      } else {
+        const jump = this.pass(node, loop, item, scope, output);
+        if (jump === "break") break;
+        if (jump === "maybe") doubt();
+        completed ||= jump === undefined;
+      }
       run.at = node.items.at;
     }
-    return completed ? undefined : this.body(node.otherwise, new Scope(scope), output);
+    if (completed) return undefined;
+    if (inDoubt) return this.eitherOf([this.alternative(node.otherwise)], new Scope(scope), output);
+    return this.body(node.otherwise, new Scope(scope), output);
   }
 }

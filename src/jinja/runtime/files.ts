@@ -1,8 +1,9 @@
 import type { Source, SourceFile } from "../../diagnostics/source.js";
+import { diagnosticsOf, TreeError } from "../../diagnostics/tree-error.js";
 import { LIMITS } from "../../values/limits.js";
-import type { Value } from "../../values/value.js";
-import type { Format, Library } from "../library/library.js";
-import { exceeded, fail, spend, unsupported } from "../python/fuel.js";
+import { Opaque, type Value } from "../../values/value.js";
+import type { Format } from "../library/library.js";
+import { currentMeter, exceeded, fail, spend, unsupported } from "../python/fuel.js";
 import { missingMember } from "../python/members.js";
 import { type PyValue, Tuple } from "../python/objects.js";
 import { toList } from "../python/sequences.js";
@@ -11,135 +12,172 @@ import { Undefined } from "../python/undefined.js";
 import type { Expression, From, Import, Include, Template } from "../syntax/ast.js";
 import { parse } from "../syntax/parser.js";
 import { Blocks } from "./blocks.js";
-import { evaluate } from "./evaluate.js";
-import { Executor } from "./executor.js";
+import { evaluate, toStore } from "./evaluate.js";
 import { Module } from "./module.js";
 import { Output } from "./output.js";
+import { print } from "./printing.js";
 import type { Run } from "./run.js";
 import { type Page, Scope } from "./scope.js";
+import { UNKNOWN } from "./unknowns.js";
 
-const templates = new WeakMap<SourceFile, { readonly library: Library; readonly template: Template }>();
-const importedData = new WeakMap<
-  SourceFile,
-  { readonly format: Format; readonly text: string; readonly value: Value }
->();
+/** Estimates of what a file weighs for each of its characters, with its syntax tree or its parsed data. */
+const BYTES_PER_CHARACTER = { template: 30, data: 20 };
 
-/** Parses a file once. Throws a `TreeError`. */
-export function compile(source: SourceFile, library: Library): Template {
-  const known = templates.get(source);
-  if (known?.library === library) return known.template;
-  const template = parse(source, library);
-  templates.set(source, { library, template });
+interface ParsedData {
+  readonly format: Format;
+  readonly text: string;
+  readonly value: Value;
+}
+
+/** Parses a file that a template names. Throws a `TreeError`. */
+function compile(run: Run, source: SourceFile): Template {
+  const { library, whitespace } = run.environment.language;
+  const options = Object.values(whitespace).join();
+  // Every library of one host knows the same names, so only the options can change the syntax tree.
+  const cache = run.caches.shared<SourceFile, { options: string; template: Template }>("included templates");
+  const known = cache.get(source);
+  if (known?.options === options) return known.template;
+  const template = parse(source, library, whitespace);
+  cache.set(source, { options, template }, BYTES_PER_CHARACTER.template * source.text.length);
   return template;
 }
 
 /** Writes a file, and then the files that it extends. */
-export function renderFile(run: Run, first: SourceFile, inherited: Scope | undefined, output: Output): Page {
+export function renderFile(run: Run, first: Template, inherited: Scope | undefined, output: Output): Page {
   const page: Page = { variables: new Scope(inherited), exported: new Set(), blocks: new Map() };
   page.variables.set("self", new Blocks(run, page));
-  for (let source: SourceFile | undefined = first, depth = 0; source; depth++) {
+  let template: Template | undefined = first;
+  for (let depth = 0; template !== undefined; depth++) {
     if (depth > LIMITS.nesting) exceeded(`templates extend each other more than ${LIMITS.nesting} deep`);
-    const { body, blocks } = compile(source, run.environment.library);
+    const { source, body, blocks }: Template = template;
     spend(20 + blocks.size * (depth + 4));
     for (const [name, block] of blocks) page.blocks.set(name, [...(page.blocks.get(name) ?? []), block]);
     const scope = new Scope(page.variables, true);
-    const executor: Executor = new Executor(run, page, { scope, output });
-    run.within(source, () => executor.body(body, scope, output));
-    source = executor.parent;
+    const parent: SourceFile | undefined = run.within(source, () =>
+      run.interpreter.file(run, page, body, scope, output),
+    );
+    template = parent && compile(run, parent);
   }
   return page;
 }
 
-/** The first of `names` that is a file, or `otherwise`. */
-function find<Otherwise>(
-  run: Run,
-  names: readonly PyValue[],
-  otherwise: (names: string) => Otherwise,
-): SourceFile | Otherwise {
+/** The first of `names` that is a file. */
+function find(run: Run, names: readonly PyValue[]): SourceFile | undefined {
   for (const name of names) {
     spend(20 + asText(name).length);
     const source = run.environment.find(asText(name), run.source);
     if (source) return source;
   }
-  return otherwise(
-    names
-      .map((name) => `"${asText(name).slice(0, 200)}"`)
-      .slice(0, 10)
-      .join(" or "),
-  );
+  return undefined;
 }
 
-function notFound(names: string): never {
-  fail(
-    `there is no file ${names || "to include"}`,
-    "a file is looked for beside this one, then from the tree's root, and never outside the tree",
-  );
+function notFound(run: Run, written: Expression, names: readonly PyValue[]): never {
+  const { searchAdvice } = run.environment;
+  const quoted = names.slice(0, 10).map((name) => `"${asText(name).slice(0, 200)}"`);
+  const parts = "items" in written && written.kind !== "concat" ? written.items : [written];
+  if (quoted.length === 0) fail("there is no file to include", searchAdvice);
+  if (parts.every(({ kind }) => kind === "constant")) fail(`there is no file ${quoted.join(" or ")}`, searchAdvice);
+  // A name that was computed is a value, and may hold a secret.
+  fail("there is no file of the name that this gives", `the name is ${quoted.join(" or ")}; ${searchAdvice}`);
 }
 
-export function findTemplate(run: Run, name: Expression, scope: Scope): SourceFile {
+/** Undefined if the name is unknown. */
+export function findTemplate(run: Run, name: Expression, scope: Scope): SourceFile | undefined {
   const value = evaluate(run, name, scope);
   run.at = name.at;
-  return find(run, [value], notFound);
+  if (value instanceof Opaque) return undefined;
+  return find(run, [value]) ?? notFound(run, name, [value]);
 }
 
-function load(run: Run, source: SourceFile, inherited: Scope | undefined): Module {
-  let module = inherited ? undefined : run.modules.get(source);
-  if (module === undefined) {
-    const output = new Output(source);
-    module = new Module(renderFile(run, source, inherited, output), output);
-    if (!inherited) run.modules.set(source, module);
-  }
+function runModule(run: Run, source: SourceFile, inherited: Scope): Module {
+  const output = new Output(source);
+  const page = renderFile(run, compile(run, source), inherited, output);
+  if (output.hasSecret) run.secrets.add(output.text);
+  return new Module(page, output);
+}
+
+/** A file that is given no `context` runs once in a render. */
+function load(run: Run, source: SourceFile, context: Scope | undefined): Module {
+  if (context) return runModule(run, source, context.snapshot());
+  const known = run.modules.get(source);
+  if (known) return known;
+  const variables = new Scope(undefined);
+  for (const [name, value] of run.environment.moduleVariables()) variables.set(name, value);
+  const module = runModule(run, source, variables);
+  // A speculative run has had its faults passed over.
+  if (run.speculation === 0) run.modules.set(source, module);
   return module;
 }
 
-export function include(run: Run, { file, optional, withContext }: Include, scope: Scope, output: Output): void {
+export function include(run: Run, { at, file, optional, withContext }: Include, scope: Scope, output: Output): void {
   const value = evaluate(run, file, scope);
   run.at = file.at;
-  const choices = Array.isArray(value) || value instanceof Tuple;
-  const names = choices ? toList(value).filter((name) => !(name instanceof Undefined)) : [value];
-  const source = find(run, names, optional ? () => undefined : notFound);
+  if (run.unknowns.isWithin(value)) {
+    print(run, at, output, () => UNKNOWN);
+    return;
+  }
+  const isChoice = Array.isArray(value) || value instanceof Tuple;
+  const names = isChoice ? toList(value).filter((name) => !(name instanceof Undefined)) : [value];
+  const source = find(run, names) ?? (optional ? undefined : notFound(run, file, names));
   if (source === undefined) return;
-  if (withContext) renderFile(run, source, scope.snapshot(), output);
+  if (withContext) renderFile(run, compile(run, source), scope.snapshot(), output);
   else output.append(load(run, source, undefined).output);
 }
 
 function formatOf(run: Run, name: string): Format {
-  return run.environment.library.formats.get(name) ?? unsupported(`the format "${name}"`);
+  return run.library.formats.get(name) ?? unsupported(`the format "${name}"`);
 }
 
-/** Parsing costs far more than a step for each character. */
+/** Reads text that the template has computed. */
 export function parseWith(format: Format, source: Source): Value {
+  // Parsing costs far more than a step for each character.
   spend(200 + 4 * source.text.length);
-  return format(source);
-}
-
-export function readData(run: Run, format: string, source: Source): PyValue {
-  return run.environment.copyOnWrite.lend(parseWith(formatOf(run, format), source));
-}
-
-export function importFile(run: Run, { file, withContext, format: formatName }: Import, scope: Scope): PyValue {
-  const source = findTemplate(run, file, scope);
-  const module = load(run, source, withContext ? scope.snapshot() : undefined);
-  if (formatName === undefined) return module;
-  const [format, { text }] = [formatOf(run, formatName), module.output];
-  let known = importedData.get(source);
-  spend(text.length >> 4);
-  if (known?.format !== format || known.text !== text) {
-    // A file that is read as it stands costs no steps, so that a cold render and a warm one meet the same limits.
-    const verbatim = module.output.pieces <= 1 && source.text.startsWith(text);
-    known = { format, text, value: verbatim ? format(module.output) : parseWith(format, module.output) };
-    if (verbatim) importedData.set(source, known);
+  try {
+    return format(source);
+  } catch (error) {
+    if (!currentMeter().hasSecrets) throw error;
+    // A parser's message may name a key, a tag or an anchor, and here any of them could be part of a secret.
+    const message = "text that the template made cannot be read as data";
+    throw new TreeError(diagnosticsOf(error).map((found) => ({ ...found, message, help: found.message })));
   }
-  return run.environment.copyOnWrite.lend(known.value);
+}
+
+export function readData(run: Run, format: string, text: Output): PyValue {
+  if (text.hasUnknown) return UNKNOWN;
+  run.secrets.touched ||= text.hasSecret;
+  return run.environment.copyOnWrite.share(parseWith(formatOf(run, format), text));
+}
+
+/** A file that is read as it stands costs no steps, so that a cold render and a warm one meet the same limits. */
+function readVerbatim(run: Run, source: SourceFile, format: Format, output: Output): PyValue {
+  const { text } = output;
+  const cache = run.caches.shared<SourceFile, ParsedData>("imported data");
+  let known = cache.get(source);
+  if (known?.format !== format || known.text !== text) {
+    known = cache.set(source, { format, text, value: format(output) }, BYTES_PER_CHARACTER.data * source.text.length);
+  }
+  return run.environment.copyOnWrite.share(known.value);
+}
+
+export function importFile(run: Run, { file, withContext, format }: Import, scope: Scope): PyValue {
+  const source = findTemplate(run, file, scope);
+  if (source === undefined) return UNKNOWN;
+  const module = load(run, source, withContext ? scope : undefined);
+  if (format === undefined) return module;
+  const { output } = module;
+  spend(output.text.length >> 4);
+  const isVerbatim =
+    output.pieces <= 1 && !output.hasSecret && !output.hasUnknown && source.text.startsWith(output.text);
+  if (isVerbatim) return readVerbatim(run, source, formatOf(run, format), output);
+  return toStore(run, () => readData(run, format, output));
 }
 
 export function importNames(run: Run, { file, withContext, names }: From, scope: Scope): [string, PyValue][] {
-  const module = load(run, findTemplate(run, file, scope), withContext ? scope.snapshot() : undefined);
+  const source = findTemplate(run, file, scope);
+  if (source === undefined) return names.map(([, alias]) => [alias, UNKNOWN]);
+  const module = load(run, source, withContext ? scope : undefined);
   return names.map(([name, alias]) => {
     const value = module.attribute(name);
-    return [
-      alias,
-      value === undefined ? missingMember(module, name, () => `"${name}" of ${module.output.file}`) : value,
-    ];
+    return [alias, value === undefined ? missingMember(module, name, () => `"${name}" of ${source.file}`) : value];
   });
 }

@@ -1,7 +1,6 @@
 import type { Lookup } from "../../values/lookup.js";
-import type { Key } from "../../values/value.js";
+import type { Key, Value } from "../../values/value.js";
 import type { PyValue } from "../python/objects.js";
-import type { CopyOnWrite } from "./copy-on-write.js";
 
 /** A template's own view of a `Lookup`. It fetches single keys for as long as it can, and the whole map only when it must. */
 export class LazyDict extends Map<PyValue, PyValue> {
@@ -9,7 +8,8 @@ export class LazyDict extends Map<PyValue, PyValue> {
 
   constructor(
     private readonly lookup: Lookup,
-    private readonly copyOnWrite: CopyOnWrite,
+    /** Turns a value of the context into one that the template may hold. */
+    private readonly admit: (value: Value) => PyValue,
   ) {
     super();
   }
@@ -22,7 +22,7 @@ export class LazyDict extends Map<PyValue, PyValue> {
     }
     if (!this.fetched.has(key)) {
       const value = this.lookup.get(key);
-      this.fetched.set(key, value === undefined ? value : this.copyOnWrite.lend(value));
+      this.fetched.set(key, value === undefined ? value : this.admit(value));
     }
     return this.fetched.get(key);
   }
@@ -75,6 +75,6 @@ export class LazyDict extends Map<PyValue, PyValue> {
     if (fetched === undefined) return;
     this.fetched = undefined;
     // What was fetched stays, since the template may have changed it.
-    for (const [key, value] of this.lookup.all()) super.set(key, fetched.get(key) ?? this.copyOnWrite.lend(value));
+    for (const [key, value] of this.lookup.all()) super.set(this.admit(key), fetched.get(key) ?? this.admit(value));
   }
 }

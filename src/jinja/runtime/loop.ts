@@ -20,7 +20,7 @@ export class Loop extends PythonObject {
     private readonly rest: Iterator<PyValue>,
     private readonly measure: () => number | undefined,
     private readonly depth: number,
-    private readonly recurse: ((items: PyValue) => string) | undefined,
+    private readonly recurse: ((items: PyValue) => PyValue) | undefined,
   ) {
     super();
   }

@@ -5,7 +5,7 @@ import type { Expression, MacroDefinition } from "../syntax/ast.js";
 import { Scope } from "./scope.js";
 
 /** Runs a macro's body, after working out the `defaults` of the parameters that were not given. */
-export type Invoke = (scope: Scope, defaults: readonly (readonly [string, Expression])[]) => string;
+export type Invoke = (scope: Scope, defaults: readonly (readonly [string, Expression])[]) => PyValue;
 
 export class Macro extends PythonObject {
   readonly type: string = "macro";
@@ -40,16 +40,20 @@ export class Macro extends PythonObject {
     let index = 0;
     for (const [parameter, fallback] of parameters) {
       const value = index < args.length ? args[index++] : take(parameter);
-      scope.set(
-        parameter,
-        value === undefined ? absent(`the parameter "${parameter}" of "${name}" is not given`) : value,
-      );
-      if (value === undefined && fallback) defaults.push([parameter, fallback]);
+      if (value !== undefined) {
+        scope.set(parameter, value);
+        continue;
+      }
+      scope.set(parameter, absent(`the parameter "${parameter}" of "${name}" is not given`));
+      if (fallback) defaults.push([parameter, fallback]);
     }
-    if (implicit.includes("caller"))
+    if (implicit.includes("caller")) {
       scope.set("caller", take("caller") ?? absent('"caller" is undefined without {% call %}'));
+    }
     if (implicit.includes("kwargs")) scope.set("kwargs", unused);
-    else for (const key of unused.keys()) fail(`the macro "${name}" does not take "${key}" here`);
+    else
+      for (const key of unused.keys())
+        fail(`the macro "${name}" does not take one of these arguments`, `it is "${key}"`);
     if (implicit.includes("varargs")) scope.set("varargs", new Tuple(args.slice(index)));
     else if (index < args.length) fail(`the macro "${name}" takes at most ${parameters.size} arguments`);
     return this.invoke(scope, defaults);

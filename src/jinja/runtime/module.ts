@@ -1,6 +1,7 @@
 import { PythonObject, type PyValue } from "../python/objects.js";
 import type { Output } from "./output.js";
 import type { Page } from "./scope.js";
+import { UNKNOWN } from "./unknowns.js";
 
 /** An imported file. Its attributes are the macros and variables of its top level. */
 export class Module extends PythonObject {
@@ -19,6 +20,10 @@ export class Module extends PythonObject {
 
   override attributeNames(): Iterable<string> {
     return this.page.exported;
+  }
+
+  override contents(): Iterable<PyValue> {
+    return [this.output.hasUnknown ? UNKNOWN : this.output.text];
   }
 
   override text(): string {

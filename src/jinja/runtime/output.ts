@@ -1,16 +1,25 @@
 import type { Position } from "../../diagnostics/diagnostic.js";
 import { lastAtOrBefore, type Source, type SourceFile } from "../../diagnostics/source.js";
 import { checkTextLength, spend } from "../python/fuel.js";
+import { rangeAt } from "../syntax/extent.js";
 
 export type Opacity = "secret" | "unknown";
+
+function sameEntries<Entry>(left: readonly Entry[], right: readonly Entry[]): boolean {
+  return left.length === right.length && left.every((entry, index) => entry === right[index]);
+}
 
 /** Text being written, which remembers where each piece of it came from. */
 export class Output implements Source {
   text = "";
+  hasSecret = false;
+  hasUnknown = false;
+  // Each piece has an entry in each of these lists.
   private readonly starts: number[] = [];
   private readonly sources: SourceFile[] = [];
   /** Where literal text starts in its source. For an expression's output, the bitwise complement of its tag's offset. */
   private readonly origins: number[] = [];
+  private readonly opacities: (Opacity | undefined)[] = [];
 
   constructor(private readonly source: SourceFile) {}
 
@@ -24,45 +33,79 @@ export class Output implements Source {
 
   literal(text: string, source: SourceFile, at: number): void {
     if (text === "") return;
-    this.mark(this.text.length, source, at);
+    this.startPiece(this.text.length, source, at, undefined);
     this.grow(text);
   }
 
-  computed(text: string, source: SourceFile, at: number): void {
-    this.literal(text, source, ~at);
+  computed(text: string, source: SourceFile, at: number, opacity?: Opacity): void {
+    if (text === "") return;
+    this.startPiece(this.text.length, source, ~at, opacity);
+    this.grow(text);
   }
 
-  append(other: Output): void {
+  /** With `opacity`, all of `other` takes that one. */
+  append(other: Output, opacity?: Opacity): void {
     for (const [index, start] of other.starts.entries()) {
-      this.mark(this.text.length + start, other.sources[index] ?? other.source, other.origins[index] ?? 0);
+      const source = other.sources[index] ?? other.source;
+      this.startPiece(this.text.length + start, source, other.origins[index] ?? 0, opacity ?? other.opacities[index]);
     }
     this.grow(other.text);
   }
 
-  position(offset: number): Position {
+  position(offset: number, end?: number): Position {
     const index = lastAtOrBefore(this.starts, offset);
+    const source = this.sources[index] ?? this.source;
     const origin = this.origins[index] ?? 0;
-    const within = Math.min(offset, this.text.length) - (this.starts[index] ?? 0);
-    return (this.sources[index] ?? this.source).position(origin < 0 ? ~origin : origin + within);
+    if (origin < 0) return rangeAt(source, ~origin);
+    const start = origin + Math.min(offset, this.text.length) - (this.starts[index] ?? 0);
+    return source.position(start, end === undefined ? undefined : this.sourceEnd(index, start, end));
+  }
+
+  /** Unknown text wins over a secret: a report shows neither, but it could judge a secret. */
+  opacityAt(start: number, end: number): Opacity | undefined {
+    if (!this.hasSecret && !this.hasUnknown) return undefined;
+    const last = lastAtOrBefore(this.starts, Math.max(start, end - 1));
+    let found: Opacity | undefined;
+    for (let index = lastAtOrBefore(this.starts, start); index <= last && found !== "unknown"; index++) {
+      found = this.opacities[index] ?? found;
+    }
+    return found;
   }
 
   /** Whether `other` has the same text, from the same places. */
   equals(other: Output): boolean {
-    const same = <Entry>(left: readonly Entry[], right: readonly Entry[]): boolean =>
-      left.length === right.length && left.every((entry, index) => entry === right[index]);
     return (
       this.text === other.text &&
-      same(this.starts, other.starts) &&
-      same(this.origins, other.origins) &&
-      same(this.sources, other.sources)
+      sameEntries(this.starts, other.starts) &&
+      sameEntries(this.origins, other.origins) &&
+      sameEntries(this.sources, other.sources) &&
+      sameEntries(this.opacities, other.opacities)
     );
   }
 
-  private mark(start: number, source: SourceFile, origin: number): void {
+  /** Where a range ends in the source of piece `first`, in which it starts at `start`. */
+  private sourceEnd(first: number, start: number, end: number): number | undefined {
+    const last = Math.max(first, lastAtOrBefore(this.starts, end - 1));
+    const source = this.sources[last];
+    const origin = this.origins[last] ?? 0;
+    if (source === undefined || source !== this.sources[first]) return undefined;
+    let sourceEnd = origin + end - (this.starts[last] ?? 0);
+    if (origin < 0) {
+      const { column, endColumn = column } = rangeAt(source, ~origin);
+      sourceEnd = ~origin + endColumn - column;
+    }
+    // A loop or a macro may have led back to an earlier line.
+    return sourceEnd > start ? sourceEnd : undefined;
+  }
+
+  private startPiece(start: number, source: SourceFile, origin: number, opacity: Opacity | undefined): void {
     spend(8);
     this.starts.push(start);
     this.sources.push(source);
     this.origins.push(origin);
+    this.opacities.push(opacity);
+    this.hasSecret ||= opacity === "secret";
+    this.hasUnknown ||= opacity === "unknown";
   }
 
   private grow(text: string): void {

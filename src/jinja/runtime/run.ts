@@ -1,30 +1,40 @@
 import type { Caches } from "../../cache/caches.js";
-import { type Diagnostic, diagnostic, type Position } from "../../diagnostics/diagnostic.js";
+import { type Diagnostic, diagnostic, faultKey, type Position } from "../../diagnostics/diagnostic.js";
 import type { SourceFile } from "../../diagnostics/source.js";
+import { TreeError } from "../../diagnostics/tree-error.js";
 import { LIMITS } from "../../values/limits.js";
+import type { Opaque } from "../../values/value.js";
 import type { Library } from "../library/library.js";
-import { exceeded, type Fault, type Meter, type Place, spend } from "../python/fuel.js";
+import { exceeded, Fault, type Missing, type Place, type RenderMeter, spend, UnknownUsed } from "../python/fuel.js";
 import type { PyValue } from "../python/objects.js";
-import type { Undefined } from "../python/undefined.js";
-import type { CopyOnWrite } from "./copy-on-write.js";
+import type { Body } from "../syntax/ast.js";
+import { rangeAt } from "../syntax/extent.js";
+import type { Environment } from "./environment.js";
 import type { Module } from "./module.js";
 import type { Output } from "./output.js";
-
-/** What the host gives one render. */
-export interface Environment {
-  readonly caches: Caches;
-  readonly library: Library;
-  readonly copyOnWrite: CopyOnWrite;
-  readonly globalNames: readonly string[];
-  global(name: string): PyValue | undefined;
-  /** The file that `name` means in a tag of `from`. */
-  find(name: string, from: SourceFile): SourceFile | undefined;
-}
+import type { Page, Scope } from "./scope.js";
+import type { Secrets } from "./secrets.js";
+import { PartlyUnknown, UNKNOWN, type Unknowns } from "./unknowns.js";
 
 const MOST_WARNINGS = 100;
 
+/** A macro that walks an unknown tree would otherwise never reach its end. */
+const DEEPEST_SPECULATION = 5;
+
+/** Tags run files and blocks, and those run tags. The run holds this, so that neither side imports the other. */
+export interface Interpreter {
+  /** Gives the file that the body extends. */
+  file(run: Run, page: Page, body: Body, scope: Scope, output: Output): SourceFile | undefined;
+  block(run: Run, page: Page, body: Body, scope: Scope, outer: Scope, output: Output): void;
+}
+
+/** A fault of something that is only tried, and so may never happen. Anything else is a bug, or a signal to the host. */
+function isTemplateFault(error: unknown): boolean {
+  return error instanceof Fault || error instanceof TreeError || error instanceof UnknownUsed;
+}
+
 /** The state of one render. */
-export class Run implements Meter {
+export class Run implements RenderMeter {
   steps = 0;
   depth = 0;
   regexMilliseconds = 0;
@@ -33,9 +43,19 @@ export class Run implements Meter {
   at = 0;
   /** Above zero inside a condition, a loop's items, a test or `default`, where an undefined value earns no warning. */
   quiet = 0;
+  /** Above zero in code that may or may not run, because that depends on an unknown value. */
+  speculation = 0;
   /** What the last macro wrote, so that printing it can keep its positions. */
   lastCall: Output | undefined;
+  /** The lists and dicts that the operation now running has changed, while there are secrets. */
+  changed: PyValue[] | undefined;
+  readonly caches: Caches;
+  readonly library: Library;
+  readonly strictUndefined: boolean;
+  readonly secrets: Secrets;
+  readonly unknowns: Unknowns;
   readonly warnings: Diagnostic[] = [];
+  readonly unanswered: Map<string, Diagnostic> = new Map();
   /** Files imported without context, each of which runs once. */
   readonly modules: Map<SourceFile, Module> = new Map();
   /** The tags and calls that led to the current place, from the outermost. */
@@ -44,15 +64,18 @@ export class Run implements Meter {
 
   constructor(
     readonly environment: Environment,
+    readonly interpreter: Interpreter,
     public source: SourceFile,
-  ) {}
-
-  get caches(): Caches {
-    return this.environment.caches;
+  ) {
+    this.caches = environment.caches;
+    this.library = environment.language.library;
+    this.strictUndefined = environment.language.strictUndefined;
+    this.secrets = environment.secrets;
+    this.unknowns = environment.unknowns;
   }
 
-  noAnswer(fault: Fault): never {
-    throw fault;
+  get hasSecrets(): boolean {
+    return this.secrets.any;
   }
 
   place(): Place {
@@ -61,10 +84,15 @@ export class Run implements Meter {
 
   /** The current place, then the tag in the first file that led to it, if that is another file. */
   positions(): Position[] {
-    const here = this.source.position(this.at);
+    const here = rangeAt(this.source, this.at);
     const origin = this.callers.findLast(({ source }) => source === this.callers[0]?.source);
     if (origin === undefined || origin.source === this.source) return [here];
-    return [here, { ...origin.source.position(origin.at), label: "reached from here" }];
+    return [here, { ...rangeAt(origin.source, origin.at), label: "reached from here" }];
+  }
+
+  errorOf({ code, message, help, origin }: Fault): Diagnostic {
+    const positions = origin === undefined ? this.positions() : this.fromOrigin(origin, "used here", this.positions());
+    return diagnostic("error", code, message, positions, help);
   }
 
   /** Runs the body of a macro, a block or another file. */
@@ -80,24 +108,93 @@ export class Run implements Meter {
     const result = work();
     this.quiet = quiet;
     this.callers.pop();
-    ({ source: this.source, at: this.at } = caller);
+    this.source = caller.source;
+    this.at = caller.at;
     return result;
   }
 
-  printed({ explain, place }: Undefined): void {
-    if (this.quiet > 0 || explain === undefined || this.warnings.length >= MOST_WARNINGS) return;
+  /** What a macro or a block has written, as the value of the expression being evaluated. */
+  textValue(output: Output): PyValue {
+    this.lastCall = output;
+    this.secrets.touched ||= output.hasSecret;
+    return output.hasUnknown ? new PartlyUnknown(output) : output.text;
+  }
+
+  /** Runs code that the real answer might never reach, to learn what it would change. Its faults are not reported. */
+  speculate(work: () => void): void {
+    if (this.speculation >= DEEPEST_SPECULATION) return;
+    const { speculation } = this;
+    this.speculation++;
+    this.recover(work, isTemplateFault);
+    this.speculation = speculation;
+  }
+
+  /** Runs one tag of a render that has unknown values. Gives false if it broke off for a reason that is not reported. */
+  attempt(work: () => void): boolean {
+    return this.recover(work, (error) => {
+      if (this.speculation === 0) return error instanceof UnknownUsed;
+      // Going on after a limit would only meet it again.
+      return isTemplateFault(error) && !(error instanceof Fault && error.code === "limit-exceeded");
+    });
+  }
+
+  noAnswer(fault: Fault): Opaque {
+    const error: Diagnostic = { ...this.errorOf(fault), unanswered: true };
+    if (!this.unknowns.tolerated) throw new TreeError([error]);
+    spend(100);
+    this.volatile = true;
+    this.unknowns.any = true;
+    this.unanswered.set(faultKey(error), error);
+    return UNKNOWN;
+  }
+
+  printed({ explain, place }: Missing): void {
+    if (this.quiet > 0 || this.speculation > 0) return;
+    if (explain === undefined || this.warnings.length >= MOST_WARNINGS) return;
     const key = `${place.at} ${place.source.file}`;
     spend(4);
     if (this.warned.has(key)) return;
     this.warned.add(key);
     const { message, help } = explain();
-    const [origin, use] = [place.source.position(place.at), this.source.position(this.at)];
-    const elsewhere = origin.file !== use.file || origin.line !== use.line;
-    const positions = elsewhere ? [origin, { ...use, label: "turned into text here" }] : [origin];
+    const positions = this.fromOrigin(place, "turned into text here", [rangeAt(this.source, this.at)]);
     this.warnings.push(diagnostic("warning", "undefined-variable", message, positions, help));
+  }
+
+  tookPart(owner: PyValue, part: PyValue | undefined): void {
+    if (part !== undefined && this.secrets.has(owner)) this.secrets.add(part);
+  }
+
+  lookedUp(owner: PyValue, key: PyValue, found: PyValue | undefined): void {
+    this.tookPart(owner, found);
+    if (this.speculation > 0 || (typeof key !== "string" && typeof key !== "number")) return;
+    // The path of a read is shown in a message.
+    if (!this.secrets.has(key)) this.environment.readLog?.note(owner, key, found, this.place());
   }
 
   willChange(container: object): void {
     this.environment.copyOnWrite.willChange(container);
+    this.changed?.push(container as PyValue);
+    if (this.speculation > 0) this.unknowns.spoil(container as PyValue);
+  }
+
+  /** Where an undefined value came to be, then where it was used if that is another line. */
+  private fromOrigin(place: Place, label: string, [use, ...rest]: readonly Position[]): Position[] {
+    const origin = rangeAt(place.source, place.at);
+    const elsewhere = use !== undefined && (origin.file !== use.file || origin.line !== use.line);
+    return elsewhere ? [origin, { ...use, label }, ...rest] : [origin, ...rest];
+  }
+
+  private recover(work: () => void, isForgiven: (error: unknown) => boolean): boolean {
+    const { depth, quiet, source, at } = this;
+    const callers = this.callers.length;
+    try {
+      work();
+      return true;
+    } catch (error) {
+      if (!isForgiven(error)) throw error;
+      Object.assign(this, { depth, quiet, source, at });
+      this.callers.length = callers;
+      return false;
+    }
   }
 }

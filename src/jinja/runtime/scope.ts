@@ -36,8 +36,12 @@ export class Scope {
     this.variables.set(name, value);
   }
 
+  ownNames(): Iterable<string> {
+    return this.variables?.keys() ?? [];
+  }
+
   names(): string[] {
-    return [...(this.variables?.keys() ?? []), ...(this.outer?.names() ?? [])];
+    return [...this.ownNames(), ...(this.outer?.names() ?? [])];
   }
 
   /** The variables as they are now, for another file to see. */

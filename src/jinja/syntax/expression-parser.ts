@@ -10,6 +10,13 @@ function noArguments(): Arguments {
   return { positional: [], named: new Map() };
 }
 
+/** What the parser of a tag works with. */
+export interface Parsing {
+  readonly stream: TokenStream;
+  readonly frames: Frames;
+  readonly expressions: ExpressionParser;
+}
+
 /** One method for each level of precedence, from the loosest. */
 export class ExpressionParser {
   /** Filters and tests that do not exist. As in Jinja2, those under a condition are faults only if they run. */
@@ -130,8 +137,9 @@ export class ExpressionParser {
   private unary(): Expression {
     const { stream } = this;
     const { at } = stream.current;
-    const kind = stream.accept("-") ? "negative" : stream.accept("+") ? "positive" : undefined;
-    return kind === undefined ? this.postfix() : { kind, at, operand: stream.nested(() => this.unary()) };
+    const kind = stream.is("-") ? "negative" : "positive";
+    if (!stream.accept("-") && !stream.accept("+")) return this.postfix();
+    return { kind, at, operand: stream.nested(() => this.unary()) };
   }
 
   private postfix(): Expression {

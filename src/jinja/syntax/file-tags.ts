@@ -1,5 +1,5 @@
 import type { From, Import, Include } from "./ast.js";
-import type { Parser } from "./parser.js";
+import type { Parsing } from "./expression-parser.js";
 import type { TokenStream } from "./token-stream.js";
 
 function contextClause(stream: TokenStream): boolean | undefined {
@@ -7,13 +7,13 @@ function contextClause(stream: TokenStream): boolean | undefined {
   return stream.acceptPair("without", "context") ? false : undefined;
 }
 
-export function parseInclude({ stream, expressions }: Parser, at: number): Include {
+export function parseInclude({ stream, expressions }: Parsing, at: number): Include {
   const file = expressions.expression();
   const optional = stream.acceptPair("ignore", "missing");
   return { kind: "include", at, file, optional, withContext: contextClause(stream) ?? true };
 }
 
-export function parseImport({ stream, expressions, frames }: Parser, at: number): Import {
+export function parseImport({ stream, expressions, frames }: Parsing, at: number): Import {
   const file = expressions.expression();
   stream.expect("as");
   const name = stream.name();
@@ -21,7 +21,7 @@ export function parseImport({ stream, expressions, frames }: Parser, at: number)
   return { kind: "import", at, file, name, withContext: contextClause(stream) ?? false };
 }
 
-export function parseFrom({ stream, expressions, frames }: Parser, at: number): From {
+export function parseFrom({ stream, expressions, frames }: Parsing, at: number): From {
   const file = expressions.expression();
   stream.expect("import");
   const names: [string, string][] = [];

@@ -2,6 +2,12 @@ import type { SourceFile } from "../../diagnostics/source.js";
 import { isSpace } from "../python/characters.js";
 import { unicode } from "../python/unicode.js";
 import { syntaxFault } from "./syntax-fault.js";
+import type { Whitespace } from "./whitespace.js";
+
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
 
 export interface Token {
   readonly type: "text" | "open" | "close" | "name" | "string" | "integer" | "float" | "operator" | "end";
@@ -14,7 +20,7 @@ export interface Token {
 
 const OPENING = /\{[{%#][-+]?/g;
 const RAW = /\s*raw\s*(-?)%\}/y;
-const END_RAW = /\{%([-+]?)\s*endraw\s*([-+]?)%\}/g;
+const END_RAW = /\{%[-+]?\s*endraw\s*([-+]?)%\}/g;
 const CLOSINGS = { "{{": /-?\}\}/y, "{%": /[-+]?%\}/y };
 const WORDS: readonly (readonly [Token["type"], RegExp])[] = [
   ["name", /[A-Za-z_\x80-\uffff][\w\x80-\uffff]*/y],
@@ -34,13 +40,22 @@ export class Lexer {
   private at = 0;
   private tag = 0;
 
-  constructor(private readonly source: SourceFile) {
-    this.text = source.text.endsWith("\n") ? source.text.slice(0, -1) : source.text;
+  constructor(
+    private readonly source: SourceFile,
+    private readonly whitespace: Whitespace,
+    private readonly omitted: Span | undefined,
+  ) {
+    const dropsNewline = !whitespace.keepTrailingNewline && source.text.endsWith("\n");
+    this.text = dropsNewline ? source.text.slice(0, -1) : source.text;
   }
 
   *tokens(): Generator<Token, Token> {
-    for (let found = matchAt(OPENING, this.text, 0); found; found = matchAt(OPENING, this.text, this.at)) {
-      yield* this.textUpTo(found.index, found[0].endsWith("-"));
+    if (this.omitted) {
+      yield* this.textUpTo(this.omitted.start);
+      this.at = this.omitted.end;
+    }
+    for (let found = matchAt(OPENING, this.text, this.at); found; found = matchAt(OPENING, this.text, this.at)) {
+      yield* this.textUpTo(this.textEnd(found.index));
       this.tag = found.index;
       this.at = found.index + found[0].length;
       const opening = found[0].slice(0, 2);
@@ -49,13 +64,30 @@ export class Lexer {
       else if (opening === "{{" || opening === "{%") yield* this.inside(opening);
       else this.skipComment();
     }
-    yield* this.textUpTo(this.text.length, false);
+    yield* this.textUpTo(this.text.length);
     return { type: "end", text: "", at: this.text.length, tag: this.tag };
   }
 
-  private *textUpTo(limit: number, trim: boolean): Generator<Token> {
-    let end = limit;
-    while (trim && end > this.at && isSpace(this.text.charCodeAt(end - 1))) end--;
+  /** Where the text before the tag at `tag` ends, once the white space that the tag strips is gone. */
+  private textEnd(tag: number): number {
+    const { text } = this;
+    const sign = text[tag + 2];
+    const stripsLine = this.whitespace.lstripBlocks && sign !== "+" && text[tag + 1] !== "{";
+    if (sign !== "-" && !stripsLine) return tag;
+    let end = tag;
+    while (end > this.at && isSpace(text.charCodeAt(end - 1)) && (sign === "-" || text[end - 1] !== "\n")) end--;
+    const startsLine = end === 0 || text[end - 1] === "\n";
+    return sign === "-" || startsLine ? end : tag;
+  }
+
+  /** Moves past the end of a block tag or a comment, whose `sign` is what stands before its `%}` or `#}`. */
+  private leaveBlock(end: number, sign: string | undefined): void {
+    this.moveTo(end, sign === "-");
+    const trims = this.whitespace.trimBlocks && sign !== "-" && sign !== "+";
+    if (trims && this.text[this.at] === "\n") this.at++;
+  }
+
+  private *textUpTo(end: number): Generator<Token> {
     if (end > this.at) yield { type: "text", text: this.text.slice(this.at, end), at: this.at, tag: this.tag };
   }
 
@@ -67,15 +99,15 @@ export class Lexer {
   private skipComment(): void {
     const end = this.text.indexOf("#}", this.at);
     if (end < 0) throw syntaxFault(this.source, this.tag, this.tag, 'a comment opened by "{#" is not closed');
-    this.moveTo(end + 2, end > this.at && this.text[end - 1] === "-");
+    this.leaveBlock(end + 2, end > this.at ? this.text[end - 1] : undefined);
   }
 
   private *raw(opening: RegExpExecArray): Generator<Token> {
     this.moveTo(this.at + opening[0].length, opening[1] === "-");
     const end = matchAt(END_RAW, this.text, this.at);
     if (!end) throw syntaxFault(this.source, this.tag, this.tag, '"raw" is not closed', "add {% endraw %}");
-    yield* this.textUpTo(end.index, end[1] === "-");
-    this.moveTo(end.index + end[0].length, end[2] === "-");
+    yield* this.textUpTo(this.textEnd(end.index));
+    this.leaveBlock(end.index + end[0].length, end[1]);
   }
 
   private *inside(opening: "{{" | "{%"): Generator<Token> {
@@ -89,7 +121,8 @@ export class Lexer {
         throw syntaxFault(this.source, tag, tag, `a tag opened by "${opening}" is not closed`);
       const closing = braces === 0 ? matchAt(CLOSINGS[opening], this.text, at)?.[0] : undefined;
       if (closing !== undefined) {
-        this.moveTo(at + closing.length, closing.startsWith("-"));
+        if (opening === "{%") this.leaveBlock(at + closing.length, closing[0]);
+        else this.moveTo(at + closing.length, closing.startsWith("-"));
         yield { type: "close", text: closing.slice(-2), at, tag };
         return;
       }

@@ -11,21 +11,22 @@ import type {
   Template,
   Vocabulary,
 } from "./ast.js";
-import { ExpressionParser } from "./expression-parser.js";
+import { ExpressionParser, type Parsing } from "./expression-parser.js";
 import { parseFrom, parseImport, parseInclude } from "./file-tags.js";
 import { Frames } from "./frames.js";
-import type { Token } from "./lexer.js";
+import type { Span, Token } from "./lexer.js";
 import { declare, parseTarget } from "./targets.js";
 import { TokenStream } from "./token-stream.js";
+import type { Whitespace } from "./whitespace.js";
 
 const TAGS = "if for set with macro call filter block extends include import from do print raw break continue";
 
-export function parse(source: SourceFile, vocabulary: Vocabulary): Template {
-  return new Parser(source, vocabulary).template();
+/** `omitted` is a line of the file's head that is no part of the template. Throws a `TreeError`. */
+export function parse(source: SourceFile, vocabulary: Vocabulary, whitespace: Whitespace, omitted?: Span): Template {
+  return new Parser(new TokenStream(source, whitespace, omitted), vocabulary).template();
 }
 
-export class Parser {
-  readonly stream: TokenStream;
+class Parser implements Parsing {
   readonly frames: Frames = new Frames();
   readonly expressions: ExpressionParser;
   private readonly blocks = new Map<string, Block>();
@@ -33,11 +34,10 @@ export class Parser {
   private readonly open: Token[] = [];
 
   constructor(
-    source: SourceFile,
+    readonly stream: TokenStream,
     private readonly vocabulary: Vocabulary,
   ) {
-    this.stream = new TokenStream(source);
-    this.expressions = new ExpressionParser(this.stream, this.frames, vocabulary);
+    this.expressions = new ExpressionParser(stream, this.frames, vocabulary);
   }
 
   template(): Template {

@@ -1,6 +1,7 @@
 import type { SourceFile } from "../../diagnostics/source.js";
 import { fault, type TreeError } from "../../diagnostics/tree-error.js";
 import { LIMITS } from "../../values/limits.js";
+import { rangeAt } from "./extent.js";
 
 export const RAW_ADVICE =
   'put it between {% raw %} and {% endraw %}, or set "jinja: false" in the settings if no file is a template';
@@ -22,7 +23,7 @@ export function syntaxFault(source: SourceFile, tag: number, at: number, message
     tool === undefined
       ? (help ?? `if this "${source.text.slice(tag, tag + 2)}" is meant for another tool, ${RAW_ADVICE}`)
       : `this looks meant for ${tool}, but Jinja reads it first, even in quotes or a comment: ${RAW_ADVICE}`;
-  return fault("template", message, [source.position(at)], advice);
+  return fault("template", message, [rangeAt(source, at)], advice);
 }
 
 export function nestingFault(source: SourceFile, at: number): TreeError {

@@ -1,10 +1,10 @@
 import type { Target } from "./ast.js";
+import type { Parsing } from "./expression-parser.js";
 import type { Frames } from "./frames.js";
 import { literal } from "./literals.js";
-import type { Parser } from "./parser.js";
 
 /** What a tag assigns to: a name, names to unpack into, or with `members`, a namespace's attribute. */
-export function parseTarget(parser: Parser, members: boolean = false): Target {
+export function parseTarget(parser: Parsing, members: boolean = false): Target {
   const { stream } = parser;
   const first = singleTarget(parser, members);
   if (!stream.is(",")) return first;
@@ -13,7 +13,7 @@ export function parseTarget(parser: Parser, members: boolean = false): Target {
   return { kind: "unpack", at: first.at, targets };
 }
 
-function singleTarget(parser: Parser, members: boolean): Target {
+function singleTarget(parser: Parsing, members: boolean): Target {
   const { stream, frames } = parser;
   const token = stream.current;
   if (stream.accept("(")) {

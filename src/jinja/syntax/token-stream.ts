@@ -1,8 +1,9 @@
 import type { SourceFile } from "../../diagnostics/source.js";
 import { fault, type TreeError } from "../../diagnostics/tree-error.js";
 import { LIMITS } from "../../values/limits.js";
-import { Lexer, type Token } from "./lexer.js";
+import { Lexer, type Span, type Token } from "./lexer.js";
 import { nestingFault, syntaxFault } from "./syntax-fault.js";
+import type { Whitespace } from "./whitespace.js";
 
 /** Keeps the syntax tree of the largest file within a few hundred megabytes. */
 const MOST_TOKENS = 1_000_000;
@@ -25,8 +26,12 @@ export class TokenStream {
   private count = 0;
   private readonly tokens: Generator<Token, Token>;
 
-  constructor(readonly source: SourceFile) {
-    this.tokens = new Lexer(source).tokens();
+  constructor(
+    readonly source: SourceFile,
+    whitespace: Whitespace,
+    omitted: Span | undefined,
+  ) {
+    this.tokens = new Lexer(source, whitespace, omitted).tokens();
     this.current = this.tokens.next().value;
   }
 

@@ -1,0 +1,37 @@
+import type { Caches } from "../../cache/caches.js";
+import type { SourceFile } from "../../diagnostics/source.js";
+import type { Library } from "../library/library.js";
+import type { PyValue } from "../python/objects.js";
+import type { Whitespace } from "../syntax/whitespace.js";
+import type { CopyOnWrite } from "./copy-on-write.js";
+import type { ReadLog } from "./read-log.js";
+import type { Secrets } from "./secrets.js";
+import type { Unknowns } from "./unknowns.js";
+
+/** The options of a Jinja2 environment, which hold for every render of a template. */
+export interface Language {
+  readonly library: Library;
+  readonly whitespace: Whitespace;
+  readonly strictUndefined: boolean;
+  /** The text of what `{{ }}` prints. */
+  print(value: PyValue): string;
+}
+
+/** What the host gives one render. */
+export interface Environment {
+  readonly language: Language;
+  readonly caches: Caches;
+  readonly copyOnWrite: CopyOnWrite;
+  readonly secrets: Secrets;
+  readonly unknowns: Unknowns;
+  readonly readLog: ReadLog | undefined;
+  /** The candidates for a misspelt name. */
+  globalNames(): Iterable<string>;
+  global(name: string): PyValue | undefined;
+  /** The file that `name` means in a tag of `from`. */
+  find(name: string, from: SourceFile): SourceFile | undefined;
+  /** Tells the user where `find` looks. */
+  readonly searchAdvice: string;
+  /** What the file that was just found sees in place of the globals of those names, unless it is given a context. */
+  moduleVariables(): Iterable<readonly [string, PyValue]>;
+}

@@ -1,0 +1,45 @@
+import type { Source } from "../diagnostics/source.js";
+import { diagnosticsOf } from "../diagnostics/tree-error.js";
+import type { Guess } from "../jinja/runtime/unknowns.js";
+import { readYaml } from "../yaml/read.js";
+import type { Variant } from "./variant.js";
+
+/** How far into the template YAML can read: the line of its first fault, and whether that fault lies in a guess. */
+function readableUpTo(variant: Variant): { line: number; isGuessed: boolean } {
+  const { file, text } = variant;
+  let isGuessed = false;
+  const source: Source = {
+    file,
+    text,
+    position: (offset) => {
+      isGuessed ||= variant.opacityAt(offset, offset + 1) === "unknown";
+      return variant.position(offset);
+    },
+  };
+  // Which tags are allowed is for the reader of the document to say.
+  const tags = text.match(/(?<!!)![\w-]+/g) ?? [];
+  try {
+    readYaml(source, { flavour: "salt", tags });
+    return { line: Number.POSITIVE_INFINITY, isGuessed: false };
+  } catch (error) {
+    return { line: diagnosticsOf(error)[0]?.positions[0]?.line ?? 0, isGuessed };
+  }
+}
+
+/**
+ * A block under an unknown condition is left out, and that may break YAML that is sound: the block may hold the key or the
+ * anchor that later lines need. So a fault stands only if the text of the block's first or last branch does not mend it.
+ */
+export function soundestOf(withPlaceholders: Variant, renderWith: (guess: Guess) => Variant): Variant {
+  let best = withPlaceholders;
+  let bestLine = readableUpTo(best).line;
+  for (const guess of ["first", "last"] as const) {
+    if (bestLine === Number.POSITIVE_INFINITY) break;
+    const variant = renderWith(guess);
+    const { line, isGuessed } = readableUpTo(variant);
+    if (isGuessed || line <= bestLine) continue;
+    best = variant;
+    bestLine = line;
+  }
+  return best;
+}

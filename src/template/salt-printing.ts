@@ -1,0 +1,45 @@
+import { joinText, replaceEach, visit } from "../jinja/python/fuel.js";
+import { type Dict, type PyValue, Tuple, unmarked } from "../jinja/python/objects.js";
+import { hexEscape, repr, str } from "../jinja/python/text.js";
+
+/** PyYAML's short escapes, each after the character that it stands for. */
+const ESCAPED = '\0\x07\b\t\n\v\f\r\x1b"\\\x85\xa0\u2028\u2029';
+const ESCAPES = '0abtnvfre"\\N_LP';
+
+/** PyYAML's double-quoted style, as Salt's dumper writes it: with Unicode allowed. */
+function doubleQuoted(text: string): string {
+  const special = /["\\\u2028\u2029\ufeff]|[^ -~\xa0-\ud7ff\ue000-\ufffd]/gu;
+  const body = replaceEach(text, special, ([character]) => {
+    const short = ESCAPES[ESCAPED.indexOf(character)];
+    const long = hexEscape(character);
+    return short === undefined ? long.slice(0, 2) + long.slice(2).toUpperCase() : `\\${short}`;
+  });
+  return `"${body}"`;
+}
+
+function writeDict(dict: Dict, writeOther: (item: PyValue) => string): string {
+  const entries = joinText(dict, ", ", ([key, item]) => {
+    const text = unmarked(item);
+    if (typeof text !== "string") return `${repr(key)}: ${writeOther(item)}`;
+    return `${repr(key)}: ${/[\n\r\t]/.test(text) ? doubleQuoted(text) : repr(item)}`;
+  });
+  return `{${entries}}`;
+}
+
+function represent(value: PyValue, depth: number): string {
+  visit(depth);
+  const inner = (item: PyValue): string => represent(item, depth + 1);
+  if (value instanceof Map) return writeDict(value, inner);
+  if (Array.isArray(value)) return `[${joinText(value, ", ", inner)}]`;
+  return value instanceof Tuple ? value.describe(inner) : repr(value, depth);
+}
+
+/**
+ * What Salt's `jinja` renderer prints. It is Python's `str`, except that a dict's value with a line break or a tab is
+ * double-quoted, so that YAML reads it back.
+ */
+export function printLikeSalt(value: PyValue, depth: number = 0): string {
+  visit(depth);
+  if (value instanceof Map) return writeDict(value, (item) => printLikeSalt(item, depth + 1));
+  return Array.isArray(value) || value instanceof Tuple ? represent(value, depth) : str(value);
+}

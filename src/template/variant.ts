@@ -1,0 +1,59 @@
+import type { Position } from "../diagnostics/diagnostic.js";
+import type { Rendered } from "../jinja/render.js";
+import type { Opacity, Output } from "../jinja/runtime/output.js";
+import type { Rendering } from "./context.js";
+import { signature } from "./signature.js";
+
+/** Estimates in bytes. The text is weighed with the parsed document that its users keep for as long as it lives. */
+const WEIGHTS = { variant: 2000, character: 20, piece: 40, diagnostic: 2000, read: 300 };
+
+/** One of the outputs that a template has had. */
+export class Variant implements Rendering {
+  readonly file: string;
+  readonly warnings: Rendering["warnings"];
+  readonly unanswered: Rendering["unanswered"];
+  readonly pillarReads: Rendering["pillarReads"];
+  readonly hasOpaqueText: boolean;
+  private readonly output: Output;
+  /** All that two variants with the same output can still differ in. */
+  private readonly remarks: string;
+
+  /** `text` has the offsets of the output, and differs from it only in placeholders and by a last newline. */
+  constructor(
+    { output, warnings, unanswered, reads }: Rendered,
+    readonly text: string,
+  ) {
+    this.file = output.file;
+    this.output = output;
+    this.warnings = warnings;
+    this.unanswered = unanswered;
+    this.pillarReads = reads;
+    this.hasOpaqueText = output.hasSecret || output.hasUnknown;
+    const signedReads = reads.map(({ path, value, position }) => [path, signature(value), position]);
+    this.remarks = JSON.stringify([warnings, unanswered, signedReads]);
+  }
+
+  get weight(): number {
+    const diagnostics = this.warnings.length + this.unanswered.length;
+    return (
+      WEIGHTS.variant +
+      WEIGHTS.character * this.text.length +
+      WEIGHTS.piece * this.output.pieces +
+      WEIGHTS.diagnostic * diagnostics +
+      WEIGHTS.read * this.pillarReads.length +
+      2 * this.remarks.length
+    );
+  }
+
+  position(offset: number, end?: number): Position {
+    return this.output.position(offset, end);
+  }
+
+  opacityAt(start: number, end: number): Opacity | undefined {
+    return this.output.opacityAt(start, end);
+  }
+
+  equals(other: Variant): boolean {
+    return this.remarks === other.remarks && this.output.equals(other.output);
+  }
+}

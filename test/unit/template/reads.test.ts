@@ -1,0 +1,101 @@
+import { describe, expect, test } from "vitest";
+import { Caches } from "../../../src/cache/caches.js";
+import { SourceFile } from "../../../src/diagnostics/source.js";
+import { FileTemplate } from "../../../src/template/file-template.js";
+import { fromPlain, toPlain } from "../../../src/values/plain.js";
+import type { ValueMap } from "../../../src/values/value.js";
+import { contextOf, faultOf, filesOf, render, templateOf } from "../../jinja/support.js";
+
+const none = filesOf();
+const reportOn = (__pillar__: object) => ({ ...contextOf({ __pillar__ }), tracksReads: true });
+const culprit = ({ excerpt = "", column, endColumn = 0 }) => excerpt.slice(column - 1, endColumn - 1);
+
+describe("pillarReads", () => {
+  const pillar = { db: { port: 80, host: "h" }, list: [{ a: 1 }] };
+
+  test.each([
+    ["{{ pillar.db.port }}", [["db.port", 80, "port"]]],
+    ["{{ pillar['db']['port'] }}", [["db.port", 80, "'port'"]]],
+    ["{{ pillar.get('db', {}).get('port') }}", [["db.port", 80, "get"]]],
+    ["{{ salt['pillar.get']('db:port') }}", [["db.port", 80, "'pillar.get'"]]],
+    ["{{ pillar.get('nope', 1) }}", [["nope", undefined, "get"]]],
+    ["{{ pillar.list[0].a }}", [["list.0.a", 1, "a"]]],
+    ["{% set d = pillar.db %}{% for i in [1, 2] %}{{ d.port }}{% endfor %}", [["db.port", 80, "port"]]],
+    ["{% do pillar.db.update(a=1) %}{{ pillar.db | json }}", [0, 1].map(() => ["db", pillar.db, "db"])],
+    [
+      "{% set d = pillar.db %}{{ d.port }}{{ d }}",
+      [
+        ["db", pillar.db, "db"],
+        ["db.port", 80, "port"],
+      ],
+    ],
+    ["{{ grains.db }}{{ {'db': 1}.db }}", []],
+  ])("of %s", (template, expected) => {
+    const { pillarReads } = templateOf(template).render(reportOn(pillar), none);
+    const seen = pillarReads.map(({ path, value, position }) => [
+      path.join("."),
+      value === undefined ? value : toPlain(value),
+      culprit(position),
+    ]);
+    expect(seen).toEqual(expected);
+  });
+
+  test("are those of each node, though the text is the same", () => {
+    const template = templateOf("{% if pillar.port %}a{% endif %}");
+    template.render(contextOf({ __pillar__: { port: 80 } }), none);
+    const seen = [80, 81, 80].map((port) => template.render(reportOn({ port }), none).pillarReads[0]?.value);
+    expect(seen).toEqual([80, 81, 80]);
+  });
+});
+
+describe("a traced render", () => {
+  test("holds for a context with the same answers", () => {
+    const traced = templateOf("{{ grains.a }}").trace(contextOf({ __grains__: { a: 1 } }), none);
+    const holds = [{ a: 1, b: 2 }, { a: 2 }].map((__grains__) => traced.holdsFor(contextOf({ __grains__ }), none));
+    expect([traced.reusable, holds]).toEqual([true, [true, false]]);
+    expect(traced.questions).toContainEqual({ about: "grains", key: "a" });
+  });
+
+  test("never holds if it called Salt", () => {
+    const context = contextOf({ salt: () => 1 });
+    const traced = templateOf("{{ salt.a.b() }}").trace(context, none);
+    expect([traced.reusable, traced.holdsFor(context, none)]).toEqual([false, false]);
+  });
+
+  test("depends on the variables that it read, or missed", () => {
+    const template = templateOf("{{ port | default(0) }}");
+    const texts = [{}, { port: 1 }, { port: 2 }].map(
+      (variables) => template.render({ ...contextOf(), variables: fromPlain(variables) as ValueMap }, none).text,
+    );
+    expect(texts).toEqual(["0", "1", "2"]);
+  });
+});
+
+test("kept renders stay within the budget of their caches", () => {
+  const caches = new Caches(100_000);
+  const template = new FileTemplate(new SourceFile("a.yml", `{{ minion_id }}${" ".repeat(1000)}`), { caches });
+  for (let n = 0; n < 50; n++) {
+    expect(template.render(contextOf({ minion_id: `n${n}` }), none).text.trim()).toBe(`n${n}`);
+  }
+  const [{ bytes, evictions }] = caches.counts();
+  expect(bytes).toBeLessThanOrEqual(100_000);
+  expect(evictions).toBeGreaterThan(5);
+});
+
+describe("a range", () => {
+  test.each([
+    ["{{ 1 | defualt(2) }}", "defualt"],
+    ["{{ grains.nope.deeper }}", "deeper"],
+    ["{{ 2 ** 'a' }}", "**"],
+    ["{% include 'no such' %}", "'no such'"],
+    ["a {{ [1] | select }} b", "{{ [1] | select }}"],
+  ])("of the fault in %s is %s", (template, expected) => {
+    expect(culprit(faultOf(template).positions[0])).toBe(expected);
+  });
+
+  test("of output covers the tags that wrote it", () => {
+    const rendering = render("key: a{{ 'bcd' }}e # end");
+    const ranges = [rendering.position(0, 3), rendering.position(5, 10), rendering.position(5, 8)];
+    expect(ranges.map(culprit)).toEqual(["key", "a{{ 'bcd' }}e", "a{{ 'bcd' }}"]);
+  });
+});
