@@ -1,6 +1,6 @@
 import { diagnostic, type Position } from "../diagnostics/diagnostic.js";
 import { TreeError } from "../diagnostics/tree-error.js";
-import type { Run } from "../sources/git/program.js";
+import type { Run } from "../sources/program.js";
 
 /** `damaged` is a fault of the file, such as a bad MAC. The others are faults of this machine. */
 export type FailureReason = "missing-key" | "missing-program" | "timeout" | "damaged";

@@ -1,4 +1,4 @@
-import { runProgram } from "../sources/git/program.js";
+import { runProgram } from "../sources/program.js";
 import { LIMITS } from "../values/limits.js";
 import { Failure, unfinished } from "./failure.js";
 

@@ -1,5 +1,5 @@
 import { library } from "../libraries/library.js";
-import { type Run, runProgram } from "../sources/git/program.js";
+import { type Run, runProgram } from "../sources/program.js";
 import { LIMITS } from "../values/limits.js";
 import { type ClearScalar, Float, integer } from "../values/value.js";
 import { Failure, missingProgram, unfinished } from "./failure.js";

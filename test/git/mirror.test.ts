@@ -1,4 +1,5 @@
 import { execFile, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import {
   chmodSync,
   existsSync,
@@ -205,6 +206,25 @@ test("workers that start together fetch once", async () => {
   await Promise.all([1, 2, 3, 4].map(() => promisify(execFile)(process.execPath, [FETCH_SCRIPT], { env })));
   expect(textOf(source.environment("base"))).toBe("1");
   expect(commands().filter((command) => command.startsWith("fetch"))).toHaveLength(1);
+});
+
+test("a fetch that is killed half way is taken up by the next", async () => {
+  const remote = repository({ x: "1" });
+  const source = sourceOf(remote);
+  const { folder } = source.update();
+  commit(remote, { x: "2" });
+  const stall = stallRemote();
+  const job = { url: `file://${remote}`, folder, since: Date.now(), verify: false };
+  const fetcher = execFile(process.execPath, [FETCH_SCRIPT], {
+    env: { ...process.env, PILLARCLASS_FETCH: JSON.stringify(job) },
+  });
+  await eventually(stall.hasStalled).toBe(true);
+  fetcher.kill("SIGKILL");
+  await once(fetcher, "exit");
+  expect([readdirSync(lockFolder(folder)).length, textOf(source.environment("base"))]).toEqual([1, "1"]);
+  stall.release();
+  source.update();
+  expect(textOf(source.environment("base"))).toBe("2");
 });
 
 test("what a killed fetch leaves behind does not stop the next", () => {

@@ -1,4 +1,4 @@
-import { runProgram } from "./program.js";
+import { runProgram } from "../program.js";
 
 /** Hooks set these, and each would turn git to another repository than the one that is meant. */
 export const REPOSITORY_VARIABLES = [
