@@ -13,7 +13,7 @@ import { pillarStyle, SALTCLASS_STYLE } from "../../src/template/style.js";
 import { fromPlain } from "../../src/values/plain.js";
 import { asTemplate, contextOf, faultOf, filesOf, linesOf } from "../jinja/support.js";
 import { PROJECT, runPython } from "../support/python.js";
-import { NODEGROUPS, TARGETS, TARGETS_SINCE_3008 } from "./targets.js";
+import { NODEGROUPS, TARGETS } from "./targets.js";
 
 const world = {
   minion_id: "web1",
@@ -88,12 +88,13 @@ describe.each([
   ["3006", "salt-3006"],
 ])("Salt %s", (version, environment) => {
   const cases = CASES.filter(({ line }) => version === "3008" || !line.startsWith("3008: "));
-  const targets = version === "3008" ? [...TARGETS, ...TARGETS_SINCE_3008] : TARGETS;
   const passing = [...CASES, ...COMPARED_ELSEWHERE].filter(({ fails }) => !fails);
   const isCompared = (pattern) => passing.some(({ template }) => new RegExp(pattern).test(template));
   let salt: Record<string, never[]>;
   beforeAll(() => {
-    salt = JSON.parse(runPython(environment, join(PROJECT, "test/template/salt_peer.py"), { world, cases, targets }));
+    salt = JSON.parse(
+      runPython(environment, join(PROJECT, "test/template/salt_peer.py"), { world, cases, targets: TARGETS }),
+    );
   }, 600_000);
 
   test.each(cases.map((each, index) => [each.line.slice(0, 100), index] as const))("%s", (_, index) => {
@@ -103,10 +104,10 @@ describe.each([
   });
 
   test("every target is judged as in a top file", () => {
-    const label = (verdicts) => verdicts.map((each, index) => `${JSON.stringify(targets[index])} ${each}`);
-    expect(label(targets.map(verdict))).toEqual(label(salt.verdicts));
+    const label = (verdicts) => verdicts.map((each, index) => `${JSON.stringify(TARGETS[index])} ${each}`);
+    expect(label(TARGETS.map(verdict))).toEqual(label(salt.verdicts));
     for (const name of MATCHER_NAMES) {
-      const verdicts = salt.verdicts.filter((_, index) => targets[index][0] === name);
+      const verdicts = salt.verdicts.filter((_, index) => TARGETS[index][0] === name);
       expect(verdicts, name).toEqual(expect.arrayContaining([true, false]));
     }
   });

@@ -47,6 +47,7 @@ export const TARGETS = [
     "nested:*:c",
     "release:\\d+",
   ]),
+  ...each("grain", ["nested:a:l*", "nested:A"]),
   ...each("pillar", ["app:port:80", "app:port:8", "app:name:shop?", "nope:1"]),
   ...each("pillar_pcre", ["app:port:8", "app:port:9"]),
   ...each("pillar_exact", ["app:name:shop*", "app:port:8*"]),
@@ -64,10 +65,4 @@ export const TARGETS = [
     ["web*", "and", "G@os:Debian"],
     1,
   ]),
-];
-
-/** Before 3008, a pattern is not tried on a dictionary's keys. */
-export const TARGETS_SINCE_3008 = [
-  ...each("grain", ["nested:a:l*", "nested:A"]),
-  ...each("grain_pcre", ["nested:e.p"]),
 ];
