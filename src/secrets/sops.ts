@@ -70,11 +70,13 @@ function syntaxOf(text: string): unknown {
 /** Walks the file and its decrypted form side by side. False if their shapes differ. */
 function pair(saved: unknown, decrypted: unknown, plaintexts: Map<string, ClearScalar>): boolean {
   const { isMap, isScalar, isSeq } = library("yaml");
+  // As written, since the value of a merge key is a symbol.
+  const nameOf = (key: unknown): string | undefined => (isScalar(key) ? key.source : undefined);
   if (saved === undefined) return false;
   if (isMap(saved)) {
     if (!isMap(decrypted)) return false;
-    const byKey = new Map(saved.items.map(({ key, value }) => [String(key), value]));
-    return decrypted.items.every(({ key, value }) => pair(byKey.get(String(key)), value, plaintexts));
+    const byKey = new Map(saved.items.map(({ key, value }) => [nameOf(key), value]));
+    return decrypted.items.every(({ key, value }) => pair(byKey.get(nameOf(key)), value, plaintexts));
   }
   if (isSeq(saved)) {
     const entries = saved.items.filter((entry) => !isScalar(entry) || encryptedType(entry.value) !== "comment");

@@ -37,7 +37,7 @@ const RESTART_MS = 2000;
 export class Mirror {
   private last: { readonly stamp: string; readonly state: MirrorState | undefined } | undefined;
 
-  constructor(readonly options: MirrorOptions) {}
+  constructor(private readonly options: MirrorOptions) {}
 
   /** The same object until a fetch ends, at the cost of one `stat`. */
   state(): MirrorState | undefined {
