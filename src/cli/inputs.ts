@@ -1,58 +1,55 @@
-import { readFileSync } from "node:fs";
-import { type SourceFile, startOf } from "../diagnostics/source.js";
-import { diagnosticsOf, fault } from "../diagnostics/tree-error.js";
-import type { InputsOf } from "../inspect/select.js";
-import { decodeFile, unreadable } from "../sources/text.js";
-import { keyText } from "../values/json.js";
-import { lookupOf } from "../values/lookup.js";
-import { describeType, EMPTY_MAP, isMap, type Value, type ValueMap } from "../values/value.js";
-import { parseData } from "../yaml/data.js";
-import { parseJson } from "../yaml/json-data.js";
-import { positionOf } from "../yaml/places.js";
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Caches } from "../cache/caches.js";
+import { Profile } from "../diagnostics/profile.js";
+import type { InputsOf } from "../engine/request.js";
+import { readIds, readMap, readMapsById, readSource } from "../inspect/given-files.js";
+import { inputsFrom } from "../inspect/given-inputs.js";
+import type { SiteInputs } from "../inspect/site.js";
+import { Keyring } from "../secrets/keyring.js";
+import { Answers } from "../template/salt/answers.js";
 import type { TreeOptions } from "./options.js";
 
-/** JSON first, because YAML 1.1 reads some of it differently: `1e3` would be text. */
-function parse(source: SourceFile): Value {
+function ifGiven<T>(file: string | undefined, read: (file: string) => T): T | undefined {
+  return file === undefined ? undefined : read(file);
+}
+
+/** The absolute path that `--pillar` names, if that is a folder. */
+export function pillarFolder({ pillar }: TreeOptions): string | undefined {
   try {
-    return parseJson(source);
-  } catch (error) {
-    if (diagnosticsOf(error).some(({ code }) => code !== "yaml-syntax")) throw error;
-    if (source.file.endsWith(".json") && /^\s*[[{]/.test(source.text)) throw error;
-    return parseData(source);
+    return pillar !== undefined && statSync(pillar).isDirectory() ? resolve(pillar) : undefined;
+  } catch {
+    // Reading it as a file says what is wrong.
+    return undefined;
   }
 }
 
-function readMap(file: string | undefined): ValueMap {
-  if (file === undefined) return EMPTY_MAP;
-  let bytes: Uint8Array;
-  try {
-    bytes = readFileSync(file);
-  } catch (error) {
-    throw unreadable(file, error);
-  }
-  const data = parse(decodeFile(file, bytes)) ?? EMPTY_MAP;
-  if (isMap(data)) return data;
-  throw fault("invalid-document", `the file must be a map, not ${describeType(data)}`, [startOf(file)]);
+function readFleet(options: TreeOptions): Omit<SiteInputs, "keys"> {
+  const grainsById = ifGiven(options.grainsByNode, (file) => readMapsById(file, "grains"));
+  const pillarsById = ifGiven(options.pillarByNode, (file) => readMapsById(file, "pillar"));
+  const inputsOf = inputsFrom({
+    grains: ifGiven(options.grains, readMap),
+    grainsOf: (id) => grainsById?.get(id),
+    pillar: pillarFolder(options) === undefined ? ifGiven(options.pillar, readMap) : undefined,
+    pillarOf: (id) => pillarsById?.get(id),
+    environment: options.env,
+    answers: ifGiven(options.answers, (file) => new Answers(readSource(file))),
+  });
+  return { inputsOf, ids: ifGiven(options.ids, readIds) ?? [], idsWithGrains: [...(grainsById?.keys() ?? [])] };
 }
 
-/** Reads the files of `--grains`, `--grains-by-node` and `--pillar`. Throws a `TreeError`. */
+/** Reads every file that the options name. Throws a `TreeError`. */
+export function siteInputsFrom(options: TreeOptions, caches: Caches): SiteInputs {
+  const gpgKeydir = ifGiven(options.gpgKeydir, resolve);
+  const sopsAgeKeyFile = ifGiven(options.sopsAgeKeyFile, resolve);
+  return {
+    ...readFleet(options),
+    keys: new Keyring({ gpgKeydir, sopsAgeKeyFile }, caches),
+    profile: options.profile ? new Profile() : undefined,
+  };
+}
+
+/** @deprecated Use `withSite`. */
 export function readInputs(options: TreeOptions): InputsOf {
-  const common = readMap(options.grains);
-  const pillar = lookupOf(readMap(options.pillar));
-  const byNode = readMap(options.grainsByNode);
-  const grainsById = new Map<string, ValueMap>();
-  for (const [id, grains] of byNode) {
-    if (isMap(grains)) grainsById.set(keyText(id), common.size === 0 ? grains : new Map([...common, ...grains]));
-    else if (grains !== null) {
-      const position = positionOf(byNode, id) ?? startOf(options.grainsByNode ?? "");
-      const message = `the grains of "${keyText(id)}" must be a map, not ${describeType(grains)}`;
-      throw fault(
-        "invalid-document",
-        message,
-        [position],
-        "Salt writes this for a minion that did not answer: delete its entry",
-      );
-    }
-  }
-  return (id) => ({ grains: lookupOf(grainsById.get(id) ?? common), pillar });
+  return readFleet(options).inputsOf;
 }

@@ -1,19 +1,65 @@
-import { openEngine } from "../engine/engine.js";
+import { Caches } from "../cache/caches.js";
+import { Engine, openEngine } from "../engine/engine.js";
 import type { Request } from "../engine/request.js";
 import { findRoot, rootOf } from "../engine/root.js";
 import type { Overrides } from "../hierarchy/settings.js";
+import { rootIn, Site, type SiteInputs } from "../inspect/site.js";
+import { pillarFolder, siteInputsFrom } from "./inputs.js";
 import type { TreeOptions } from "./options.js";
+import { printMessage, WrongCall } from "./output.js";
 
-export function overridesFrom({ strict, dialect, classesDir, nodesDir }: TreeOptions): Overrides {
-  return { strict, dialect, classesDir, nodesDir };
+export function overridesFrom(options: TreeOptions): Overrides {
+  const { strict, dialect, classesDir, nodesDir, env } = options;
+  const overrides = { strict, dialect, classesDir, nodesDir, environment: env, hostPillar: pillarFolder(options) };
+  return overrides;
 }
 
 /** Throws a `TreeError`. */
 export function rootFrom(options: TreeOptions): string {
+  const overrides = overridesFrom(options);
   const named = options.root ?? (process.env.PILLARCLASS_ROOT || undefined);
-  return named === undefined ? findRoot(process.cwd(), overridesFrom(options)) : rootOf(named, overridesFrom(options));
+  if (named === undefined) return findRoot(process.cwd(), overrides);
+  return rootOf(rootIn(named, options.env, options.rev), overrides);
 }
 
+/** The tree of `--root`, as it is in `--rev`. Throws a `TreeError`. */
+export async function engineFrom(options: TreeOptions, caches: Caches): Promise<Engine> {
+  const root = rootFrom(options);
+  const overrides = overridesFrom(options);
+  if (options.rev === undefined) return openEngine(root, overrides, caches);
+  const { RevisionError, revisionFiles } = await import("../sources/git/checkout.js");
+  try {
+    return new Engine(revisionFiles(root, options.rev, caches), overrides, caches);
+  } catch (error) {
+    throw error instanceof RevisionError ? new WrongCall(error.diagnostics) : error;
+  }
+}
+
+/** Runs a command that opens its own trees, and then prints the profile if one was asked for. */
+export async function withInputs(
+  options: TreeOptions,
+  work: (inputs: SiteInputs, caches: Caches) => Promise<void>,
+): Promise<void> {
+  const caches = new Caches();
+  const inputs = siteInputsFrom(options, caches);
+  const start = performance.now();
+  try {
+    await work(inputs, caches);
+  } finally {
+    if (inputs.profile !== undefined) {
+      const whole = performance.now() - start;
+      const { profileText } = await import("./reports/profile-report.js");
+      printMessage(profileText(inputs.profile, whole, caches.counts()));
+    }
+  }
+}
+
+/** Runs a command on the tree that the options name. */
+export function withSite(options: TreeOptions, work: (site: Site) => Promise<void>): Promise<void> {
+  return withInputs(options, async (inputs, caches) => work(new Site(await engineFrom(options, caches), inputs)));
+}
+
+/** @deprecated Use `withSite`. */
 export function openRequest(options: TreeOptions): Request {
   return openEngine(rootFrom(options), overridesFrom(options)).request();
 }

@@ -3,6 +3,8 @@ import { DIALECT_NAMES, type DialectName } from "../dialects/dialects.js";
 
 export interface TreeOptions {
   readonly root?: string;
+  readonly rev?: string;
+  readonly env?: string;
   readonly strict?: boolean;
   readonly dialect?: DialectName;
   readonly classesDir?: string;
@@ -10,6 +12,12 @@ export interface TreeOptions {
   readonly grains?: string;
   readonly grainsByNode?: string;
   readonly pillar?: string;
+  readonly pillarByNode?: string;
+  readonly answers?: string;
+  readonly ids?: string;
+  readonly gpgKeydir?: string;
+  readonly sopsAgeKeyFile?: string;
+  readonly profile?: boolean;
 }
 
 /** The options of every command that reads a tree. */
@@ -17,15 +25,24 @@ export function addTreeOptions(command: Command): Command {
   return command
     .optionsGroup("The tree:")
     .option("--root <dir>", "the tree (default: $PILLARCLASS_ROOT, else the nearest one upward)")
+    .option("--rev <revision>", "read the tree as it is in a git revision")
+    .option("--env <name>", "the request's environment, which also replaces __env__ in --root")
     .option("--strict", "make warnings errors")
     .addOption(new Option("--dialect <name>", "the tree's language").choices(DIALECT_NAMES))
     .option("--classes-dir <dir>", "where the classes are, from the root")
     .option("--nodes-dir <dir>", "where the nodes are, from the root")
-    .optionsGroup("What templates see:")
+    .optionsGroup("In place of Salt:")
     .option("--grains <file>", "a YAML or JSON map of grains, for every node")
     .option("--grains-by-node <file>", "a map from id to grains, laid over --grains")
-    .option("--pillar <file>", "a YAML or JSON map: the host's own pillar")
-    .optionsGroup("Options:");
+    .option("--pillar <path>", "Salt's own pillar: a YAML or JSON map, or a folder with a top.sls")
+    .option("--pillar-by-node <file>", "a map from id to pillar, laid over a --pillar file")
+    .option("--answers <file>", "what Salt's functions would return")
+    .option("--ids <file>", "minions that may have no file: one id a line, or salt-key's JSON")
+    .optionsGroup("Keys:")
+    .option("--gpg-keydir <dir>", "decrypt PGP values with the keys in this folder")
+    .option("--sops-age-key-file <file>", "open SOPS files with this age key")
+    .optionsGroup("Options:")
+    .option("--profile", "show where the time went, on standard error");
 }
 
 /** The first format is the default. */

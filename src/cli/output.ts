@@ -1,10 +1,13 @@
 import picocolors from "picocolors";
 import { type Diagnostic, faultKey } from "../diagnostics/diagnostic.js";
 import { type Palette, render } from "../diagnostics/render.js";
-import { clearProgress } from "./progress.js";
+import { TreeError } from "../diagnostics/tree-error.js";
 
 export const EXIT_FAULT = 1;
 export const EXIT_USAGE = 2;
+
+/** A fault of the command line and not of the tree, such as a revision that names nothing. */
+export class WrongCall extends TreeError {}
 
 export type Colours = ReturnType<typeof picocolors.createColors>;
 
@@ -19,19 +22,15 @@ export function paletteFor(stream: NodeJS.WriteStream): Palette {
 
 /** Waits until the text is taken, so that a slow reader holds the work back and a closed pipe ends it. */
 export function print(text: string | Uint8Array): Promise<void> {
-  if (process.stdout.isTTY) clearProgress();
   return new Promise((resolve) => process.stdout.write(text, (error) => error ?? resolve()));
 }
 
 export function printMessage(text: string): void {
-  clearProgress();
   process.stderr.write(text);
 }
 
-const printed = new Set<string>();
-
-/** Each fault once, however many nodes meet it. */
-export function printDiagnostics(diagnostics: readonly Diagnostic[]): void {
+/** Each fault once, however many nodes meet it. `printed` carries that on from one call to the next. */
+export function printDiagnostics(diagnostics: readonly Diagnostic[], printed: Set<string> = new Set()): void {
   for (const found of diagnostics) {
     const key = faultKey(found);
     if (!printed.has(key)) printMessage(`${render(found, paletteFor(process.stderr))}\n`);

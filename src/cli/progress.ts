@@ -1,22 +1,33 @@
+import type { Progress } from "../engine/fleet.js";
+
 const REDRAW_MS = 100;
 
-let drawn = false;
-let lastDrawn = 0;
-
 /** Shows `label done/total` on standard error, if that is a terminal. It clears itself at the end. */
-export function showProgress(label: string, done: number, total: number): void {
-  if (!process.stderr.isTTY || process.env.TERM === "dumb") return;
-  if (done >= total) clearProgress();
-  else if (!drawn || performance.now() - lastDrawn > REDRAW_MS) {
-    clearProgress();
-    process.stderr.write(`${label} ${done}/${total}`);
-    [drawn, lastDrawn] = [true, performance.now()];
+export class ProgressLine {
+  private readonly isShown = process.stderr.isTTY && process.env.TERM !== "dumb";
+  private drawnAt: number | undefined;
+
+  constructor(private readonly label: string) {}
+
+  readonly show: Progress = (done, total) => {
+    if (done >= total) this.clear();
+    else if (this.isShown && (this.drawnAt === undefined || performance.now() - this.drawnAt > REDRAW_MS)) {
+      // The cursor goes back, so that an error that ends the command is written over the line.
+      process.stderr.write(`${this.label} ${done}/${total}\r`);
+      this.drawnAt = performance.now();
+    }
+  };
+
+  /** Call this before printing in the middle of the work. */
+  clear(): void {
+    if (this.drawnAt !== undefined) process.stderr.clearLine(0);
+    this.drawnAt = undefined;
   }
 }
 
-export function clearProgress(): void {
-  if (!drawn) return;
-  process.stderr.cursorTo(0);
-  process.stderr.clearLine(0);
-  drawn = false;
+/** @deprecated Use `ProgressLine`. */
+export function showProgress(label: string, done: number, total: number): void {
+  if (!process.stderr.isTTY || process.env.TERM === "dumb") return;
+  if (done >= total) process.stderr.clearLine(0);
+  else new ProgressLine(label).show(done, total);
 }

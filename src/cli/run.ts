@@ -1,11 +1,9 @@
 import { type Command, CommanderError } from "commander";
 import { diagnosticsOf } from "../diagnostics/tree-error.js";
-import { EXIT_FAULT, EXIT_USAGE, printDiagnostics } from "./output.js";
-import { clearProgress } from "./progress.js";
+import { EXIT_FAULT, EXIT_USAGE, printDiagnostics, WrongCall } from "./output.js";
 
 /** A reader that has had enough, such as `head`, is no fault. A full disk is. */
 function onOutputError(error: NodeJS.ErrnoException): never {
-  clearProgress();
   if (error.code === "EPIPE") process.exit();
   process.stderr.write(`error: the output cannot be written: ${error.code}\n`);
   process.exit(EXIT_FAULT);
@@ -21,7 +19,7 @@ export async function runProgram(program: Command): Promise<void> {
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT_USAGE;
     else {
       printDiagnostics(diagnosticsOf(error));
-      process.exitCode = EXIT_FAULT;
+      process.exitCode = error instanceof WrongCall ? EXIT_USAGE : EXIT_FAULT;
     }
   }
 }

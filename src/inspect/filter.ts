@@ -1,13 +1,18 @@
 import { type Diagnostic, diagnostic, isError } from "../diagnostics/diagnostic.js";
 import { didYouMean } from "../diagnostics/suggest.js";
+import { Fleet, type Progress } from "../engine/fleet.js";
+import type { ResolvedNode } from "../engine/node.js";
 import type { Request } from "../engine/request.js";
 import { canonicalName } from "../hierarchy/class-index.js";
+import type { Hierarchy } from "../hierarchy/hierarchy.js";
 import { equal } from "../values/equality.js";
 import { globRegex } from "../values/glob.js";
 import { splitPath, valueAt } from "../values/path.js";
-import { isList, type Value } from "../values/value.js";
-import { type InputsOf, selectNodes } from "./select.js";
-import { type Progress, Tally } from "./tally.js";
+import { isList, isMap, Opaque, revealed, type Value } from "../values/value.js";
+import { asDoubt, encryptedStates } from "./gaps.js";
+import { lacksNode } from "./select.js";
+import type { Site } from "./site.js";
+import { Tally } from "./tally.js";
 
 /** Holds where the value at `key` is one of `values`, or is a list that holds one. */
 export interface Condition {
@@ -25,73 +30,133 @@ export interface Filter {
 
 export interface Filtered {
   readonly ids: readonly string[];
-  /** The errors of nodes that could not be judged, and warnings for what no node has, which may be misspelt. */
+  /** False when a node could not be judged, and so may be missing. */
+  readonly isComplete: boolean;
+  /** Why nodes could not be judged; or else warnings for what no node has, which may be misspelt. */
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** Tests lists of names, and remembers what it saw, to tell a misspelt name from a rare one. */
-class NameTest {
-  private readonly pattern: RegExp;
-  private readonly verdicts = new Map<string, boolean>();
+/** One part of a filter. It remembers what it saw, to tell a misspelt name from a rare one. */
+interface Test {
+  /** Whether the node passes; or, where that cannot be known, the reasons. */
+  judge(node: ResolvedNode, hierarchy: Hierarchy): boolean | readonly Diagnostic[];
+  /** A warning, if no node had what it looks for. */
+  doubt(): Diagnostic[];
+}
 
-  constructor(readonly glob: string) {
+class NameTest implements Test {
+  private readonly pattern: RegExp;
+  private readonly matches = new Map<string, boolean>();
+
+  constructor(
+    private readonly kind: "class" | "state",
+    private readonly glob: string,
+  ) {
     this.pattern = globRegex(glob);
   }
 
-  passes(names: readonly string[]): boolean {
-    for (const name of names) if (!this.verdicts.has(name)) this.verdicts.set(name, this.pattern.test(name));
-    return names.some((name) => this.verdicts.get(name));
+  judge(node: ResolvedNode, hierarchy: Hierarchy): boolean | readonly Diagnostic[] {
+    const names = this.kind === "class" ? classesOf(node, hierarchy) : node.states;
+    for (const name of names) {
+      if (!this.matches.has(name)) this.matches.set(name, this.pattern.test(name));
+    }
+    if (names.some((name) => this.matches.get(name))) return true;
+    const unread = this.kind === "state" ? encryptedStates(hierarchy) : [];
+    return unread.length > 0 && unread;
   }
 
-  doubt(code: "class-not-found" | "key-not-found", what: string): Diagnostic[] {
-    if ([...this.verdicts.values()].includes(true)) return [];
-    const help = didYouMean(this.glob, this.verdicts.keys());
-    return [diagnostic("warning", code, `no node has the ${what} "${this.glob}"`, [], help)];
+  doubt(): Diagnostic[] {
+    if ([...this.matches.values()].includes(true)) return [];
+    const code = this.kind === "class" ? "class-not-found" : "key-not-found";
+    const help = didYouMean(this.glob, this.matches.keys());
+    return [diagnostic("warning", code, `no node has the ${this.kind} "${this.glob}"`, [], help)];
   }
 }
 
-function holds(found: Value | undefined, { values }: Condition): boolean {
-  const candidates = found === undefined ? [] : isList(found) ? [found, ...found] : [found];
-  return candidates.some((candidate) => values.some((value) => equal(candidate, value)));
+/** reclass lists names as they are written, with their references, so the files that were read count too. */
+function classesOf(node: ResolvedNode, { visits }: Hierarchy): string[] {
+  return [...node.classes, ...visits.flatMap(({ className }) => className ?? [])];
+}
+
+class ValueTest implements Test {
+  private sawKey = false;
+
+  constructor(private readonly condition: Condition) {}
+
+  judge(node: ResolvedNode): boolean | readonly Diagnostic[] {
+    const { key, values } = this.condition;
+    const marked = valueAt(node.extPillar(), splitPath(key));
+    if (marked === undefined) return false;
+    this.sawKey = true;
+    const found = withSecretsRevealed(marked);
+    const candidates = isList(found) ? [found, ...found] : [found];
+    if (candidates.some((candidate) => values.some((value) => equal(candidate, value)))) return true;
+    if (!holdsOpaque(found)) return false;
+    return [diagnostic("error", "decrypt", `"${key}" is encrypted, and there is no key to compare it with`, [])];
+  }
+
+  doubt(): Diagnostic[] {
+    const { key } = this.condition;
+    const help = key.includes(".") ? 'the parts of a key are joined by ":"' : undefined;
+    return this.sawKey ? [] : [diagnostic("warning", "key-not-found", `no node has the key "${key}"`, [], help)];
+  }
+}
+
+function withSecretsRevealed(value: Value): Value {
+  if (isList(value)) return value.map(withSecretsRevealed);
+  if (isMap(value)) return new Map(Array.from(value, ([key, item]) => [key, withSecretsRevealed(item)]));
+  return revealed(value);
+}
+
+function holdsOpaque(value: Value): boolean {
+  return isList(value) || isMap(value) ? [...value.values()].some(holdsOpaque) : value instanceof Opaque;
+}
+
+/** Whether a node passes every test; or, where that cannot be known, the reasons. */
+function verdictOf(request: Request, id: string, tests: readonly Test[]): boolean | readonly Diagnostic[] {
+  const { node, diagnostics, resolution } = request.attempt(id);
+  const hierarchy = resolution?.hierarchy;
+  if (node === undefined || hierarchy === undefined) return diagnostics.filter(isError);
+  const doubts = (gaps: readonly Diagnostic[]): Diagnostic[] =>
+    gaps.map((gap) => asDoubt(gap, request.settings.strict));
+  // A class or a branch of a template that could not be read may change any answer.
+  if (hierarchy.gaps.length > 0) return doubts(hierarchy.gaps);
+  const verdicts = tests.map((test) => test.judge(node, hierarchy));
+  if (verdicts.includes(false)) return false;
+  const unknown = verdicts.flatMap((verdict) => (typeof verdict === "boolean" ? [] : verdict));
+  return unknown.length === 0 || doubts(unknown);
+}
+
+function filterRequest(request: Request, filter: Filter, progress: Progress | undefined): Filtered {
+  const fleet = new Fleet(request, { glob: filter.glob, progress }).requireListed();
+  const tests: Test[] = [
+    ...filter.classes.map((name) => new NameTest("class", canonicalName(name))),
+    ...filter.states.map((name) => new NameTest("state", name)),
+    ...filter.where.map((condition) => new ValueTest(condition)),
+  ];
+  const ids: string[] = [];
+  const absences: Diagnostic[] = [];
+  const unjudged = new Tally();
+  for (const id of fleet) {
+    const absence = lacksNode(request, id);
+    if (absence !== undefined) {
+      absences.push(absence);
+      continue;
+    }
+    const verdict = tests.length === 0 || verdictOf(request, id, tests);
+    if (verdict === true) ids.push(id);
+    else if (verdict !== false) unjudged.addAll(verdict, id);
+  }
+  const faults = [...fleet.faults, ...unjudged.diagnostics()];
+  const isComplete = faults.length === 0;
+  return {
+    ids,
+    isComplete,
+    diagnostics: [...absences, ...(isComplete ? tests.flatMap((test) => test.doubt()) : faults)],
+  };
 }
 
 /** Resolves nodes only if the filter needs it. Throws a `TreeError` when the glob matches nothing. */
-export function filterNodes(request: Request, filter: Filter, inputsOf: InputsOf, progress?: Progress): Filtered {
-  const candidates = selectNodes(request, filter.glob);
-  const unlisted = request.indexFaults();
-  const classes = filter.classes.map((name) => new NameTest(canonicalName(name)));
-  const states = filter.states.map((name) => new NameTest(name));
-  if (classes.length + states.length + filter.where.length === 0) return { ids: candidates, diagnostics: unlisted };
-  const errors = new Tally();
-  const unseenKeys = new Set(filter.where.map(({ key }) => key));
-  const ids = candidates.filter((id, index) => {
-    progress?.(index, candidates.length);
-    const { node, diagnostics, resolution } = request.attempt(id, inputsOf(id));
-    for (const found of diagnostics.filter(isError)) errors.add(found, id);
-    if (node === undefined) return false;
-    // reclass lists names as they are written, with their references, so the files that were read count too.
-    const names = [
-      ...node.classes,
-      ...(resolution?.hierarchy?.visits.flatMap(({ className }) => className ?? []) ?? []),
-    ];
-    const pillar = node.extPillar();
-    const verdicts = filter.where.map((condition) => {
-      const found = valueAt(pillar, splitPath(condition.key));
-      if (found !== undefined) unseenKeys.delete(condition.key);
-      return holds(found, condition);
-    });
-    verdicts.push(...classes.map((test) => test.passes(names)), ...states.map((test) => test.passes(node.states)));
-    return !verdicts.includes(false);
-  });
-  progress?.(candidates.length, candidates.length);
-  const doubts = [
-    ...classes.flatMap((test) => test.doubt("class-not-found", "class")),
-    ...states.flatMap((test) => test.doubt("key-not-found", "state")),
-    ...Array.from(unseenKeys, (key) => {
-      const help = key.includes(".") ? 'the parts of a key are joined by ":"' : undefined;
-      return diagnostic("warning", "key-not-found", `no node has the key "${key}"`, [], help);
-    }),
-  ];
-  const faults = [...unlisted, ...errors.diagnostics()];
-  return { ids, diagnostics: faults.length > 0 ? faults : doubts };
+export function filterNodes(site: Site, filter: Filter, progress?: Progress): Filtered {
+  return site.read({ forReport: true }, (request) => filterRequest(request, filter, progress));
 }

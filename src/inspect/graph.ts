@@ -1,16 +1,18 @@
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { diagnosticsOf } from "../diagnostics/tree-error.js";
+import { Fleet, type Progress } from "../engine/fleet.js";
 import type { Request } from "../engine/request.js";
-import type { Hierarchy } from "../hierarchy/hierarchy.js";
 import { compareText } from "../values/python.js";
+import { asDoubt } from "./gaps.js";
 import { readAlone } from "./lone-class.js";
-import type { InputsOf } from "./select.js";
-import { type Progress, Tally } from "./tally.js";
+import { lacksNode } from "./select.js";
+import type { Site } from "./site.js";
+import { Tally } from "./tally.js";
 
 /** A node or a class. */
 export interface Vertex {
   readonly name: string;
-  /** Null for a class that does not exist, and for a node that only a pattern gives. */
+  /** Null for a class that does not exist, and for a node that has no file. */
   readonly file: string | null;
   /** The classes that it names, in order. Where that depends on the node, those of all nodes. */
   readonly includes: string[];
@@ -19,57 +21,92 @@ export interface Vertex {
 export interface Graph {
   readonly nodes: Vertex[];
   readonly classes: Vertex[];
-  /** What was wrong on the way. After an error, classes may be missing. */
+  /** What was wrong, or could not be read, on the way. Classes may then be missing. */
   readonly diagnostics: Diagnostic[];
 }
 
-/** One node's classes; or, with no id, every node and class. Nothing is merged. Throws a `TreeError` for a wrong id. */
-export function graphOf(request: Request, only: string | undefined, inputsOf: InputsOf, progress?: Progress): Graph {
-  const { tree } = request;
-  const ids = only === undefined ? request.nodeIds() : [only];
-  const tally = new Tally();
-  const nodes: Vertex[] = [];
-  const includes = new Map<string, Set<string>>();
-  const walk = (id: string): Hierarchy | undefined => {
-    try {
-      const { hierarchy, diagnostics } = request.walk(id, inputsOf(id));
-      for (const found of diagnostics) tally.add(found);
-      return hierarchy;
-    } catch (error) {
-      if (only !== undefined) throw error;
-      for (const found of diagnosticsOf(error)) tally.add(found);
-      return undefined;
-    }
-  };
-  for (const [index, id] of ids.entries()) {
-    progress?.(index, ids.length);
+class GraphBuilder {
+  private readonly tally = new Tally();
+  private readonly nodes: Vertex[] = [];
+  /** By class. */
+  private readonly includes = new Map<string, Set<string>>();
+
+  constructor(private readonly request: Request) {}
+
+  /** Throws a `TreeError` unless there is exactly one such node. */
+  addNode(id: string): void {
+    const { hierarchy, diagnostics } = this.request.walk(id);
+    this.tally.addAll(diagnostics);
+    this.tally.addAll(hierarchy?.gaps.map((gap) => asDoubt(gap, this.request.settings.strict)) ?? []);
     const own = new Set<string>();
-    for (const { className, parents } of walk(id)?.visits ?? []) {
-      const names = className === undefined ? own : (includes.get(className) ?? new Set<string>());
-      if (className !== undefined) includes.set(className, names);
+    for (const { className, parents } of hierarchy?.visits ?? []) {
+      const names = className === undefined ? own : this.includesOf(className);
       for (const parent of parents) names.add(parent.className);
     }
-    nodes.push({ name: id, file: tree.nodes().filesOf(id)[0]?.path ?? null, includes: [...own] });
+    this.addVertex(id, [...own]);
   }
-  progress?.(ids.length, ids.length);
-  if (only === undefined) {
-    const { found, faults } = tree.classes.all();
-    const unlisted = request.indexFaults().filter(({ code }) => code !== "tree-not-found");
-    for (const fault of [...unlisted, ...faults.flatMap(diagnosticsOf)]) tally.add(fault);
-    for (const file of found.filter(({ name }) => !includes.has(name))) {
-      const { parents } = readAlone(tree, tree.classes.find(file.name).found[0] ?? file);
-      const named = parents.filter(({ name, globbed }) => !globbed || name !== file.name);
-      includes.set(file.name, new Set(named.map(({ name }) => name)));
+
+  addFleet(fleet: Fleet): void {
+    // Classes with no nodes folder are a library, and can be drawn.
+    this.tally.addAll(fleet.faults.filter(({ code }) => code !== "tree-not-found"));
+    for (const id of fleet) {
+      const absence = lacksNode(this.request, id);
+      try {
+        if (absence === undefined) this.addNode(id);
+        else this.tally.add(absence);
+      } catch (error) {
+        this.tally.addAll(diagnosticsOf(error));
+        this.addVertex(id, []);
+      }
     }
   }
-  const names = new Set([...includes.keys(), ...nodes.flatMap((node) => node.includes)]);
-  for (const parents of includes.values()) for (const name of parents) names.add(name);
-  const classes = [...names].sort(compareText).map(
-    (name): Vertex => ({
-      name,
-      file: tree.classes.find(name).found[0]?.path ?? null,
-      includes: [...(includes.get(name) ?? [])],
-    }),
-  );
-  return { nodes, classes, diagnostics: tally.diagnostics() };
+
+  addUnreachedClasses(): void {
+    const { tree } = this.request;
+    const { found, faults } = tree.classes.all();
+    this.tally.addAll(faults.flatMap(diagnosticsOf));
+    for (const file of found) {
+      if (this.includes.has(file.name)) continue;
+      const preferred = tree.classes.find(file.name).found[0] ?? file;
+      const names = this.includesOf(file.name);
+      for (const { name, globbed } of readAlone(this.request.tree, preferred).parents) {
+        if (!globbed || name !== file.name) names.add(name);
+      }
+    }
+  }
+
+  graph(): Graph {
+    const { nodes, includes } = this;
+    const named = [...includes.values(), ...nodes.map((node) => node.includes)].flatMap((names) => [...names]);
+    const classes = [...new Set([...includes.keys(), ...named])].sort(compareText).map(
+      (name): Vertex => ({
+        name,
+        file: this.request.tree.classes.find(name).found[0]?.path ?? null,
+        includes: [...(includes.get(name) ?? [])],
+      }),
+    );
+    return { nodes, classes, diagnostics: this.tally.diagnostics() };
+  }
+
+  private addVertex(id: string, includes: string[]): void {
+    this.nodes.push({ name: id, file: this.request.tree.nodes().filesOf(id)[0]?.path ?? null, includes });
+  }
+
+  private includesOf(className: string): Set<string> {
+    const names = this.includes.get(className) ?? new Set<string>();
+    this.includes.set(className, names);
+    return names;
+  }
+}
+
+/** One node's classes; or, with no id, every node and class. Nothing is merged. Throws a `TreeError` for a wrong id. */
+export function graphOf(site: Site, id: string | undefined, progress?: Progress): Graph {
+  return site.read({ forReport: true }, (request) => {
+    const builder = new GraphBuilder(request);
+    if (id === undefined) {
+      builder.addFleet(new Fleet(request, { progress }));
+      builder.addUnreachedClasses();
+    } else builder.addNode(id);
+    return builder.graph();
+  });
 }

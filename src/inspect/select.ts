@@ -1,5 +1,6 @@
+import { type Diagnostic, diagnostic } from "../diagnostics/diagnostic.js";
 import { didYouMean } from "../diagnostics/suggest.js";
-import { fault } from "../diagnostics/tree-error.js";
+import { fault, TreeError } from "../diagnostics/tree-error.js";
 import { Fleet } from "../engine/fleet.js";
 import type { Request } from "../engine/request.js";
 import { childAt, splitPath } from "../values/path.js";
@@ -8,8 +9,23 @@ import { isMap, type Value } from "../values/value.js";
 
 export type { InputsOf } from "../engine/request.js";
 
+/** @deprecated Use `Fleet`. */
 export function selectNodes(request: Request, glob?: string): readonly string[] {
   return new Fleet(request, { glob }).requireListed().ids;
+}
+
+/** For an id that the caller named, and that neither a file nor a pattern describes: what Salt would log of it. */
+export function lacksNode(request: Request, id: string): Diagnostic | undefined {
+  const { tree, settings } = request;
+  try {
+    if (tree.nodes().filesOf(id).length > 0 || tree.findNode(id) !== undefined) return undefined;
+  } catch (error) {
+    // Resolving the node reports this.
+    if (error instanceof TreeError) return undefined;
+    throw error;
+  }
+  const message = `the minion "${id}" gets nothing: it has no file in ${settings.nodesDir}/, and matches no pattern`;
+  return diagnostic(settings.strict ? "error" : "warning", "node-not-found", message, []);
 }
 
 /** The value at `a:b`. Throws a `TreeError` when there is none. */

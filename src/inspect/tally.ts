@@ -1,8 +1,7 @@
 import { type Diagnostic, faultKey, type Severity } from "../diagnostics/diagnostic.js";
 import { compareText } from "../values/python.js";
 
-/** Told how far a pass over the fleet has come. */
-export type Progress = (done: number, total: number) => void;
+export type { Progress } from "../engine/fleet.js";
 
 /** One fault or note, however many nodes meet it. Its chain is that of the first. */
 export interface Finding extends Diagnostic {
@@ -44,6 +43,10 @@ export class Tally {
     this.byKey.set(key, finding);
     if (id !== undefined) hit(finding, id);
     return finding;
+  }
+
+  addAll(diagnostics: Iterable<Diagnostic>, id?: string): void {
+    for (const found of diagnostics) this.add(found, id);
   }
 
   /** The gravest first, then by file and line. */

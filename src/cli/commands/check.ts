@@ -1,12 +1,10 @@
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { relative } from "node:path";
 import type { Command } from "commander";
-import { openEngine } from "../../engine/engine.js";
-import { readInputs } from "../inputs.js";
-import { overridesFrom, rootFrom } from "../open.js";
+import { withSite } from "../open.js";
 import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
 import { EXIT_FAULT, paletteFor, print } from "../output.js";
-import { showProgress } from "../progress.js";
+import { ProgressLine } from "../progress.js";
 
 const FORMATS = ["text", "json", "github"] as const;
 
@@ -16,21 +14,23 @@ interface Options extends TreeOptions {
 
 /** Annotations name files from the top of the checkout, which has no `.git` where the runner had no git. */
 async function folderInCheckout(root: string): Promise<string> {
-  const repository = (await import("../../sources/git/repository.js")).Repository.around(root);
-  const top = typeof repository === "string" ? process.env.GITHUB_WORKSPACE || process.cwd() : repository.top;
-  return relative(top, realpathSync(root));
+  const { Checkout } = await import("../../sources/git/checkout.js");
+  const checkout = Checkout.around(root);
+  const top = checkout instanceof Checkout ? checkout.top : process.env.GITHUB_WORKSPACE || process.cwd();
+  return relative(top, existsSync(root) ? realpathSync(root) : root);
 }
 
 async function run(options: Options): Promise<void> {
   const { checkTree } = await import("../../inspect/check/check.js");
   const { checkAnnotations, checkText } = await import("../reports/check-report.js");
   const { reportJson } = await import("../reports/words.js");
-  const root = rootFrom(options);
-  const engine = openEngine(root, overridesFrom(options));
-  const report = checkTree(engine, readInputs(options), showProgress.bind(null, "checking"));
-  if (!report.ok) process.exitCode = EXIT_FAULT;
-  if (options.output === "github") await print(checkAnnotations(report, await folderInCheckout(root)));
-  else await print(options.output === "json" ? reportJson(report) : checkText(report, paletteFor(process.stdout)));
+  await withSite(options, async (site) => {
+    const report = checkTree(site, { progress: new ProgressLine("checking").show });
+    if (!report.ok) process.exitCode = EXIT_FAULT;
+    if (options.output === "github")
+      await print(checkAnnotations(report, await folderInCheckout(site.engine.files.root)));
+    else await print(options.output === "json" ? reportJson(report) : checkText(report, paletteFor(process.stdout)));
+  });
 }
 
 export function addCheck(program: Command): void {

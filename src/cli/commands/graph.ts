@@ -1,11 +1,10 @@
 import type { Command } from "commander";
 import { isError } from "../../diagnostics/diagnostic.js";
 import type { Graph } from "../../inspect/graph.js";
-import { readInputs } from "../inputs.js";
-import { openRequest } from "../open.js";
+import { withSite } from "../open.js";
 import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
 import { coloursFor, EXIT_FAULT, print, printDiagnostics } from "../output.js";
-import { showProgress } from "../progress.js";
+import { ProgressLine } from "../progress.js";
 
 const FORMATS = ["text", "dot", "mermaid", "svg", "json"] as const;
 
@@ -22,10 +21,12 @@ async function format(graph: Graph, output: Options["output"]): Promise<string> 
 
 async function run(id: string | undefined, options: Options): Promise<void> {
   const { graphOf } = await import("../../inspect/graph.js");
-  const graph = graphOf(openRequest(options), id, readInputs(options), showProgress.bind(null, "reading"));
-  printDiagnostics(graph.diagnostics);
-  if (graph.diagnostics.some(isError)) process.exitCode = EXIT_FAULT;
-  await print(await format(graph, options.output));
+  await withSite(options, async (site) => {
+    const graph = graphOf(site, id, new ProgressLine("reading").show);
+    printDiagnostics(graph.diagnostics);
+    if (graph.diagnostics.some(isError)) process.exitCode = EXIT_FAULT;
+    await print(await format(graph, options.output));
+  });
 }
 
 export function addGraph(program: Command): void {

@@ -1,41 +1,67 @@
 import type { Command } from "commander";
+import { type Diagnostic, isError } from "../../diagnostics/diagnostic.js";
 import { printable } from "../../diagnostics/render.js";
-import { selectNodes } from "../../inspect/select.js";
+import { Fleet } from "../../engine/fleet.js";
+import { lacksNode, selectKey } from "../../inspect/select.js";
+import type { Site } from "../../inspect/site.js";
+import { splitPath, valueAt } from "../../values/path.js";
+import type { ValueMap } from "../../values/value.js";
 import { DATA_FORMATS, type DataFormat } from "../../yaml/format.js";
-import { readInputs } from "../inputs.js";
 import { MapStream } from "../map-stream.js";
-import { openRequest } from "../open.js";
+import { withSite } from "../open.js";
 import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
 import { EXIT_FAULT, print, printDiagnostics, printMessage } from "../output.js";
-import { showProgress } from "../progress.js";
+import { ProgressLine } from "../progress.js";
+import { someOf } from "../reports/words.js";
 
 interface Options extends TreeOptions {
+  readonly key?: string;
   readonly output: DataFormat;
 }
 
-async function run(glob: string | undefined, options: Options): Promise<void> {
-  const request = openRequest(options);
-  const inputsOf = readInputs(options);
-  const ids = selectNodes(request, glob);
-  const stream = new MapStream(options.output);
+/** Prints each node as soon as it is resolved, so that a fleet of any size takes little memory. */
+async function printInventory(site: Site, glob: string | undefined, { key, output }: Options): Promise<void> {
+  const request = site.begin();
+  const progress = new ProgressLine("resolving");
+  const fleet = new Fleet(request, { glob, progress: progress.show }).requireListed();
+  const stream = new MapStream(output);
+  const printed = new Set<string>();
+  const report = (diagnostics: readonly Diagnostic[]): void => {
+    if (diagnostics.length > 0) progress.clear();
+    printDiagnostics(diagnostics, printed);
+    if (diagnostics.some(isError)) process.exitCode = EXIT_FAULT;
+  };
+  const segments = key === undefined ? [] : splitPath(key);
   const failed: string[] = [];
-  const unlisted = request.indexFaults();
-  printDiagnostics(unlisted);
-  if (unlisted.length > 0) process.exitCode = EXIT_FAULT;
-  for (const [index, id] of ids.entries()) {
-    showProgress("resolving", index, ids.length);
-    const { node, diagnostics } = request.attempt(id, inputsOf(id));
-    printDiagnostics(diagnostics);
-    if (node !== undefined) await print(stream.entry(id, node.extPillar()));
-    else {
-      failed.push(id);
-      process.exitCode = EXIT_FAULT;
+  const withoutKey: string[] = [];
+  let lastPillar: ValueMap | undefined;
+
+  report(fleet.faults);
+  for (const { id, node, diagnostics, resolution } of fleet.attempts()) {
+    const absence = resolution === undefined ? lacksNode(request, id) : undefined;
+    report(absence === undefined ? diagnostics : [absence]);
+    if (node === undefined) {
+      if (absence === undefined) failed.push(id);
+      continue;
     }
+    lastPillar = node.extPillar();
+    const value = valueAt(lastPillar, segments);
+    if (process.stdout.isTTY) progress.clear();
+    if (value === undefined) withoutKey.push(id);
+    else await print(stream.entry(id, value));
   }
-  showProgress("resolving", ids.length, ids.length);
-  if (failed.length === 0 || failed.length < ids.length) await print(stream.end());
-  if (failed.length > 0)
-    printMessage(`${failed.length} of ${ids.length} nodes failed, and are left out: ${printable(failed.join(", "))}\n`);
+  // Before the closing brace, so that JSON from two states of the tree does not parse.
+  site.end();
+
+  const leftOut = (ids: readonly string[], why: string, names: string): void => {
+    if (ids.length > 0) printMessage(`${ids.length} of ${fleet.ids.length} nodes ${why}, and are left out: ${names}\n`);
+  };
+  leftOut(failed, "failed", printable(failed.join(", ")));
+  // A key that no node has is misspelt, and this throws the error that suggests another.
+  if (stream.isEmpty && key !== undefined && lastPillar !== undefined)
+    selectKey(lastPillar, key, withoutKey.at(-1) ?? "");
+  leftOut(withoutKey, "lack the key", someOf(withoutKey, printable));
+  if (failed.length === 0 || !stream.isEmpty) await print(stream.end());
 }
 
 export function addInventory(program: Command): void {
@@ -43,8 +69,17 @@ export function addInventory(program: Command): void {
     .command("inventory")
     .description("print every node's pillar, by id")
     .argument("[glob]", "only the nodes whose id matches")
+    .option("--key <a:b>", "print only this value of each node")
     .addOption(outputOption(DATA_FORMATS));
   addTreeOptions(command)
-    .action(run)
-    .addHelpText("after", examples(["inventory --output json", "the whole fleet"], ["inventory 'web*'", "some of it"]));
+    .action((glob: string | undefined, options: Options) =>
+      withSite(options, (site) => printInventory(site, glob, options)),
+    )
+    .addHelpText(
+      "after",
+      examples(
+        ["inventory --output json", "the whole fleet"],
+        ["inventory 'web*' --key nginx:workers", "one value of some nodes"],
+      ),
+    );
 }

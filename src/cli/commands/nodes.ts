@@ -6,11 +6,10 @@ import { TreeError } from "../../diagnostics/tree-error.js";
 import type { Condition } from "../../inspect/filter.js";
 import { parseData } from "../../yaml/data.js";
 import { formatData } from "../../yaml/format.js";
-import { readInputs } from "../inputs.js";
-import { openRequest } from "../open.js";
+import { withSite } from "../open.js";
 import { addTreeOptions, collect, examples, outputOption, type TreeOptions } from "../options.js";
 import { EXIT_FAULT, print, printDiagnostics } from "../output.js";
-import { showProgress } from "../progress.js";
+import { ProgressLine } from "../progress.js";
 
 interface Options extends TreeOptions {
   readonly class?: readonly string[];
@@ -36,11 +35,12 @@ function addCondition(written: string, earlier: readonly Condition[] = []): Cond
 async function run(glob: string | undefined, options: Options): Promise<void> {
   const { filterNodes } = await import("../../inspect/filter.js");
   const filter = { glob, classes: options.class ?? [], states: options.state ?? [], where: options.where ?? [] };
-  const progress = showProgress.bind(null, "resolving");
-  const { ids, diagnostics } = filterNodes(openRequest(options), filter, readInputs(options), progress);
-  printDiagnostics(diagnostics);
-  if (diagnostics.some(isError)) process.exitCode = EXIT_FAULT;
-  await print(options.output === "json" ? formatData(ids, "json") : ids.map((id) => `${printable(id)}\n`).join(""));
+  await withSite(options, async (site) => {
+    const { ids, diagnostics } = filterNodes(site, filter, new ProgressLine("resolving").show);
+    printDiagnostics(diagnostics);
+    if (diagnostics.some(isError)) process.exitCode = EXIT_FAULT;
+    await print(options.output === "json" ? formatData(ids, "json") : ids.map((id) => `${printable(id)}\n`).join(""));
+  });
 }
 
 export function addNodes(program: Command): void {

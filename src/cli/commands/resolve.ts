@@ -2,8 +2,7 @@ import type { Command } from "commander";
 import { nodeOf } from "../../engine/request.js";
 import { selectKey } from "../../inspect/select.js";
 import { DATA_FORMATS, type DataFormat, formatData } from "../../yaml/format.js";
-import { readInputs } from "../inputs.js";
-import { openRequest } from "../open.js";
+import { withSite } from "../open.js";
 import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
 import { print, printDiagnostics } from "../output.js";
 
@@ -15,16 +14,16 @@ interface Options extends TreeOptions {
 
 async function run(id: string | undefined, options: Options, command: Command): Promise<void> {
   if ((id === undefined) === (options.class === undefined)) command.error("error: give either a node or --class");
-  const request = openRequest(options);
-  const inputs = readInputs(options)(id ?? "");
-  const node = nodeOf(
-    id === undefined ? request.attemptClasses(options.class ?? [], inputs) : request.attempt(id, inputs),
-  );
-  printDiagnostics(node.warnings);
-  const result = node.extPillar();
-  await print(
-    formatData(options.key === undefined ? result : selectKey(result, options.key, node.name), options.output),
-  );
+  await withSite(options, async (site) => {
+    const attempt = site.read({}, (request) =>
+      id === undefined ? request.attemptClasses(options.class ?? [], site.inputs.inputsOf("")) : request.attempt(id),
+    );
+    const node = nodeOf(attempt);
+    printDiagnostics(node.warnings);
+    const pillar = node.extPillar();
+    const value = options.key === undefined ? pillar : selectKey(pillar, options.key, node.name);
+    await print(formatData(value, options.output));
+  });
 }
 
 export function addResolve(program: Command): void {

@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import { DATA_FORMATS, type DataFormat, formatData } from "../../yaml/format.js";
-import { readInputs } from "../inputs.js";
-import { openRequest } from "../open.js";
+import { withSite } from "../open.js";
 import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
 import { print, printDiagnostics } from "../output.js";
 
@@ -10,10 +9,11 @@ interface Options extends TreeOptions {
 }
 
 async function run(id: string, options: Options): Promise<void> {
-  // Salt has no pillar yet when it asks for the top.
-  const node = openRequest(options).resolve(id, { ...readInputs(options)(id), pillar: undefined });
-  printDiagnostics(node.warnings);
-  await print(formatData(node.top(), options.output));
+  await withSite(options, async (site) => {
+    const node = site.read({}, (request) => request.resolve(id));
+    printDiagnostics(node.warnings);
+    await print(formatData(node.top(), options.output));
+  });
 }
 
 export function addTop(program: Command): void {

@@ -1,16 +1,11 @@
 import { type DifferenceOf, HIDINGS, type Hiding } from "../../inspect/diff/difference.js";
 import type { Filter } from "../../inspect/filter.js";
-import type { InputsOf } from "../../inspect/select.js";
-import { lookupOf } from "../../values/lookup.js";
 import { fromPlain, type Plain } from "../../values/plain.js";
 import { Float } from "../../values/value.js";
-import { inputsOf, mapFrom, type ResolveOptions } from "./inputs.js";
+import type { ResolveOptions } from "./inputs.js";
 
 /** What the templates of many nodes see. */
-export interface FleetOptions extends ResolveOptions {
-  /** Grains by id, laid over `grains`. */
-  readonly grainsByNode?: Readonly<Record<string, object>> | undefined;
-}
+export type FleetOptions = ResolveOptions;
 
 /** A node must pass every filter that is given. */
 export interface NodesOptions extends FleetOptions {
@@ -27,16 +22,6 @@ export interface DiffOptions extends FleetOptions {
 }
 
 export type Difference = DifferenceOf<Plain>;
-
-export function fleetInputsOf(options: FleetOptions): InputsOf {
-  const common = inputsOf(options);
-  const byNode = new Map(Object.entries(options.grainsByNode ?? {}));
-  return (id) => {
-    const own = mapFrom(`the grains of ${id}`, byNode.get(id));
-    if (own === undefined) return common;
-    return { ...common, grains: lookupOf(new Map([...(common.grains?.all() ?? []), ...own.all()])) };
-  };
-}
 
 export function filterOf({ glob, classes = [], states = [], where = {} }: NodesOptions): Filter {
   // JavaScript cannot tell 4 from 4.0, so it finds both.

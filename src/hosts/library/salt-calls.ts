@@ -1,33 +1,40 @@
 import { resolve } from "node:path";
-import { type Engine, openEngine } from "../../engine/engine.js";
+import { Caches } from "../../cache/caches.js";
+import type { Engine } from "../../engine/engine.js";
 import type { ResolvedNode } from "../../engine/node.js";
 import { type PlainObject, toPlain } from "../../values/plain.js";
-import { inputsOf, overridesOf, type ResolveOptions, type TreeOptions } from "./inputs.js";
+import { overridesOf, type ResolveOptions, siteInputsOf, type TreeOptions } from "./inputs.js";
+import { engineOf } from "./open.js";
 
-export interface HostOptions extends TreeOptions, Omit<ResolveOptions, "pillar"> {
+export interface HostOptions extends Omit<TreeOptions, "rev">, ResolveOptions {
   /** The tree; `/srv/saltclass` by default. */
   readonly path?: string | undefined;
 }
 
-const KEPT_ENGINES = 16;
-const engines = new Map<string, Engine>();
+/** What an engine weighs besides its caches, which are counted themselves. */
+const ENGINE_BYTES = 100_000;
 
-function resolveForHost(id: string, pillar: object | undefined, options: HostOptions): ResolvedNode {
+/** These functions have no object to keep anything in, so this is the process's one budget for them. */
+const CACHES = new Caches();
+
+function engineFor(options: HostOptions): Engine {
   const root = resolve(options.path ?? "/srv/saltclass");
-  const overrides = overridesOf(options);
-  const key = JSON.stringify([root, overrides]);
-  if (!engines.has(key) && engines.size >= KEPT_ENGINES) engines.clear();
-  const engine = engines.get(key) ?? openEngine(root, overrides);
-  engines.set(key, engine);
-  return engine.request().resolveForHost(id, inputsOf({ ...options, pillar }));
+  const engines = CACHES.shared<string, Engine>("engines");
+  const key = JSON.stringify([root, overridesOf(options)]);
+  return engines.get(key) ?? engines.set(key, engineOf(root, options, CACHES), ENGINE_BYTES);
+}
+
+function resolveForHost(id: string, options: HostOptions): ResolvedNode {
+  const inputs = siteInputsOf(options, options, CACHES, id);
+  return engineFor(options).whenQuiet(inputs, (request) => request.resolveForHost(id));
 }
 
 /** Salt's `ext_pillar`. An unknown id gets empty metadata, unless the tree is strict. */
-export function extPillar(id: string, pillar: object = {}, options: HostOptions = {}): PlainObject {
-  return toPlain(resolveForHost(id, pillar, options).extPillar()) as PlainObject;
+export function extPillar(id: string, pillar?: object, options: HostOptions = {}): PlainObject {
+  return toPlain(resolveForHost(id, { ...options, pillar: pillar ?? options.pillar }).extPillar()) as PlainObject;
 }
 
 /** Salt's `master_tops`: the states, under the environment. */
 export function top(id: string, options: HostOptions = {}): Record<string, string[]> {
-  return toPlain(resolveForHost(id, undefined, options).top()) as Record<string, string[]>;
+  return toPlain(resolveForHost(id, options).top()) as Record<string, string[]>;
 }

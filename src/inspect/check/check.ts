@@ -1,9 +1,9 @@
 import { type Diagnostic, isError } from "../../diagnostics/diagnostic.js";
 import { diagnosticsOf } from "../../diagnostics/tree-error.js";
-import type { Engine } from "../../engine/engine.js";
 import type { Request } from "../../engine/request.js";
 import { Schemas } from "../../resolve/schemas.js";
 import type { InputsOf } from "../select.js";
+import type { Site } from "../site.js";
 import { type Finding, type Progress, Tally } from "../tally.js";
 import { checkUnreached, type Reached } from "./unreached.js";
 
@@ -18,8 +18,8 @@ export interface CheckReport {
   readonly findings: Finding[];
 }
 
-function needsSalt({ code, message }: Diagnostic): boolean {
-  return code === "salt-function" && message.endsWith("needs a running Salt");
+function needsSalt({ code, message, unanswered }: Diagnostic): boolean {
+  return unanswered === true || (code === "salt-function" && message.endsWith("needs a running Salt"));
 }
 
 /** Calling Salt is no fault, and a check that can never pass would soon be turned off. */
@@ -58,15 +58,13 @@ function checkRequest(request: Request, inputsOf: InputsOf, progress: Progress |
 }
 
 /** Every fault in a tree, those in its settings included. Throws a `TreeError` only when there is no tree. */
-export function checkTree(engine: Engine, inputsOf: InputsOf, progress?: Progress): CheckReport {
-  let request: Request;
+export function checkTree(site: Site, { progress }: { readonly progress?: Progress } = {}): CheckReport {
   try {
-    request = engine.request({ keepsNotes: true });
+    return site.read({ keepsNotes: true }, (request) => checkRequest(request, site.inputs.inputsOf, progress));
   } catch (error) {
     const faults = diagnosticsOf(error).filter(isError);
     if (faults.some(({ code }) => code === "tree-not-found")) throw error;
     const findings = faults.map((found): Finding => ({ ...found, nodes: [] }));
     return { ok: false, nodes: 0, classes: 0, partlyChecked: [], findings };
   }
-  return checkRequest(request, inputsOf, progress);
 }
