@@ -1,12 +1,11 @@
 import { printable } from "../../diagnostics/render.js";
 import type { SaltSite } from "../../hosts/salt/setup/config.js";
 import { examine, type Finding } from "../../hosts/salt/setup/doctor.js";
-import { findSaltPython } from "../../hosts/salt/setup/salt-python.js";
 import { JSON_INDENT } from "../../yaml/format.js";
 import { coloursFor, EXIT_FAULT, print } from "../output.js";
 
 export interface DoctorOptions {
-  readonly python?: string;
+  readonly env?: string;
   readonly output: "text" | "json";
 }
 
@@ -18,9 +17,8 @@ function describe({ status, subject, detail }: Finding): string {
 }
 
 export async function run(site: SaltSite, node: string | undefined, options: DoctorOptions): Promise<void> {
-  const findings = await examine(site, options.python ?? findSaltPython(), node);
+  const findings = await examine(site, { node, environment: options.env });
   if (findings.some(({ status }) => status === "error")) process.exitCode = EXIT_FAULT;
-  await print(
-    options.output === "json" ? `${JSON.stringify(findings, null, JSON_INDENT)}\n` : findings.map(describe).join(""),
-  );
+  if (options.output === "json") await print(`${JSON.stringify(findings, null, JSON_INDENT)}\n`);
+  else await print(findings.map(describe).join(""));
 }

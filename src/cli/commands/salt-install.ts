@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { printable } from "../../diagnostics/render.js";
+import type { Choices } from "../../hosts/salt/setup/choices.js";
 import type { SaltSite } from "../../hosts/salt/setup/config.js";
-import type { Choices } from "../../hosts/salt/setup/drop-in.js";
 import { install, uninstall } from "../../hosts/salt/setup/install.js";
+import { isLocal, withoutCredentials } from "../../sources/git/url.js";
 import { print, printMessage } from "../output.js";
 
 export interface InstallOptions extends Choices {
@@ -14,28 +15,52 @@ function warn(text: string): void {
   printMessage(`warning: ${printable(text)}\n`);
 }
 
-function add(site: SaltSite, options: InstallOptions): string[] {
-  const path = options.path === undefined ? undefined : resolve(options.path);
-  const { file, changed, choices, carried, inUse, unanswered } = install(site, { path, as: options.as });
-  if (choices.path !== undefined && !existsSync(choices.path)) {
-    warn(`there is no ${choices.path} yet, and every minion's pillar fails until there is`);
+/** Salt does not run in this folder. */
+function withAbsolutePaths(given: Choices): Choices {
+  const { path, git, gpgKeydir, sopsAgeKeyFile } = given;
+  return {
+    ...given,
+    path: path && resolve(path),
+    git: git !== undefined && isLocal(git) && !git.startsWith("file://") ? resolve(git) : git,
+    gpgKeydir: gpgKeydir && resolve(gpgKeydir),
+    sopsAgeKeyFile: sopsAgeKeyFile && resolve(sopsAgeKeyFile),
+  };
+}
+
+function warnOfChoices({ path, branch, fallback, environments }: Choices): void {
+  const folders = ["base", fallback ?? "base"].map((name) => path?.split("__env__").join(name));
+  if (folders.every((folder) => folder !== undefined && !existsSync(folder))) {
+    warn(`there is no ${folders[0]} yet, and every minion's pillar fails until there is`);
   }
+  if ((path ?? branch)?.includes("__env__") && environments === undefined) {
+    warn("a minion can ask for any environment: list those that it may have with --environments");
+  }
+}
+
+async function add(site: SaltSite, options: InstallOptions): Promise<string[]> {
+  const { file, changed, choices, carried, inUse, unanswered, problems } = await install(
+    site,
+    withAbsolutePaths(options),
+  );
+  warnOfChoices(choices);
   for (const { name, key, file } of unanswered) {
     warn(`${file.path} has a ${name} stanza in ${key}, which only --as ${name} hands to pillarclass`);
   }
+  for (const problem of problems) warn(problem);
   if (!inUse) warn("no stanza calls pillarclass yet: add --path TREE, or write the stanzas yourself");
+  const source = choices.path ?? choices.git;
   const doctor = `pillarclass salt doctor${site.role === "minion" ? " --masterless" : ""}`;
   return [
     changed ? `Wrote ${file}` : `${file} is up to date`,
-    ...(choices.path === undefined ? [] : [`It serves ${choices.path}`]),
+    ...(source === undefined ? [] : [`It serves ${withoutCredentials(source)}`]),
     ...(choices.as === undefined ? [] : [`It answers the stanzas named ${choices.as}`]),
     ...carried.map((key) => `It repeats the main file's ${key}: run this again whenever you edit that`),
     `Next, run \`${doctor}\`${site.role === "master" ? ", and restart salt-master" : ""}`,
   ];
 }
 
-function remove(site: SaltSite): string[] {
-  const { file, changed, orphans } = uninstall(site);
+async function remove(site: SaltSite): Promise<string[]> {
+  const { file, changed, orphans } = await uninstall(site);
   for (const { name, key, file } of orphans) {
     warn(`${file.path} still has a ${name} stanza in ${key}; if Salt has no such module, states run without it`);
   }
@@ -44,6 +69,6 @@ function remove(site: SaltSite): string[] {
 }
 
 export async function run(site: SaltSite, options: InstallOptions): Promise<void> {
-  const lines = options.uninstall ? remove(site) : add(site, options);
+  const lines = await (options.uninstall ? remove(site) : add(site, options));
   await print(`${lines.map(printable).join("\n")}\n`);
 }

@@ -6,15 +6,26 @@ import { Server } from "./server.js";
 import { PROTOCOL } from "./wire.js";
 
 const [protocol, requests, replies, lifeline] = process.argv.slice(2).map(Number);
-if (protocol !== PROTOCOL || requests === undefined || replies === undefined || lifeline === undefined) {
-  throw new Error("Salt has another version of pillarclass loaded: restart it");
+if (requests === undefined || replies === undefined || lifeline === undefined) {
+  throw new Error("only the Salt modules can start this program");
 }
+const channel = pipeChannel(requests, replies);
+
+if (protocol !== PROTOCOL) {
+  // Every version of the host can read this reply, and one from before an upgrade has no other way to learn of it.
+  const error = "pillarclass was upgraded, and Salt still has the old version loaded: restart Salt";
+  while (channel.receive() !== undefined) channel.send(JSON.stringify({ error, warnings: [] }));
+  process.exit(1);
+}
+
+// Salt prints its stack on this signal, so it is sent to whole services. Left to Node, it would open a debugger's port.
+process.on("SIGUSR1", () => {});
 
 // A master runs one of these for each worker. Left alone, V8 lets the heap grow to twice what is in use.
 setFlagsFromString("--heap-growing-percent=25");
 
-new Worker(new URL("./salt-watchdog.js", import.meta.url), { workerData: lifeline });
-const server = new Server(pipeChannel(requests, replies));
+new Worker(new URL("./salt-watchdog.js", import.meta.url), { workerData: lifeline }).unref();
+const server = new Server(channel);
 
 function serve(): void {
   // A turn of the event loop between requests lets V8 run its own housekeeping.

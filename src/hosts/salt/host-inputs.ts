@@ -1,43 +1,73 @@
 import type { NodeInputs } from "../../hierarchy/resolution.js";
+import { type SaltCaller, SaltRefusal } from "../../template/salt/caller.js";
 import { keyIn } from "../../values/keys.js";
 import type { Lookup } from "../../values/lookup.js";
-import type { Key, Value, ValueList, ValueMap } from "../../values/value.js";
+import { isList, isMap, type Key, type Value, type ValueMap } from "../../values/value.js";
 import type { Channel } from "./channel.js";
-import { parseMessage, unpack, unpackMap, WireError, type WireWriter } from "./wire.js";
+import { type Message, parseMessage, unpack, unpackMap, WireError, type WireWriter } from "./wire.js";
 
-/** One request's view of Salt. Most requests read little or nothing of it, so each key is fetched when first read. */
-export function hostInputs(channel: Channel, writer: WireWriter): NodeInputs {
-  function ask(question: string): unknown {
-    channel.send(question);
+/** Asks one question, given as the fields of its message, and gives the line that answers it. */
+export type Ask = (fields: string) => string;
+
+export function askerOn(channel: Channel): Ask {
+  return (fields) => {
+    channel.send(`{${fields}}`);
     const line = channel.receive();
     if (line === undefined) throw new WireError("the host has gone");
-    const { value, error } = parseMessage(line);
-    if (typeof error === "string") throw new WireError(error);
-    return value;
-  }
+    return line;
+  };
+}
 
-  function lookup(name: string): Lookup {
-    const fetched = new Map<Key, Value | undefined>();
-    let whole: ValueMap | undefined;
-    return {
-      get(key: Key): Value | undefined {
-        if (whole !== undefined) return whole.get(keyIn(whole, key));
-        if (!fetched.has(key)) {
-          const packed = ask(`{"read":"${name}","key":${writer.write(key)}}`);
-          fetched.set(key, packed === undefined ? undefined : unpack(packed));
-        }
-        return fetched.get(key);
-      },
-      all(): ValueMap {
-        whole ??= unpackMap(ask(`{"read":"${name}"}`));
-        return whole;
-      },
-    };
-  }
+function answerIn(line: string): Message {
+  const answer = parseMessage(line);
+  if (typeof answer.error === "string") throw new WireError(answer.error);
+  if (typeof answer.refused === "string") throw new SaltRefusal(answer.refused);
+  return answer;
+}
 
-  function salt(name: string, args: ValueList, kwargs: ValueMap): Value {
-    return unpack(ask(`{"call":${writer.write(name)},"args":${writer.write(args)},"kwargs":${writer.write(kwargs)}}`));
-  }
+/** Most requests read little or nothing of a section, so each key is fetched when first read. */
+export function hostSection(name: "grains" | "pillar" | "opts", ask: Ask, writer: WireWriter): Lookup {
+  const fetched = new Map<Key, Value | undefined>();
+  let whole: ValueMap | undefined;
+  return {
+    get(key: Key): Value | undefined {
+      if (whole !== undefined) return whole.get(keyIn(whole, key));
+      if (!fetched.has(key)) {
+        const { value } = answerIn(ask(`"read":"${name}","key":${writer.write(key)}`));
+        fetched.set(key, value === undefined ? undefined : unpack(value));
+      }
+      return fetched.get(key);
+    },
+    all(): ValueMap {
+      whole ??= unpackMap(answerIn(ask(`"read":"${name}"`)).value);
+      return whole;
+    },
+  };
+}
 
-  return { grains: lookup("grains"), pillar: lookup("pillar"), opts: lookup("opts"), salt };
+export function hostFunctions(ask: Ask, writer: WireWriter): SaltCaller {
+  return (name, args, kwargs, changed) => {
+    const answer = answerIn(
+      ask(`"call":${writer.write(name)},"args":${writer.write(args)},"kwargs":${writer.write(kwargs)}`),
+    );
+    if (answer.arguments !== undefined) {
+      const both = unpack(answer.arguments);
+      const [newArgs, newKwargs] = isList(both) ? both : [];
+      if (changed === undefined || !isList(newArgs) || !isMap(newKwargs)) {
+        throw new SaltRefusal("changed an argument, and the template cannot see that");
+      }
+      changed(newArgs, newKwargs);
+    }
+    return unpack(answer.value);
+  };
+}
+
+/** One request's view of the minion that made it. */
+export function hostInputs(ask: Ask, writer: WireWriter): NodeInputs {
+  return {
+    grains: hostSection("grains", ask, writer),
+    pillar: hostSection("pillar", ask, writer),
+    opts: hostSection("opts", ask, writer),
+    salt: hostFunctions(ask, writer),
+  };
 }

@@ -1,10 +1,14 @@
 /*
  * The wire format between Salt's Python and the engine: one JSON map a line, each side speaking in turn.
  *
- *   host    {"want": "pillar" | "top" | "nodes", "id": ID, "tree": {"root": PATH, "reclass"?: PACKED}}
- *   engine  {"read": "grains" | "pillar" | "opts", "key"?: KEY}  or  {"call": NAME, "args": [...], "kwargs": {...}}
- *   host    {"value": PACKED},  {} for a missing key,  or  {"error": TEXT}          ... any number of times, then
- *   engine  {"result": VALUE, "warnings": [TEXT]}  or  {"error": TEXT, "warnings": [TEXT], "trace"?: TEXT}
+ *   host    a request: {"want": "pillar", "id": ID, "tree": {"root": PATH}, ...}, as in ./request.ts
+ *   engine  a question, any number of times. With "of": ID it is about another minion, as the master has cached it.
+ *             {"read": "grains" | "pillar" | "opts", "key"?: KEY}
+ *             {"call": NAME, "args": [...], "kwargs": {...}}
+ *             {"stamps": [ID]}
+ *   host    its answer: {"value": PACKED}, {} for a missing key, {"error": TEXT} or {"refused": TEXT}.
+ *           A call that changed its arguments also has "arguments": PACKED [args, kwargs].
+ *   engine  the reply: {"result": VALUE} or {"error": TEXT, "trace"?: TEXT}, with "warnings": [TEXT] and "profile"?: TEXT
  *
  * Each direction suits the reader's built-in parser. Python's keeps floats, big integers and order, so the engine
  * only tags maps with keys that are not text: {"\0": [[key, value]]}. JavaScript's keeps none of these, so the host
@@ -16,21 +20,14 @@ import { LIMITS } from "../../values/limits.js";
 import { Float, integer, isMap, isScalar, type Key, type Value, type ValueMap } from "../../values/value.js";
 
 /** Raised with each change to the format, here and in python/pillarclass_salt/wire.py. */
-export const PROTOCOL = 1;
+export const PROTOCOL = 2;
 
 const PAIRS = "\0";
-const WANTS = ["pillar", "top", "nodes"] as const;
 
 /** The host gave no usable answer: a line that is not of this format, or an error. */
 export class WireError extends Error {}
 
-export interface WireRequest {
-  readonly want: (typeof WANTS)[number];
-  readonly id: string;
-  readonly root: string;
-  /** The options of a `reclass` stanza. */
-  readonly reclass: ValueMap | undefined;
-}
+export type Message = Readonly<Record<string, unknown>>;
 
 export class WireWriter extends JsonWriter {
   protected override writeMap(map: ValueMap, depth: number): string {
@@ -41,11 +38,11 @@ export class WireWriter extends JsonWriter {
   }
 }
 
-function isRecord(json: unknown): json is Readonly<Record<string, unknown>> {
+export function isRecord(json: unknown): json is Message {
   return typeof json === "object" && json !== null && !Array.isArray(json);
 }
 
-export function parseMessage(line: string): Readonly<Record<string, unknown>> {
+export function parseMessage(line: string): Message {
   let message: unknown;
   try {
     message = JSON.parse(line);
@@ -54,16 +51,6 @@ export function parseMessage(line: string): Readonly<Record<string, unknown>> {
   }
   if (!isRecord(message)) throw new WireError("a message is not a map");
   return message;
-}
-
-export function parseRequest(line: string): WireRequest {
-  const { want: wanted, id, tree } = parseMessage(line);
-  const want = WANTS.find((known) => known === wanted);
-  if (want === undefined || typeof id !== "string" || !isRecord(tree) || typeof tree.root !== "string") {
-    throw new WireError("a request lacks what it wants, its id or its tree");
-  }
-  const reclass = tree.reclass === undefined ? undefined : unpackMap(tree.reclass);
-  return { want, id, root: tree.root, reclass };
 }
 
 export function unpack(packed: unknown, depth: number = 0): Value {

@@ -1,13 +1,24 @@
 import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
-import { fault } from "../../../diagnostics/tree-error.js";
-import type { Request } from "../../../engine/request.js";
-import type { InputsOf } from "../../../inspect/select.js";
-import { equal, fingerprint } from "../../../values/equality.js";
+import type { Fleet } from "../../../engine/fleet.js";
+import type { ResolvedNode } from "../../../engine/node.js";
+import { Comparer } from "../../../inspect/diff/compare.js";
+import { fingerprint } from "../../../values/equality.js";
 import { keyIn } from "../../../values/keys.js";
 import { joinPath } from "../../../values/path.js";
-import { EMPTY_MAP, isMap, type Key, type Value } from "../../../values/value.js";
-import { parseMessage, unpack, WireWriter } from "../wire.js";
-import { runTool } from "./salt-python.js";
+import { isMap, type Key, type Value, type ValueMap } from "../../../values/value.js";
+
+/** What Salt gives one node. */
+export type Outcome = { readonly pillar: ValueMap } | { readonly error: string };
+
+/** The other side of a comparison. */
+export interface Reference {
+  /** Undefined where no Salt was run. */
+  readonly saltVersion: string | undefined;
+  /** Called once for each node, in the fleet's order. */
+  next(id: string): Promise<Outcome>;
+  /** What to compare with `theirs`. */
+  ours(node: ResolvedNode, theirs: ValueMap): ValueMap;
+}
 
 /** One change, with every node that it hits. A side that lacks the key is undefined. */
 export interface Difference {
@@ -25,77 +36,51 @@ export interface Failure {
 }
 
 export interface Comparison {
-  readonly saltVersion: string;
+  readonly saltVersion: string | undefined;
   readonly same: number;
   readonly total: number;
   readonly differences: readonly Difference[];
   readonly failures: readonly Failure[];
 }
 
-export interface ComparisonTask {
-  readonly python: string;
-  readonly root: string;
-  readonly request: Request;
-  readonly ids: readonly string[];
-  readonly inputsOf: InputsOf;
-  readonly onProgress: (done: number) => void;
-}
-
-type Change = Omit<Difference, "nodes">;
-
-function* changes(salt: Value | undefined, ours: Value | undefined, path: readonly Key[]): Generator<Change> {
-  if (isMap(salt) && isMap(ours)) {
-    for (const [key, value] of salt) yield* changes(value, ours.get(keyIn(ours, key)), [...path, key]);
-    for (const [key, value] of ours) if (!salt.has(keyIn(salt, key))) yield* changes(undefined, value, [...path, key]);
-  } else if (salt === undefined || ours === undefined || !equal(salt, ours)) {
-    yield { key: joinPath(path), salt, pillarclass: ours };
+/** Follows a path for as long as both sides are maps, so that a list is shown whole. */
+function sidesAt(path: readonly Value[], theirs: ValueMap, ours: ValueMap): Omit<Difference, "nodes"> {
+  const keys: Key[] = [];
+  let salt: Value | undefined = theirs;
+  let pillarclass: Value | undefined = ours;
+  for (const key of path as readonly Key[]) {
+    if (!isMap(salt) || !isMap(pillarclass)) break;
+    salt = salt.get(keyIn(salt, key));
+    pillarclass = pillarclass.get(keyIn(pillarclass, key));
+    keys.push(key);
   }
+  return { key: joinPath(keys), salt, pillarclass };
 }
 
-function toolInput({ root, ids, inputsOf }: ComparisonTask): string {
-  const nodes = ids.map((id) => {
-    const { grains, pillar } = inputsOf(id);
-    return new Map<Key, Value>(
-      Object.entries({ id, grains: grains?.all() ?? EMPTY_MAP, pillar: pillar?.all() ?? EMPTY_MAP }),
-    );
-  });
-  return new WireWriter().write(new Map<Key, Value>(Object.entries({ root, nodes })));
-}
-
-/** Resolves each node with the installed Salt's SaltClass, and here. Throws a `TreeError` if Salt cannot be run. */
-export async function compareWithSalt(task: ComparisonTask): Promise<Comparison> {
-  const { request, ids } = task;
-  const { dialect, classesDirs, nodesDir } = request.settings;
-  if (dialect !== "saltclass" || classesDirs.join() !== "classes" || nodesDir !== "nodes") {
-    throw fault("invalid-config", "SaltClass reads only the saltclass dialect, from classes/ and nodes/", []);
-  }
+/** Throws a `TreeError` if Salt cannot be run. */
+export async function compareFleet(fleet: Fleet, reference: Reference): Promise<Comparison> {
   const differences = new Map<string, Difference>();
   const failures: Failure[] = [];
-  let [saltVersion, done, same] = ["", 0, 0];
-  for await (const line of runTool(task.python, "compare", toolInput(task))) {
-    const { salt: version, value, error } = parseMessage(line);
-    if (typeof version === "string") {
-      saltVersion = version;
-      continue;
-    }
-    const id = ids[done++] ?? "";
-    task.onProgress(done);
-    const { node, diagnostics } = request.attempt(id, task.inputsOf(id));
-    if (node === undefined || typeof error === "string") {
-      const salt = typeof error === "string" ? error : undefined;
+  let same = 0;
+  for (const { id, node, diagnostics } of fleet.attempts()) {
+    const outcome = await reference.next(id);
+    if (node === undefined || "error" in outcome) {
+      const salt = "error" in outcome ? outcome.error : undefined;
       failures.push({ node: id, salt, pillarclass: node === undefined ? diagnostics : undefined });
       continue;
     }
-    const found = [...changes(unpack(value), node.extPillar(), [])];
-    if (found.length === 0) same++;
-    for (const change of found) {
-      const sides = [change.salt, change.pillarclass].map((side) => (side === undefined ? [] : [side]));
-      const identity = fingerprint([change.key, ...sides]);
-      const difference = differences.get(identity) ?? { ...change, nodes: [] };
-      difference.nodes.push(id);
+    const ours = reference.ours(node, outcome.pillar);
+    const changes = new Comparer().changesIn("pillars", outcome.pillar, ours);
+    if (changes.length === 0) same++;
+    for (const { path } of changes) {
+      const sides = sidesAt(path, outcome.pillar, ours);
+      const values = [sides.salt, sides.pillarclass].map((side) => (side === undefined ? [] : [side]));
+      const identity = fingerprint([sides.key, ...values]);
+      const difference = differences.get(identity) ?? { ...sides, nodes: [] };
+      if (difference.nodes.at(-1) !== id) difference.nodes.push(id);
       differences.set(identity, difference);
     }
   }
   const widestFirst = [...differences.values()].sort((left, right) => right.nodes.length - left.nodes.length);
-  return { saltVersion, same, total: ids.length, differences: widestFirst, failures };
+  return { saltVersion: reference.saltVersion, same, total: fleet.ids.length, differences: widestFirst, failures };
 }

@@ -1,18 +1,22 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname } from "node:path";
-import fastGlob from "fast-glob";
+import { dirname, join, resolve } from "node:path";
 import { type SourceFile, startOf } from "../../../diagnostics/source.js";
 import { fault } from "../../../diagnostics/tree-error.js";
 import { decodeFile, unreadable } from "../../../sources/text.js";
+import { globRegex, isGlob } from "../../../values/glob.js";
 import { compareText } from "../../../values/python.js";
 import { describeType, EMPTY_MAP, isList, isMap, type Value, type ValueMap } from "../../../values/value.js";
 import { parseData } from "../../../yaml/data.js";
+import { unpack } from "../wire.js";
+import { runTool } from "./salt-python.js";
 
 /** Which Salt is meant: a master's configuration, or a masterless minion's. */
 export interface SaltSite {
   readonly configDir: string;
   readonly role: "master" | "minion";
+  /** The Python that runs Salt, if the user named one. */
+  readonly python: string | undefined;
 }
 
 export interface ConfigFile {
@@ -35,41 +39,80 @@ export function readSource(path: string): SourceFile {
   }
 }
 
-function readFile(path: string): ConfigFile {
-  const settings = parseData(readSource(path)) ?? EMPTY_MAP;
+/** Salt's loader takes more than YAML allows, such as a `]` at the margin. Where it refuses too, our error is the clearer. */
+async function parseAsSalt(source: SourceFile, python: string | undefined): Promise<Value> {
+  try {
+    return parseData(source);
+  } catch (ourError) {
+    const answer = await runTool(python, "read_config", source.text)
+      .next()
+      .catch(() => undefined);
+    if (answer === undefined || answer.done) throw ourError;
+    return unpack(answer.value.value);
+  }
+}
+
+async function readFile(path: string, python: string | undefined): Promise<ConfigFile> {
+  const settings = await parseAsSalt(readSource(path), python);
   if (isMap(settings)) return { path, settings };
+  if (!settings || (isList(settings) && settings.length === 0)) return { path, settings: EMPTY_MAP };
   throw fault("invalid-config", `Salt's configuration must be a map, not ${describeType(settings)}`, [startOf(path)]);
 }
 
-function readIncludes(patterns: Value | undefined, from: string, seen: Set<string>): ConfigFile[] {
+/** The value of an `include` in the file `from`, as absolute patterns. */
+function patternsOf(include: Value | undefined, from: string): string[] {
+  const written = (isList(include) ? include : [include]).filter((pattern) => typeof pattern === "string");
+  return written.filter(Boolean).map((pattern) => resolve(dirname(from), pattern.replace(/^~(?=\/)/, homedir())));
+}
+
+/** The files that Python's `glob` would find. */
+function filesMatching(pattern: string): string[] {
+  let paths = ["/"];
+  for (const part of pattern.split("/")) {
+    const matches = (name: string): boolean => globRegex(part).test(name) && (name[0] !== "." || part[0] === ".");
+    paths = paths
+      .filter((path) => existsSync(path) && statSync(path).isDirectory())
+      .flatMap((folder) =>
+        (isGlob(part) ? readdirSync(folder).filter(matches) : [part]).map((name) => join(folder, name)),
+      );
+  }
+  return paths.filter((path) => existsSync(path) && statSync(path).isFile()).sort(compareText);
+}
+
+async function readIncludes(patterns: readonly string[], site: SaltSite, seen: Set<string>): Promise<ConfigFile[]> {
   const files: ConfigFile[] = [];
-  for (const pattern of isList(patterns) ? patterns : [patterns]) {
-    if (typeof pattern !== "string" || pattern === "") continue;
-    const paths = fastGlob.sync(pattern.replace(/^~(?=\/)/, homedir()), { cwd: dirname(from), absolute: true });
-    for (const path of paths.sort(compareText)) {
-      if (seen.has(path)) continue;
-      seen.add(path);
-      const file = readFile(path);
-      files.push(file, ...readIncludes(file.settings.get("include"), path, seen));
-    }
+  for (const path of patterns.flatMap(filesMatching)) {
+    // Salt writes its schedule there, and sets the file aside if it is broken.
+    if (seen.has(path) || path.endsWith("_schedule.conf")) continue;
+    seen.add(path);
+    const file = await readFile(path, site.python);
+    files.push(file, ...(await readIncludes(patternsOf(file.settings.get("include"), path), site, seen)));
   }
   return files;
 }
 
 /** Reads every file as Salt does, except `ours`. Throws a `TreeError`. */
-export function readSaltConfig({ configDir, role }: SaltSite, ours: string): SaltConfig {
-  const path = `${configDir}/${role}`;
-  const main = existsSync(path) ? readFile(path) : { path, settings: EMPTY_MAP };
-  const usual = `${role}.d/*.conf`;
-  const pattern = main.settings.has("default_include") ? main.settings.get("default_include") : usual;
-  if (pattern !== usual && pattern !== `${configDir}/${usual}`) {
-    throw fault("invalid-config", `default_include must be ${usual}, or Salt would not read the drop-in`, [
-      startOf(path),
-    ]);
-  }
+export async function readSaltConfig(site: SaltSite, ours: string): Promise<SaltConfig> {
+  const path = join(site.configDir, site.role);
+  const main = existsSync(path) ? await readFile(path, site.python) : { path, settings: EMPTY_MAP };
+  const usual = `${site.role}.d/*.conf`;
+  const defaults = patternsOf(
+    main.settings.has("default_include") ? main.settings.get("default_include") : usual,
+    path,
+  );
+  const includes = patternsOf(main.settings.get("include"), path);
+  const findsOurs = (pattern: string): boolean =>
+    pattern.split("/").length === ours.split("/").length && globRegex(pattern).test(ours);
   const seen = new Set([path, ours]);
-  const dropIns = readIncludes(usual, path, seen);
-  return { main, dropIns, included: readIncludes(main.settings.get("include"), path, seen) };
+  if (defaults.some(findsOurs)) {
+    const dropIns = await readIncludes(defaults, site, seen);
+    return { main, dropIns, included: await readIncludes(includes, site, seen) };
+  }
+  if (includes.some(findsOurs) && defaults.flatMap(filesMatching).length === 0) {
+    return { main, dropIns: await readIncludes(includes, site, seen), included: [] };
+  }
+  const message = `default_include must be ${usual}, or cover those files, or Salt would not read the drop-in`;
+  throw fault("invalid-config", message, [startOf(path)]);
 }
 
 /** The files whose value of `key` counts. */

@@ -1,7 +1,7 @@
 import { summarize } from "../../../diagnostics/render.js";
 import { diagnosticsOf } from "../../../diagnostics/tree-error.js";
 import type { SaltSite } from "./config.js";
-import { staleKeys } from "./install.js";
+import { dropInProblems } from "./install.js";
 import { runTool } from "./salt-python.js";
 
 export interface Finding {
@@ -10,19 +10,19 @@ export interface Finding {
   readonly detail: string;
 }
 
-function dropInFindings(site: SaltSite): Finding[] {
-  const finding = (detail: string): Finding => ({ status: "error", subject: "drop-in", detail });
-  try {
-    return staleKeys(site).map((key) => finding(`its ${key} is out of date: run \`pillarclass salt install\` again`));
-  } catch (error) {
-    return diagnosticsOf(error).map((found) => finding(summarize(found)));
-  }
+/** The request to try. */
+export interface Trial {
+  readonly node: string | undefined;
+  readonly environment: string | undefined;
 }
 
 /** Asks Salt's own loader, since only that knows which file answers. Throws a `TreeError` if Salt cannot be run. */
-export async function examine(site: SaltSite, python: string, node: string | undefined): Promise<Finding[]> {
+export async function examine(site: SaltSite, trial: Trial): Promise<Finding[]> {
   const findings: Finding[] = [];
-  for await (const line of runTool(python, "doctor", JSON.stringify({ ...site, node })))
-    findings.push(JSON.parse(line));
-  return [...findings, ...dropInFindings(site)];
+  const task = JSON.stringify({ ...site, ...trial });
+  for await (const { status, subject, detail } of runTool(site.python, "doctor", task)) {
+    findings.push({ status: status as Finding["status"], subject: String(subject), detail: String(detail) });
+  }
+  const problems = await dropInProblems(site).catch((error: unknown) => diagnosticsOf(error).map(summarize));
+  return [...findings, ...problems.map((detail): Finding => ({ status: "error", subject: "drop-in", detail }))];
 }

@@ -1,18 +1,13 @@
 import { resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { startOf } from "../../../diagnostics/source.js";
 import { fault, type TreeError } from "../../../diagnostics/tree-error.js";
+import { equal } from "../../../values/equality.js";
+import { compareText } from "../../../values/python.js";
 import { isList, isMap, type Key, type Value, type ValueList, type ValueMap } from "../../../values/value.js";
 import { positionOf } from "../../../yaml/places.js";
+import { type Choices, stanzaOptions } from "./choices.js";
 import { type ConfigFile, filesSetting, type SaltConfig } from "./config.js";
-
-/** Where the build puts the Python, beside every chunk of the bundle. */
-export const MODULES: string = fileURLToPath(new URL("./salt", import.meta.url));
-
-export interface Choices {
-  readonly path?: string | undefined;
-  readonly as?: "saltclass" | "reclass" | undefined;
-}
+import { MODULES } from "./salt-python.js";
 
 export interface Stanza {
   readonly key: string;
@@ -29,8 +24,12 @@ export interface DropIn {
 
 const NAMES = ["pillarclass", "saltclass", "reclass"];
 
+/** These ext_pillars decrypt only what comes before them. */
+const DECRYPTERS = ["gpg", "nacl"];
+
 function listOf(value: Value | undefined): ValueList {
-  return isList(value) ? value : value === undefined || value === null ? [] : [value];
+  if (isList(value)) return value;
+  return value === undefined || value === null ? [] : [value];
 }
 
 function entriesOf(value: Value | undefined): [Key, Value][] {
@@ -41,66 +40,82 @@ function conflict(file: ConfigFile, key: string, message: string, help: string):
   return fault("invalid-config", message, [positionOf(file.settings, key) ?? startOf(file.path)], help);
 }
 
-/** The stanzas in force that pillarclass can answer. */
-export function stanzasOf(config: SaltConfig): Stanza[] {
-  return ["ext_pillar", "master_tops"].flatMap((key) =>
-    filesSetting(config, key).flatMap((file) =>
-      entriesOf(file.settings.get(key)).flatMap(([name, options]) =>
-        typeof name === "string" && NAMES.includes(name) ? [{ key, name, options, file }] : [],
-      ),
+function stanzasNamed(names: readonly string[], key: string, config: SaltConfig): Stanza[] {
+  return filesSetting(config, key).flatMap((file) =>
+    entriesOf(file.settings.get(key)).flatMap(([name, options]) =>
+      typeof name === "string" && names.includes(name) ? [{ key, name, options, file }] : [],
     ),
   );
+}
+
+/** The stanzas in force that pillarclass can answer. */
+export function stanzasOf(config: SaltConfig): Stanza[] {
+  return ["ext_pillar", "master_tops"].flatMap((key) => stanzasNamed(NAMES, key, config));
 }
 
 export function isAnswered({ name }: Stanza, choices: Choices): boolean {
   return name === "pillarclass" || name === choices.as;
 }
 
-function pathOf({ name, options }: Stanza): string {
-  const path = new Map(entriesOf(options)).get(name === "reclass" ? "inventory_base_uri" : "path");
-  return resolve(typeof path === "string" ? path : "/srv/saltclass");
+/** The `gpg` and `nacl` that other drop-ins put before the ext_pillar of the drop-in `ours`, with none after it. */
+export function decryptersAhead(config: SaltConfig, ours: string, choices: Choices, dropIn: DropIn): Stanza[] {
+  if (!dropIn.settings.has("ext_pillar")) return [];
+  const needed = DECRYPTERS.filter((name) => name !== "gpg" || choices.gpgKeydir === undefined);
+  const found = stanzasNamed(needed, "ext_pillar", config).filter(({ file }) => file !== config.main);
+  const after = found.filter(({ file }) => compareText(file.path, ours) > 0).map(({ name }) => name);
+  return found.filter(({ name }) => !after.includes(name));
+}
+
+/** A stanza's options, with its folder spelled as `install` spells it. */
+function optionsOf({ name, options }: Stanza): ValueMap {
+  const written = new Map(entriesOf(options));
+  if (written.has("git")) return written;
+  const path = written.get(name === "reclass" ? "inventory_base_uri" : "path");
+  return written.set("path", resolve(typeof path === "string" ? path : "/srv/saltclass"));
+}
+
+/** Whether a stanza under `key` already says what was asked for. Throws a `TreeError` if one says something else. */
+function hasStanza(config: SaltConfig, key: string, choices: Choices): boolean {
+  const existing = stanzasOf(config).filter((stanza) => stanza.key === key && isAnswered(stanza, choices));
+  for (const stanza of existing) {
+    for (const [option, value] of stanzaOptions(choices)) {
+      if (equal(optionsOf(stanza).get(option) ?? null, value)) continue;
+      const difference = option === "path" || option === "git" ? "names another tree" : `has another ${option}`;
+      const help = "edit or remove the stanza; or use --uninstall, and install without --path or --git";
+      throw conflict(stanza.file, key, `a ${stanza.name} stanza already ${difference}`, help);
+    }
+  }
+  return existing.length > 0;
+}
+
+/** The main file's entries that the drop-in would hide. Throws a `TreeError` if the drop-in's own would be hidden. */
+function hiddenEntries(config: SaltConfig, key: string): ValueList {
+  const [file] = filesSetting(config, key);
+  if (file !== undefined && config.included.includes(file)) {
+    const message = `an included file sets ${key}, which would replace the drop-in's`;
+    throw conflict(file, key, message, `move ${key} to the main file, or to a drop-in`);
+  }
+  return file === config.main ? listOf(file.settings.get(key)) : [];
 }
 
 /** Throws a `TreeError` where the drop-in would have no effect, or a second stanza would merge two trees. */
 export function planDropIn(config: SaltConfig, choices: Choices): DropIn {
-  const carried: string[] = [];
-
-  function inherited(key: string): ValueList {
-    const [file] = filesSetting(config, key);
-    if (file !== undefined && config.included.includes(file)) {
-      const message = `an included file sets ${key}, which would replace the drop-in's`;
-      throw conflict(file, key, message, `move ${key} to the main file, or to a drop-in`);
-    }
-    const entries = file === config.main ? listOf(file.settings.get(key)) : [];
-    if (entries.length > 0) carried.push(key);
-    return entries;
-  }
-
-  function lacksStanza(key: string): boolean {
-    const existing = stanzasOf(config).filter((stanza) => stanza.key === key && isAnswered(stanza, choices));
-    const other = existing.find((stanza) => pathOf(stanza) !== choices.path);
-    if (other === undefined) return existing.length === 0;
-    const message = `a ${other.name} stanza already names another tree than ${choices.path}`;
-    throw conflict(other.file, key, message, "remove the stanza; or use --uninstall, and install without --path");
-  }
-
   const ours = choices.as === undefined ? [MODULES] : [MODULES, `${MODULES}/as_${choices.as}`];
   const settings = new Map<Key, Value>([
     ["pillarclass_node", process.execPath],
-    ["module_dirs", [...new Set([...inherited("module_dirs"), ...ours])]],
+    ["module_dirs", [...new Set([...hiddenEntries(config, "module_dirs"), ...ours])]],
   ]);
-  if (choices.path !== undefined) {
-    const options: ValueMap = new Map([["path", choices.path]]);
-    if (lacksStanza("ext_pillar")) {
-      const entries = inherited("ext_pillar");
-      // gpg decrypts only what comes before it.
-      const gpg = entries.findIndex((entry) => isMap(entry) && entry.has("gpg"));
-      const stanza: ValueMap = new Map([["pillarclass", [options]]]);
-      settings.set("ext_pillar", entries.toSpliced(gpg < 0 ? entries.length : gpg, 0, stanza));
-    }
-    if (lacksStanza("master_tops")) {
-      settings.set("master_tops", new Map([...entriesOf(inherited("master_tops")), ["pillarclass", options]]));
-    }
+  const options = stanzaOptions(choices);
+  if (options.size > 0 && !hasStanza(config, "ext_pillar", choices)) {
+    const entries = [...hiddenEntries(config, "ext_pillar")];
+    const decrypter = entries.findIndex((entry) => isMap(entry) && DECRYPTERS.some((name) => entry.has(name)));
+    entries.splice(decrypter < 0 ? entries.length : decrypter, 0, new Map([["pillarclass", [options]]]));
+    settings.set("ext_pillar", entries);
   }
-  return { settings, carried };
+  if (options.size > 0 && !hasStanza(config, "master_tops", choices)) {
+    const entries = entriesOf(hiddenEntries(config, "master_tops"));
+    settings.set("master_tops", new Map([...entries, ["pillarclass", options]]));
+  }
+  const keys = ["module_dirs", "ext_pillar", "master_tops"];
+  return { settings, carried: keys.filter((key) => settings.has(key) && hiddenEntries(config, key).length > 0) };
 }

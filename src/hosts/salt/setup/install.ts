@@ -1,12 +1,15 @@
-import { chmodSync, chownSync, existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { SourceFile, startOf } from "../../../diagnostics/source.js";
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { startOf } from "../../../diagnostics/source.js";
 import { fault } from "../../../diagnostics/tree-error.js";
+import { equal } from "../../../values/equality.js";
 import { isMap } from "../../../values/value.js";
 import { parseData } from "../../../yaml/data.js";
 import { toYaml } from "../../../yaml/write.js";
-import { readSaltConfig, readSource, type SaltSite } from "./config.js";
-import { type Choices, type DropIn, isAnswered, planDropIn, type Stanza, stanzasOf } from "./drop-in.js";
+import { type Choices, mergeChoices, stanzaOptions } from "./choices.js";
+import { readSaltConfig, readSource, type SaltConfig, type SaltSite } from "./config.js";
+import { type DropIn, decryptersAhead, isAnswered, planDropIn, type Stanza, stanzasOf } from "./drop-in.js";
+import { type Access, removeFile, replaceFile } from "./write-file.js";
 
 const HEADING = "# Written by `pillarclass salt install`, which replaces any edit. Its options: ";
 
@@ -19,6 +22,7 @@ export interface Installation {
   readonly inUse: boolean;
   /** The stanzas of an old name that the modules do not answer to. */
   readonly unanswered: readonly Stanza[];
+  readonly problems: readonly string[];
 }
 
 export interface Removal {
@@ -39,15 +43,12 @@ function dropInPath({ configDir, role }: SaltSite): string {
 function earlierChoices(file: string): Choices | undefined {
   if (!existsSync(file)) return undefined;
   const [line = ""] = readSource(file).text.split("\n");
-  const found = line.startsWith(HEADING) ? parseData(new SourceFile(file, line.slice(HEADING.length))) : undefined;
-  if (!isMap(found)) {
-    throw fault("invalid-config", "`pillarclass salt install` did not write this file", [startOf(file)], "rename it");
+  try {
+    if (line.startsWith(`${HEADING}{`)) return JSON.parse(line.slice(HEADING.length));
+  } catch {
+    // A heading that was edited is no longer ours.
   }
-  const [path, as] = [found.get("path"), found.get("as")];
-  return {
-    path: typeof path === "string" ? path : undefined,
-    as: as === "saltclass" || as === "reclass" ? as : undefined,
-  };
+  throw fault("invalid-config", "`pillarclass salt install` did not write this file", [startOf(file)], "rename it");
 }
 
 function textOf(choices: Choices, { settings, carried }: DropIn): string {
@@ -55,61 +56,59 @@ function textOf(choices: Choices, { settings, carried }: DropIn): string {
   return `${HEADING}${JSON.stringify(choices)}\n${carried.length > 0 ? note : ""}${toYaml(settings)}`;
 }
 
-function change(file: string, action: () => void): void {
-  try {
-    action();
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (code === undefined) throw error;
-    throw fault("invalid-config", `${file} cannot be changed: ${code}`, [], "run this as the owner of Salt's folder");
-  }
+/** A URL may hold a token, and so may the entries that are carried from the main file. */
+function accessFor(site: SaltSite, config: SaltConfig, choices: Choices, { carried }: DropIn): Access {
+  if (/^https?:\/\/[^/]*@/i.test(choices.git ?? "")) return { mode: 0o600, owner: statSync(site.configDir) };
+  if (carried.length === 0) return { mode: 0o644 };
+  const main = statSync(config.main.path);
+  return { mode: main.mode, owner: main };
 }
 
-/** Entries carried from the file `origin` may hold passwords, so the drop-in is then no more readable than that. */
-function write(file: string, text: string, origin: string | undefined): void {
-  const like = origin === undefined ? undefined : statSync(origin);
-  const draft = `${file}.new`;
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(draft, text, { mode: 0o600 });
-  if (like !== undefined && process.getuid?.() === 0) chownSync(draft, like.uid, like.gid);
-  chmodSync(draft, (like?.mode ?? 0o644) & 0o666);
-  renameSync(draft, file);
+function orderProblems(config: SaltConfig, file: string, choices: Choices, dropIn: DropIn): string[] {
+  return decryptersAhead(config, file, choices, dropIn).map(
+    ({ name, file: other }) =>
+      `${other.path} puts ${name} first, so minions would get the tree's ciphertext: rename it to sort after pillarclass.conf`,
+  );
 }
 
-/** An option that is left out keeps its earlier value: dropping a stanza would silently empty every pillar. */
-export function install(site: SaltSite, given: Choices): Installation {
+export async function install(site: SaltSite, given: Choices): Promise<Installation> {
   const file = dropInPath(site);
   const earlier = earlierChoices(file);
-  const choices = { path: given.path ?? earlier?.path, as: given.as ?? earlier?.as };
-  const config = readSaltConfig(site, file);
+  const choices = mergeChoices(earlier ?? {}, given);
+  const config = await readSaltConfig(site, file);
   const dropIn = planDropIn(config, choices);
   const text = textOf(choices, dropIn);
   const changed = earlier === undefined || readSource(file).text !== text;
-  const { carried } = dropIn;
-  if (changed) change(file, () => write(file, text, carried.length > 0 ? config.main.path : undefined));
+  if (changed) replaceFile(file, text, accessFor(site, config, choices, dropIn));
   const stanzas = stanzasOf(config);
   const unanswered = stanzas.filter((stanza) => !isAnswered(stanza, choices));
-  const inUse = choices.path !== undefined || unanswered.length < stanzas.length;
-  return { file, changed, choices, carried, inUse, unanswered };
+  const inUse = stanzaOptions(choices).size > 0 || unanswered.length < stanzas.length;
+  const problems = orderProblems(config, file, choices, dropIn);
+  return { file, changed, choices, carried: dropIn.carried, inUse, unanswered, problems };
 }
 
-export function uninstall(site: SaltSite): Removal {
+export async function uninstall(site: SaltSite): Promise<Removal> {
   const file = dropInPath(site);
   const choices = earlierChoices(file);
   if (choices === undefined) return { file, changed: false, orphans: [] };
-  const orphans = stanzasOf(readSaltConfig(site, file)).filter((stanza) => isAnswered(stanza, choices));
-  change(file, () => rmSync(file));
+  const orphans = stanzasOf(await readSaltConfig(site, file)).filter((stanza) => isAnswered(stanza, choices));
+  removeFile(file);
   return { file, changed: true, orphans };
 }
 
-/** The keys of the main file whose entries the drop-in hides, and does not repeat as they are now. */
-export function staleKeys(site: SaltSite): string[] {
+/** What is wrong with the drop-in, given the rest of the configuration as it is now. Throws a `TreeError`. */
+export async function dropInProblems(site: SaltSite): Promise<string[]> {
   const file = dropInPath(site);
   const choices = earlierChoices(file);
   if (choices === undefined) return [];
   const written = parseData(readSource(file));
-  const { settings } = planDropIn(readSaltConfig(site, file), choices);
-  return ["module_dirs", "ext_pillar", "master_tops"].filter(
-    (key) => toYaml(settings.get(key) ?? null) !== toYaml((isMap(written) && written.get(key)) || null),
+  const config = await readSaltConfig(site, file);
+  const dropIn = planDropIn(config, choices);
+  const stale = ["module_dirs", "ext_pillar", "master_tops"].filter(
+    (key) => !equal(dropIn.settings.get(key) ?? null, (isMap(written) && written.get(key)) || null),
   );
+  return [
+    ...stale.map((key) => `its ${key} is out of date: run \`pillarclass salt install\` again`),
+    ...orderProblems(config, file, choices, dropIn),
+  ];
 }

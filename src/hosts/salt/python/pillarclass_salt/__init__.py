@@ -1,1 +1,1 @@
-"""What the pillar and tops modules share. It lasts in `sys.modules`, while Salt runs them afresh for each request."""
+"""What our Salt modules share. It lasts in `sys.modules`, while Salt runs those afresh for each request."""

@@ -1,67 +1,73 @@
-"""ext_pillar and top, for whichever name Salt knows them by. `module` is the calling module's globals."""
+"""What Salt's modules call, by whichever name Salt knows them. `module` is the calling module's globals."""
 
 from __future__ import annotations
 
-import functools
 import logging
 from collections.abc import Mapping
 from typing import cast
 
+from . import installation, sources, ssh_targets, states
 from .errors import PillarclassError
-from .request import Functions, Options, Request
-from .stanza import tree_of
+from .minion import Functions, Minion
+from .questions import Answerer
+from .request import Request
+from .settings import Options, environment_of, master_options
+from .stanza import read_stanza
 
 log = logging.getLogger(__name__)
+
+Module = Mapping[str, Options]
 
 # Salt only logs a tops module's exception, and runs the highstate without its states. This state stops it.
 FAILED_STATE = "pillarclass could not give this minion's states; see Salt's log"
 
 
-def ext_pillar(name: str, module: Mapping[str, Options], minion_id: str, pillar: Options, stanza: object) -> object:
-    opts = module["__opts__"]
-    tree = tree_of(name, stanza, opts.get("file_roots") if name == "reclass" else None)
-    inputs = {"grains": module["__grains__"], "pillar": pillar or {}, "opts": opts}
-    request = Request(opts, inputs, lambda: cast("Functions", module["__salt__"]))
+def ext_pillar(name: str, module: Module, minion_id: str, pillar: Options, written: object) -> object:
     try:
-        return request.send({"want": "pillar", "id": str(minion_id), "tree": tree})
+        if successor := installation.successor():
+            return successor.ext_pillar(name, module, minion_id, pillar, written)
+        opts = module["__opts__"]
+        trusted = master_options(opts)
+        stanza = read_stanza(name, written, opts.get("file_roots") if name == "reclass" else None)
+        minion = Minion(
+            str(minion_id),
+            module["__grains__"],
+            opts,
+            lambda: pillar or {},
+            lambda: cast("Functions", module["__salt__"]),
+        )
+        return Request(Answerer(trusted, stanza, minion), environment_of(opts)).send("pillar")
     except PillarclassError as error:
         log.error("pillarclass has no pillar for %s: %s", minion_id, error)
         raise
 
 
-def top(name: str, module: Mapping[str, Options], sent: Mapping[str, Options]) -> object:
+def top(name: str, module: Module, sent: Module) -> object:
     minion_id = None
     try:
         minion_id = _authenticated_id() or str(sent["opts"]["id"])
-        return states(name, module["__opts__"], minion_id, sent)
+        if successor := installation.successor():
+            return successor.top(name, module, sent)
+        return states.top_of(name, master_options(module["__opts__"]), minion_id, sent)
     except Exception as error:
-        log.error(
-            "pillarclass has no states for %s: %s", minion_id, error, exc_info=not isinstance(error, PillarclassError)
-        )
+        is_bug = not isinstance(error, PillarclassError)
+        log.error("pillarclass has no states for %s: %s", minion_id, error, exc_info=is_bug)
         return {"base": [FAILED_STATE]}
 
 
-def states(name: str, opts: Options, minion_id: str, sent: Mapping[str, Options]) -> object:
-    """`sent` holds the minion's own `opts` and `grains`. Templates may read them; nothing else is taken from them."""
-    tree = tree_of(name, cast("Options", opts["master_tops"])[name])
-    grains = {**(sent.get("grains") or {}), "id": minion_id}
-    minion_opts = {**sent["opts"], "id": minion_id, "grains": grains}
-    inputs: dict[str, Options] = {"grains": grains, "pillar": {}, "opts": minion_opts}
-    request = Request(opts, inputs, functools.cache(lambda: execution_modules(opts, grains)))
-    return request.send({"want": "top", "id": minion_id, "tree": tree})
+def update(module: Module) -> object:
+    if successor := installation.successor():
+        return successor.update(module)
+    return sources.update(module["__opts__"])
 
 
-def node_ids(name: str, opts: Options, stanza: object) -> object:
-    tree = tree_of(name, stanza, opts.get("file_roots"))
-    return Request(opts, {}, dict).send({"want": "nodes", "id": "", "tree": tree})
-
-
-def execution_modules(opts: Options, grains: Options) -> Functions:
-    """Salt gives tops no `__salt__`, so this loads one as it does for the pillar."""
-    import salt.loader
-
-    own_opts = {**opts, "id": grains["id"], "grains": grains}
-    return cast("Functions", salt.loader.minion_mods(own_opts, utils=salt.loader.utils(own_opts)))
+def roster(module: Module, target: object, target_type: str) -> object:
+    if successor := installation.successor():
+        return successor.roster(module, target, target_type)
+    match = cast("Functions", module["__utils__"])["roster_matcher.targets"]
+    return ssh_targets.targets(
+        master_options(module["__opts__"]), lambda hosts: cast("Options", match(hosts, target, target_type, "ipv4"))
+    )
 
 
 def _authenticated_id() -> str | None:

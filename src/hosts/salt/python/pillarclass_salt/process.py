@@ -6,19 +6,25 @@ import contextlib
 import io
 import logging
 import os
+import re
 import select
 import subprocess
 import time
-from pathlib import Path
 
 from .errors import PillarclassError
 from .wire import PROTOCOL
 
 log = logging.getLogger(__name__)
 
-ENGINE = Path(__file__).parents[2] / "salt-engine.js"
+ENGINE = os.path.abspath(os.path.join(__file__, "../../../salt-engine.js"))
+_OLDEST_NODE = (18, 19)
+INSTALL_NODE = (
+    "Install Node.js 18.19 or later, such as your distribution's `nodejs` package. "
+    "If it is not on Salt's PATH, set pillarclass_node or run `pillarclass salt install` again"
+)
 _NODE_FLAGS = ["--max-old-space-size=1024"]
 _CHUNK = 1 << 16
+_SECONDS_FOR_VERSION = 5
 _SECONDS_TO_DIE = 1
 _LONGEST_POLL_MS = 60_000
 
@@ -29,6 +35,22 @@ class EngineGoneError(Exception):
 
 class DeadlineError(Exception):
     """The request's time is up."""
+
+
+def node_version(node: str) -> str:
+    """Raises `OSError` or `SubprocessError` if it does not start."""
+    command = [node, "--version"]
+    return subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL, timeout=_SECONDS_FOR_VERSION).strip()
+
+
+def require_recent_node(node: str) -> None:
+    """Asked only after an engine has died, since it costs a start of Node."""
+    try:
+        found = re.match(r"v(\d+)\.(\d+)\.\d+", node_version(node))
+    except (OSError, subprocess.SubprocessError):
+        return
+    if found and (int(found[1]), int(found[2])) < _OLDEST_NODE:
+        raise PillarclassError(f"Node at {node} is {found[0]}, which is too old. {INSTALL_NODE}")
 
 
 def _pipe() -> tuple[io.FileIO, io.FileIO]:
@@ -48,7 +70,7 @@ class EngineProcess:
             passed = [their_requests.fileno(), their_replies.fileno(), their_lifeline.fileno()]
             try:
                 self._child = subprocess.Popen(
-                    [node, *_NODE_FLAGS, str(ENGINE), str(PROTOCOL), *map(str, passed)],
+                    [node, *_NODE_FLAGS, ENGINE, str(PROTOCOL), *map(str, passed)],
                     stdin=subprocess.DEVNULL,
                     stdout=their_output,
                     stderr=their_output,
@@ -59,9 +81,7 @@ class EngineProcess:
                 )
             except OSError as error:
                 self._close_pipes()
-                raise PillarclassError(
-                    f"cannot start Node at {node}: {error.strerror}. Run `pillarclass salt install` again"
-                ) from error
+                raise PillarclassError(f"cannot start Node at {node}: {error.strerror}. {INSTALL_NODE}") from error
         for ours in (self._requests, self._replies, self._output):
             os.set_blocking(ours.fileno(), False)
 

@@ -1,50 +1,104 @@
-"""Turns a stanza of Salt's configuration into the tree that the engine is to open."""
+"""Turns a stanza of Salt's configuration into the tree that the engine is to open, as ../../request.ts describes it."""
 
 from __future__ import annotations
 
+import fnmatch
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import cast
 
 from . import wire
 from .errors import PillarclassError
+from .options import StanzaOptions
+from .reclass_storage import storage_of
+from .settings import Options
+
+NAMES = ("pillarclass", "saltclass", "reclass")
 
 _DEFAULT_PATH = "/srv/saltclass"
 _DEFAULT_RECLASS_PATH = "/etc/reclass"
+_GIT_OPTIONS = ("branch", "root", "update_interval")
+_OTHER_OPTIONS = (
+    "git",
+    *_GIT_OPTIONS,
+    "fallback",
+    "environments",
+    "salt_functions",
+    "pillar_for_queries",
+    "gpg_keydir",
+    "sops_age_key_file",
+)
 
 
-def options_of(name: str, stanza: object) -> dict[str, object]:
-    """A stanza is a map, a list of maps, or empty."""
-    options: dict[str, object] = {}
-    for part in stanza if isinstance(stanza, (list, tuple)) else [stanza]:
-        if isinstance(part, Mapping):
-            options.update(part)
-        elif part is not None:
-            raise PillarclassError(f"the {name} stanza must hold options, such as `path: {_DEFAULT_PATH}`")
-    return options
+@dataclass(frozen=True)
+class Stanza:
+    name: str
+    tree: Options
+    salt_functions: Sequence[str] | None
+
+    def allows(self, function: str) -> bool:
+        return self.salt_functions is None or any(fnmatch.fnmatchcase(function, glob) for glob in self.salt_functions)
 
 
-def tree_of(name: str, stanza: object, file_roots: object = None) -> dict[str, object]:
+def read_stanza(name: str, written: object, file_roots: object = None) -> Stanza:
     """`file_roots` is for the pillar alone, where Salt's reclass adapter takes its default from there."""
-    options = options_of(name, stanza)
+    options = StanzaOptions.of(name, written)
+    salt_functions = options.strings("salt_functions")
+    tree: dict[str, object] = {
+        "environments": options.strings("environments"),
+        "pillarForQueries": options.boolean("pillar_for_queries"),
+        "fallback": options.string("fallback"),
+        "gpgKeydir": options.path("gpg_keydir"),
+        "sopsAgeKeyFile": options.path("sops_age_key_file", "file"),
+    }
     if name == "reclass":
-        options.pop("reclass_source_path", None)
-        root = _folder("inventory_base_uri", options.pop("inventory_base_uri", _first_base_root(file_roots)))
-        return {"root": root, "reclass": wire.pack(options)}
-    tree: dict[str, object] = {"root": _folder("path", options.pop("path", _DEFAULT_PATH))}
+        tree.update(_reclass_tree(options, file_roots))
+    else:
+        tree.update(_source(name, options))
     # SaltClass ignores what it does not know, and its stanzas must keep working.
-    if options and name == "pillarclass":
+    if options.left and name == "pillarclass":
         raise PillarclassError(
-            f"the pillarclass stanza takes only `path`, not `{next(iter(options))}`; settings go in pillarclass.yml"
+            f"the pillarclass stanza takes only `path`, not `{next(iter(options.left))}`, apart from these: "
+            f"{', '.join(_OTHER_OPTIONS)}. The tree's own settings go in pillarclass.yml"
         )
-    return tree
+    return Stanza(name, {key: value for key, value in tree.items() if value is not None}, salt_functions)
 
 
-def _first_base_root(file_roots: object) -> object:
+def pillar_stanzas(opts: Options) -> list[tuple[str, object]]:
+    """The name and options of every ext_pillar, ours or not, in Salt's order."""
+    entries = cast("list[object]", opts.get("ext_pillar") or [])
+    return [item for entry in entries if isinstance(entry, Mapping) for item in entry.items()]
+
+
+def top_stanzas(opts: Options) -> list[tuple[str, object]]:
+    return list(cast("Options", opts.get("master_tops") or {}).items())
+
+
+def our_pillar_stanzas(opts: Options) -> list[Stanza]:
+    stanzas = pillar_stanzas(opts)
+    return [read_stanza(name, written, opts.get("file_roots")) for name, written in stanzas if name in NAMES]
+
+
+def _source(name: str, options: StanzaOptions) -> Options:
+    url = options.string("git")
+    if url is None:
+        misplaced = [option for option in _GIT_OPTIONS if option in options.left]
+        if misplaced and name == "pillarclass":
+            raise PillarclassError(f"`{misplaced[0]}` is for a stanza with `git`")
+        return {"root": options.path("path") or _DEFAULT_PATH}
+    if "path" in options.left:
+        raise PillarclassError(f"the {name} stanza takes `path` or `git`, not both; `root` names a folder in git")
+    return options.git_source(url, default_branch=None)
+
+
+def _reclass_tree(options: StanzaOptions, file_roots: object) -> Options:
+    options.left.pop("reclass_source_path", None)
+    root = options.path("inventory_base_uri") or _first_base_root(file_roots)
+    storage = storage_of(options)
+    return {"root": root, **storage, "reclass": wire.pack(options.left)}
+
+
+def _first_base_root(file_roots: object) -> str:
     roots = file_roots.get("base") if isinstance(file_roots, Mapping) else None
-    return roots[0] if isinstance(roots, Sequence) and roots else _DEFAULT_RECLASS_PATH
-
-
-def _folder(option: str, path: object) -> str:
-    if not isinstance(path, str) or not path:
-        raise PillarclassError(f"`{option}` must be a folder's path")
-    return os.path.abspath(os.path.expanduser(path))
+    return os.path.abspath(str(roots[0])) if isinstance(roots, Sequence) and roots else _DEFAULT_RECLASS_PATH

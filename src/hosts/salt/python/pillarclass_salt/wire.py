@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping, Sequence, Set
 
-PROTOCOL = 1
+PROTOCOL = 2
 
 _PAIRS = "\0"
 _PAIRS_ON_THE_WIRE = b'{"\\u0000":'

@@ -2,27 +2,30 @@
 
 from __future__ import annotations
 
-import importlib
 import json
 import logging
 import os
 import subprocess
 import sys
-from collections.abc import Mapping
-from dataclasses import dataclass
-from types import FunctionType
-from typing import cast
+from typing import NamedTuple, cast
 
 import salt.config
 import salt.loader
-import salt.utils.minions
 import salt.utils.user
-import salt.utils.verify
 import salt.version
 
-NAMES = ("pillarclass", "saltclass", "reclass")
-OLDEST_NODE = 20
-Options = dict[str, object]
+sys.path.insert(0, os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+from pillarclass_salt import process, sources, states
+from pillarclass_salt.errors import PillarclassError
+from pillarclass_salt.host_pillar import is_same_tree, minion_outside_pillar
+from pillarclass_salt.questions import Answerer
+from pillarclass_salt.request import Request
+from pillarclass_salt.settings import Options, environment_of, node_of
+from pillarclass_salt.site import Site
+from pillarclass_salt.stanza import NAMES, Stanza, pillar_stanzas, read_stanza, top_stanzas
+
+THIS_COPY = os.path.realpath(sys.path[0])
+DECRYPTERS = ("gpg", "nacl")
 
 findings = sys.stdout
 
@@ -43,111 +46,206 @@ class Warnings(logging.Handler):
             self.seen[record.getMessage().removeprefix("pillarclass: ")] = None
 
 
-@dataclass
-class Stanza:
+class Entry(NamedTuple):
+    """One of our stanzas, under `ext_pillar` or `master_tops`."""
+
     key: str
-    name: str
-    options: object
+    stanza: Stanza
 
 
-def load_options(config_dir: str, role: str) -> Options:
-    path = os.path.join(config_dir, role)
-    if role == "master":
-        return dict(salt.config.master_config(path))
-    return {**salt.config.minion_config(path), "file_client": "local"}
+def copies_of(opts: Options) -> list[str]:
+    """Each installation whose modules Salt's loader can see. The first one answers."""
+    folders = cast("list[str]", salt.loader._module_dirs(opts, "pillar"))
+    found = [os.path.dirname(folder) for folder in folders if os.path.isfile(os.path.join(folder, "pillarclass.py"))]
+    return list(dict.fromkeys(map(os.path.realpath, found)))
 
 
-def become_salts_user(opts: Options) -> None:
-    """A package that only root can read passes every check as root, and is not found by Salt."""
-    if os.getuid() == 0:
-        salt.utils.verify.check_user(opts["user"])
+def hands_over(opts: Options, task: Options) -> bool:
+    """Where another copy answers Salt, only its own doctor can say whether it works."""
+    copies = copies_of(opts)
+    if not copies or task.get("handedOver"):
+        return False
+    if len(copies) > 1:
+        report("warning", "copies", f"{copies[0]} answers Salt, and hides {', '.join(copies[1:])}")
+    doctor = os.path.join(copies[0], "tools", "doctor.py")
+    if copies[0] == THIS_COPY or not os.path.isfile(doctor):
+        return False
+    report("warning", "copies", f"this command is of {THIS_COPY}; what follows is of {copies[0]}")
+    sent = json.dumps({**task, "handedOver": True})
+    subprocess.run([sys.executable, doctor], input=sent, stdout=findings, text=True, check=True)
+    return True
+
+
+def check_user(opts: Options) -> None:
     user = salt.utils.user.get_user()
     report("ok", "salt", f"{salt.version.__version__} on {sys.executable}, as {user}")
     if user != opts["user"]:
         report("warning", "salt", f"it runs as {opts['user']}, who may not be able to read what {user} can")
 
 
-def find_stanzas(opts: Options) -> list[Stanza]:
-    entries = [entry for entry in cast("list[object]", opts.get("ext_pillar") or []) if isinstance(entry, Mapping)]
-    pillars = [Stanza("ext_pillar", *item) for entry in entries for item in entry.items()]
-    tops = [Stanza("master_tops", *item) for item in cast("Options", opts.get("master_tops") or {}).items()]
-    ours = [stanza for stanza in pillars + tops if stanza.name in NAMES]
-    order = [stanza.name for stanza in pillars if stanza.name in (*NAMES, "gpg")]
-    if not set(order) - {"gpg"}:
-        report("error", "ext_pillar", "no stanza calls pillarclass: run `pillarclass salt install --path TREE`")
-    elif "gpg" in order and order[-1] != "gpg":
-        report("warning", "ext_pillar", f"gpg comes before {order[-1]}, so it does not decrypt its values")
-    if not any(stanza.key == "master_tops" for stanza in ours):
-        report("warning", "master_tops", "no stanza calls pillarclass, so only top.sls gives states")
-    elif opts["__role"] == "minion" and salt.version.__version_info__[0] < 3007:
-        report("warning", "master_tops", "this Salt never calls it without a master: top.sls must read the pillar")
-    return ours
+def read_entries(site: Site) -> list[Entry]:
+    entries = []
+    for key, stanzas in (("ext_pillar", pillar_stanzas(site.opts)), ("master_tops", top_stanzas(site.opts))):
+        ours = [(name, written) for name, written in stanzas if name in NAMES]
+        if not ours and key == "ext_pillar":
+            report("error", key, "no stanza calls pillarclass: run `pillarclass salt install --path TREE`")
+        elif not ours:
+            report("warning", key, "no stanza calls pillarclass, so only top.sls gives states")
+        elif key == "master_tops" and site.is_masterless and salt.version.__version_info__[0] < 3007:
+            report("warning", key, "this Salt never calls it without a master: top.sls must read the pillar")
+        for name, written in ours:
+            file_roots = site.opts.get("file_roots") if key == "ext_pillar" else None
+            try:
+                entries.append(Entry(key, read_stanza(name, written, file_roots)))
+            except PillarclassError as error:
+                report("error", key, str(error))
+    return entries
 
 
-def is_answered(opts: Options, stanza: Stanza) -> bool:
-    loader = salt.loader.pillars(opts, {}) if stanza.key == "ext_pillar" else salt.loader.tops(opts)
-    remedy = "run `pillarclass salt install" + ("`" if stanza.name == "pillarclass" else f" --as {stanza.name}`")
-    if stanza.name not in loader:
-        folders = [path for path in cast("list[str]", opts["module_dirs"]) if not os.access(path, os.R_OK | os.X_OK)]
+def check_entry(opts: Options, key: str, stanza: Stanza) -> None:
+    tree = stanza.tree
+    if "environments" not in tree and any("__env__" in str(tree.get(option)) for option in ("root", "branch")):
+        report("warning", key, "a minion can ask for any environment: list those that it may have in `environments`")
+    if key == "master_tops":
+        return
+    if stanza.name in cast("list[str]", opts.get("exclude_ext_pillar") or []):
+        report("error", key, f"exclude_ext_pillar names {stanza.name}, so states run without its pillar")
+    order = [name for name, _ in pillar_stanzas(opts)]
+    for decrypter in DECRYPTERS:
+        is_ahead = decrypter in order and decrypter not in order[order.index(stanza.name) :]
+        if is_ahead and not (decrypter == "gpg" and "gpgKeydir" in tree):
+            report("warning", key, f"{decrypter} comes before {stanza.name}, so it does not decrypt its values")
+
+
+def check_trees_agree(entries: list[Entry]) -> None:
+    pillars = [stanza for key, stanza in entries if key == "ext_pillar"]
+    for key, stanza in entries:
+        if key == "master_tops" and pillars and not any(is_same_tree(stanza, other) for other in pillars):
+            report("warning", key, "it names another tree than ext_pillar, so states may run without their pillar")
+
+
+def check_pillar_roots(opts: Options) -> None:
+    """Salt takes a folder that it cannot read for an empty one."""
+    roots = opts["pillar_roots"]
+    if not isinstance(roots, dict):
+        report("error", "pillar_roots", "it must be a dictionary from each environment to a list of folders")
+        return
+    usual = salt.config.DEFAULT_MASTER_OPTS["pillar_roots"]["base"]
+    for folder in dict.fromkeys(str(folder) for folders in roots.values() for folder in folders):
+        if os.path.exists(folder) and not os.access(folder, os.R_OK | os.X_OK):
+            report("error", "pillar_roots", f"Salt's user cannot read {folder}")
+        elif not os.path.isdir(folder) and folder not in usual and "__env__" not in folder:
+            report("warning", "pillar_roots", f"there is no folder {folder}")
+
+
+def is_answered(site: Site, key: str, name: str) -> bool:
+    module = site.module(key, name)
+    remedy = "run `pillarclass salt install" + ("`" if name == "pillarclass" else f" --as {name}`")
+    if module is None:
+        folders = [path for path in site.opts["module_dirs"] if not os.access(path, os.R_OK | os.X_OK)]
         cause = f"Salt's user cannot read {folders[0]}" if folders else remedy
-        report("error", stanza.key, f"no module answers {stanza.name}, and states would run without it: {cause}")
+        report("error", key, f"no module answers {name}, and states would run without it: {cause}")
         return False
-    module = cast("FunctionType", loader[stanza.name]).__globals__
     if "_host" not in module:
-        report("error", stanza.key, f"{stanza.name} is answered by {module['__file__']}, which is not ours: {remedy}")
+        report("error", key, f"{name} is answered by {module['__file__']}, which is not ours: {remedy}")
         return False
-    module["_host"]()
-    report("ok", stanza.key, f"{stanza.name} is answered by {module['__file__']}")
+    report("ok", key, f"{name} is answered by {module['__file__']}")
     return True
 
 
 def node_starts(opts: Options) -> bool:
-    node = importlib.import_module("pillarclass_salt.request").node_of(opts)
+    node = node_of(opts)
     try:
-        version = subprocess.check_output([node, "--version"], text=True, timeout=30).strip()
-        recent = int(version.lstrip("v").split(".")[0]) >= OLDEST_NODE
-    except (OSError, ValueError, subprocess.SubprocessError) as error:
-        report("error", "node", f"{node} does not start ({error}): run `pillarclass salt install` again")
+        version = process.node_version(node)
+        process.require_recent_node(node)
+    except (OSError, subprocess.SubprocessError) as error:
+        report("error", "node", f"{node} does not start ({error}). {process.INSTALL_NODE}")
         return False
-    report("ok" if recent else "error", "node", f"{node} is {version}" + ("" if recent else ", which is too old"))
-    return recent
+    except PillarclassError as error:
+        report("error", "node", str(error))
+        return False
+    report("ok", "node", f"{node} is {version}")
+    return True
 
 
-def try_request(opts: Options, stanza: Stanza, wanted: str | None) -> str:
+def check_sources(opts: Options, entries: list[Entry]) -> None:
+    seen: dict[tuple[str, str], None] = {}
+    for _, stanza in entries:
+        try:
+            for source in sources.describe(opts, stanza):
+                seen["ok", f"{source['name']} is at {source['commit']}, last fetched {source['fetched']}"] = None
+                if source["failure"]:
+                    seen["error", f"{source['name']} cannot be fetched now: {source['failure']}"] = None
+        except PillarclassError as error:
+            seen["error", str(error)] = None
+    for status, detail in seen:
+        report(status, "source", detail)
+
+
+def choose_minion(site: Site, stanza: Stanza) -> str:
+    if site.is_masterless:
+        return str(site.opts["id"])
+    for minion in sources.node_ids(site.opts, stanza) or sorted(site.peers.cached_ids()):
+        return minion
+    raise LookupError("the tree has no node file: name a minion to try")
+
+
+def try_request(opts: Options, key: str, stanza: Stanza, grains: Options) -> str:
     """Says what a minion would get, without any of its values."""
-    host = importlib.import_module("pillarclass_salt.host")
-    masterless = opts["__role"] == "minion"
-    minion = wanted or (
-        str(opts["id"]) if masterless else next(iter(host.node_ids(stanza.name, opts, stanza.options)), None)
-    )
-    if minion is None:
-        raise LookupError("the tree has no node file: name a minion to try")
-    known = salt.loader.grains(opts) if masterless else salt.utils.minions.get_minion_data(minion, opts)[1]
-    grains = {**(known or {}), "id": minion}
-    if stanza.key == "master_tops":
-        top = host.states(stanza.name, opts, minion, {"opts": opts, "grains": grains})
-        return f"{minion} gets " + ", ".join(f"{len(states)} states in {name}" for name, states in top.items())
-    module = {"__opts__": opts, "__grains__": grains, "__salt__": host.execution_modules(opts, grains)}
-    return f"{minion} gets a pillar of {len(host.ext_pillar(stanza.name, module, minion, {}, stanza.options))} keys"
+    minion_id = str(grains["id"])
+    if key == "master_tops":
+        top = states.top_of(stanza.name, opts, minion_id, {"opts": opts, "grains": grains})
+        counts = [f"{len(names)} states in {environment}" for environment, names in top.items()]
+        return f"{minion_id} gets {', '.join(counts) or 'no states'}"
+    answerer = Answerer(opts, stanza, minion_outside_pillar(opts, stanza, grains, opts))
+    pillar = cast("Options", Request(answerer, environment_of(opts)).send("pillar"))
+    return f"{minion_id} gets a pillar of {len(pillar)} keys"
+
+
+def try_minions(site: Site, entries: list[Entry], wanted: str | None) -> None:
+    warnings = Warnings()
+    logging.getLogger("pillarclass_salt").addHandler(warnings)
+    tried: dict[str, Options] = {}
+    failures = []
+    for key, stanza in entries:
+        try:
+            minion = wanted or choose_minion(site, stanza)
+            tried[minion] = tried.get(minion) or site.grains(minion)
+            report("ok", key, try_request(site.opts, key, stanza, tried[minion]))
+        except Exception as error:
+            failures.append(str(error).partition("\n")[0])
+            report("error", key, str(error))
+    # An error in any other part of the pillar stops a highstate just as ours does.
+    for minion, grains in tried.items():
+        try:
+            errors = site.pillar_errors(grains)
+        except Exception as error:
+            errors = [f"Salt cannot compile it: {type(error).__name__}"]
+        for text in errors:
+            if not text.endswith(tuple(failures)):
+                report("error", "pillar", f"the pillar of {minion} has an error: {text}")
+    for warning in warnings.seen:
+        report("error" if warning.startswith("warning[node-not-found]") else "warning", "tree", warning)
 
 
 def main() -> None:
     sys.stdout = sys.stderr
     task = json.load(sys.stdin)
-    opts = load_options(task["configDir"], task["role"])
-    become_salts_user(opts)
-    answered = [stanza for stanza in find_stanzas(opts) if is_answered(opts, stanza)]
-    if not answered or not node_starts(opts):
+    site = Site(task["configDir"], task["role"], task.get("environment"))
+    # These requests are cold ones, and their times would mean nothing.
+    site.opts["pillarclass_slow"] = sys.maxsize
+    if hands_over(site.opts, task):
         return
-    warnings = Warnings()
-    logging.getLogger("pillarclass_salt").addHandler(warnings)
-    for stanza in answered:
-        try:
-            report("ok", stanza.key, try_request(opts, stanza, task.get("node")))
-        except Exception as error:
-            report("error", stanza.key, str(error))
-    for warning in warnings.seen:
-        report("error" if warning.startswith("warning[node-not-found]") else "warning", "tree", warning)
+    check_user(site.opts)
+    entries = read_entries(site)
+    for entry in entries:
+        check_entry(site.opts, *entry)
+    check_trees_agree(entries)
+    check_pillar_roots(site.opts)
+    answered = [entry for entry in entries if is_answered(site, entry.key, entry.stanza.name)]
+    if answered and node_starts(site.opts):
+        check_sources(site.opts, answered)
+        try_minions(site, answered, task.get("node"))
 
 
 if __name__ == "__main__":

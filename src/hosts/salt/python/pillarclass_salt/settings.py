@@ -1,0 +1,47 @@
+"""What Salt's own configuration says about pillarclass."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import cast
+
+from .errors import PillarclassError
+
+Options = Mapping[str, object]
+
+_DEFAULT_TIMEOUT = 30
+_DEFAULT_SLOW = 1
+
+
+def master_options(opts: Options) -> Options:
+    """Under salt-ssh, `opts` holds what the target sent, and the target must not choose what runs on the master."""
+    return cast("Options", opts.get("__master_opts__") or opts)
+
+
+def node_of(opts: Options) -> str:
+    return str(opts.get("pillarclass_node", "node"))
+
+
+def timeout_of(opts: Options) -> float:
+    return _seconds(opts, "pillarclass_timeout", _DEFAULT_TIMEOUT)
+
+
+def slow_of(opts: Options) -> float:
+    return _seconds(opts, "pillarclass_slow", _DEFAULT_SLOW)
+
+
+def environment_of(opts: Options) -> str:
+    """What `__env__` stands for, as in git_pillar. The minion chooses it, so the engine checks it before any use."""
+    return str(opts.get("pillarenv") or opts.get("saltenv") or "base")
+
+
+def is_seconds(value: object) -> bool:
+    return not isinstance(value, bool) and isinstance(value, (int, float)) and 0 < value < math.inf
+
+
+def _seconds(opts: Options, name: str, default: float) -> float:
+    seconds = opts.get(name, default)
+    if not is_seconds(seconds):
+        raise PillarclassError(f"{name} must be a number of seconds above 0")
+    return cast("float", seconds)

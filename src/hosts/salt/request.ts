@@ -1,0 +1,90 @@
+// A request as python/pillarclass_salt sends it. That side has already checked the stanza, and names its faults.
+import type { ValueMap } from "../../values/value.js";
+import { isRecord, type Message, parseMessage, unpackMap, WireError } from "./wire.js";
+
+const WANTS = ["pillar", "top", "nodes", "sources", "update"] as const;
+const DEFAULT_TIMEOUT = 30;
+
+/** Where files come from. `__env__` may stand in a folder's `root`, or for the `branch`. */
+export interface Source {
+  /** A folder on the disk, or in the repository. */
+  readonly root: string;
+  readonly git: string | undefined;
+  /** Undefined for the remote's default branch. */
+  readonly branch: string | undefined;
+  readonly updateInterval: number | undefined;
+}
+
+export interface Stanza {
+  /** The same for stanzas that say the same. */
+  readonly key: string;
+  readonly source: Source;
+  /** For reclass's `yaml_git` and `mixed` storage, which take the place of `source`. */
+  readonly storage: { readonly nodes: Source; readonly classes: Source } | undefined;
+  readonly environments: readonly string[] | undefined;
+  readonly fallback: string | undefined;
+  /** Whether the nodes that a query reads see Salt's own pillar. */
+  readonly pillarForQueries: boolean;
+  readonly gpgKeydir: string | undefined;
+  readonly sopsAgeKeyFile: string | undefined;
+  /** The other options of a `reclass` stanza. */
+  readonly reclass: ValueMap | undefined;
+}
+
+export interface HostRequest {
+  readonly want: (typeof WANTS)[number];
+  readonly id: string;
+  /** As the minion asked for it, and so not to be trusted. */
+  readonly environment: string;
+  readonly stanza: Stanza;
+  readonly cachedir: string | undefined;
+  /** Seconds until the host ends this process. */
+  readonly timeout: number;
+  /** Seconds past which the reply is to say where the time went. */
+  readonly slow: number | undefined;
+}
+
+function text(json: unknown): string | undefined {
+  return typeof json === "string" ? json : undefined;
+}
+
+function seconds(json: unknown): number | undefined {
+  return typeof json === "number" ? json : undefined;
+}
+
+function sourceOf(json: unknown): Source {
+  if (!isRecord(json) || typeof json.root !== "string") throw new WireError("a request lacks its tree");
+  const { root, git, branch, updateInterval } = json;
+  return { root, git: text(git), branch: text(branch), updateInterval: seconds(updateInterval) };
+}
+
+function stanzaOf(tree: Message): Stanza {
+  return {
+    key: JSON.stringify(tree),
+    source: sourceOf(tree),
+    storage: tree.nodes === undefined ? undefined : { nodes: sourceOf(tree.nodes), classes: sourceOf(tree.classes) },
+    environments: Array.isArray(tree.environments) ? tree.environments.map(String) : undefined,
+    fallback: text(tree.fallback),
+    pillarForQueries: tree.pillarForQueries !== false,
+    gpgKeydir: text(tree.gpgKeydir),
+    sopsAgeKeyFile: text(tree.sopsAgeKeyFile),
+    reclass: tree.reclass === undefined ? undefined : unpackMap(tree.reclass),
+  };
+}
+
+export function parseRequest(line: string): HostRequest {
+  const { want: wanted, id, tree, environment, cachedir, timeout, slow } = parseMessage(line);
+  const want = WANTS.find((known) => known === wanted);
+  if (want === undefined || typeof id !== "string" || !isRecord(tree)) {
+    throw new WireError("a request lacks what it wants, its id or its tree");
+  }
+  return {
+    want,
+    id,
+    environment: text(environment) ?? "base",
+    stanza: stanzaOf(tree),
+    cachedir: text(cachedir),
+    timeout: seconds(timeout) ?? DEFAULT_TIMEOUT,
+    slow: seconds(slow),
+  };
+}

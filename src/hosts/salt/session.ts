@@ -1,0 +1,84 @@
+import { Caches } from "../../cache/caches.js";
+import { Profile } from "../../diagnostics/profile.js";
+import { summarize } from "../../diagnostics/render.js";
+import type { ResolvedNode } from "../../engine/node.js";
+import type { Request, RequestOptions } from "../../engine/request.js";
+import { Keyring } from "../../secrets/keyring.js";
+import type { Value } from "../../values/value.js";
+import { Engines } from "./engines.js";
+import { type Ask, hostInputs } from "./host-inputs.js";
+import { PeerInputs } from "./peer-inputs.js";
+import { profileLine } from "./profile-line.js";
+import type { HostRequest } from "./request.js";
+import { checkSendable } from "./sendable.js";
+import { Sources } from "./sources.js";
+import { WireWriter } from "./wire.js";
+
+/** The share of a request's time for one run of gpg or sops, or for a deploy: what hangs is then named by its error. */
+const SHARE_FOR_WAITING = 1 / 3;
+
+/** What a reply says beside its result or its error. */
+export interface Remarks {
+  readonly warnings: string[];
+  profile?: string;
+}
+
+/** All that lasts from one request to the next. */
+export class Session {
+  private readonly caches = new Caches();
+  private readonly sources = new Sources(this.caches);
+  private readonly writer = new WireWriter();
+  private readonly engines: Engines;
+
+  constructor(private readonly ask: Ask) {
+    this.engines = new Engines(this.caches, this.sources, () => new PeerInputs(ask, this.writer, this.caches));
+  }
+
+  /** The result as JSON. */
+  answer(request: HostRequest, remarks: Remarks): string {
+    const start = performance.now();
+    const profile = new Profile();
+    try {
+      const result = this.result(request, profile, remarks.warnings);
+      const json = this.writer.write(result);
+      checkSendable(result, json);
+      return json;
+    } finally {
+      // The host's clock also counts our start and its own work, so it may find slow what we would not.
+      const isSlow = request.slow !== undefined && (performance.now() - start) / 1000 > request.slow / 10;
+      if (isSlow) remarks.profile = profileLine(profile, this.caches);
+    }
+  }
+
+  close(): void {
+    this.sources.close();
+  }
+
+  private result(request: HostRequest, profile: Profile, warnings: string[]): Value {
+    const { want, id, stanza, timeout } = request;
+    if (want === "update") return this.sources.update(request);
+    if (want === "sources") return this.sources.describe(request);
+    const { engine, peers } = this.engines.engineFor(request, warnings);
+    if (want === "nodes") return engine.whenQuiet({}, (one) => one.nodeIds());
+    const { gpgKeydir, sopsAgeKeyFile } = stanza;
+    const patience = timeout * SHARE_FOR_WAITING;
+    const options: RequestOptions = {
+      profile,
+      showsRevision: true,
+      keys: new Keyring({ gpgKeydir, sopsAgeKeyFile, timeout: patience }, this.caches),
+      inputsOf: (peer) => peers.inputsOf(peer, stanza.pillarForQueries),
+      // A getter, so that a request with no query does not pay for it.
+      get inputsVersion(): string {
+        return peers.version();
+      },
+    };
+    peers.begin(id);
+    const inputs = hostInputs(this.ask, this.writer);
+    // reclass fails a minion that it does not know, where SaltClass gives it empty metadata.
+    const resolve = (one: Request): ResolvedNode =>
+      stanza.reclass === undefined ? one.resolveForHost(id, inputs) : one.resolve(id, inputs);
+    const node = engine.whenQuiet(options, resolve, patience * 1000);
+    warnings.push(...node.warnings.map(summarize));
+    return want === "pillar" ? node.extPillar() : node.top();
+  }
+}

@@ -1,0 +1,67 @@
+import type { ResolvedNode } from "../../../engine/node.js";
+import { keyText } from "../../../values/json.js";
+import { pythonStr } from "../../../values/python.js";
+import { isList, isMap, isScalar, type Key, type Value, type ValueMap } from "../../../values/value.js";
+import type { Outcome, Reference } from "./compare.js";
+
+const METADATA_KEYS = ["__saltclass__", "__reclass__"];
+
+/** What Salt 3008 prints in the place of a value. */
+const MASK = "**********";
+
+/** JSON has only strings for keys. */
+function withTextKeys(value: Value): Value {
+  if (isList(value)) return value.map(withTextKeys);
+  return isMap(value) ? new Map(Array.from(value, ([key, item]) => [keyText(key), withTextKeys(item)])) : value;
+}
+
+/** Which commit a pillar came from is no part of what it says. */
+function comparable(pillar: ValueMap): Map<Key, Value> {
+  const copy = new Map(withTextKeys(pillar) as ValueMap);
+  for (const key of METADATA_KEYS) {
+    const metadata = copy.get(key);
+    if (isMap(metadata)) copy.set(key, new Map([...metadata].filter(([name]) => name !== "revision")));
+  }
+  return copy;
+}
+
+function scalarsOf(value: Value): Value[] {
+  return isScalar(value) ? [value] : [...value.values()].flatMap(scalarsOf);
+}
+
+function outcomeOf(entry: Value | undefined): Outcome {
+  if (entry === undefined) return { error: "the dump has no such minion" };
+  if (!isMap(entry)) return { error: pythonStr(entry) };
+  const errors = entry.get("_errors");
+  if (errors !== undefined) return { error: scalarsOf(errors).map(pythonStr).join("; ") };
+  const strings = scalarsOf(entry).filter((scalar) => typeof scalar === "string" && scalar !== "");
+  if (strings.length > 0 && strings.every((text) => text === MASK)) {
+    return { error: "its values are masked: make the dump with `pillar.items unmask=True`" };
+  }
+  return { pillar: comparable(entry) };
+}
+
+/** The output of `salt '*' pillar.items --static --out=json`. */
+export class Dump implements Reference {
+  readonly saltVersion: undefined = undefined;
+  private readonly pillars: ReadonlyMap<string, Value>;
+
+  /** `minionGets` is a node's whole pillar, with Salt's own where that is known. */
+  constructor(
+    dump: ValueMap,
+    private readonly minionGets: (node: ResolvedNode) => ValueMap,
+  ) {
+    this.pillars = new Map(Array.from(dump, ([id, pillar]) => [keyText(id), pillar]));
+  }
+
+  async next(id: string): Promise<Outcome> {
+    return outcomeOf(this.pillars.get(id));
+  }
+
+  /** A pillar from another source has none of our metadata, and that is no difference to act on. */
+  ours(node: ResolvedNode, theirs: ValueMap): ValueMap {
+    const pillar = comparable(this.minionGets(node));
+    for (const key of METADATA_KEYS) if (!theirs.has(key)) pillar.delete(key);
+    return pillar;
+  }
+}

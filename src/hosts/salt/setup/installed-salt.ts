@@ -1,0 +1,47 @@
+import { fault } from "../../../diagnostics/tree-error.js";
+import type { Request } from "../../../engine/request.js";
+import { EMPTY_MAP, type Value, type ValueMap } from "../../../values/value.js";
+import { unpackMap, WireWriter } from "../wire.js";
+import type { Outcome, Reference } from "./compare.js";
+import { runTool } from "./salt-python.js";
+
+export interface SaltRun {
+  readonly python: string | undefined;
+  readonly gpgKeydir: string | undefined;
+}
+
+function mapOf(fields: Readonly<Record<string, Value>>): ValueMap {
+  return new Map(Object.entries(fields));
+}
+
+/** Which of python/tools resolves this tree as Salt does, and what it needs to know of the tree. */
+function toolFor(request: Request, _run: SaltRun): { tool: string; tree: Record<string, Value> } {
+  const { dialect, classesDirs, nodesDir } = request.settings;
+  const { files } = request.tree.cache;
+  if (files.revision !== undefined) throw fault("invalid-config", "Salt cannot read a revision: check it out", []);
+  if (dialect !== "saltclass" || classesDirs.join() !== "classes" || nodesDir !== "nodes") {
+    const help = "--against compares with a dump of the pillars, from whichever source";
+    throw fault("invalid-config", "SaltClass reads only the saltclass dialect, from classes/ and nodes/", [], help);
+  }
+  return { tool: "compare", tree: { root: files.root } };
+}
+
+/** The installed Salt's own SaltClass, or its own pillar compiler. Throws a `TreeError` if Salt cannot be run. */
+export async function installedSalt(request: Request, ids: readonly string[], run: SaltRun): Promise<Reference> {
+  const { tool, tree } = toolFor(request, run);
+  const nodes = ids.map((id) => {
+    const { grains, pillar } = request.inputsOf(id);
+    return mapOf({ id, grains: grains?.all() ?? EMPTY_MAP, pillar: pillar?.all() ?? EMPTY_MAP });
+  });
+  const messages = runTool(run.python, tool, `${new WireWriter().write(mapOf({ ...tree, nodes }))}\n`);
+  const heading = await messages.next();
+  return {
+    saltVersion: String(heading.value?.salt),
+    ours: (node) => node.extPillar(),
+    async next(): Promise<Outcome> {
+      const { value: message } = await messages.next();
+      if (message?.value !== undefined) return { pillar: unpackMap(message.value) };
+      return { error: String(message?.error ?? "Salt ended before this node") };
+    },
+  };
+}
