@@ -1,7 +1,6 @@
 import { Builtins } from "../../jinja/python/builtins.js";
 import { currentMeter, Fault, spend, unsupported } from "../../jinja/python/fuel.js";
 import { type Named, PythonObject, type PyValue } from "../../jinja/python/objects.js";
-import { str } from "../../jinja/python/text.js";
 import { copyData } from "../../jinja/runtime/copy-on-write.js";
 import type { Value, ValueList, ValueMap } from "../../values/value.js";
 import { answerTemplate, isFunctionName } from "./answers.js";
@@ -15,9 +14,8 @@ import { MERGING } from "./functions/merging.js";
 import { NeedsSalt, type Scope } from "./functions/scope.js";
 
 /** The render that calls. */
-interface Host extends Pick<Scope, "section"> {
+interface Host extends Pick<Scope, "section" | "minionId"> {
   readonly salt: SaltCaller | undefined;
-  global(name: string): PyValue | undefined;
 }
 
 const BUILT_IN = new Builtins([CONFIG, ENCODING, LOOKUPS, MATCH, MERGING]);
@@ -95,7 +93,7 @@ export class SaltFunctions extends PythonObject {
     const { host } = this;
     return {
       section: (name) => host.section(name),
-      minionId: () => str(host.global("minion_id") ?? ""),
+      minionId: () => host.minionId(),
       ask: (name, args, named) => {
         const answer = host.salt && callOut(host.salt, name, args, named);
         // A built-in function can do without, so it is not subject to salt_functions.

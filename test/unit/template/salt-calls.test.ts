@@ -4,7 +4,9 @@ import { diagnosticsOf } from "../../../src/diagnostics/tree-error.js";
 import { AnswerRecorder } from "../../../src/template/salt/answer-recorder.js";
 import { Answers } from "../../../src/template/salt/answers.js";
 import { restrictCaller } from "../../../src/template/salt/caller.js";
+import { lookupOf } from "../../../src/values/lookup.js";
 import { fromPlain, toPlain } from "../../../src/values/plain.js";
+import { Opaque } from "../../../src/values/value.js";
 import { toYaml } from "../../../src/yaml/write.js";
 import { contextOf, faultOf, filesOf, render, templateOf } from "../../jinja/support.js";
 
@@ -94,6 +96,64 @@ describe("built-in functions", () => {
 
   test("invalid JSON is a fault of the template", () => {
     expect(faultOf("{{ '{a: 1}' | load_json }}").code).toBe("template");
+  });
+});
+
+describe("secrets and unknown values in the pillar", () => {
+  const app = new Map([
+    ["password", new Opaque("secret", "hunter2")],
+    ["peer", new Opaque("unknown")],
+  ]);
+  const pillar = lookupOf(new Map().set("app", app).set("db", new Map([...app].slice(0, 1))));
+
+  test.each([
+    ["salt['config.get']('app:password')", "secret"],
+    ["salt['pillar.item']('app:password')", "secret"],
+    ["salt['defaults.merge']({}, pillar.db).password", "secret"],
+    ["salt['defaults.deepcopy'](pillar.db).password", "secret"],
+    ["salt['slsutil.serialize']('json', pillar.db)", "secret"],
+    ["salt['hashutil.base64_b64encode'](pillar.db.password)", "secret"],
+    ["pillar.db | json_query('password')", "secret"],
+    ["pillar.db | json_query('to_string(@)')", "secret"],
+    ["pillar.db | to_entries", "secret"],
+    ["{} | set_dict_key_value('a:b', pillar.db.password)", "secret"],
+    ["{'r': pillar.db} | xml", "secret"],
+    ["salt['config.get']('app:peer')", "unknown"],
+    ["salt['match.pillar']('app:peer:a')", "unknown"],
+    ["pillar.app | json_query('peer')", "unknown"],
+    ["salt['mine.get']('a', 'b') | ipaddr", "unknown"],
+  ])("%s is %s", (expression, opacity) => {
+    const context = { ...contextOf(), pillar, toleratesUnknown: true };
+    const rendering = templateOf(`{{ ${expression} }}`).render(context, filesOf());
+    expect(rendering.opacityAt(0, rendering.text.length)).toBe(opacity);
+  });
+
+  test.each([
+    "d | set_dict_key_value('a', pillar.db.password)",
+    "d | update_dict_key_value('a', pillar.db)",
+    "d | append_dict_key_value('a', pillar.db.password)",
+    "d | method_call('update', {'a': pillar.db.password})",
+    "salt['defaults.merge'](d, {'a': pillar.db.password})",
+    "salt['my.fill'](d, pillar.db.password)",
+  ])("after %s, d holds a secret", (change) => {
+    const salt = (_name, args, kwargs, changed) => {
+      changed([new Map([["a", args[1]]]), args[1]], kwargs);
+      return null;
+    };
+    const context = { ...contextOf({ salt }), pillar };
+    const rendering = templateOf(`{% set d = {} %}{% do ${change} %}{{ d.a }}`).render(context, filesOf());
+    expect(rendering.text).toContain("hunter2");
+    expect(rendering.opacityAt(0, rendering.text.length)).toBe("secret");
+  });
+
+  test.each([
+    "salt['defaults.merge'](d, salt['mine.get']('a', 'b'))",
+    "salt['slsutil.update'](d, {'a': salt['mine.get']('a', 'b')})",
+    "d | set_dict_key_value('a', salt['mine.get']('a', 'b'))",
+  ])("after %s, d.a is unknown", (change) => {
+    const context = { ...contextOf(), toleratesUnknown: true };
+    const rendering = templateOf(`{% set d = {'a': 1} %}{% do ${change} %}{{ d.a }}`).render(context, filesOf());
+    expect(rendering.opacityAt(0, rendering.text.length)).toBe("unknown");
   });
 });
 
