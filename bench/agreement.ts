@@ -1,32 +1,44 @@
-import { deepStrictEqual } from "node:assert";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { DIALECT_NAMES } from "../src/dialects/dialects.js";
-import { inventoryOf, python, time } from "./processes.js";
-import type { Workspace } from "./workspace.js";
+import { isDeepStrictEqual } from "node:util";
 
-type Values = Record<string, unknown>;
+/** Each node's values, as JSON gives them. */
+export type Inventory = Readonly<Record<string, unknown>>;
 
-/** The two disagree on `_reclass_` for an id with dots, and each has metadata of its own. */
-function withoutMetadata({ __saltclass__, __reclass__, _reclass_, ...values }: Values): Values {
-  return values;
+/** Each tool has metadata of its own, and the two reclasses disagree on `_reclass_` for an id with dots. */
+const METADATA = ["__saltclass__", "__reclass__", "_reclass_"];
+
+function isDictionary(value: unknown): value is Inventory {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** Throws unless we give reclass-rs's values in both syntaxes, for these nodes or all. Gives reclass-rs's time. */
-export async function checkAgainstReclassRs(workspace: Workspace, sample: readonly string[] = []): Promise<number> {
-  const output = join(workspace.folder, "inventory.json");
-  const cwd = await workspace.tree("reclass");
-  const elapsed = time({ command: [...python("reclass", "reclass_rs_json.py"), ...sample], cwd, output });
-  const theirs: Record<string, { parameters: Values }> = JSON.parse(readFileSync(output, "utf8"));
-  const ids = sample.length > 0 ? sample : workspace.fleet.nodes.map(({ name }) => name);
-  for (const dialect of DIALECT_NAMES) {
-    time({ ...inventoryOf(await workspace.tree(dialect)), output });
-    const ours: Record<string, Values> = JSON.parse(readFileSync(output, "utf8"));
-    for (const id of ids) {
-      const [mine, peers] = [ours[id], theirs[id]?.parameters];
-      if (mine === undefined || peers === undefined) throw new Error(`${id} is missing from an inventory`);
-      deepStrictEqual({ dialect, id, ...withoutMetadata(mine) }, { dialect, id, ...withoutMetadata(peers) });
-    }
+function withoutRepeats(list: readonly unknown[]): unknown[] {
+  return [...new Map(list.map((entry) => [JSON.stringify(entry), entry])).values()];
+}
+
+function differenceAt(path: readonly string[], ours: unknown, theirs: unknown, isSaltClass: boolean): string[] {
+  if (isDeepStrictEqual(ours, theirs)) return [];
+  if (isSaltClass && typeof theirs === "string" && theirs.includes("${")) return [];
+  if (Array.isArray(ours) && Array.isArray(theirs)) {
+    const [mine, peers] = isSaltClass ? [withoutRepeats(ours), withoutRepeats(theirs)] : [ours, theirs];
+    return differenceAt(path, { ...mine }, { ...peers }, isSaltClass);
   }
-  return elapsed;
+  if (!isDictionary(ours) || !isDictionary(theirs)) return [path.join(":")];
+  const keys = Object.keys({ ...ours, ...theirs }).filter((key) => path.length > 1 || !METADATA.includes(key));
+  return keys.flatMap((key) => differenceAt([...path, key], ours[key], theirs[key], isSaltClass));
+}
+
+/**
+ * The first place, among these nodes, where a peer's values are not ours. Two known faults of SaltClass are let pass:
+ * it repeats the entries of some lists, and it leaves some references unexpanded.
+ */
+export function firstDifference(
+  ids: readonly string[],
+  ours: Inventory,
+  theirs: Inventory,
+  peer: string,
+): string | undefined {
+  for (const id of ids) {
+    const [place] = id in ours ? differenceAt([id], ours[id], theirs[id], peer === "SaltClass") : [id];
+    if (place !== undefined) return `\`${place}\``;
+  }
+  return undefined;
 }

@@ -1,50 +1,77 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { closeSync, openSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
 import { PROJECT, PYTHON_ENV, venv } from "../test/support/python.js";
 
-// NODE_EXTRA_CA_CERTS alone doubles the time that Node takes to start.
+// With NODE_EXTRA_CA_CERTS, Node reads every certificate before it runs any code, which more than doubles its start.
 const { NODE_EXTRA_CA_CERTS: _certificates, PILLARCLASS_ROOT: _root, ...env } = PYTHON_ENV;
+
+const LONGEST_OUTPUT = 1 << 30;
 
 export interface Job {
   readonly command: readonly [program: string, ...args: string[]];
   readonly cwd: string;
-  /** A file for the standard output. */
-  readonly output?: string;
+  /** The exit status that it must end with. */
   readonly status?: number;
 }
 
-export function pillarclass(cwd: string, ...args: string[]): Job {
-  return { command: [process.execPath, join(PROJECT, "dist", "cli.js"), ...args], cwd };
+export class JobFailed extends Error {}
+
+export function pillarclass(root: string, ...args: string[]): Job {
+  return { command: [process.execPath, join(PROJECT, "dist", "cli.js"), ...args, "--root", root], cwd: root };
 }
 
-export function inventoryOf(root: string): Job {
-  return pillarclass(root, "inventory", "--output", "json");
+/** A script of python/, under Salt's Python. */
+export function saltScript(name: string, job: object): Job {
+  return { command: [join(venv("salt"), "python"), "-m", `bench.python.${name}`, JSON.stringify(job)], cwd: PROJECT };
 }
 
-export function python(environment: string, script: string): [string, string] {
-  return [join(venv(environment), "python"), join(PROJECT, "bench", "python", script)];
+function run({ command: [program, ...args], cwd, status = 0 }: Job, output: number | "pipe"): string {
+  const result = spawnSync(program, args, {
+    cwd,
+    env,
+    stdio: ["ignore", output, "pipe"],
+    encoding: "utf8",
+    maxBuffer: LONGEST_OUTPUT,
+  });
+  if (result.status === status) return result.stdout;
+  const cause = result.error?.message ?? (result.stderr || result.stdout || "").trim().slice(-600);
+  throw new JobFailed(`${[program, ...args.slice(0, 2)].join(" ")} failed: ${cause}`);
 }
 
-/** Milliseconds for the whole process. A run that fails has no time. */
-export function time({ command: [program, ...args], cwd, output = devNull, status = 0 }: Job): number {
+export function outputOf(job: Job): string {
+  return run(job, "pipe").trim();
+}
+
+/** Milliseconds for the whole process, with its output going to a file. A run that fails has no time. */
+export function time(job: Job, output: string = devNull): number {
   const file = openSync(output, "w");
-  const start = performance.now();
-  const result = spawnSync(program, args, { cwd, env, stdio: ["ignore", file, "pipe"], encoding: "utf8" });
-  const elapsed = performance.now() - start;
-  closeSync(file);
-  if (result.status !== status)
-    throw new Error(`${program} ${args.join(" ")} failed: ${result.error ?? result.stderr}`);
-  return elapsed;
+  try {
+    const start = performance.now();
+    run(job, file);
+    return performance.now() - start;
+  } finally {
+    closeSync(file);
+  }
 }
 
-export function outputOf(program: string, ...args: string[]): string {
-  return execFileSync(program, args, { env, encoding: "utf8" }).trim();
+export function git(root: string, ...args: string[]): string {
+  const settings = [
+    ...["user.name=bench", "user.email=bench@example.invalid"],
+    ...["commit.gpgsign=false", "core.hooksPath=/dev/null", "gc.auto=0", "init.defaultBranch=main"],
+  ];
+  return outputOf({ command: ["git", ...settings.flatMap((setting) => ["-c", setting]), ...args], cwd: root });
 }
 
-export function median(values: readonly number[]): number {
-  const sorted = values.toSorted((a, b) => a - b);
+export function commitAll(root: string): void {
+  git(root, "init");
+  git(root, "add", "--all");
+  git(root, "commit", "--message=Change the tree");
+}
+
+function median(values: readonly number[]): number {
+  const sorted = [...values].sort((one, other) => one - other);
   const middle = (sorted.length - 1) / 2;
   return ((sorted[Math.floor(middle)] ?? Number.NaN) + (sorted[Math.ceil(middle)] ?? Number.NaN)) / 2;
 }
@@ -52,6 +79,8 @@ export function median(values: readonly number[]): number {
 /** Each job's median time. They take turns, so that a busy moment slows them all. */
 export function race<Name extends string>(rounds: number, jobs: Readonly<Record<Name, Job>>): Record<Name, number> {
   const runs = Object.entries<Job>(jobs).map(([name, job]) => ({ name, job, times: [] as number[] }));
-  for (let round = 0; round < rounds; round++) for (const { job, times } of runs) times.push(time(job));
+  for (let round = 0; round < rounds; round++) {
+    for (const { job, times } of runs) times.push(time(job));
+  }
   return Object.fromEntries(runs.map(({ name, times }) => [name, median(times)])) as Record<Name, number>;
 }

@@ -1,17 +1,18 @@
-import type { MapSkeleton } from "./fleet/write.js";
-
 /** One line of the table. */
 export interface Result {
-  readonly measure: string;
-  readonly form: MapSkeleton;
+  readonly work: string;
+  readonly tree: string;
   readonly ours: string;
-  readonly against: string;
-  readonly outcome: string;
-  readonly target: string;
-  readonly met: boolean;
+  readonly against?: string;
+  readonly outcome?: string;
   /** Only against a peer. These are what the chart shows. */
-  readonly speedup?: { readonly peer: string; readonly times: number; readonly target: number };
+  readonly speedup?: { readonly peer: string; readonly times: number };
+  /** A wrong answer, or a disagreement with a peer. It makes the run fail. */
+  readonly isFault?: boolean;
 }
+
+/** What was timed, on which tree. */
+export type Subject = Pick<Result, "work" | "tree">;
 
 export type Timed = readonly [name: string, milliseconds: number];
 
@@ -23,45 +24,42 @@ export function count(value: number): string {
   return value.toLocaleString("en-US");
 }
 
-function duration(milliseconds: number): string {
+export function duration(milliseconds: number): string {
   return milliseconds < 1000 ? `${figure(milliseconds)} ms` : `${figure(milliseconds / 1000)} s`;
 }
 
-export function faster(
-  measure: string,
-  form: MapSkeleton,
-  ours: number,
-  [peer, theirs]: Timed,
-  target: number,
-): Result {
+export function megabytes(bytes: number): string {
+  return `${Math.round(bytes / 1e6)} MB`;
+}
+
+export function againstPeer(subject: Subject, ours: number, [peer, theirs]: Timed): Result {
   const times = theirs / ours;
   return {
-    measure,
-    form,
+    ...subject,
     ours: duration(ours),
     against: `${peer}: ${duration(theirs)}`,
     outcome: `${figure(times)} times as fast`,
-    target: `at least ${target}`,
-    met: times >= target,
-    speedup: { peer, times, target },
+    speedup: { peer, times },
   };
 }
 
-export function atMost(
-  measure: string,
-  form: MapSkeleton,
-  ours: number,
-  [base, theirs]: Timed,
-  target: number,
-): Result {
-  const times = ours / theirs;
+export function againstOurselves(subject: Subject, ours: number, [other, itsTime]: Timed): Result {
+  const outcome = `${figure(ours / itsTime)} times as long`;
+  return { ...subject, ours: duration(ours), against: `${other}: ${duration(itsTime)}`, outcome };
+}
+
+export function disagreement(subject: Subject, ours: number, peer: string, place: string): Result {
   return {
-    measure,
-    form,
+    ...subject,
     ours: duration(ours),
-    against: `${base}: ${duration(theirs)}`,
-    outcome: `${figure(times)} times as long`,
-    target: `at most ${target}`,
-    met: times > 0 && times <= target,
+    against: peer,
+    outcome: `**the answers differ** at ${place}`,
+    isFault: true,
   };
+}
+
+export const TABLE_HEAD = "| work | tree | pillarclass | against | result |\n|---|---|---|---|---|";
+
+export function tableRow({ work, tree, ours, against = "", outcome = "" }: Result): string {
+  return `| ${[work, tree, ours, against, outcome].join(" | ")} |`;
 }

@@ -1,34 +1,68 @@
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { makeFleet } from "./fleet/fleet.js";
-import type { Fleet } from "./fleet/model.js";
-import { type MapSkeleton, writeFleet } from "./fleet/write.js";
+import { makeFleet, REAL_SHAPE, type Shape } from "./fleet/fleet.js";
+import { type Form, GRAINS_FILE, writeFleet } from "./fleet/write.js";
+import { type Job, pillarclass } from "./processes.js";
 
 /** The engine reads a file again on every request until it is 2 seconds old. */
-const SETTLE_MS = 2500;
+const SETTLE_MS = 2200;
 
-/** A temporary folder of trees, each written on first use. */
+export interface Tree {
+  /** Names it in the table. */
+  readonly label: string;
+  readonly root: string;
+  readonly dialect: string;
+  /** A JSON file of each node's grains. */
+  readonly grains: string;
+  /** Whether a command needs those grains. */
+  readonly readsGrains: boolean;
+  /** Stands for Salt's cachedir. */
+  readonly scratch: string;
+}
+
+/** A variation on the generated fleet. */
+export interface Variant {
+  readonly label?: string;
+  readonly nodes?: number;
+  readonly shape?: Shape;
+  /** Changes the tree once it is written. */
+  readonly prepare?: (root: string) => void;
+}
+
+export function command(tree: Tree, ...args: string[]): Job {
+  return pillarclass(tree.root, ...args, ...(tree.readsGrains ? ["--grains-by-node", tree.grains] : []));
+}
+
+/** A temporary folder of generated trees, each written on first use. */
 export class Workspace {
   readonly folder: string = mkdtempSync(join(tmpdir(), "pillarclass-bench-"));
-  readonly fleet: Fleet;
 
-  constructor(readonly nodes: number) {
-    this.fleet = makeFleet(nodes);
-  }
+  /** `nodes` is the size of the fleet. The other sizes, such as counts of requests, are multiples of it. */
+  constructor(readonly nodes: number) {}
 
-  tree(form: MapSkeleton, nodes: number = this.nodes): Promise<string> {
-    return this.written(`${form}-${nodes}`, (root) => writeFleet(root, makeFleet(nodes), form));
-  }
-
-  async written(name: string, write: (root: string) => void): Promise<string> {
-    const root = join(this.folder, name);
+  async tree(form: Form, variant: Variant = {}): Promise<Tree> {
+    const { label = form, nodes = this.nodes, shape = REAL_SHAPE, prepare } = variant;
+    const root = join(this.folder, `${label}-${nodes}`.replace(/\W+/g, "-"));
     if (!existsSync(root)) {
-      write(root);
-      await setTimeout(SETTLE_MS);
+      writeFleet(root, makeFleet(nodes, shape), form);
+      prepare?.(root);
+      await this.settle();
     }
-    return root;
+    const readsGrains = form === "templated" || form === "pillar";
+    const dialect = form === "templated" ? "saltclass" : form;
+    return { label, root, dialect, grains: join(root, GRAINS_FILE), readsGrains, scratch: this.subfolder("cache") };
+  }
+
+  subfolder(name: string): string {
+    const folder = join(this.folder, name);
+    mkdirSync(folder, { recursive: true });
+    return folder;
+  }
+
+  settle(): Promise<void> {
+    return setTimeout(SETTLE_MS);
   }
 
   remove(): void {

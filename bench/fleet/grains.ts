@@ -1,11 +1,12 @@
 import type { DataMap, Entity } from "./model.js";
 
 /** The grains in which machines differ. The benchmark lays them over the hundred or so that all have. */
-export function grainsOf({ name, pillars }: Entity, index: number): DataMap {
+export function grainsOf({ name, classes, pillars }: Entity, index: number): DataMap {
   const { node_hostname = "", single_address = "", tenant_address = "" } = (pillars._param ?? {}) as DataMap;
   const debian = index % 4 !== 0;
   return {
     id: name,
+    groups: [...classes],
     fqdn: name,
     host: node_hostname,
     ipv4: [single_address, tenant_address, "127.0.0.1"],

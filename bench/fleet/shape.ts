@@ -29,7 +29,7 @@ export function describeShape({ classes, nodes }: Fleet, root: string): string {
   const byName = new Map(classes.map((entity) => [entity.name, entity]));
   const templated = new Set(classes.filter((entity, index) => templateFor(entity, index) !== ""));
   const reached = new Set<Entity>();
-  const sums = { classes: 0, templates: 0, bytes: 0, references: 0, nodeBound: 0 };
+  const sums = { classes: 0, templates: 0, bytes: 0, parameters: 0, references: 0, nodeBound: 0 };
   for (const node of nodes) {
     const resolved = request.resolve(node.name);
     const layers = resolved.classes.flatMap((name) => byName.get(name) ?? []);
@@ -40,6 +40,7 @@ export function describeShape({ classes, nodes }: Fleet, root: string): string {
     sums.classes += layers.length;
     sums.templates += layers.filter((layer) => templated.has(layer)).length;
     sums.bytes += toJson(resolved.extPillar()).length;
+    sums.parameters += [...texts.keys()].filter((path) => path.startsWith("_param:")).length;
     sums.references += targets.length;
     sums.nodeBound += targets.filter(reachesNode).length;
   }
@@ -47,7 +48,7 @@ export function describeShape({ classes, nodes }: Fleet, root: string): string {
   const mean = (sum: number): string => (sum / nodes.length).toFixed(1);
   return [
     `${classes.length} classes of ${(lines / classes.length).toFixed(1)} lines, ${reached.size} of them in use; ${nodes.length} nodes.`,
-    `A node has ${mean(sums.classes)} classes, ${mean(sums.bytes / 1000)} KB of compact JSON and ${mean(sums.references)} references,`,
+    `A node has ${mean(sums.classes)} classes, ${mean(sums.bytes / 1000)} KB of compact JSON, ${mean(sums.parameters)} parameters and ${mean(sums.references)} references,`,
     `of which ${((100 * sums.nodeBound) / sums.references).toFixed(1)}% reach a value that the node sets.`,
     `In the templated form ${templated.size} classes read grains, ${mean(sums.templates)} for a node.`,
   ].join("\n");

@@ -1,11 +1,9 @@
-import { DIALECT_NAMES } from "../../src/dialects/dialects.js";
 import type { DataMap, Entity, Fleet } from "../fleet/model.js";
 import { writeFleet } from "../fleet/write.js";
-import { inventoryOf, type Job, race } from "../processes.js";
-import { atMost, count, type Result } from "../result.js";
-import type { Workspace } from "../workspace.js";
+import { type Job, pillarclass, race } from "../processes.js";
+import { againstOurselves, count, type Result } from "../result.js";
+import { command, type Workspace } from "../workspace.js";
 
-const LIMIT = 11;
 const SIZE = 3000;
 
 function oneNode(inherited: DataMap, own: DataMap): Fleet {
@@ -35,31 +33,25 @@ function manyReferences(size: number): Fleet {
   );
 }
 
+/** Ten times the input should take no more than ten times as long. */
 export async function* scaling(workspace: Workspace): AsyncGenerator<Result> {
-  for (const form of DIALECT_NAMES) {
-    const { nodes } = workspace;
-    const fleets = race(1, {
-      small: inventoryOf(await workspace.tree(form)),
-      large: inventoryOf(await workspace.tree(form, nodes * 10)),
-    });
-    yield atMost(
-      `\`inventory\` of ${count(nodes * 10)} nodes`,
-      form,
-      fleets.large,
-      [count(nodes), fleets.small],
-      LIMIT,
-    );
+  const { nodes } = workspace;
+  const fleets = race(1, {
+    small: command(await workspace.tree("saltclass"), "inventory", "--output", "json"),
+    large: command(await workspace.tree("saltclass", { nodes: nodes * 10 }), "inventory", "--output", "json"),
+  });
+  const subject = { work: `\`inventory\` of ${count(nodes * 10)} nodes`, tree: "saltclass" };
+  yield againstOurselves(subject, fleets.large, [`of ${count(nodes)}`, fleets.small]);
 
-    for (const [what, make] of Object.entries({ "list entries": longList, references: manyReferences })) {
-      const job = (size: number): Job => {
-        const root = `${workspace.folder}/${form}-${make.name}-${size}`;
-        writeFleet(root, make(size), form);
-        return inventoryOf(root);
-      };
-      // The start is taken off, or it would hide a cost that grows faster than the input.
-      const { start, small, large } = race(3, { start: job(0), small: job(SIZE), large: job(SIZE * 10) });
-      const measure = `${count(SIZE * 10)} ${what} in a node, less the start`;
-      yield atMost(measure, form, large - start, [count(SIZE), small - start], LIMIT);
-    }
+  for (const [what, make] of Object.entries({ "list entries": longList, references: manyReferences })) {
+    const job = (size: number): Job => {
+      const root = workspace.subfolder(`${make.name}-${size}`);
+      writeFleet(root, make(size), "saltclass");
+      return pillarclass(root, "inventory", "--output", "json");
+    };
+    // The start is taken off, or it would hide a cost that grows faster than the input.
+    const { start, small, large } = race(3, { start: job(0), small: job(SIZE), large: job(SIZE * 10) });
+    const work = `${count(SIZE * 10)} ${what}, less the start`;
+    yield againstOurselves({ work, tree: "one node" }, large - start, [count(SIZE), small - start]);
   }
 }

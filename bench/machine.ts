@@ -1,13 +1,16 @@
 import { availableParallelism, cpus, machine, totalmem, type } from "node:os";
 import { join } from "node:path";
 import manifest from "../package.json" with { type: "json" };
-import { venv } from "../test/support/python.js";
+import { PROJECT, venv } from "../test/support/python.js";
 import { outputOf } from "./processes.js";
-import type { Result } from "./result.js";
+
+function python(environment: string, ...args: string[]): string {
+  return outputOf({ command: [join(venv(environment), "python"), ...args], cwd: PROJECT });
+}
 
 function versionOf(environment: string, name: string): string {
   const script = "import importlib.metadata, sys; print(importlib.metadata.version(sys.argv[1]))";
-  return `${name} ${outputOf(join(venv(environment), "python"), "-c", script, name)}`;
+  return `${name} ${python(environment, "-c", script, name)}`;
 }
 
 export function hardware(): string {
@@ -20,15 +23,9 @@ export function versions(): string {
   return [
     `pillarclass ${manifest.version}`,
     `Node ${process.versions.node}`,
-    outputOf(join(venv("salt"), "python"), "--version"),
+    python("salt", "--version"),
     versionOf("salt", "salt"),
     versionOf("reclass", "kapicorp-reclass"),
     versionOf("reclass", "reclass-rs"),
   ].join(", ");
-}
-
-export const TABLE_HEAD = `| measure | fleet | pillarclass | against | result | target | |\n${"|---".repeat(7)}|`;
-
-export function tableRow({ measure, form, ours, against, outcome, target, met }: Result): string {
-  return `| ${[measure, form, ours, against, outcome, target, met ? "met" : "**missed**"].join(" | ")} |`;
 }

@@ -1,0 +1,46 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { reclass } from "../peers.js";
+import { commitAll, git, race, time } from "../processes.js";
+import { againstOurselves, count, type Result } from "../result.js";
+import { command, type Workspace } from "../workspace.js";
+import { ColdRace } from "./cold.js";
+
+/** One-line edits, each to the first parameter of a class. */
+const EDITS = {
+  "a class of every node": "classes/service/linux/init.yml",
+  "one site's class": "classes/cluster/site/ams1.yml",
+};
+
+export async function* inventory(workspace: Workspace): AsyncGenerator<Result> {
+  const tree = await workspace.tree("reclass");
+  yield* new ColdRace(tree).against(reclass(tree));
+}
+
+export async function* yaml(workspace: Workspace): AsyncGenerator<Result> {
+  const tree = await workspace.tree("saltclass");
+  const times = race(3, { json: command(tree, "inventory", "--output", "json"), yaml: command(tree, "inventory") });
+  const work = `\`inventory\` of ${count(workspace.nodes)} nodes as YAML`;
+  yield againstOurselves({ work, tree: tree.label }, times.yaml, ["as JSON", times.json]);
+}
+
+export async function* review(workspace: Workspace): AsyncGenerator<Result> {
+  const tree = await workspace.tree("saltclass", { label: "saltclass in a checkout", prepare: commitAll });
+  git(tree.root, "repack", "-ad");
+  const subject = (work: string): Pick<Result, "work" | "tree"> => ({ work, tree: "saltclass" });
+  const base = race(3, { inventory: command(tree, "inventory", "--output", "json"), check: command(tree, "check") });
+  const against = ["`inventory`", base.inventory] as const;
+  yield againstOurselves(subject(`\`check\` of ${count(workspace.nodes)} nodes`), base.check, against);
+
+  for (const [what, path] of Object.entries(EDITS)) {
+    const file = join(tree.root, path);
+    const saved = readFileSync(file, "utf8");
+    writeFileSync(file, saved.replace(/(_param:\n +\w+: ).*/, "$1edited"));
+    await workspace.settle();
+    // This fails unless the edit is seen.
+    const diff = { ...command(tree, "diff", "--exit-code"), status: 1 };
+    time(diff);
+    yield againstOurselves(subject(`\`diff\` after an edit to ${what}`), race(3, { diff }).diff, against);
+    writeFileSync(file, saved);
+  }
+}
