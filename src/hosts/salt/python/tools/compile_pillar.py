@@ -19,8 +19,8 @@ import logging
 import os
 import sys
 import tempfile
-from collections.abc import Callable, Collection, Mapping
-from typing import NoReturn, cast
+from collections.abc import Collection, Mapping
+from typing import NoReturn, Protocol, cast
 
 import salt.config
 import salt.loader
@@ -44,7 +44,11 @@ RENDERERS = ("jinja", "yaml", "json", "gpg")
 NETWORK_FILTERS = ("http_query", "dns_check", "connection_check")
 
 
-def refusal(name: str) -> Callable[..., NoReturn]:
+class Function(Protocol):
+    def __call__(self, *args: object, **kwargs: object) -> object: ...
+
+
+def refusal(name: str) -> Function:
     def refuse(*_args: object, **_kwargs: object) -> NoReturn:
         raise RuntimeError(f"{name} is not run in a comparison")
 
@@ -94,7 +98,7 @@ class Renderers:
         return self._loader[name] if name in RENDERERS else refusal(f"the renderer {name}")
 
 
-def made_once(make: Callable[..., object]) -> Callable[..., object]:
+def made_once(make: Function) -> Function:
     made: list[object] = []
 
     def get(*args: object, **kwargs: object) -> object:
