@@ -118,8 +118,8 @@ def master_options(scratch: str, options: Mapping[str, object]) -> dict[str, obj
 
 def compile_minion(opts: Mapping[str, object], task: Mapping[str, object], node: Mapping[str, object]) -> object:
     grains = {"id": node["id"], **cast("Mapping[str, object]", node["grains"])}
-    if node.get("pillar"):
-        opts = {**opts, "pillar": node["pillar"]}
+    # Salt writes into the options, and one minion's grains would show through the next one's.
+    opts = copy.deepcopy({**opts, "pillar": node["pillar"]} if node.get("pillar") else opts)
     compiler = salt.pillar.Pillar(opts, grains, node["id"], opts.get("saltenv") or "base")
     allowed = (*PURE_FUNCTIONS, *cast("list[str]", task.get("functions", [])))
     functions = Functions(compiler.functions, allowed, cast("Mapping[str, object]", task.get("answers", {})))

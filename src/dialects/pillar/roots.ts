@@ -1,0 +1,95 @@
+import { posix } from "node:path";
+import type { Cache } from "../../cache/caches.js";
+import { didYouMean } from "../../diagnostics/suggest.js";
+import { fault } from "../../diagnostics/tree-error.js";
+import type { FileCache } from "../../sources/file-cache.js";
+import type { Lookup } from "../../values/lookup.js";
+import type { ValueMap } from "../../values/value.js";
+import { Environment, type GlobMatches } from "./environment.js";
+import { ANY_ENVIRONMENT, type PillarSettings } from "./settings.js";
+
+/** The environments, as they are for one request's `pillarenv` and `saltenv`. */
+export interface Environments {
+  readonly pillarenv: string | undefined;
+  readonly saltenv: string;
+  /** `base` is always there and always first, with no folders if `pillar_roots` lacks it. */
+  readonly byName: ReadonlyMap<string, Environment>;
+  /** Those whose top files are read. */
+  readonly withTops: readonly Environment[];
+  /** The one whose SLS files go by their bare names in reports. The others' are `dev:a.b`. */
+  readonly main: string;
+}
+
+export function qualifiedName({ main }: Environments, environment: string, sls: string): string {
+  return environment === main ? sls : `${environment}:${sls}`;
+}
+
+/** The minion chooses an environment's name, and it may become part of a path. */
+const SAFE_NAME = /^(?!\.)[^/\\\0]+$/;
+
+function nameIn(opts: Lookup, key: string): string | undefined {
+  const name = opts.get(key);
+  return typeof name === "string" && name !== "" ? name : undefined;
+}
+
+/** A tree's `pillar_roots`. */
+export class Roots {
+  private readonly globs: Cache<string, GlobMatches>;
+  private readonly chosen: Cache<string, Environments>;
+
+  /** `requested` is the environment that a command or a stanza has named for the whole tree. */
+  constructor(
+    private readonly cache: FileCache,
+    private readonly settings: PillarSettings,
+    private readonly requested: string | undefined,
+  ) {
+    this.globs = cache.caches.create("SLS globs");
+    this.chosen = cache.caches.create("pillar environments");
+  }
+
+  /** `opts` are those of a minion's request, whose `pillarenv` beats the setting. Throws a `TreeError`. */
+  environments(opts?: Lookup): Environments {
+    const { settings, requested } = this;
+    // A tree that names no roots is `base`, whichever branch or folder it is.
+    const asks = settings.written.has("pillar_roots");
+    const asked = !asks ? undefined : opts === undefined ? requested : nameIn(opts, "pillarenv");
+    const pillarenv = asked ?? settings.pillarenv;
+    const saltenv = (asks ? ((opts && nameIn(opts, "saltenv")) ?? requested) : undefined) ?? "base";
+    const key = `${pillarenv ?? ""}\0${saltenv}`;
+    return this.chosen.get(key) ?? this.chosen.set(key, this.choose(pillarenv, saltenv), 1000 + 8 * key.length);
+  }
+
+  /** `pillar_roots` as Salt wants it. */
+  absolute({ byName }: Environments): ValueMap {
+    const { root } = this.cache.files;
+    const declared = [...byName.values()].filter(({ name, folders }) => folders.length > 0 || name !== "base");
+    return new Map(declared.map(({ name, folders }) => [name, folders.map((folder) => posix.resolve(root, folder))]));
+  }
+
+  private choose(pillarenv: string | undefined, saltenv: string): Environments {
+    const roots = new Map<string, readonly string[]>([["base", []], ...this.settings.roots]);
+    const template = roots.get(ANY_ENVIRONMENT);
+    roots.delete(ANY_ENVIRONMENT);
+    const wanted = pillarenv ?? saltenv;
+    const standsIn = template !== undefined && !this.settings.roots.has(wanted) && SAFE_NAME.test(wanted);
+    if (standsIn)
+      roots.set(
+        wanted,
+        template.map((folder) => folder.replaceAll(ANY_ENVIRONMENT, () => wanted)),
+      );
+    if (pillarenv !== undefined && !standsIn && !this.settings.roots.has(pillarenv)) {
+      const help = didYouMean(pillarenv, this.settings.roots.keys());
+      const positions = this.settings.positionsOf("pillar_roots");
+      throw fault("environment-not-found", `the pillarenv "${pillarenv}" is not in pillar_roots`, positions, help);
+    }
+    const all = Array.from(roots, ([name, folders]) => new Environment(name, folders, this.cache, this.globs));
+    const only = pillarenv ?? (this.settings.readsOneTop ? saltenv : undefined);
+    return {
+      pillarenv,
+      saltenv,
+      byName: new Map(all.map((environment) => [environment.name, environment])),
+      withTops: all.filter(({ name }) => only === undefined || name === only),
+      main: pillarenv ?? all.find(({ folders }) => folders.length > 0)?.name ?? "base",
+    };
+  }
+}

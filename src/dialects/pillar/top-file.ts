@@ -1,0 +1,153 @@
+import { type Diagnostic, diagnostic } from "../../diagnostics/diagnostic.js";
+import { diagnosticsOf } from "../../diagnostics/tree-error.js";
+import { pythonStr } from "../../values/python.js";
+import {
+  describeType,
+  Float,
+  isList,
+  isMap,
+  type Key,
+  revealed,
+  type Value,
+  type ValueMap,
+} from "../../values/value.js";
+import { checkOptions, isUnknown, type Mention, mentionAt, misshapen, positionsOf } from "./sls-file.js";
+
+/** A target of a top file, with what it gives the minions that it matches. */
+export interface TopEntry {
+  /** The environment that the target stands under. */
+  readonly environment: Mention;
+  readonly target: Mention;
+  readonly expression: Key;
+  readonly matcher: string;
+  readonly order: number;
+  readonly ignoresMissing: boolean;
+  readonly names: readonly Mention[];
+}
+
+export interface TopFile {
+  /** Further top files. */
+  readonly includes: readonly Mention[];
+  readonly entries: readonly TopEntry[];
+}
+
+const OPTIONS = ["match", "order", "ignore_missing"];
+
+function isEmpty(value: Value): boolean {
+  return value === "" || (isList(value) && value.length === 0);
+}
+
+function isTruthy(value: Value): boolean {
+  if (isList(value) || isMap(value)) return [...value].length > 0;
+  return Boolean(value instanceof Float ? value.value : value);
+}
+
+/** Python's `int()`, where text that is no number counts as 0. */
+function readOrder(options: ValueMap, found: Diagnostic[]): number {
+  const order = revealed(options.get("order") ?? null);
+  if (order === null || isList(order) || isMap(order)) throw misshapen('"order"', "a number", options, "order");
+  if (order instanceof Float) return Math.trunc(order.value) || 0;
+  if (typeof order !== "string") return Number(order) || 0;
+  if (/^\s*[-+]?\d+(?:_\d+)*\s*$/.test(order)) return Number(order.replaceAll("_", ""));
+  const message = '"order" is not a number, so it counts as 0';
+  found.push(
+    diagnostic("warning", "unknown-key", message, positionsOf(options, "order"), "a pillar top has no first or last"),
+  );
+  return 0;
+}
+
+function readEntry(environment: Mention, targets: ValueMap, expression: Key, found: Diagnostic[]): TopEntry {
+  const written = targets.get(expression) ?? null;
+  if (!isList(written) && !isMap(written) && !isEmpty(written) && !isUnknown(written)) {
+    const help = written === null ? "write [] for none" : 'start each name with "- "';
+    throw misshapen("what a target gets", "a list", targets, expression, help);
+  }
+  const target = mentionAt(targets, expression, pythonStr(expression));
+  const entry = { environment, target, expression, matcher: "compound", order: 0, ignoresMissing: false };
+  const names: Mention[] = [];
+  if (!isList(written) && !isMap(written)) return { ...entry, names };
+  // Salt loops over whatever is there, and so takes a dictionary's keys for names.
+  for (const [key, value] of written.entries()) {
+    const item = revealed(isList(written) ? value : key);
+    if (typeof item === "string") {
+      names.push(mentionAt(written, key, item));
+    } else if (isMap(item)) {
+      checkOptions(item, OPTIONS, found);
+      const matcher = item.get("match");
+      if (matcher !== undefined && typeof matcher !== "string") throw misshapen('"match"', "a string", item, "match");
+      entry.matcher = matcher ?? entry.matcher;
+      if (item.has("order")) entry.order = readOrder(item, found);
+      entry.ignoresMissing ||= isTruthy(item.get("ignore_missing") ?? null);
+    } else if (!isUnknown(item)) {
+      const message = `${describeType(item)} is not an SLS name, and is ignored`;
+      const help = item === null ? 'delete the empty "-"' : "quote it if it is a name";
+      found.push(diagnostic("warning", "unknown-key", message, positionsOf(written, key), help));
+    }
+  }
+  return { ...entry, names };
+}
+
+function readIncludes(data: ValueMap): Mention[] {
+  const list = data.get("include");
+  if (list === undefined || isUnknown(list)) return [];
+  if (!isList(list)) throw misshapen('"include"', "a list", data, "include", 'start each name with "- "');
+  return list.flatMap((name, index) => {
+    if (typeof name === "string") return [mentionAt(list, index, name)];
+    if (isUnknown(name)) return [];
+    throw misshapen('each entry of "include"', "an SLS name", list, index);
+  });
+}
+
+/** Adds its faults to `diagnostics`. */
+export function readTopFile(data: ValueMap, diagnostics: Diagnostic[]): TopFile {
+  const orNothing = <Item>(read: () => Item[]): Item[] => {
+    try {
+      return read();
+    } catch (error) {
+      diagnostics.push(...diagnosticsOf(error));
+      return [];
+    }
+  };
+  const readEnvironment = (name: Key, targets: Value): TopEntry[] => {
+    if (name === "include" || isEmpty(targets) || isUnknown(targets)) return [];
+    if (!isMap(targets)) {
+      const help = targets === null ? "write {} for none" : "a top file goes: environment, then target, then SLS names";
+      throw misshapen(`the environment "${pythonStr(name)}"`, "a dictionary of targets", data, name, help);
+    }
+    const environment = mentionAt(data, name, pythonStr(name));
+    return [...targets.keys()].flatMap((key) => orNothing(() => [readEntry(environment, targets, key, diagnostics)]));
+  };
+  const includes = orNothing(() => readIncludes(data));
+  const entries = [...data].flatMap(([name, targets]) => orNothing(() => readEnvironment(name, targets)));
+  return { includes, entries };
+}
+
+/** The targets of all top files together. */
+export interface Top {
+  /** By environment, each in the order in which it is applied. */
+  readonly entries: ReadonlyMap<string, readonly TopEntry[]>;
+  /** By environment. As in Salt, `ignore_missing` holds for a name wherever it is used, whoever its target matches. */
+  readonly optional: ReadonlyMap<string, ReadonlySet<string>>;
+  /** Each target that a later top file gives again, and so takes the place of. */
+  readonly replaced: readonly (readonly [lost: TopEntry, kept: TopEntry])[];
+}
+
+/** Salt's `merge_tops`. */
+export function mergeTops(files: readonly TopFile[]): Top {
+  const targets = new Map<string, Map<Key, TopEntry>>();
+  const optional = new Map<string, Set<string>>();
+  const replaced: [TopEntry, TopEntry][] = [];
+  for (const entry of files.flatMap(({ entries }) => entries)) {
+    const environment = entry.environment.written;
+    const known = targets.get(environment) ?? new Map<Key, TopEntry>();
+    const lost = known.get(entry.expression);
+    if (lost !== undefined) replaced.push([lost, entry]);
+    targets.set(environment, known.set(entry.expression, entry));
+    const names = optional.get(environment) ?? new Set<string>();
+    for (const { written } of entry.ignoresMissing ? entry.names : []) names.add(written);
+    optional.set(environment, names);
+  }
+  const inOrder = (known: Map<Key, TopEntry>): TopEntry[] =>
+    [...known.values()].sort((one, other) => one.order - other.order);
+  return { entries: new Map(Array.from(targets, ([name, known]) => [name, inOrder(known)])), optional, replaced };
+}
