@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { SourceFile } from "../src/diagnostics/source.js";
 import { toJson } from "../src/values/json.js";
 import { parseJson } from "../src/yaml/json-data.js";
-import { makeTree, run, writeFiles } from "./support/trees.js";
+import { makeTree, run, tempFolder, writeFiles } from "./support/trees.js";
 
 // The format is described in cases/README.md.
 const FOLDER = join(import.meta.dirname, "cases");
@@ -14,11 +14,15 @@ function readCases(file) {
   return blocks.map((block) => {
     const [head, ...sections] = block.replace(/\n*$/, "\n").split(/^>>> /m);
     const [title, ...lines] = head.trimEnd().split("\n");
-    const headers = Object.fromEntries(lines.map((line) => line.split(/: (.*)/)));
+    const headers = Object.fromEntries(
+      lines.filter((line) => !line.startsWith("#")).map((line) => line.split(/: (.*)/)),
+    );
     const { expect: expected, ...files } = Object.fromEntries(sections.map((section) => section.split(/\n(.*)/s)));
     return { title, expected, files, ...headers };
   });
 }
+
+const wordsOf = (command) => Array.from(command.matchAll(/'([^']*)'|\S+/g), ([word, quoted]) => quoted ?? word);
 
 function save(root, heading, text) {
   const [path, form] = heading.split(" ");
@@ -47,12 +51,15 @@ function comparable(json, expectedJson) {
 }
 
 describe.each(readdirSync(FOLDER).filter((file) => file.endsWith(".cases")))("%s", (file) => {
-  test.each(readCases(file))("$title", ({ files, expected, run: command, error, warnings, mentions }) => {
-    const root = makeTree({});
+  test.each(readCases(file))("$title", ({ files, expected, run: command, error, warnings, mentions, hides, exit }) => {
+    const root = "top.sls" in files ? tempFolder() : makeTree({});
     for (const [heading, text] of Object.entries(files)) save(root, heading, text);
-    const { status, stdout, stderr } = run(root, (command ?? "resolve n --output json").split(" "));
+    const { status, stdout, stderr } = run(root, wordsOf(command ?? "resolve n --output json"));
     expect(stderr).not.toMatch(/^\s+at .*:\d+:\d+\)?$/m);
-    for (const text of mentions?.split(" | ") ?? []) expect(stderr).toContain(text);
+    const said = exit === undefined ? stderr : stdout + stderr;
+    for (const text of mentions?.split(" | ") ?? []) expect(said).toContain(text);
+    for (const text of hides?.split(" | ") ?? []) expect(stdout + stderr).not.toContain(text);
+    if (exit !== undefined) return expect(status, said).toBe(Number(exit));
     if (error !== undefined) {
       expect(stderr).toContain(`error[${error}]`);
       expect({ status, stdout }).toEqual({ status: 1, stdout: "" });

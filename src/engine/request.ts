@@ -3,11 +3,14 @@ import { Findings } from "../diagnostics/findings.js";
 import { diagnosticsOf, TreeError } from "../diagnostics/tree-error.js";
 import type { Inventory } from "../expand/queries.js";
 import type { NodeDefinition, Tree } from "../hierarchy/dialect.js";
-import type { NodeContent, NodeInputs, RequestMode, Resolution } from "../hierarchy/resolution.js";
+import type { NodeContent, NodeContext, NodeInputs, RequestMode, Resolution } from "../hierarchy/resolution.js";
 import type { Settings } from "../hierarchy/settings.js";
 import { Keyring } from "../secrets/keyring.js";
+import { type Lookup, lookupOf } from "../values/lookup.js";
 import { compareText } from "../values/python.js";
 import { EMPTY_MAP } from "../values/value.js";
+import { BesideHost } from "./beside-host.js";
+import { compileHost, type HostPillar, hostFromData } from "./host-pillar.js";
 import type { KeptInventory } from "./inventory.js";
 import { ResolvedNode } from "./node.js";
 import type { StandIns } from "./stand-ins.js";
@@ -24,6 +27,8 @@ export interface RequestOptions extends RequestMode {
   readonly ids?: readonly string[] | undefined;
   /** For `check`: notes are among the diagnostics. */
   readonly keepsNotes?: boolean | undefined;
+  /** Whether a node's pillars are laid over the host's, as the minion gets them. */
+  readonly merged?: boolean | undefined;
   /** Whether the metadata names the commit, where the files are those of one. */
   readonly showsRevision?: boolean | undefined;
 }
@@ -71,9 +76,9 @@ export class Request {
     return this.tree.indexFaults();
   }
 
-  /** A node's inputs, with what the settings say should stand in for Salt. Throws a `TreeError`. */
-  inputsOf(id: string, given: NodeInputs = this.options.inputsOf?.(id) ?? {}): NodeInputs {
-    return this.standIns.complete(id, given, this);
+  /** What a node's templates see. Throws a `TreeError`. */
+  inputsOf(id: string): NodeInputs {
+    return this.contextFor(id).context.inputs;
   }
 
   attempt(id: string, inputs?: NodeInputs): Attempt {
@@ -109,15 +114,32 @@ export class Request {
   }
 
   private begin(id: string, definition: NodeDefinition, inputs: NodeInputs | undefined): Resolution {
-    return definition.begin({
-      inputs: this.inputsOf(id, inputs),
-      mode: this.mode,
-      findings: new Findings(this.settings, this.options.keepsNotes),
-      inventory: () => {
-        this.inventory ??= this.kept.inventoryFor(this);
-        return this.inventory;
-      },
-    });
+    const { context, host } = this.contextFor(id, inputs);
+    const ours = definition.begin(context);
+    return host === undefined ? ours : new BesideHost(ours, host, context.findings, this.options.merged ?? false);
+  }
+
+  /** Where the caller has no Salt, the settings may say what stands in for its functions and its pillar. */
+  private contextFor(id: string, own?: NodeInputs): { context: NodeContext; host: HostPillar | undefined } {
+    const given = own ?? this.options.inputsOf?.(id) ?? {};
+    const findings = new Findings(this.settings, this.options.keepsNotes);
+    const inputs = { ...given, salt: given.salt ?? this.standIns.answers(this.settings)?.callerFor(id) };
+    const context = { inputs, mode: this.mode, findings, inventory: (): Inventory => this.exports() };
+    const hostTree = given.pillar === undefined ? this.standIns.hostTree(this.settings) : undefined;
+    if (hostTree === undefined) return { context, host: this.givenHost(given.pillar, findings) };
+    const host = compileHost(hostTree, id, context);
+    return { context: { ...context, inputs: { ...inputs, pillar: lookupOf(host.pillars) } }, host };
+  }
+
+  /** Undefined unless the request needs all of the caller's pillar, which Salt would have to send. */
+  private givenHost(pillar: Lookup | undefined, findings: Findings): HostPillar | undefined {
+    if (pillar === undefined || !(this.options.merged || findings.wants("pillar-overlap", "note"))) return undefined;
+    return hostFromData(pillar.all());
+  }
+
+  private exports(): Inventory {
+    this.inventory ??= this.kept.inventoryFor(this);
+    return this.inventory;
   }
 
   private attemptWith(id: string, begin: () => Resolution): Attempt {

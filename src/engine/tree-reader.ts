@@ -56,6 +56,7 @@ export class TreeReader {
     const config = known?.config ?? readConfigFile(sources[0]);
     const dialect = this.dialectOf(config, listed);
     if (known?.dialect !== dialect) {
+      this.refuseForeignSettings(dialect, config);
       const ownConfig = readConfigFile(sources[this.configFiles.indexOf(dialect.configFile ?? "")]);
       const place = { root: this.cache.files.root, base: this.base, overrides: this.overrides };
       const tree = dialect.open(readSettings(dialect, config, ownConfig, place), this.cache);
@@ -79,6 +80,16 @@ export class TreeReader {
     if (dialect !== undefined) return dialect;
     const message = `the setting "dialect" must be ${dialects.map(({ name }) => name).join(" or ")}`;
     throw fault("invalid-config", message, positionsIn(config, ["dialect"]));
+  }
+
+  /** The schema lists every dialect's keys, for editors. One that this dialect would ignore must not pass. */
+  private refuseForeignSettings(dialect: Dialect, config: ValueMap): void {
+    for (const other of this.dialects) {
+      const key = other === dialect ? undefined : other.settingKeys?.find((name) => config.has(name));
+      if (key === undefined) continue;
+      const message = `"${key}" is a setting of the ${other.name} dialect, and this tree is ${dialect.name}`;
+      throw fault("invalid-config", message, positionsIn(config, [key]));
+    }
   }
 
   /** Settings that are there but not read would change every value, so a near miss is an error. */

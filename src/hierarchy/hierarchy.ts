@@ -33,6 +33,8 @@ export interface Hierarchy {
   /** In a report, what could not be known: each Salt call with no answer, and each class name that stays encrypted. */
   readonly gaps: readonly Diagnostic[];
   readonly chosen: readonly ChosenName[];
+  /** The files of the plain pillar that was compiled in the place of Salt's own, if one was. */
+  readonly host?: Hierarchy | undefined;
 }
 
 /** The node's file, then each class on the way to `visit`. */

@@ -18,6 +18,8 @@ export interface Overrides {
   readonly environment?: string | undefined;
   /** True where the tree is a commit, so that a setting cannot name a folder on the disk. */
   readonly confined?: boolean | undefined;
+  /** The folder of a plain pillar that stands in for Salt's own: absolute, or from the root. */
+  readonly hostPillar?: string | undefined;
   /** The options of a `reclass` stanza. */
   readonly reclass?: ValueMap | undefined;
 }

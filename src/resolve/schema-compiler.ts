@@ -80,7 +80,7 @@ uniqueItems.errors = [] as Partial<ErrorObject>[];
 
 function draftOf(schema: Value): "Ajv" | "Ajv2019" | "Ajv2020" {
   const named = String(childAt(schema, "$schema"));
-  if (/draft-0[67]/.test(named)) return "Ajv";
+  if (/draft-0[467]/.test(named)) return "Ajv";
   return named.includes("2019-09") ? "Ajv2019" : "Ajv2020";
 }
 
@@ -108,7 +108,7 @@ function newCompiler(draft: ReturnType<typeof draftOf>): Ajv {
 }
 
 /** Any spelling of a known draft's address, with either scheme, and with or without its `#`. */
-const KNOWN_DRAFT = /^https?:\/\/json-schema\.org\/(?:(?:draft-0[67]|draft\/2019-09|draft\/2020-12)\/)?schema#?$/;
+const KNOWN_DRAFT = /^https?:\/\/json-schema\.org\/(?:(?:draft-0[467]|draft\/2019-09|draft\/2020-12)\/)?schema#?$/;
 
 /** Throws an `Error` that says what is wrong with the schema. */
 export function compileSchema(schema: Value, caches: Caches): ValidateFunction {
