@@ -1,0 +1,70 @@
+/** Tells a secret that nobody marked, from its key's name or from its shape. */
+
+/** Longer names are no names, and would only make the patterns slow. */
+const LONGEST_NAME = 200;
+
+function anyOf(patterns: readonly RegExp[], flags: string = ""): RegExp {
+  return new RegExp(patterns.map(({ source }) => source).join("|"), flags);
+}
+
+/** These test a name in snake case. */
+const SECRET_NAME = anyOf([
+  /(?<!no_?)passw|passphrase|secret|token|credential/,
+  /(?:api|access|auth|priv|private|license)key/,
+  /(?<!by|com|proxy_)pass\d*(?:_|$)/,
+  /(?:^|_)(?:(?:root|bind)?pw|pwd|psk|pin|keys?|creds|authorization|community|encrypt)\d*(?:_|$)/,
+  /(?:^|_)private\d*(?:$|_(?!ip|addr|net|subnet|interface|dns))/,
+]);
+
+/** `token_ttl` and `PasswordAuthentication` are about a secret, and a public key is none. */
+const HARMLESS_NAME = anyOf([
+  /_(?:ttl|timeout|days|age|size|bits|length|file|path|dir|port|type|policy)$/,
+  /password_?authentication$|permit_?empty_?passwords$/,
+  /(?:^|_)(?:pub|public|authorized)_keys?$/,
+]);
+
+const SECRET_TEXT = anyOf(
+  [
+    /PRIVATE KEY(?: BLOCK)?-----|AGE-SECRET-KEY-/,
+    // A password in a URL, a setting, a flag or a header.
+    /:\/\/[^\s/:@]*:[^\s/@]+@/,
+    /(?:password|passwd|secret|token|api_?key)\w{0,20}["']?[ \t]*[=:][ \t]*\S/,
+    /(?:^|\s)--?[\w-]{0,30}(?:password|passwd|passphrase|secret|token|api-?key)[ \t=]+[^\s-]/,
+    /(?:^|\s)--pass[ \t=]+[^\s-]|\bsshpass +-p|\bmysql\w* [^\n]{0,200}(?<= )-p[^\s\d]/,
+    /\bcurl [^\n]{0,200}(?<= )(?:-u|--user) +\S{1,100}:\S/,
+    /\bBearer +\S|\bAuthorization["']?: *\S/,
+    // A hashed password, as in /etc/shadow.
+    /^\$(?:[156y]|2[aby]|argon2\w*)\$/,
+  ],
+  "i",
+);
+
+/** The tags of a sudo rule, and sshd's switches. */
+const HARMLESS_TEXT = /\b(?:NO)?PASSWD[ \t]*:|PasswordAuthentication|PermitEmptyPasswords/g;
+
+/** An SSH key begins with its type, which these spell in base64. */
+const SSH_PUBLIC_KEY = /(?:^|\s)AAAA(?:B3Nza|C3Nza|E2Vj|GnNr|InNr)/;
+const ARMOURED_PUBLIC_KEY = /^-----BEGIN (?:[A-Z]+ )?(?:PUBLIC KEY|CERTIFICATE)/;
+
+const SWITCH = /^(?:yes|no|true|false|on|off|)$/i;
+
+export function namesSecret(name: string): boolean {
+  const words = name
+    .slice(0, LONGEST_NAME)
+    .replace(/([a-z\d])([A-Z])/g, "$1_$2")
+    .replace(/[^a-z\d]+/gi, "_")
+    .toLowerCase();
+  return SECRET_NAME.test(words) && !HARMLESS_NAME.test(words);
+}
+
+export function spellsSecret(text: string): boolean {
+  return SECRET_TEXT.test(text.replace(HARMLESS_TEXT, ""));
+}
+
+/** Whether a value is no secret whatever its key is called: a switch, or public keys. */
+export function isHarmless(text: string): boolean {
+  if (SWITCH.test(text)) return true;
+  const lines = text.trim().split("\n");
+  const isPublic = ARMOURED_PUBLIC_KEY.test(text) || lines.every((line) => SSH_PUBLIC_KEY.test(line));
+  return isPublic && !spellsSecret(text);
+}
