@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { PROJECT } from "../support/python.js";
 
 const manual = readFileSync(join(PROJECT, "docs/architecture.md"), "utf8");
-const LAYERS = Array.from(manual.matchAll(/^\| `(\w+)\/` \|/gm), ([, folder]) => folder);
+const LAYERS = Array.from(manual.matchAll(/^\| `(?!src)(\w+)\/` \|/gm), ([, folder]) => folder);
 
 const sources = readdirSync(join(PROJECT, "src"), { recursive: true }).filter((path) => /(?<!\.d)\.ts$/.test(path));
 

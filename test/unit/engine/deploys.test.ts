@@ -18,11 +18,11 @@ const pillarsOf = (request) => toPlain(request.resolve("n").pillars);
 
 afterEach(() => vi.restoreAllMocks());
 
-/** Makes the engine's waits pass at once, on a clock that they move on. `during` is told of each. */
+/** Makes the engine's waits pass at once, on a clock that only they move on. `during` is told of each. */
 function fakeWaits(during = () => {}) {
-  const realNow = Date.now;
+  const start = Date.now();
   const clock = { ahead: 0, waits: 0 };
-  vi.spyOn(Date, "now").mockImplementation(() => realNow() + clock.ahead);
+  vi.spyOn(Date, "now").mockImplementation(() => start + clock.ahead);
   vi.spyOn(Atomics, "wait").mockImplementation((_array, _index, _value, milliseconds) => {
     clock.ahead += milliseconds;
     during(++clock.waits);
@@ -86,18 +86,13 @@ test("a lock that git took after the last edit, as `git commit` does, holds noth
   expect(engine.whenQuiet({}, pillarsOf)).toEqual({ ...OLD, a: "new" });
 });
 
-test("a tree that never comes to rest fails the request", () => {
-  const root = makeTree(BEFORE);
-  let edits = 0;
-  const realNow = Date.now;
-  // The clock stays true, so that each edit is of the present, until the patience is used up.
-  vi.spyOn(Date, "now").mockImplementation(() => realNow() + (edits > 5 ? 300 : 0));
-  vi.spyOn(Atomics, "wait").mockImplementation(() => {
+test("a tree that does not come to rest fails the request, though the request reads none of what changes", () => {
+  const { root, engine } = warmEngine((folder, waits) => {
     awaitTick();
-    writeFiles(root, { "classes/unused.yml": `pillars: {a: ${edits++}}` });
-    return "timed-out";
+    writeFiles(folder, { "classes/unused.yml": `pillars: {a: ${waits}}` });
   });
-  expect(() => openEngine(root).whenQuiet({}, pillarsOf, 300)).toThrow("error[tree-changing]");
+  writeFiles(root, { "classes/a.yml": "pillars: {a: new}\n" });
+  expect(() => engine.whenQuiet({}, pillarsOf, 300)).toThrow("error[tree-changing]");
 });
 
 test("a command runs again when a folder of old files is swapped in under it, and never waits", () => {

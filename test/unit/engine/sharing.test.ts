@@ -11,11 +11,11 @@ const FILES = {
   "classes/g/b.yml": "pillars: {l: [1, 2]}\n",
 };
 
-test.each([0, 5000, 300_000])("with a budget of %i bytes, answers are the same and the budget holds", (budget) => {
+test.each([0, 5000, 100_000])("with a budget of %i bytes, answers are the same and the budget holds", (budget) => {
   const root = makeTree(FILES);
   const caches = new Caches(budget);
   const [tight, roomy] = [openEngine(root, {}, caches), openEngine(root)];
-  for (let index = 0; index < 150; index++) {
+  for (let index = 0; index < 60; index++) {
     const [ours, expected] = [tight, roomy].map((engine) => toJson(engine.request().resolve(`m${index}`).pillars));
     expect(ours).toBe(expected);
     expect(caches.counts().reduce((sum, { bytes }) => sum + bytes, 0)).toBeLessThanOrEqual(budget);

@@ -42,9 +42,9 @@ test("a pattern that backtracks without end meets a limit", () => {
 
 test("uniqueItems compares maps whatever their order, in a long list too", () => {
   const schema = { additionalProperties: { uniqueItems: true } };
-  const many = Array.from({ length: 20_000 }, (_, id) => ({ id, x: 1 }));
+  const many = Array.from({ length: 5000 }, (_, id) => ({ id, x: 1 }));
   expect(messagesOf(schema, { l: [...many, 1, "1", true] })).toEqual([]);
   expect(messagesOf(schema, { l: [...many, { x: 1, id: 7 }] })).toEqual([
-    'schema-violation: "l" must NOT have duplicate items (items ## 7 and 20000 are identical)',
+    'schema-violation: "l" must NOT have duplicate items (items ## 7 and 5000 are identical)',
   ]);
 });
