@@ -8,9 +8,13 @@ export interface Source {
   position(offset: number, end?: number): Position;
 }
 
+export const SECRET_TAG = "!secret";
+
 /** A file as saved, with its line endings turned into `\n`. */
 export class SourceFile implements Source {
   private lineStarts: number[] | undefined;
+  /** A broken file cannot say how far its tag reaches, so no line of a file that marks a secret is quoted. */
+  private isQuotable: boolean | undefined;
 
   constructor(
     readonly file: string,
@@ -23,8 +27,9 @@ export class SourceFile implements Source {
     const start = this.lineStarts[index] ?? 0;
     const lineEnd = (this.lineStarts[index + 1] ?? this.text.length + 1) - 1;
     const extent = end === undefined ? {} : { endColumn: Math.min(end, lineEnd) - start + 1 };
-    const excerpt = this.text.slice(start, lineEnd);
-    return { file: this.file, line: index + 1, column: offset - start + 1, ...extent, excerpt };
+    this.isQuotable ??= !this.text.includes(SECRET_TAG);
+    const quote = this.isQuotable ? { excerpt: this.text.slice(start, lineEnd) } : {};
+    return { file: this.file, line: index + 1, column: offset - start + 1, ...extent, ...quote };
   }
 }
 

@@ -5,12 +5,14 @@
  * If the tree has been seen quiet since that time, the answer is from that quiet state, and nothing more is done.
  * Otherwise the whole tree is watched until it is quiet, and the request runs again if it overlapped a change.
  */
+
 import { readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { startOf } from "../diagnostics/source.js";
 import { fault, type TreeError } from "../diagnostics/tree-error.js";
 import type { FileCache } from "./file-cache.js";
 import type { Entry, Files } from "./files.js";
+import { sleep } from "./sleep.js";
 
 /** A tree is quiet when nothing in it has changed for this long. */
 const QUIET_MS = 700;
@@ -28,10 +30,6 @@ interface Change {
 export function treeChanging(path: string): TreeError {
   const help = "try again when the deploy has ended; switching a symbolic link to a new folder is atomic";
   return fault("tree-changing", "the tree is being changed", [startOf(path)], help);
-}
-
-function sleep(milliseconds: number): void {
-  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
 }
 
 /** Where git would put its index lock for the checkout around a folder, if there is one. */

@@ -1,13 +1,10 @@
 import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { uptime } from "node:os";
 import { join } from "node:path";
+import { sleep } from "../sleep.js";
 
 /** A claim that is older belongs to a dead process, whose id another has taken. */
 const LONGEST_CLAIM_MS = 60 * 60 * 1000;
-
-export function sleep(milliseconds: number): void {
-  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
-}
 
 export function lockFolder(mirror: string): string {
   return join(mirror, "lock");

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { chmodSync, mkdirSync, statSync } from "node:fs";
-import { isLocked, lockFolder, sleep } from "./mirror-lock.js";
+import { sleep } from "../sleep.js";
+import { isLocked, lockFolder } from "./mirror-lock.js";
 import { isSince, type MirrorState, readState, stateFile } from "./mirror-state.js";
 
 export interface MirrorOptions {
