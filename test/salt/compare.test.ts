@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { CLI, makeTree } from "../support/trees.js";
+import { CLI, makeTree, run, tempFolder, writeFiles } from "../support/trees.js";
 import { execute } from "./support/site.js";
 
 const TREE = {
@@ -50,6 +50,53 @@ test("it succeeds when nothing would change", async () => {
     stdout: expect.stringMatching(/^1 node against Salt .*: 1 the same, 0 different, 0 failing\n$/),
     stderr: "",
   });
+});
+
+test("a plain tree is compared with Salt's own compiler", async () => {
+  const cwd = tempFolder();
+  writeFiles(cwd, {
+    "top.sls": "base: {'web*': [web]}",
+    "web.sls": "os: {{ grains.os }}",
+    "g.json": '{"web1": {"os": "Debian"}}',
+  });
+  const { status, stdout } = await execute(process.execPath, [CLI, "salt", "compare", "--grains-by-node", "g.json"], {
+    cwd,
+  });
+  expect(stdout).toMatch(/^1 node against Salt .*: 1 the same/);
+  expect(status).toBe(0);
+});
+
+test("a dump is compared with no Salt, and nothing that it lacks passes", () => {
+  const ids = ["same", "other", "silent", "broken", "masked", "absent"];
+  const dump = {
+    same: { ports: { 80: "http" }, list: [1, 2] },
+    other: { ports: { 80: "http" }, list: [2, 1], old: true },
+    silent: "Minion did not return. [Not connected]",
+    broken: { _errors: ["it broke"] },
+    masked: { ports: { 80: "**********" } },
+    stranger: {},
+  };
+  const nodes = Object.fromEntries(ids.map((id) => [`nodes/${id}.yml`, "pillars: {ports: {80: http}, list: [1, 2]}"]));
+  const root = makeTree({ ...nodes, "dump.json": JSON.stringify(dump) });
+  const against = (...args) => run(root, ["salt", "compare", "--against", "dump.json", ...args], { PATH: "" });
+  const { status, stdout } = against("-o", "json");
+  expect(JSON.parse(stdout)).toEqual({
+    nodes: 7,
+    same: 1,
+    differences: [
+      { key: "list", salt: [2, 1], pillarclass: [1, 2], nodes: ["other"] },
+      { key: "old", salt: true, nodes: ["other"] },
+    ],
+    failures: [
+      { node: "absent", salt: "the dump has no such minion" },
+      { node: "broken", salt: "it broke" },
+      { node: "masked", salt: expect.stringContaining("unmask=True") },
+      { node: "silent", salt: dump.silent },
+      { node: "stranger", pillarclass: expect.stringContaining("node-not-found") },
+    ],
+  });
+  expect(against("other", "--hide", "all").stdout).toContain("old on other\n  salt         '(hidden)'\n");
+  expect([status, against("same").status]).toEqual([1, 0]);
 });
 
 test("it refuses a tree that SaltClass cannot read", async () => {

@@ -1,6 +1,7 @@
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { Site } from "./support/site.js";
+import { ENV, Site } from "./support/site.js";
 
 let site: Site;
 beforeEach(async () => {
@@ -69,8 +70,42 @@ test("it finds a missing Node, gpg in the wrong place, and an edit that the drop
   const { status, lines } = await doctor();
   expect(lines).toContainEqual(line(/^error node \/no\/such\/node does not start/));
   expect(lines).toContainEqual(line(/^warning ext_pillar gpg comes before pillarclass/));
+  expect(lines).toContainEqual(line(/^error drop-in .*a\.conf puts gpg first/));
   expect(lines).toContainEqual(line(/^error drop-in its module_dirs is out of date/));
   expect(status).toBe(1);
+});
+
+test("it finds Salt's own pillar broken, a stanza that Salt skips, and an environment with no limit", async () => {
+  site.write({ "pillar/top.sls": "base: {'*': [secret]}", "pillar/secret.sls": "password: hunter2: oops" });
+  await site.configureMaster({ exclude_ext_pillar: ["pillarclass"] });
+  site.write({ "master/master.d/a.conf": "ext_pillar: [{nacl: {}}]" });
+  await site.install(site.master, "--path", join(site.dir, "__env__"), "--fallback", "tree");
+  const { status, lines } = await doctor();
+  expect(lines).toContainEqual(line(/^error pillar the pillar of a has an error: Rendering SLS 'secret' failed/));
+  expect(lines).toContainEqual(line(/^error ext_pillar exclude_ext_pillar names pillarclass/));
+  expect(lines).toContainEqual(line(/^error drop-in .*a\.conf puts nacl first/));
+  expect(lines).toContainEqual(line(/^warning ext_pillar a minion can ask for any environment/));
+  expect(status).toBe(1);
+});
+
+test("an entry point needs no drop-in, and with two copies it says which one answers", async () => {
+  cpSync(join(site.dir, "package/dist"), join(site.dir, "python/copy_of_pillarclass"), { recursive: true });
+  site.write({
+    "python/copy-1.dist-info/METADATA": "Metadata-Version: 2.1\nName: copy\nVersion: 1\n",
+    "python/copy-1.dist-info/entry_points.txt": "[salt.loader]\npillarclass = copy_of_pillarclass.salt\n",
+  });
+  site.options.env = { ...ENV, PYTHONPATH: join(site.dir, "python") };
+  const options = { path: site.tree };
+  await site.configureMaster({ ext_pillar: [{ pillarclass: options }], master_tops: { pillarclass: options } });
+  const alone = await doctor();
+  expect(alone.lines).toContainEqual(line(/^ok ext_pillar pillarclass is answered by .*copy_of_pillarclass/));
+  expect(alone.lines).toContain("ok master_tops a gets 2 states in base");
+  expect(alone.status).toBe(0);
+
+  await site.install(site.master);
+  expect((await doctor()).lines).toContain(
+    `warning copies ${site.dir}/package/dist/salt answers Salt, and hides ${site.dir}/python/copy_of_pillarclass/salt`,
+  );
 });
 
 test("it tries a masterless minion as itself", async () => {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { PROJECT } from "../support/python.js";
 import { run, tempFolder, writeFiles } from "../support/trees.js";
+import { example } from "./support/manual.js";
 import { execute, PYTHON } from "./support/site.js";
 
 const MODULES = join(PROJECT, "dist", "salt");
@@ -98,6 +99,54 @@ test("someone's own pillarclass.conf is neither replaced nor removed", () => {
     expect(result).toMatchObject({ status: 1, stderr: expect.stringContaining("did not write this file") });
   }
   expect(readFileSync(file, "utf8")).toBe("mine: 1");
+});
+
+test("the manual's command writes the manual's git stanza", async () => {
+  const written = configFolder();
+  const url = "ssh://git@git.example.com/ops/pillar.git";
+  written.install(
+    "--git",
+    url,
+    "--branch",
+    "__env__",
+    "--environments",
+    "base,staging,feature-*",
+    "--salt-functions",
+    "",
+  );
+  const shown = configFolder({ master: example("environments.md", "ext_pillar:\n  - pillarclass:\n      - &tree") });
+  shown.install();
+  const [ours, manual] = await Promise.all([inForce(written.folder), inForce(shown.folder)]);
+  expect(ours).toEqual(manual);
+  expect(ours.master_tops.pillarclass.git).toBe(url);
+});
+
+test("a token in a URL is neither printed nor left readable, and a new source replaces the old one's options", () => {
+  const { file, install } = configFolder();
+  const { stdout, stderr } = install(
+    "--git",
+    "https://me:hunter2@127.0.0.1/a.git",
+    "--branch",
+    "v1",
+    "--fallback",
+    "x",
+  );
+  expect(stdout + stderr).not.toContain("hunter2");
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+  expect(install("--path", "/srv/tree").status).toBe(0);
+  expect(readFileSync(file, "utf8")).toContain("fallback: x");
+  expect(readFileSync(file, "utf8")).not.toMatch(/hunter2|branch/);
+  expect(install("--branch", "v1").stderr).toContain("--branch needs --git");
+});
+
+test.each([
+  [{ master: "module_dirs: [\n/opt/own,\n]\nkey: !!binary aGk=" }],
+  [{ master: "default_include: [./master.d/*, other.d/*]", "other.d/a": "module_dirs: [/opt/own]" }],
+  [{ master: "module_dirs: [/opt/own]", "master.d/a.conf": "false" }],
+])("%j is read as Salt reads it", async (files) => {
+  const { folder, install } = configFolder(files);
+  expect(install("--python", PYTHON)).toMatchObject({ status: 0 });
+  expect((await inForce(folder)).module_dirs.sort()).toEqual(["/opt/own", MODULES].sort());
 });
 
 test("a wrong call is refused", () => {

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { example } from "./support/manual.js";
 import { IS_3006, Site } from "./support/site.js";
 import { dropPrivileges } from "./support/unprivileged.js";
 
@@ -11,10 +12,7 @@ const TREE = {
 };
 
 // The manual's top.sls, for the Salt that never calls master_tops without a master.
-const TOP_FROM_PILLAR = `{% set node = pillar['__saltclass__'] %}
-{{ node.environment }}:
-  '*': {{ node.states | json }}
-`;
+const TOP_FROM_PILLAR = example("salt.md", "{% set node");
 
 describe("masterless, unprivileged, and configured only in minion.d", () => {
   let site: Site;

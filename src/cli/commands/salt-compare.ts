@@ -1,28 +1,28 @@
-import { readFileSync } from "node:fs";
 import { isError } from "../../diagnostics/diagnostic.js";
 import { printable, summarize } from "../../diagnostics/render.js";
 import { fault } from "../../diagnostics/tree-error.js";
-import { openEngine } from "../../engine/engine.js";
 import { Fleet } from "../../engine/fleet.js";
 import { type Comparison, compareFleet, type Difference, type Failure } from "../../hosts/salt/setup/compare.js";
 import { Dump } from "../../hosts/salt/setup/dump.js";
 import { installedSalt } from "../../hosts/salt/setup/installed-salt.js";
-import { decodeFile } from "../../sources/text.js";
+import { readMap } from "../../inspect/given-files.js";
+import { withoutSource } from "../../inspect/hiding/excerpts.js";
+import { Hider } from "../../inspect/hiding/hider.js";
+import type { Site } from "../../inspect/site.js";
 import { keyText } from "../../values/json.js";
 import { pythonRepr } from "../../values/python.js";
 import type { Value, ValueMap } from "../../values/value.js";
 import { formatData } from "../../yaml/format.js";
-import { parseJson } from "../../yaml/json-data.js";
-import { readInputs } from "../inputs.js";
-import { overridesFrom, rootFrom } from "../open.js";
+import { withSite } from "../open.js";
 import type { TreeOptions } from "../options.js";
 import { coloursFor, EXIT_FAULT, print, printDiagnostics } from "../output.js";
-import { showProgress } from "../progress.js";
-import { nameNodes } from "./salt-record.js";
+import { ProgressLine } from "../progress.js";
+import { count, someOf } from "../reports/words.js";
 
 export interface CompareOptions extends TreeOptions {
   readonly python?: string;
   readonly against?: string;
+  readonly hide: "none" | "all";
   readonly output: "text" | "json";
 }
 
@@ -37,7 +37,7 @@ function block(heading: string, salt: string, ours: string): string {
 
 function describeDifference({ key, salt, pillarclass, nodes }: Difference): string {
   const show = (value: Value | undefined): string => (value === undefined ? "(no such key)" : pythonRepr(value));
-  return block(`${key} on ${nameNodes(nodes)}`, show(salt), show(pillarclass));
+  return block(`${key} on ${someOf(nodes)}`, show(salt), show(pillarclass));
 }
 
 function describeFailure(failure: Failure): string {
@@ -47,7 +47,7 @@ function describeFailure(failure: Failure): string {
 
 function asText({ same, total, differences, failures }: Comparison, other: string): string {
   const counts = `${same} the same, ${total - same - failures.length} different, ${failures.length} failing`;
-  const summary = `${total} ${total === 1 ? "node" : "nodes"} against ${printable(other)}: ${counts}\n`;
+  const summary = `${count(total, "node")} against ${printable(other)}: ${counts}\n`;
   return [...differences.map(describeDifference), ...failures.map(describeFailure), summary].join("");
 }
 
@@ -66,21 +66,26 @@ function asJson({ saltVersion, same, total, differences, failures }: Comparison)
   return formatData(report, "json");
 }
 
-export async function run(glob: string | undefined, options: CompareOptions): Promise<void> {
-  const { against, python } = options;
-  const dump = against === undefined ? undefined : (parseJson(decodeFile(against, readFileSync(against))) as ValueMap);
-  const ids = Array.from(dump?.keys() ?? [], keyText);
-  const request = openEngine(rootFrom(options), overridesFrom(options)).request({ inputsOf: readInputs(options), ids });
-  const fleet = new Fleet(request, { glob, progress: (done, total) => showProgress("comparing", done, total) });
-  if (fleet.requireListed().ids.length === 0) throw fault("node-not-found", "there is no node to compare", []);
+async function compare(site: Site, glob: string | undefined, options: CompareOptions): Promise<void> {
+  const { against, python, gpgKeydir } = options;
+  const dump = against === undefined ? undefined : readMap(against);
+  // A dump holds all that a minion gets, Salt's own pillar included.
+  const request = site.begin(dump && { merged: true, ids: [...site.inputs.ids, ...Array.from(dump.keys(), keyText)] });
+  const fleet = new Fleet(request, { glob, progress: new ProgressLine("comparing").show }).requireListed();
+  if (fleet.ids.length === 0) {
+    throw fault("node-not-found", "there is no node to compare", [], "name the minions with --ids or --grains-by-node");
+  }
   const reference =
-    dump === undefined
-      ? await installedSalt(request, fleet.ids, { python, gpgKeydir: undefined })
-      : new Dump(dump, (node) => node.extPillar());
-  const comparison = await compareFleet(fleet, reference);
+    dump === undefined ? await installedSalt(request, fleet.ids, { python, gpgKeydir }) : new Dump(dump);
+  const comparison = await compareFleet(fleet, reference, new Hider(options.hide));
+  site.end();
   const faults = [...fleet.faults, ...comparison.failures.flatMap(({ pillarclass }) => pillarclass ?? [])];
-  printDiagnostics(faults);
+  printDiagnostics(options.hide === "all" ? faults.map(withoutSource) : faults);
   if (comparison.same < comparison.total || faults.length > 0) process.exitCode = EXIT_FAULT;
   const other = against ?? `Salt ${comparison.saltVersion}`;
   await print(options.output === "json" ? asJson(comparison) : asText(comparison, other));
+}
+
+export function run(glob: string | undefined, options: CompareOptions): Promise<void> {
+  return withSite(options, (site) => compare(site, glob, options));
 }

@@ -107,6 +107,11 @@ function addCompare(salt: Command): void {
     .argument("[glob]", "only the nodes whose id matches")
     .option("--against <file>", "compare with the output of pillar.items, and run no Salt")
     .addOption(pythonOption().conflicts("against"))
+    .addOption(
+      new Option("--hide <what>", "all: name the keys that differ, and no value")
+        .choices(["none", "all"])
+        .default("none"),
+    )
     .addOption(outputOption(["text", "json"]));
   addTreeOptions(command)
     .action(async (glob: string | undefined, options: CompareOptions): Promise<void> => {

@@ -6,9 +6,11 @@ import type { Request, RequestOptions } from "../../engine/request.js";
 import { Keyring } from "../../secrets/keyring.js";
 import type { Value } from "../../values/value.js";
 import { Engines } from "./engines.js";
+import { ENV } from "./environment.js";
 import { type Ask, hostInputs } from "./host-inputs.js";
 import { PeerInputs } from "./peer-inputs.js";
 import { profileLine } from "./profile-line.js";
+import { refuseQueriesAcrossBranches } from "./reclass-queries.js";
 import type { HostRequest } from "./request.js";
 import { checkSendable } from "./sendable.js";
 import { Sources } from "./sources.js";
@@ -74,9 +76,12 @@ export class Session {
     };
     peers.begin(id);
     const inputs = hostInputs(this.ask, this.writer);
-    // reclass fails a minion that it does not know, where SaltClass gives it empty metadata.
-    const resolve = (one: Request): ResolvedNode =>
-      stanza.reclass === undefined ? one.resolveForHost(id, inputs) : one.resolve(id, inputs);
+    const resolve = (one: Request): ResolvedNode => {
+      // reclass fails a minion that it does not know, where SaltClass gives it empty metadata.
+      const node = stanza.reclass === undefined ? one.resolveForHost(id, inputs) : one.resolve(id, inputs);
+      if (peers.wereNeeded && stanza.storage?.classes.branch === ENV) refuseQueriesAcrossBranches(one, id);
+      return node;
+    };
     const node = engine.whenQuiet(options, resolve, patience * 1000);
     warnings.push(...node.warnings.map(summarize));
     return want === "pillar" ? node.extPillar() : node.top();

@@ -2,6 +2,7 @@ import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
 import type { Fleet } from "../../../engine/fleet.js";
 import type { ResolvedNode } from "../../../engine/node.js";
 import { Comparer } from "../../../inspect/diff/compare.js";
+import type { Hider } from "../../../inspect/hiding/hider.js";
 import { fingerprint } from "../../../values/equality.js";
 import { keyIn } from "../../../values/keys.js";
 import { joinPath } from "../../../values/path.js";
@@ -43,8 +44,14 @@ export interface Comparison {
   readonly failures: readonly Failure[];
 }
 
+interface Sides {
+  readonly keys: readonly Key[];
+  readonly salt: Value | undefined;
+  readonly pillarclass: Value | undefined;
+}
+
 /** Follows a path for as long as both sides are maps, so that a list is shown whole. */
-function sidesAt(path: readonly Value[], theirs: ValueMap, ours: ValueMap): Omit<Difference, "nodes"> {
+function sidesAt(path: readonly Value[], theirs: ValueMap, ours: ValueMap): Sides {
   const keys: Key[] = [];
   let salt: Value | undefined = theirs;
   let pillarclass: Value | undefined = ours;
@@ -54,11 +61,11 @@ function sidesAt(path: readonly Value[], theirs: ValueMap, ours: ValueMap): Omit
     pillarclass = pillarclass.get(keyIn(pillarclass, key));
     keys.push(key);
   }
-  return { key: joinPath(keys), salt, pillarclass };
+  return { keys, salt, pillarclass };
 }
 
 /** Throws a `TreeError` if Salt cannot be run. */
-export async function compareFleet(fleet: Fleet, reference: Reference): Promise<Comparison> {
+export async function compareFleet(fleet: Fleet, reference: Reference, hider: Hider): Promise<Comparison> {
   const differences = new Map<string, Difference>();
   const failures: Failure[] = [];
   let same = 0;
@@ -73,10 +80,12 @@ export async function compareFleet(fleet: Fleet, reference: Reference): Promise<
     const changes = new Comparer().changesIn("pillars", outcome.pillar, ours);
     if (changes.length === 0) same++;
     for (const { path } of changes) {
-      const sides = sidesAt(path, outcome.pillar, ours);
-      const values = [sides.salt, sides.pillarclass].map((side) => (side === undefined ? [] : [side]));
-      const identity = fingerprint([sides.key, ...values]);
-      const difference = differences.get(identity) ?? { ...sides, nodes: [] };
+      const { keys, ...sides } = sidesAt(path, outcome.pillar, ours);
+      const shown = (side: Value | undefined): Value | undefined =>
+        side === undefined ? side : hider.value(side, keys);
+      const [key, salt, pillarclass] = [joinPath(keys), shown(sides.salt), shown(sides.pillarclass)];
+      const identity = fingerprint([key, ...[salt, pillarclass].map((side) => (side === undefined ? [] : [side]))]);
+      const difference = differences.get(identity) ?? { key, salt, pillarclass, nodes: [] };
       if (difference.nodes.at(-1) !== id) difference.nodes.push(id);
       differences.set(identity, difference);
     }

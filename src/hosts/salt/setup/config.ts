@@ -1,9 +1,9 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { type SourceFile, startOf } from "../../../diagnostics/source.js";
 import { fault } from "../../../diagnostics/tree-error.js";
-import { decodeFile, unreadable } from "../../../sources/text.js";
+import { readSource } from "../../../inspect/given-files.js";
 import { globRegex, isGlob } from "../../../values/glob.js";
 import { compareText } from "../../../values/python.js";
 import { describeType, EMPTY_MAP, isList, isMap, type Value, type ValueMap } from "../../../values/value.js";
@@ -29,14 +29,6 @@ export interface SaltConfig {
   readonly main: ConfigFile;
   readonly dropIns: readonly ConfigFile[];
   readonly included: readonly ConfigFile[];
-}
-
-export function readSource(path: string): SourceFile {
-  try {
-    return decodeFile(path, readFileSync(path));
-  } catch (error) {
-    throw unreadable(path, error);
-  }
 }
 
 /** Salt's loader takes more than YAML allows, such as a `]` at the margin. Where it refuses too, our error is the clearer. */

@@ -46,11 +46,7 @@ export class Dump implements Reference {
   readonly saltVersion: undefined = undefined;
   private readonly pillars: ReadonlyMap<string, Value>;
 
-  /** `minionGets` is a node's whole pillar, with Salt's own where that is known. */
-  constructor(
-    dump: ValueMap,
-    private readonly minionGets: (node: ResolvedNode) => ValueMap,
-  ) {
+  constructor(dump: ValueMap) {
     this.pillars = new Map(Array.from(dump, ([id, pillar]) => [keyText(id), pillar]));
   }
 
@@ -60,7 +56,7 @@ export class Dump implements Reference {
 
   /** A pillar from another source has none of our metadata, and that is no difference to act on. */
   ours(node: ResolvedNode, theirs: ValueMap): ValueMap {
-    const pillar = comparable(this.minionGets(node));
+    const pillar = comparable(node.extPillar());
     for (const key of METADATA_KEYS) if (!theirs.has(key)) pillar.delete(key);
     return pillar;
   }

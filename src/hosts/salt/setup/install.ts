@@ -2,12 +2,13 @@ import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { startOf } from "../../../diagnostics/source.js";
 import { fault } from "../../../diagnostics/tree-error.js";
+import { readSource } from "../../../inspect/given-files.js";
 import { equal } from "../../../values/equality.js";
 import { isMap } from "../../../values/value.js";
 import { parseData } from "../../../yaml/data.js";
 import { toYaml } from "../../../yaml/write.js";
 import { type Choices, mergeChoices, stanzaOptions } from "./choices.js";
-import { readSaltConfig, readSource, type SaltConfig, type SaltSite } from "./config.js";
+import { readSaltConfig, type SaltConfig, type SaltSite } from "./config.js";
 import { type DropIn, decryptersAhead, isAnswered, planDropIn, type Stanza, stanzasOf } from "./drop-in.js";
 import { type Access, removeFile, replaceFile } from "./write-file.js";
 

@@ -1,4 +1,6 @@
+import { resolve } from "node:path";
 import { fault } from "../../../diagnostics/tree-error.js";
+import { saltOptions } from "../../../dialects/pillar/host.js";
 import type { Request } from "../../../engine/request.js";
 import { EMPTY_MAP, type Value, type ValueMap } from "../../../values/value.js";
 import { unpackMap, WireWriter } from "../wire.js";
@@ -15,10 +17,15 @@ function mapOf(fields: Readonly<Record<string, Value>>): ValueMap {
 }
 
 /** Which of python/tools resolves this tree as Salt does, and what it needs to know of the tree. */
-function toolFor(request: Request, _run: SaltRun): { tool: string; tree: Record<string, Value> } {
+function toolFor(request: Request, { gpgKeydir }: SaltRun): { tool: string; tree: Record<string, Value> } {
   const { dialect, classesDirs, nodesDir } = request.settings;
   const { files } = request.tree.cache;
   if (files.revision !== undefined) throw fault("invalid-config", "Salt cannot read a revision: check it out", []);
+  const options = saltOptions(request);
+  if (options !== undefined) {
+    const keys = gpgKeydir === undefined ? [] : [["gpg_keydir", resolve(gpgKeydir)] as const];
+    return { tool: "compile_pillar", tree: { options: new Map([...options, ...keys]) } };
+  }
   if (dialect !== "saltclass" || classesDirs.join() !== "classes" || nodesDir !== "nodes") {
     const help = "--against compares with a dump of the pillars, from whichever source";
     throw fault("invalid-config", "SaltClass reads only the saltclass dialect, from classes/ and nodes/", [], help);

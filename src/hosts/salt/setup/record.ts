@@ -1,6 +1,7 @@
 import { fault } from "../../../diagnostics/tree-error.js";
+import type { Progress } from "../../../engine/fleet.js";
 import { AnswerRecorder } from "../../../template/salt/answer-recorder.js";
-import { isList, isMap, type Key, type Value, type ValueMap } from "../../../values/value.js";
+import { isList, isMap, type Value, type ValueMap } from "../../../values/value.js";
 import { isRecord, type Message, unpack, unpackMap } from "../wire.js";
 import type { SaltSite } from "./config.js";
 import { runTool } from "./salt-python.js";
@@ -8,14 +9,18 @@ import { runTool } from "./salt-python.js";
 export interface RecordTask {
   readonly glob: string | undefined;
   readonly environment: string | undefined;
-  readonly onProgress: (done: number, total: number) => void;
+  readonly onProgress: Progress;
+}
+
+function optionCaveat(key: Value | undefined): string {
+  return `options are not recorded, and a template read ${key === undefined ? "them all" : `opts.${key}`}`;
 }
 
 /** All that the minions' templates asked of Salt. */
 export class Recording {
   readonly grains: Map<string, ValueMap> = new Map();
-  /** The keys of Salt's own pillar that each minion's templates read. */
-  readonly pillars: Map<string, Map<Key, Value>> = new Map();
+  /** Salt's own pillar, as our ext_pillar is given it. */
+  readonly pillars: Map<string, ValueMap> = new Map();
   readonly calls: AnswerRecorder = new AnswerRecorder();
   readonly errors: Map<string, readonly string[]> = new Map();
   /** What no file can give the command line, each with the nodes that it holds for. */
@@ -34,13 +39,13 @@ export class Recording {
     if (typeof name === "string" && isList(args) && isMap(kwargs)) {
       if (answer.arguments !== undefined) this.addCaveat(`${name} changed an argument, which an answer cannot do`, id);
       this.calls.add(id, name, args, kwargs, value);
+      // The built-in config.get reads __role and then the option, only to learn whether to ask Salt.
+      if (name === "config.get") this.caveats.get(optionCaveat(String(args[0]).split(":")[0]))?.delete(id);
     } else if (question.get("read") === "pillar") {
-      const read = question.has("key") ? new Map([[question.get("key") as Key, value]]) : value;
-      if (isMap(read) && read.size > 0) this.pillars.set(id, new Map([...(this.pillars.get(id) ?? []), ...read]));
-    } else if (question.get("read") === "opts" && question.get("key") !== "__role") {
-      // The built-in config.get reads __role only to tell a live Salt from none.
-      const what = question.has("key") ? `the master's option ${question.get("key")}` : "the master's options";
-      this.addCaveat(`a template read ${what}, and options are not recorded`, id || "an exporter");
+      // The first whole one is the pillar before any stanza of ours.
+      if (!question.has("key") && isMap(value) && !this.pillars.has(id)) this.pillars.set(id, value);
+    } else if (question.get("read") === "opts" && question.get("key") !== "__role" && id !== "") {
+      this.addCaveat(optionCaveat(question.get("key")), id);
     }
   }
 

@@ -1,4 +1,4 @@
-import { Secrets } from "../../../inspect/diff/secrets.js";
+import { Hider } from "../../../inspect/hiding/hider.js";
 import { equal } from "../../../values/equality.js";
 import { isList, isMap, type Value, type ValueList, type ValueMap } from "../../../values/value.js";
 import { formatData } from "../../../yaml/format.js";
@@ -20,8 +20,8 @@ function stringsIn(value: Value): string[] {
 }
 
 /** As in `config.get('db:password')`, where only the argument says what the result is. */
-function returnsSecret(secrets: Secrets, name: string, args: ValueList, kwargs: ValueMap): boolean {
-  return [name, ...stringsIn([args, kwargs])].some((text) => SECRET_STORES.test(text) || secrets.guards(text));
+function returnsSecret(hider: Hider, name: string, args: ValueList, kwargs: ValueMap): boolean {
+  return [name, ...stringsIn([args, kwargs])].some((text) => SECRET_STORES.test(text) || hider.namesSecret(text));
 }
 
 /** A call whose arguments are hidden fits no entry, and is reported as unanswered. */
@@ -36,25 +36,25 @@ function hideArguments(answers: ValueMap, hide: (value: Value) => Value): ValueM
 
 /** `hidden` says whether any value was left out. */
 export function recordedFiles(recording: Recording, hidesSecrets: boolean): { files: RecordedFile[]; hidden: boolean } {
-  const secrets = new Secrets();
+  const hider = new Hider("secrets");
   // First every secret is learnt, since one may turn up again under a harmless name.
-  for (const map of [...recording.grains.values(), ...recording.pillars.values()]) secrets.learn(map);
+  for (const map of [...recording.grains.values(), ...recording.pillars.values()]) hider.learn(map);
   recording.calls.answers((returns, name, args, kwargs) => {
-    secrets.learn(kwargs);
-    secrets.learn(returns, returnsSecret(secrets, name, args, kwargs));
+    hider.learn(kwargs);
+    hider.learn(returns, returnsSecret(hider, name, args, kwargs));
     return returns;
   });
 
   let hidden = false;
   const hide = (value: Value, isSecret: boolean = false): Value => {
-    const shown = hidesSecrets ? secrets.hide(value, isSecret) : value;
+    const shown = hidesSecrets ? hider.value(value, [], isSecret) : value;
     hidden ||= !equal(shown, value);
     return shown;
   };
   // An id is no key name: a minion may be called `secrets01`.
   const byMinion = (maps: ReadonlyMap<string, ValueMap>): string =>
     formatData(new Map(Array.from(maps, ([id, map]) => [id, hide(map)])), "json");
-  const answers = recording.calls.answers((returns, ...call) => hide(returns, returnsSecret(secrets, ...call)));
+  const answers = recording.calls.answers((returns, ...call) => hide(returns, returnsSecret(hider, ...call)));
   const files = [
     { name: "answers.yml", flag: "--answers", text: formatData(hideArguments(answers, hide), "yaml") },
     { name: "grains.json", flag: "--grains-by-node", text: byMinion(recording.grains) },

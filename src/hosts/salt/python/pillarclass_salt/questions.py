@@ -32,6 +32,11 @@ class Answerer:
         # The engine walks one node at a time, and a fleet's grains are too large to keep.
         self._last_peer: Minion | None = None
 
+    def announce(self) -> None:
+        """A listener hears all of Salt's own pillar, since the minion gets that whether or not a template reads it."""
+        if listener.get():
+            self.answer({"read": "pillar"})
+
     def answer(self, question: Options) -> Options:
         if "stamps" in question:
             return {"value": self.peers().stamps(cast("list[str]", question["stamps"]))}

@@ -1,0 +1,16 @@
+"""Runs the calls on standard input as one minion, with one start of Salt, and prints their results."""
+
+import json
+import sys
+
+import salt.client
+import salt.config
+import salt.version
+
+caller = salt.client.Caller(mopts=salt.config.minion_config(sys.argv[1] + "/minion"))
+results = []
+for name, kwargs in json.load(sys.stdin):
+    if name == "pillar.items" and salt.version.__version_info__[0] >= 3008:
+        kwargs["unmask"] = True
+    results.append(caller.cmd(name, **kwargs))
+print(json.dumps(results))
