@@ -1,16 +1,17 @@
 import { type Diagnostic, diagnostic, isError, type Position } from "../diagnostics/diagnostic.js";
 import type { Source } from "../diagnostics/source.js";
-import { didYouMean } from "../diagnostics/suggest.js";
 import { diagnosticsOf } from "../diagnostics/tree-error.js";
 import type { Rendering } from "../template/context.js";
-import { pointerSegments } from "../values/path.js";
 import { pythonStr } from "../values/python.js";
-import { describeType, Float, isScalar, type Value } from "../values/value.js";
-import { type Container, indexOf, placesOf, positionOf } from "../yaml/places.js";
+import { isScalar, type Key, Opaque, revealed, type Scalar, type Value } from "../values/value.js";
+import { indexOf, placesOf, positionOf, rangeAt } from "../yaml/places.js";
 import { type Parsed, type ParsedMap, readYaml, Tag } from "../yaml/read.js";
 import { Compiler, TAGS } from "./compile.js";
+import { contentOf, opacityOf, SecretKeys } from "./opacity.js";
+import { firstUnknown, Printed, readPrinted } from "./printed.js";
 import type { DocumentRules } from "./rules.js";
-import type { Unresolved } from "./unresolved.js";
+import { hasExports, isEmpty, shapeFaults } from "./shape.js";
+import { isUnknown, type Reference, type Unresolved } from "./unresolved.js";
 
 /** A class, a state or an environment, as a file names it. */
 export interface Name {
@@ -34,10 +35,26 @@ export interface Document {
   readonly diagnostics: readonly Diagnostic[];
   /** The template's output that it was read from, if the file is one. */
   readonly rendering?: Rendering | undefined;
+  /** What is wrong with its exports, where that is not a fault of the file. */
+  readonly exportFaults?: readonly Diagnostic[] | undefined;
+  /** References that stand in keys, and so never expand. */
+  readonly keyReferences?: readonly Reference[] | undefined;
+  /** Keys that the template built from secrets. */
+  readonly secretKeys?: readonly Key[] | undefined;
+  /** What could not be read for lack of a key. Only a report gets such a document. */
+  readonly gaps?: readonly Diagnostic[] | undefined;
+  /** True where the template needed an unknown value, so that keys and classes may be missing. */
+  readonly isPartial?: boolean | undefined;
 }
 
 export function emptyDocument(file: string, diagnostics: readonly Diagnostic[] = []): Document {
   return { file, classes: [], states: [], diagnostics };
+}
+
+export function secretKeysOf(documents: readonly Document[]): SecretKeys {
+  const keys: Key[] = [];
+  for (const { secretKeys } of documents) if (secretKeys !== undefined) keys.push(...secretKeys);
+  return new SecretKeys(keys);
 }
 
 export interface ReadingOptions {
@@ -52,129 +69,138 @@ export function readDocument(
   file: string,
   source: Source,
   rules: DocumentRules,
-  options: ReadingOptions = {},
+  { rendering, decrypt }: ReadingOptions = {},
 ): Document {
-  const { rendering, decrypt } = options;
   const found = [...(rendering?.warnings ?? [])];
+  const options = { flavour: rules.yaml, tags: TAGS };
+  let secretKeys: readonly Key[] | undefined;
+  let document = emptyDocument(file, found);
   try {
-    const parsed = readYaml(source, { flavour: rules.yaml, tags: TAGS }, found) ?? new Map();
+    const printed = rendering?.hasOpaqueText ? readPrinted(rendering, options, found) : undefined;
+    secretKeys = printed?.secretKeys;
+    const parsed = (printed === undefined ? readYaml(source, options, found) : printed.root) ?? new Map();
     const root = decrypt?.(parsed) ?? parsed;
-    checkShape(root, source, rules, found);
-    const document = found.some(isError) ? undefined : readSections(file, root as ParsedMap, source, rules, found);
-    return { ...(document === undefined || found.some(isError) ? emptyDocument(file, found) : document), rendering };
+    found.push(...shapeFaults(root, source, rules));
+    if (!found.some(isError)) document = new SectionReader(root as ParsedMap, source, rules, found).read(file);
   } catch (error) {
-    return { ...emptyDocument(file, [...found, ...diagnosticsOf(error)]), rendering };
+    found.push(...diagnosticsOf(error));
   }
+  if (found.some(isError)) document = emptyDocument(file, found);
+  if (!rendering?.hasOpaqueText) return { ...document, rendering };
+  return withOpaqueText({ ...document, secretKeys }, rendering);
 }
 
-function isEmpty(section: Parsed | undefined): boolean {
-  return section instanceof Map ? section.size === 0 : Array.isArray(section) ? section.length === 0 : section == null;
-}
-
-/** As much of a file as its schema looks at. To ajv, any `Map` would pass as an empty object. */
-function outline(parsed: Parsed, depth: number): unknown {
-  if (parsed instanceof Tag) return Symbol.for(parsed.name);
-  if (parsed instanceof Map) {
-    const sections = depth > 0 ? [] : [...(parsed as ParsedMap)].filter(([, section]) => !isEmpty(section));
-    return Object.fromEntries(sections.map(([key, section]) => [pythonStr(key), outline(section, 1)]));
+function withOpaqueText(document: Document, rendering: Rendering): Document {
+  const secretKeys = new SecretKeys(document.secretKeys ?? []);
+  const diagnostics = document.diagnostics.map((found) => secretKeys.hideInDiagnostic(found));
+  const unknown = firstUnknown(rendering);
+  const gaps = [...(document.gaps ?? [])];
+  // A Salt call with no answer is a gap already.
+  if (unknown !== undefined && rendering.unanswered.length === 0) {
+    const message = "a template needs a value that is encrypted or unknown";
+    gaps.push(diagnostic("error", "decrypt", message, [rendering.position(unknown)]));
   }
-  if (Array.isArray(parsed)) return depth === 1 ? parsed.map((entry) => outline(entry, 2)) : [];
-  return parsed instanceof Float || typeof parsed === "bigint" ? 0 : parsed;
-}
-
-function sectionNames({ sections }: DocumentRules): string[] {
-  return ["classes", ...Object.values(sections), "environment", "schema"];
-}
-
-function checkShape(root: Parsed, source: Source, rules: DocumentRules, found: Diagnostic[]): void {
-  const known = sectionNames(rules);
-  const { validate, foreignSections } = rules;
-  for (const error of validate(outline(root, 0)) ? [] : (validate.errors ?? [])) {
-    if (error.keyword === "additionalProperties") continue;
-    const [section, index] = pointerSegments(error.instancePath);
-    const holder = (index === undefined ? root : (root as ParsedMap).get(section ?? "")) as Container;
-    const culprit =
-      section === undefined ? root : holder instanceof Map ? holder.get(section) : (holder as Parsed[])[Number(index)];
-    const subject =
-      section === undefined ? "the file" : index === undefined ? `"${section}"` : `each entry of "${section}"`;
-    const actual = culprit instanceof Tag ? `tagged ${culprit.name}` : describeType(culprit);
-    const first = source.position(Math.max(0, source.text.search(/^ *[^\s#-]|^ *- /m)));
-    const position = section === undefined ? first : (positionOf(holder, index ?? section) ?? first);
-    const message = `${subject} must be ${error.parentSchema?.title}, not ${actual}`;
-    found.push(diagnostic("error", "invalid-document", message, [position], shapeHelp(section, index, culprit)));
-  }
-  for (const key of root instanceof Map ? root.keys() : []) {
-    const name = pythonStr(key);
-    if (known.includes(name) || /^(?:[_.]|x-)/.test(name)) continue;
-    const other = foreignSections.names.includes(name) && foreignSections.dialect;
-    const help = other
-      ? `that is a ${other} section: try --dialect ${other}, or set "dialect: ${other}" in pillarclass.yml`
-      : (didYouMean(name, known) ?? `the sections are ${known.join(", ")}`);
-    const position = positionOf(root as ParsedMap, key) ?? source.position(0);
-    found.push(diagnostic("warning", "unknown-key", `"${name}" is not a section, and is ignored`, [position], help));
-  }
-}
-
-const MISSING_SPACE = 'a key needs a space after its ":"';
-
-function shapeHelp(section: string | undefined, index: string | undefined, culprit: Parsed): string | undefined {
-  if (culprit instanceof Tag) return "tags go on the keys inside the pillars";
-  if (section === undefined) return typeof culprit === "string" ? MISSING_SPACE : undefined;
-  if (index !== undefined) return culprit === null ? 'delete the empty "-"' : "quote it if it is a name";
-  const listed = ["classes", "states", "applications"].includes(section);
-  if (typeof culprit !== "string") return undefined;
-  return listed ? `write it as a list: ${section}: [${culprit}]` : MISSING_SPACE;
+  return { ...document, diagnostics, rendering, gaps, isPartial: unknown !== undefined };
 }
 
 function holdsTag(parsed: Parsed): boolean {
   return parsed instanceof Tag || (!isScalar(parsed) && [...parsed.values()].some(holdsTag));
 }
 
-function readSections(
-  file: string,
-  root: ParsedMap,
-  source: Source,
-  rules: DocumentRules,
-  found: Diagnostic[],
-): Document {
-  const { sections, expandsNames } = rules;
-  const compiler = new Compiler(source, rules, found);
-  const section = (key: string | undefined): Parsed | undefined =>
-    key === undefined || isEmpty(root.get(key)) ? undefined : root.get(key);
-  const name = (parsed: Parsed, offset: number, expands: boolean): Name => {
-    const written = typeof parsed === "string" ? parsed : numberAsWritten(parsed as Value, source, offset);
-    return {
-      written,
-      value: expands ? compiler.text(written, offset) : written,
-      positions: () => [source.position(offset)],
-    };
-  };
-  const names = (key: string, expands: boolean): Name[] => {
-    const list = (section(key) ?? []) as readonly Parsed[];
-    const offsets = placesOf(list)?.offsets;
-    return list.map((entry, index) => name(entry, offsets?.[2 * index + 1] ?? 0, expands));
-  };
-  const values = (key: string | undefined): Unresolved | undefined => {
-    const parsed = section(key);
-    return parsed && compiler.value(parsed, 0);
-  };
-  const environment = section("environment") ?? "";
-  const environmentOffset = (): number => placesOf(root)?.offsets[2 * indexOf(root, "environment") + 1] ?? 0;
-  const schema = section("schema");
-  const schemaPosition = schema === undefined ? undefined : positionOf(root, "schema");
-  if (schema !== undefined && schemaPosition !== undefined && holdsTag(schema)) {
-    found.push(diagnostic("error", "invalid-document", '"schema" cannot hold tags', [schemaPosition]));
+/** Reads the sections of a file whose shape is sound. */
+class SectionReader {
+  private readonly compiler: Compiler;
+  private readonly gaps: Diagnostic[] = [];
+
+  constructor(
+    private readonly root: ParsedMap,
+    private readonly source: Source,
+    private readonly rules: DocumentRules,
+    private readonly found: Diagnostic[],
+  ) {
+    this.compiler = new Compiler(source, rules, found);
   }
-  return {
-    file,
-    classes: names("classes", true),
-    states: names(sections.states, expandsNames),
-    environment: environment === "" ? undefined : name(environment, environmentOffset(), expandsNames),
-    pillars: values(sections.pillars),
-    exports: values(sections.exports),
-    schema: schemaPosition && { value: schema as Value, position: schemaPosition },
-    diagnostics: found,
-  };
+
+  read(file: string): Document {
+    const { sections, expandsNames } = this.rules;
+    return {
+      file,
+      classes: this.names("classes", true),
+      states: this.names(sections.states, expandsNames),
+      environment: this.environment(),
+      pillars: this.values(sections.pillars),
+      ...this.exports(),
+      schema: this.schema(),
+      keyReferences: this.compiler.keyReferences,
+      gaps: this.gaps,
+      diagnostics: this.found,
+    };
+  }
+
+  private section(key: string): Parsed | undefined {
+    const section = this.root.get(key);
+    return isEmpty(section) ? undefined : section;
+  }
+
+  private offsetOf(key: string): number {
+    return placesOf(this.root)?.offsets[2 * indexOf(this.root, key) + 1] ?? 0;
+  }
+
+  private names(key: string, expands: boolean): Name[] {
+    const section = this.section(key) ?? [];
+    if (section instanceof Opaque) return [this.name(section, this.offsetOf(key), expands)];
+    const list = section as readonly Scalar[];
+    const offsets = placesOf(list)?.offsets;
+    return list.map((entry, index) => this.name(entry, offsets?.[2 * index + 1] ?? 0, expands));
+  }
+
+  private environment(): Name | undefined {
+    const section = (this.section("environment") ?? "") as Scalar;
+    if (revealed(section) === "") return undefined;
+    return this.name(section, this.offsetOf("environment"), this.rules.expandsNames);
+  }
+
+  /** Names are never hidden, since every report is made of them. */
+  private name(given: Scalar, offset: number, expands: boolean): Name {
+    const { source } = this;
+    const positions = (): Position[] => [rangeAt(source, offset)];
+    const scalar = revealed(given);
+    if (scalar instanceof Opaque) {
+      return { written: String(scalar), value: this.compiler.value(scalar, offset), positions };
+    }
+    const written = typeof scalar === "string" ? scalar : numberAsWritten(scalar, source, offset);
+    const isDecrypted = given instanceof Opaque && !(given instanceof Printed);
+    return { written, value: expands && !isDecrypted ? this.compiler.text(written, offset) : written, positions };
+  }
+
+  private values(key: string): Unresolved | undefined {
+    const section = this.section(key);
+    const values = section === undefined ? null : this.compiler.value(section, this.offsetOf(key));
+    return values === null || isUnknown(values) ? undefined : values;
+  }
+
+  private exports(): Pick<Document, "exports" | "exportFaults"> {
+    if (!hasExports(this.root, this.rules)) return {};
+    const before = this.found.length;
+    const exports = this.values("exports");
+    return this.rules.exportsFail === "the file" ? { exports } : { exports, exportFaults: this.found.splice(before) };
+  }
+
+  private schema(): Document["schema"] {
+    const section = this.section("schema");
+    const position = section === undefined ? undefined : positionOf(this.root, "schema");
+    if (section === undefined || position === undefined) return undefined;
+    if (holdsTag(section)) {
+      this.found.push(diagnostic("error", "invalid-document", '"schema" cannot hold tags', [position]));
+      return undefined;
+    }
+    const opacity = opacityOf(section as Value);
+    if (opacity === "clear" || opacity === "secret") return { value: contentOf(section as Value), position };
+    if (opacity === "encrypted") {
+      this.gaps.push(diagnostic("error", "decrypt", "a schema is encrypted, and there is no key", [position]));
+    }
+    return undefined;
+  }
 }
 
 /** The class `1.10` is not the class `1.1`. */

@@ -1,11 +1,15 @@
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { fault } from "../diagnostics/tree-error.js";
 import { LIMITS } from "../values/limits.js";
-import { Interpolation, type Part, type Site, type Unresolved } from "./unresolved.js";
+import type { Site } from "./site.js";
+import { Interpolation, type Part, type Unresolved } from "./unresolved.js";
 
 export interface TextOptions {
   readonly site: Site;
-  /** Reads a reference's default as YAML. */
-  readonly readDefault: (written: string) => Unresolved;
+  /** Reads a reference's default as YAML. With `isData`, nothing in it is a reference. */
+  readonly readDefault: (written: string, isData?: boolean) => Unresolved;
+  /** For a finding that is no error. */
+  readonly note: (found: Diagnostic) => void;
 }
 
 /** Gives the text itself where it holds no reference. Throws a `TreeError`. */
@@ -17,10 +21,11 @@ export function pushText(parts: Part[], text: string): void {
   else if (text !== "") parts.push(text);
 }
 
+/** A lone reference stands for its value, whatever the type. Anything else is text. */
 export function fromParts(written: string, site: Site, parts: readonly Part[]): Unresolved {
-  const [only = written] = parts;
-  if (parts.length > 1) return new Interpolation(written, site, parts);
-  return typeof only === "string" && only !== written ? new Interpolation(written, site, parts) : only;
+  const only = parts[0] ?? written;
+  const hadEscapes = typeof only === "string" && only !== written;
+  return parts.length > 1 || hadEscapes ? new Interpolation(written, site, parts) : only;
 }
 
 export function checkNesting(depth: number, site: Site): void {

@@ -1,9 +1,9 @@
 import type { Position } from "../diagnostics/diagnostic.js";
-import type { Source } from "../diagnostics/source.js";
 import { intern } from "../values/intern.js";
 import { splitPath } from "../values/path.js";
 import { MapSkeleton } from "../values/skeleton.js";
-import type { Key, Value } from "../values/value.js";
+import { type Key, Opaque, type Value } from "../values/value.js";
+import type { Site } from "./site.js";
 
 /** A value that depends on the rest of a node. Whatever holds none of these is finished, and is never walked. */
 export abstract class Pending {
@@ -14,22 +14,7 @@ export abstract class Pending {
 export type Unresolved = Value | Pending;
 export type UnresolvedMap = ReadonlyMap<Key, Unresolved>;
 
-/** One scalar in a file. The references written in it share it, which is how one knows its own key. */
-export class Site {
-  constructor(
-    readonly source: Source,
-    readonly offset: number,
-    private readonly length: number,
-  ) {}
-
-  /** The place of `written` inside the scalar, which may span many lines. */
-  position(written: string = ""): Position {
-    const reach = this.source.text.slice(this.offset, this.offset + 8 * this.length + 80);
-    return this.source.position(this.offset + Math.max(0, reach.indexOf(written)));
-  }
-}
-
-/** A scalar, or a part of one, that the reference syntax gave a meaning. */
+/** A scalar, or a part of one, that means more than its text. */
 export abstract class Expression extends Pending {
   constructor(
     readonly written: string,
@@ -39,11 +24,14 @@ export abstract class Expression extends Pending {
   }
 
   position(): Position {
-    return this.site.position(this.written);
+    return this.site.position();
   }
 }
 
-export type Part = string | Reference | Query;
+export type Part = string | Expression;
+
+/** As much of a path as is surely keys. What follows may be a value, as in the shell's `${PASSWORD:-hunter2}`. */
+const KEY_PATH = /^[\p{L}\p{M}\p{N}_./@-]*(?::[\p{L}\p{N}_./@][\p{L}\p{M}\p{N}_./@-]*)*/u;
 
 export class Reference extends Expression {
   /** The path, where no nested reference makes it vary. */
@@ -52,11 +40,37 @@ export class Reference extends Expression {
   constructor(
     written: string,
     site: Site,
+    /** Where it starts in the scalar. */
+    private readonly index: number,
     readonly path: readonly Part[],
     readonly fallback: Unresolved | undefined,
   ) {
     super(written, site);
     this.segments = path.every((part) => typeof part === "string") ? splitPath(path.join("")).map(intern) : undefined;
+  }
+
+  override position(): Position {
+    return this.site.positionOf(this.written, this.index);
+  }
+
+  /** Its path as a message may give it: with no default, and nothing of a secret. */
+  get shownPath(): string {
+    if (this.site.isSecret) return "(hidden)";
+    let shown = "";
+    for (const part of this.path) {
+      if (typeof part !== "string") {
+        shown += part instanceof Reference ? part.shown : "...";
+        continue;
+      }
+      const keys = KEY_PATH.exec(part)?.[0] ?? "";
+      if (keys !== part && `${keys}:` !== part) return `${shown}${keys}...`;
+      shown += part;
+    }
+    return shown;
+  }
+
+  get shown(): string {
+    return this.written.startsWith("$<") ? `$<${this.shownPath}>` : `\${${this.shownPath}}`;
   }
 }
 
@@ -71,13 +85,69 @@ export class Interpolation extends Expression {
   }
 }
 
+/** A scalar whose value depends on who asks, and with which keys. expand/unsealer.ts decides. */
+export abstract class Sealed extends Expression {}
+
+/** A secret, an encrypted value that was not opened, or what a template could not know. */
+export class Concealed extends Sealed {
+  constructor(
+    readonly value: Opaque,
+    site: Site,
+  ) {
+    super(String(value), site);
+  }
+}
+
+/** Text with PGP messages in it. */
+export class PgpText extends Sealed {
+  constructor(
+    written: string,
+    site: Site,
+    readonly parts: readonly Part[],
+  ) {
+    super(written, site);
+  }
+}
+
+/** Text under Ansible's `!vault` or `!unsafe`. */
+export class AnsibleText extends Sealed {
+  constructor(
+    written: string,
+    site: Site,
+    readonly tag: "vault" | "unsafe",
+  ) {
+    super(written, site);
+  }
+}
+
+/**
+ * Text with a `$` in it that a template built from a secret. A `${` from a password means nothing, and one beside it is
+ * a reference, so the text is parsed only once the node's passwords are known.
+ */
+export class PrintedSecret extends Expression {
+  constructor(
+    written: string,
+    site: Site,
+    /** Throws a `TreeError`. */
+    readonly parse: (stretch: string) => Unresolved,
+  ) {
+    super(written, site);
+  }
+}
+
+/** Whether not even the type of a value is known. */
+export function isUnknown(value: unknown): boolean {
+  const opaque = value instanceof Concealed ? value.value : value;
+  return opaque instanceof Opaque && (opaque.reason === "unknown" || opaque.reason === "failed");
+}
+
 export interface QueryTest {
   /** How this test joins the outcome of those before it. */
   readonly joiner: "and" | "or";
   readonly exported: string;
   readonly equal: boolean;
   /** A `self:` operand is a reference. */
-  readonly against: Value | Reference;
+  readonly against: Unresolved;
 }
 
 export interface Question {
@@ -93,23 +163,23 @@ export class Query extends Expression {
   constructor(
     written: string,
     site: Site,
+    private readonly index: number,
     readonly question: Question,
   ) {
     super(written, site);
   }
-}
 
-/** The values that a map or list has had, for resolve/expand/shared-values.ts. It changes no answer. */
-export interface History {
-  readonly variants: { readonly inputs: readonly Value[]; readonly value: Value }[];
-  hits: number;
+  override position(): Position {
+    return this.site.positionOf(this.written, this.index);
+  }
 }
 
 export class PendingMap extends Pending {
   /** Its holes are the keys whose values are pending, and `openValues` are those values. */
   readonly skeleton: MapSkeleton;
   readonly openValues: Pending[] = [];
-  history: History | "seen" | undefined;
+  /** Whether any node has expanded it, for expand/shared-values.ts. It changes no answer. */
+  seen = false;
 
   constructor(readonly entries: UnresolvedMap) {
     super();
@@ -124,7 +194,7 @@ export class PendingMap extends Pending {
 }
 
 export class PendingList extends Pending {
-  history: History | "seen" | undefined;
+  seen = false;
 
   constructor(readonly items: readonly Unresolved[]) {
     super();
@@ -171,4 +241,9 @@ export function entriesOf(value: Unresolved | undefined): UnresolvedMap | undefi
 
 export function itemsOf(value: Unresolved | undefined): readonly Unresolved[] | undefined {
   return value instanceof PendingList ? value.items : Array.isArray(value) ? value : undefined;
+}
+
+/** Whether an expression may give a map or a list, and not only a scalar. */
+export function isIndirectExpression(value: Unresolved): boolean {
+  return value instanceof Reference || value instanceof Query || value instanceof PrintedSecret;
 }

@@ -1,4 +1,5 @@
-import { type Diagnostic, diagnostic } from "../diagnostics/diagnostic.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { asSecret, opacityOf } from "../document/opacity.js";
 import {
   Expression,
   Interpolation,
@@ -7,46 +8,63 @@ import {
   Pending,
   PendingList,
   PendingMap,
+  PrintedSecret,
   Query,
   Reference,
   RepeatedKey,
+  Sealed,
   type Unresolved,
 } from "../document/unresolved.js";
-import { collapse, type Opener, type Outcome } from "../merge/collapse.js";
-import { ABSENT, type Absent, type Layer, Layers, layersOf, ReferencedEntry } from "../merge/layers.js";
+import { collapse, type Outcome } from "../merge/collapse.js";
+import { ABSENT, type Absent, type Layer, Layers, layersOf, type ReferencedEntry } from "../merge/layers.js";
 import { ListJoin } from "../merge/list-join.js";
 import type { Merger } from "../merge/merger.js";
+import type { Opener } from "../merge/opener.js";
+import { fingerprint } from "../values/equality.js";
 import { LIMITS } from "../values/limits.js";
-import { splitPath } from "../values/path.js";
-import { pythonStr } from "../values/python.js";
+import type { Lookup } from "../values/lookup.js";
+import { splitPath, valueAt } from "../values/path.js";
 import { type Size, sizeOf } from "../values/size.js";
 import { FilledMap } from "../values/skeleton.js";
-import { describeType, isScalar, type Value } from "../values/value.js";
+import { isScalar, Opaque, revealed, type Value } from "../values/value.js";
 import { Evaluation, FAILED, Phase } from "./evaluation.js";
 import { locate, Missing, plainTarget, type Walker } from "./locate.js";
+import { cannotBeText, unresolvedReference } from "./reference-faults.js";
 import type { SharedValues } from "./shared-values.js";
+import { AnsibleValue, TextBuilder, UNKNOWN, untagged } from "./text.js";
+import type { Join, Unsealer } from "./unsealer.js";
 
 const SUGGESTIONS_A_NODE = 50;
+const TOO_LARGE = `the result is larger than ${LIMITS.resultBytes >> 20} MiB`;
 
 export interface ExpandContext {
   readonly merger: Merger;
   readonly shared: SharedValues;
+  /** Its reader also decides whether references are expanded, or left as written. */
+  readonly unsealer: Unsealer;
   readonly report: (found: Diagnostic) => void;
   /** Answers an inventory query. */
   readonly answer: (query: Query, expand: (value: Unresolved) => Value) => Value;
-  /** Leaves every reference as it was written, as templates see them. */
-  readonly literal?: boolean;
+  /** Where a reference looks for what the tree lacks. */
+  readonly host?: Lookup | undefined;
+  /**
+   * What a reference that finds nothing gives. `reported`, the default, and `silent` leave it as written.
+   * `unknown` is for a report on a node with a file that is only partly known.
+   */
+  readonly whenMissing?: "reported" | "silent" | "unknown";
 }
 
 /** Expands one node's merged pillars on demand, and finishes the merges that had to wait for that. */
 export class Expander implements Opener, Walker {
+  readonly endsInLists: boolean;
   private readonly evaluation: Evaluation;
   private readonly opening = new Phase<Unresolved | Absent>((pending) => this.follow(pending));
   private readonly collapsing = new Phase<Outcome>((pending) => collapse(pending as Layers, this.context.merger, this));
   private readonly expanding = new Phase<Value | Absent>((pending) => this.build(pending));
-  readonly endsInLists: boolean;
+  private readonly leavesReferences: boolean;
+  private readonly hidesSecrets: boolean;
   private misses = 0;
-  private borrowed = 0;
+  private referencedEntries = 0;
   private textBytes = 0;
 
   constructor(
@@ -55,24 +73,36 @@ export class Expander implements Opener, Walker {
   ) {
     this.evaluation = new Evaluation(context.report);
     this.endsInLists = context.merger.rules.paths === "any";
+    this.leavesReferences = context.unsealer.reader !== "result";
+    this.hidesSecrets = context.unsealer.hidesSecrets;
   }
 
-  /** Throws a `TreeError` only past a limit. Other faults are reported, and leave `FAILED` in the value. */
+  /** Throws a `TreeError` past a limit, or for a secret that cannot be opened. Other faults are reported, and leave `FAILED`. */
   expand(value: Unresolved): Value {
     const expanded = this.expandEntry(value);
     return expanded === ABSENT ? null : expanded;
   }
 
   open(value: Unresolved): Unresolved | Absent {
-    const settled = !(value instanceof Pending) || value instanceof PendingMap || value instanceof PendingList;
-    if (settled || value instanceof Interpolation || value instanceof ListJoin) return value;
+    if (!(value instanceof Pending) || isContainer(value)) return value;
+    if (value instanceof Interpolation || value instanceof Sealed) return value;
     return this.evaluation.run(this.opening, value);
+  }
+
+  demand(value: Unresolved): void {
+    this.expandEntry(value);
+  }
+
+  print(value: Unresolved): string | undefined {
+    const expanded = this.expand(value);
+    const opacity = this.context.unsealer.access.forReport ? opacityOf(expanded) : "clear";
+    return expanded === FAILED || opacity === "unknown" || opacity === "failed" ? undefined : fingerprint(expanded);
   }
 
   /** Undefined when it is part of a cycle. */
   outcome(layers: Layers): Outcome | undefined {
     const outcome = this.evaluation.run(this.collapsing, layers);
-    return outcome === FAILED ? undefined : (outcome as Outcome);
+    return outcome instanceof Opaque ? undefined : outcome;
   }
 
   /** Every merge that this expander has finished. */
@@ -82,20 +112,26 @@ export class Expander implements Opener, Walker {
 
   /** What a reference's path leads to, before any default. Undefined where a reference inside the path has no value. */
   find(reference: Reference): Unresolved | Missing | undefined {
+    const found = this.findInTree(reference);
+    if (!(found instanceof Missing) || this.context.host === undefined) return found;
+    const [first = "", ...rest] = found.segments;
+    const top = this.context.host.get(first);
+    const value = top === undefined ? undefined : valueAt(top, rest);
+    return value === undefined ? found : value;
+  }
+
+  findInTree(reference: Reference): Unresolved | Missing | undefined {
     if (reference.segments !== undefined) return locate(this.root, reference.segments, this, reference.site);
-    const path = this.join(reference.path);
-    const whole = reference.path.every((part) => !(part instanceof Reference) || !this.isMissing(part));
-    return whole && typeof path === "string" ? locate(this.root, splitPath(path), this, reference.site) : undefined;
+    const path = untagged(revealed(this.join(reference.path, undefined)));
+    if (reference.path.some((part) => part instanceof Reference && this.isMissing(part))) return undefined;
+    if (typeof path === "string") return locate(this.root, splitPath(path), this, reference.site);
+    return path === FAILED ? undefined : UNKNOWN;
   }
 
   isMissing(reference: Reference): boolean {
     if (reference.fallback !== undefined) return false;
     const found = this.find(reference);
     return found === undefined || found instanceof Missing;
-  }
-
-  isFailure(opened: Unresolved): boolean {
-    return opened === FAILED;
   }
 
   isCollapsing(layers: Layers): boolean {
@@ -106,9 +142,9 @@ export class Expander implements Opener, Walker {
     this.context.report(found);
   }
 
-  borrow(count: number, layer: Layer): void {
-    this.borrowed += count;
-    if (this.borrowed <= LIMITS.mergedThroughReferences) return;
+  countReferenced(count: number, layer: Layer): void {
+    this.referencedEntries += count;
+    if (this.referencedEntries <= LIMITS.mergedThroughReferences) return;
     const message = `more than ${LIMITS.mergedThroughReferences} entries are merged through references`;
     throw this.evaluation.pastLimit(message, layer.positions());
   }
@@ -124,25 +160,40 @@ export class Expander implements Opener, Walker {
   private expandEntry(value: Unresolved): Value | Absent {
     if (!(value instanceof Pending)) return value;
     // Most references lead straight to a scalar, and need no record kept.
-    const scalar = value instanceof Reference && !this.context.literal ? plainTarget(this.root, value) : undefined;
-    if (scalar !== undefined) return this.evaluation.oneHop(scalar);
-    const nests = value instanceof PendingMap || value instanceof PendingList || value instanceof ListJoin;
-    return this.evaluation.run(this.expanding, value, nests);
+    if (value instanceof Reference && !this.leavesReferences && !value.site.isSecret) {
+      const scalar = plainTarget(this.root, value);
+      if (scalar !== undefined) {
+        this.evaluation.countOneHop();
+        return scalar;
+      }
+    }
+    return this.evaluation.run(this.expanding, value, isContainer(value));
   }
 
   /** The next thing that a value stands for. */
   private step(pending: Pending): Unresolved | Absent {
-    if (pending instanceof Expression && this.context.literal) return pending.written;
-    if (pending instanceof Reference) return this.target(pending);
+    if (pending instanceof Expression) return this.stepExpression(pending);
     if (pending instanceof Layers) {
       const outcome = this.outcome(pending);
       return outcome === undefined ? FAILED : outcome.value;
     }
     if (pending instanceof Marked) return pending.effect === "remove" ? ABSENT : pending.value;
     if (pending instanceof RepeatedKey) return layersOf([pending.holder], pending.key);
-    if (pending instanceof ReferencedEntry) return pending.target;
-    if (pending instanceof Query) return this.context.answer(pending, (value) => this.expand(value));
-    return this.join((pending as Interpolation).parts);
+    return (pending as ReferencedEntry).target;
+  }
+
+  private stepExpression(expression: Expression): Unresolved {
+    const { unsealer } = this.context;
+    if (expression instanceof Sealed) return unsealer.unseal(expression, this.join);
+    if (this.leavesReferences) return unsealer.asWritten(expression);
+    const { isSecret } = expression.site;
+    if (expression instanceof Interpolation) return this.join(expression.parts, isSecret ? "secret" : undefined);
+    if (expression instanceof PrintedSecret) return unsealer.parsePrinted(expression);
+    const target =
+      expression instanceof Query
+        ? this.context.answer(expression, (value) => this.expand(value))
+        : this.target(expression as Reference);
+    return isSecret && this.hidesSecrets ? asSecret(this.expand(target)) : target;
   }
 
   private follow(pending: Pending): Unresolved | Absent {
@@ -159,18 +210,15 @@ export class Expander implements Opener, Walker {
   }
 
   private buildMap(pending: PendingMap): Value {
-    const values = pending.openValues.map((value) => this.expandEntry(value));
-    if (values.includes(ABSENT)) {
-      const whole = [...new FilledMap(pending.skeleton, values as Value[])];
-      return this.withinLimits(
-        new Map(whole.filter(([, value]) => (value as Value | Absent) !== ABSENT)),
-        pending.openValues,
-      );
-    }
+    const { skeleton, openValues } = pending;
+    const values = openValues.map((value) => this.expandEntry(value));
     const fillings = values as Value[];
+    if (values.includes(ABSENT)) {
+      const entries: [Value, Value | Absent][] = [...new FilledMap(skeleton, fillings)];
+      return this.withinLimits(new Map(entries.filter(([, value]) => value !== ABSENT)) as Value, openValues);
+    }
     return (
-      this.context.shared.find(pending, fillings) ??
-      this.keep(pending, fillings, new FilledMap(pending.skeleton, fillings))
+      this.context.shared.find(pending, fillings) ?? this.keep(pending, fillings, new FilledMap(skeleton, fillings))
     );
   }
 
@@ -189,39 +237,43 @@ export class Expander implements Opener, Walker {
     const found = this.find(reference);
     if (found !== undefined && !(found instanceof Missing)) return found;
     if (reference.fallback !== undefined && (this.endsInLists || found?.lacksKey)) return reference.fallback;
-    if (found !== undefined) {
-      const help = this.misses++ < SUGGESTIONS_A_NODE ? found.help() : undefined;
-      const otherwise = `if it is meant for another tool, write \\${reference.written}`;
-      const message = `nothing is found at "${reference.segments?.join(":") ?? reference.written}"`;
-      this.report(diagnostic("warning", "unresolved-reference", message, [reference.position()], help ?? otherwise));
+    const { whenMissing = "reported" } = this.context;
+    if (whenMissing === "unknown" && !found?.ownKey) return UNKNOWN;
+    // With no path, the reference inside it has had its own report.
+    if (found !== undefined && whenMissing === "reported") {
+      this.report(unresolvedReference(reference, this.misses++ < SUGGESTIONS_A_NODE ? found : undefined));
     }
     return reference.written;
   }
 
-  private join(parts: readonly Part[]): Value {
-    let text = "";
-    let failed = false;
+  private readonly join: Join = (parts: readonly Part[], reason) => {
+    const isClear = reason === undefined || (reason === "secret" && !this.hidesSecrets);
+    const builder = new TextBuilder(isClear ? "clear" : reason);
     for (const part of parts) {
-      const value = typeof part === "string" ? part : this.expand(part);
-      if (value === FAILED) failed = true;
-      else if (isScalar(value) || this.context.merger.rules.containersInText) text += pythonStr(value);
-      else {
-        const { written } = part as Expression;
-        const message = `${written} is ${describeType(value)}, which cannot stand inside text`;
-        const help = "refer to one of its entries, or make the reference the whole value";
-        this.report(diagnostic("error", "reference-type", message, [(part as Expression).position()], help));
-        failed = true;
-      }
-      if (this.textBytes + text.length > LIMITS.resultBytes)
-        throw this.evaluation.pastLimit("the result is larger than 64 MiB");
+      if (typeof part === "string") builder.text += part;
+      else builder.insert(this.inText(part));
+      if (this.textBytes + builder.text.length > LIMITS.resultBytes) throw this.evaluation.pastLimit(TOO_LARGE);
     }
-    this.textBytes += text.length;
-    return failed ? FAILED : text;
+    this.textBytes += builder.text.length;
+    return builder.finish();
+  };
+
+  private inText(part: Expression): Value {
+    const value = this.expand(part);
+    if (isScalar(value)) return value;
+    const fits = value instanceof AnsibleValue ? value.tag === "unsafe" : this.context.merger.rules.containersInText;
+    if (fits) return value;
+    this.report(cannotBeText(part, value));
+    return FAILED;
   }
+}
+
+function isContainer(pending: Pending): boolean {
+  return pending instanceof PendingMap || pending instanceof PendingList || pending instanceof ListJoin;
 }
 
 function excessOf({ values, bytes, depth }: Size): string | undefined {
   if (values > LIMITS.resultValues) return `the result holds more than ${LIMITS.resultValues} values`;
-  if (bytes > LIMITS.resultBytes) return "the result is larger than 64 MiB";
+  if (bytes > LIMITS.resultBytes) return TOO_LARGE;
   return depth > LIMITS.nesting ? `maps and lists are nested more than ${LIMITS.nesting} deep` : undefined;
 }

@@ -15,6 +15,10 @@ export interface Hop<V> extends Statement<V> {
   /** 1 for a reference in the value itself, 2 for one in what that led to, and so on. */
   readonly depth: number;
   readonly found: "key" | "default" | "query" | "nothing";
+  /** Under a query's hop, the node whose export this is. `found` is then `key`, and `reference` is the node too. */
+  readonly exporter?: string;
+  /** True for a key that the host's pillar has and the tree has not. The position is then the reference's. */
+  readonly fromHost?: true;
 }
 
 /** A leaf; or a map or list, where it overrode something or is tagged. */

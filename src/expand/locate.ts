@@ -1,24 +1,29 @@
 import { closest } from "../diagnostics/suggest.js";
+import type { Site } from "../document/site.js";
 import {
   Expression,
   entriesOf,
+  isUnknown,
   itemsOf,
   Marked,
   Pending,
+  PendingList,
   PendingMap,
   type Reference,
-  type Site,
   type Unresolved,
 } from "../document/unresolved.js";
-import { ABSENT, type Absent, Layers, ReferencedEntry } from "../merge/layers.js";
+import type { Outcome } from "../merge/collapse.js";
+import { ABSENT, type Absent, type Layer, Layers, ReferencedEntry } from "../merge/layers.js";
 import { ListJoin } from "../merge/list-join.js";
+import { Annotation } from "../values/annotation.js";
 import { segmentIndex, segmentKey } from "../values/path.js";
 import { pythonStr } from "../values/python.js";
 import { isScalar, type Scalar } from "../values/value.js";
-import { FAILED } from "./evaluation.js";
 
+/** What following a path asks of the expander. */
 export interface Walker {
   open(value: Unresolved): Unresolved | Absent;
+  outcome(layers: Layers): Outcome | undefined;
   isCollapsing(layers: Layers): boolean;
   /** Whether a path may end in a list index. */
   readonly endsInLists: boolean;
@@ -27,7 +32,7 @@ export interface Walker {
 /** How far a path got. */
 export class Missing {
   constructor(
-    private readonly segments: readonly string[],
+    readonly segments: readonly string[],
     private readonly reached: number,
     private readonly holder: Unresolved | Absent,
     readonly ownKey: boolean = false,
@@ -41,11 +46,11 @@ export class Missing {
   help(): string | undefined {
     if (this.ownKey) return "it names the very key that holds it";
     const before = this.segments.slice(0, this.reached);
+    const [lacking = "", ...after] = this.segments.slice(this.reached);
     const entries = this.holder === ABSENT ? undefined : entriesOf(this.holder);
-    const near = closest(this.segments[this.reached] ?? "", Array.from(entries?.keys() ?? [], pythonStr));
-    if (near !== undefined)
-      return `did you mean "${[...before, near, ...this.segments.slice(this.reached + 1)].join(":")}"?`;
-    return before.length === 0 ? undefined : `"${before.join(":")}" has no "${this.segments[this.reached]}" in it`;
+    const near = closest(lacking, Array.from(entries?.keys() ?? [], pythonStr));
+    if (near !== undefined) return `did you mean "${[...before, near, ...after].join(":")}"?`;
+    return before.length === 0 ? undefined : `"${before.join(":")}" has no "${lacking}" in it`;
   }
 }
 
@@ -61,7 +66,7 @@ function childOf(holder: Unresolved, segment: string): Unresolved | undefined {
 }
 
 /** Whether a key's value is the scalar at `site`, be it reached directly or through a referenced map. */
-function holds(key: Unresolved, site: Site, walker: Walker): boolean {
+function isScalarAt(site: Site, key: Unresolved, walker: Walker): boolean {
   if (key instanceof Expression) return key.site === site;
   const values = new Set([key]);
   for (const value of values) {
@@ -75,7 +80,40 @@ function holds(key: Unresolved, site: Site, walker: Walker): boolean {
   return false;
 }
 
-/** The unexpanded value at a path. A reference written at `site` cannot pass through the key that holds it. */
+/** The scalars with references at any depth of a list. */
+class SitesWithin extends Annotation {
+  readonly #sites = new Set<Site>();
+
+  constructor(list: PendingList) {
+    super(list);
+    const values = new Set<Unresolved>([list]);
+    for (const value of values) {
+      if (value instanceof Expression) this.#sites.add(value.site);
+      else if (value instanceof Marked) values.add(value.value);
+      else if (value instanceof PendingMap) for (const inner of value.openValues) values.add(inner);
+      else if (value instanceof PendingList) for (const inner of value.items) values.add(inner);
+    }
+  }
+
+  static has(value: Unresolved, site: Site): boolean {
+    return value instanceof PendingList && (#sites in value ? value : new SitesWithin(value)).#sites.has(site);
+  }
+}
+
+/** Whether a key's value is a list that holds the scalar at `site`, as in `command: [sh, -c, "${command}"]`. */
+function isListAround(site: Site, key: Unresolved, walker: Walker): boolean {
+  if (key instanceof ReferencedEntry) return isListAround(site, key.target, walker);
+  if (!(key instanceof Layers)) return SitesWithin.has(key instanceof Marked ? key.value : key, site);
+  const isAround = ({ value }: Layer): boolean => isListAround(site, value, walker);
+  if (!key.layers.some(isAround)) return false;
+  // Through an alias, the scalar can also stand in a layer that is overridden.
+  return walker.isCollapsing(key) || (walker.outcome(key)?.run.some(isAround) ?? false);
+}
+
+/**
+ * The unexpanded value at a path. A reference written at `site` cannot pass through the key that holds it, nor end at
+ * the list that does. A path into an unknown value gives that value.
+ */
 export function locate(
   root: Unresolved,
   segments: readonly string[],
@@ -85,17 +123,19 @@ export function locate(
   let value = root;
   for (let index = 0; index < segments.length; index++) {
     const holder = value instanceof Pending && !(value instanceof PendingMap) ? walker.open(value) : value;
-    if (holder === FAILED) return FAILED;
-    const barred = holder === ABSENT || (!walker.endsInLists && index === segments.length - 1 && !entriesOf(holder));
-    const child = barred ? undefined : childOf(holder, segments[index] ?? "");
-    if (child === undefined) return new Missing(segments, index, holder);
-    if (site !== undefined && child instanceof Pending && holds(child, site, walker))
-      return new Missing(segments, index, holder, true);
+    if (holder === ABSENT) return new Missing(segments, index, holder);
+    const isLast = index === segments.length - 1;
+    const isBarred = isLast && !walker.endsInLists && !entriesOf(holder);
+    const child = isBarred ? undefined : childOf(holder, segments[index] ?? "");
+    if (child === undefined) return isUnknown(holder) ? holder : new Missing(segments, index, holder);
+    if (site !== undefined && child instanceof Pending) {
+      const isOwnKey = isScalarAt(site, child, walker) || (isLast && isListAround(site, child, walker));
+      if (isOwnKey) return new Missing(segments, index, holder, true);
+    }
     value = child;
   }
-  return mayBeRemoved(value) && walker.open(value) === ABSENT
-    ? new Missing(segments, segments.length - 1, ABSENT)
-    : value;
+  const isRemoved = mayBeRemoved(value) && walker.open(value) === ABSENT;
+  return isRemoved ? new Missing(segments, segments.length - 1, ABSENT) : value;
 }
 
 /** The scalar that a reference names, if nothing on the way to it is undecided. */

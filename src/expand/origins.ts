@@ -1,6 +1,6 @@
 import type { Position } from "../diagnostics/diagnostic.js";
 import { entriesOf, type Unresolved } from "../document/unresolved.js";
-import { ABSENT, Layers } from "../merge/layers.js";
+import { ABSENT, type Layers, layersOfEntry } from "../merge/layers.js";
 import { ListJoin } from "../merge/list-join.js";
 import { segmentIndex, segmentKey } from "../values/path.js";
 import type { Key } from "../values/value.js";
@@ -16,14 +16,18 @@ export class Origins {
   childrenOf(value: Unresolved): ReadonlyMap<Key, Layers> {
     let children = this.children.get(value);
     if (children === undefined) {
-      const opened = this.expander.open(value);
-      children =
-        opened instanceof ListJoin
-          ? new Map(opened.finish().map((entry, index) => [index, new Layers([entry])]))
-          : (((opened === ABSENT ? undefined : entriesOf(opened)) ?? new Map()) as ReadonlyMap<Key, Layers>);
+      children = this.readChildren(value);
       this.children.set(value, children);
     }
     return children;
+  }
+
+  private readChildren(value: Unresolved): ReadonlyMap<Key, Layers> {
+    const opened = this.expander.open(value);
+    if (opened instanceof ListJoin)
+      return new Map(opened.finish().map((entry, index) => [index, layersOfEntry(entry)]));
+    const entries = opened === ABSENT ? undefined : entriesOf(opened);
+    return (entries ?? new Map()) as ReadonlyMap<Key, Layers>;
   }
 
   /** The keys and layers along a path, as far as it exists. */
@@ -42,6 +46,8 @@ export class Origins {
   /** The line that last set a path, or the nearest key above it that exists. */
   positionsAt(segments: readonly string[]): Position[] {
     const layers = this.along(segments).at(-1)?.layers;
-    return (layers && (this.expander.outcome(layers)?.run.at(-1) ?? layers.layers.at(-1)))?.positions() ?? [];
+    if (layers === undefined) return [];
+    const setter = this.expander.outcome(layers)?.run.at(-1) ?? layers.layers.at(-1);
+    return setter?.positions() ?? [];
   }
 }

@@ -1,14 +1,24 @@
-import { type Diagnostic, diagnostic, isError } from "../diagnostics/diagnostic.js";
-import type { Query, QueryTest, Unresolved } from "../document/unresolved.js";
-import { fingerprint } from "../values/equality.js";
-import { keyIn } from "../values/keys.js";
-import { Float, isList, isMap, isScalar, type Key, type Value } from "../values/value.js";
+import { type Diagnostic, diagnostic, faultKey, isError, type Position } from "../diagnostics/diagnostic.js";
+import { mapScalars, opacityOf } from "../document/opacity.js";
+import type { Query, Question, Unresolved } from "../document/unresolved.js";
+import { equal, fingerprint } from "../values/equality.js";
+import { sizeOf } from "../values/size.js";
+import { Float, integer, revealed, type Scalar, type Value } from "../values/value.js";
 import { FAILED } from "./evaluation.js";
+import { UNKNOWN, untagged } from "./text.js";
+
+/** Every node that asks repeats these, so a fault that the whole fleet has would cost its size squared. */
+const MOST_FAULTS = 10;
 
 /** A value, or the errors that stand in its way. Neither, where there is nothing at the path. */
 export interface Exported {
   readonly value?: Value;
+  /** Warnings are among them, and leave the value standing. */
   readonly errors: readonly Diagnostic[];
+  /** In a report, why some of the value is unknown. */
+  readonly gaps?: readonly Diagnostic[];
+  /** The line that exports it. */
+  readonly position?: Position | undefined;
 }
 
 export interface QueryRules {
@@ -20,6 +30,9 @@ export interface QueryRules {
 export interface Asker {
   readonly environment: string;
   readonly rules: QueryRules;
+  expand(value: Unresolved): Value;
+  report(found: Diagnostic): void;
+  noteGap(gap: Diagnostic): void;
 }
 
 /** One node, as queries see it. */
@@ -32,68 +45,172 @@ export interface Exporter {
   at(path: string): Exported;
 }
 
-/** Python's `==`, by which `1`, `1.0` and `true` are equal. */
-function pythonEqual(left: Value, right: Value): boolean {
-  if (isList(left) && isList(right))
-    return left.length === right.length && left.every((item, index) => pythonEqual(item, right[index] ?? null));
-  if (isMap(left) && isMap(right)) {
-    const twin = (key: Key): Value | undefined => right.get(keyIn(right, key));
-    return (
-      left.size === right.size &&
-      [...left].every(([key, item]) => twin(key) !== undefined && pythonEqual(item, twin(key) ?? null))
-    );
+/** Where answers are kept. It may forget any of them. */
+export interface AnswerStore {
+  get(key: string): Exported | undefined;
+  set(key: string, answer: Exported, bytes: number): unknown;
+}
+
+/** The export that put one node into an answer. */
+export interface Contribution {
+  readonly node: string;
+  readonly exported: Exported;
+}
+
+/** `true` and `1.0` as `1`. */
+function asInteger(scalar: Scalar): Scalar {
+  const clear = revealed(scalar);
+  if (typeof clear === "boolean") return Number(clear);
+  return clear instanceof Float && Number.isInteger(clear.value) ? integer(BigInt(clear.value)) : clear;
+}
+
+/** Python's `==`, as reclass compares. Undefined where a report cannot read one of the values. */
+function looselyEqual(left: Value, right: Value): boolean | undefined {
+  if (typeof left === "string" && typeof right === "string") return left === right;
+  const isReadable = (value: Value): boolean => opacityOf(value) === "clear" || opacityOf(value) === "secret";
+  if (!isReadable(left) || !isReadable(right)) return undefined;
+  const loosened = (value: Value): Value => mapScalars(untagged(value), asInteger, asInteger);
+  return equal(loosened(left), loosened(right));
+}
+
+/** Tests act from left to right. Undefined stands for an outcome that could be either. */
+function combine(joiner: "and" | "or", sofar: boolean | undefined, next: boolean | undefined): boolean | undefined {
+  const decisive = joiner === "or";
+  if (sofar === decisive || next === decisive) return decisive;
+  return sofar === undefined || next === undefined ? undefined : !decisive;
+}
+
+/** The first few, each once. */
+class FewFaults {
+  private readonly byKey = new Map<string, Diagnostic>();
+  hasError = false;
+
+  add(faults: readonly Diagnostic[] = []): void {
+    for (const found of faults) {
+      const isFirstError = !this.hasError && isError(found);
+      this.hasError ||= isFirstError;
+      if (this.byKey.size >= MOST_FAULTS && !isFirstError) continue;
+      if (!this.byKey.has(faultKey(found))) this.byKey.set(faultKey(found), found);
+    }
   }
-  const number = (value: Value): unknown =>
-    value instanceof Float ? value.value : typeof value === "boolean" ? Number(value) : value;
-  return isScalar(left) && isScalar(right) && number(left) === number(right);
+
+  all(): Diagnostic[] {
+    return [...this.byKey.values()];
+  }
+}
+
+/** One question, put to every node. */
+class Poll {
+  readonly contributions: Contribution[] = [];
+  private readonly faults = new FewFaults();
+  private readonly gaps = new FewFaults();
+  private isCertain = true;
+
+  constructor(
+    private readonly query: Query,
+    private readonly asker: Asker,
+    private readonly operands: readonly Value[],
+    exporters: readonly Exporter[],
+  ) {
+    for (const node of exporters) {
+      if (!this.reaches(node)) continue;
+      if (node.errors.length > 0) this.faults.add(node.errors);
+      else this.ask(node);
+    }
+  }
+
+  private get question(): Question {
+    return this.query.question;
+  }
+
+  answer(): Exported {
+    const errors = this.faults.all();
+    if (this.faults.hasError) return { errors };
+    if (!this.isCertain) {
+      const message = "a query tests a value that is encrypted or unknown";
+      const gaps = this.gaps.hasError ? this.gaps.all() : [diagnostic("error", "decrypt", message, [])];
+      return { value: UNKNOWN, errors, gaps };
+    }
+    const value =
+      this.question.collect === undefined
+        ? this.contributions.map(({ node }) => node)
+        : new Map(this.contributions.map(({ node, exported }) => [node, exported.value ?? null]));
+    return { value, errors, gaps: this.gaps.all() };
+  }
+
+  private reaches({ environment }: Exporter): boolean {
+    if (environment === undefined) return !this.asker.rules.skipsBrokenNodes;
+    return this.question.allEnvironments || environment === this.asker.environment;
+  }
+
+  private ask(node: Exporter): void {
+    const { collect, tests } = this.question;
+    const collected = collect === undefined ? undefined : this.read(node, collect);
+    let lastTested: Exported | undefined;
+    let passes: boolean | undefined = true;
+    for (const [index, test] of tests.entries()) {
+      const tested = this.read(node, test.exported);
+      let holds: boolean | undefined = false;
+      if (tested.value !== undefined) {
+        const isEqual = looselyEqual(tested.value, this.operands[index] ?? null);
+        holds = isEqual === undefined ? undefined : isEqual === test.equal;
+        if (holds === undefined) this.gaps.add(tested.gaps);
+        if (holds) lastTested = tested;
+      }
+      passes = combine(test.joiner, passes, holds);
+    }
+    const exported = collected ?? lastTested;
+    if (passes === false || (collected !== undefined && collected.value === undefined)) return;
+    this.gaps.add(collected?.gaps);
+    if (passes === undefined) this.isCertain = false;
+    else if (exported !== undefined) this.contributions.push({ node: node.id, exported });
+  }
+
+  private read(node: Exporter, path: string): Exported {
+    const exported = node.at(path);
+    if (!this.question.ignoreErrors && !this.asker.rules.skipsBrokenExports) this.faults.add(exported.errors);
+    return exported;
+  }
 }
 
 /** Answers `$[ ... ]`. Each node's exports are resolved once, and so is each distinct question. */
 export class Inventory {
   constructor(
     private readonly exporters: readonly Exporter[],
-    private readonly answers: Map<string, Exported>,
+    private readonly answers: AnswerStore,
   ) {}
 
-  answer(query: Query, asker: Asker, expand: (value: Unresolved) => Value, report: (found: Diagnostic) => void): Value {
-    const operands = query.question.tests.map(({ against }) => expand(against));
+  answer(query: Query, asker: Asker): Value {
+    const operands = operandsOf(query, asker);
+    if (operands.includes(FAILED)) return FAILED;
     const key = fingerprint([query.written, asker.environment, operands]);
-    const answer = this.answers.get(key) ?? this.ask(query, asker, operands);
-    this.answers.set(key, answer);
-    for (const found of answer.errors) {
-      report({ ...found, positions: [...found.positions, { ...query.position(), label: "needed by this query" }] });
+    let answer = this.answers.get(key);
+    if (answer === undefined) {
+      answer = new Poll(query, asker, operands, this.exporters).answer();
+      // The values themselves are the exporters'. Their text is the answer's, once it has been written out.
+      const { values, bytes } = sizeOf(answer.value ?? null);
+      this.answers.set(key, answer, 2 * key.length + 50 * values + bytes + 1000 * answer.errors.length);
     }
+    const neededHere = (found: Diagnostic): Diagnostic => ({
+      ...found,
+      positions: [...found.positions, { ...query.position(), label: "needed by this query" }],
+    });
+    for (const found of answer.errors) asker.report(neededHere(found));
+    for (const gap of answer.gaps ?? []) asker.noteGap(neededHere(gap));
     return answer.value ?? FAILED;
   }
 
-  private ask({ question }: Query, { environment, rules }: Asker, operands: readonly Value[]): Exported {
-    const errors: Diagnostic[] = [];
-    const collected = new Map<string, Value>();
-    for (const node of this.exporters) {
-      if (node.environment === undefined && rules.skipsBrokenNodes) continue;
-      if (!question.allEnvironments && (node.environment ?? environment) !== environment) continue;
-      errors.push(...node.errors);
-      if (node.errors.length > 0) continue;
-      const at = (path: string): Value | undefined => {
-        const exported = node.at(path);
-        if (!question.ignoreErrors && !rules.skipsBrokenExports) errors.push(...exported.errors);
-        return exported.value;
-      };
-      const passes = (sofar: boolean, { joiner, exported, equal }: QueryTest, index: number): boolean => {
-        const value = at(exported);
-        const holds = value !== undefined && pythonEqual(value, operands[index] ?? null) === equal;
-        return joiner === "and" ? sofar && holds : sofar || holds;
-      };
-      const value = question.collect === undefined ? null : at(question.collect);
-      if (question.tests.reduce(passes, true) && value !== undefined) collected.set(node.id, value);
-    }
-    if (errors.some(isError)) return { errors };
-    return { value: question.collect === undefined ? [...collected.keys()] : collected, errors };
+  /** For `explain`. */
+  contributions(query: Query, asker: Asker): readonly Contribution[] {
+    return new Poll(query, asker, operandsOf(query, asker), this.exporters).contributions;
   }
 }
 
+function operandsOf({ question }: Query, asker: Asker): Value[] {
+  return question.tests.map(({ against }) => asker.expand(against));
+}
+
 export function queryInExport(query: Query): Diagnostic {
-  return diagnostic("error", "invalid-query", "an export that a query reads cannot itself need a query", [
-    query.position(),
-  ]);
+  const message = "an export that a query reads cannot itself need a query, and nor can its node's environment";
+  return diagnostic("error", "invalid-query", message, [query.position()]);
 }

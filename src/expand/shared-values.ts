@@ -1,48 +1,59 @@
+import type { Caches, Reservation } from "../cache/caches.js";
 import type { PendingList, PendingMap } from "../document/unresolved.js";
 import { sizeOf } from "../values/size.js";
 import type { Value } from "../values/value.js";
 
-/** Roughly the bytes that kept values and their encoded forms may take. */
-const BUDGET = 20_000_000;
-const VARIANTS = 16;
+const MOST_VARIANTS = 16;
+
+/** The values that one map or list has had. */
+interface History {
+  readonly variants: { readonly inputs: readonly Value[]; readonly value: Value }[];
+  hits: number;
+}
 
 /**
  * Gives nodes the very same map or list where its references expand to the same values, so that it is built, measured
- * and encoded once.
+ * and encoded once. A history goes when its file or its render goes.
  */
 export class SharedValues {
-  private keepers: (PendingMap | PendingList)[] = [];
-  private spent = 0;
+  private histories = new WeakMap<PendingMap | PendingList, History>();
+  private readonly reservation: Reservation;
 
-  find({ history }: PendingMap | PendingList, inputs: readonly Value[]): Value | undefined {
-    if (history === undefined || history === "seen") return undefined;
+  constructor(private readonly caches: Caches) {
+    this.reservation = caches.reserve("shared values", () => {
+      this.histories = new WeakMap();
+    });
+  }
+
+  find(pending: PendingMap | PendingList, inputs: readonly Value[]): Value | undefined {
+    const history = pending.seen ? this.histories.get(pending) : undefined;
+    if (history === undefined) return undefined;
     for (const variant of history.variants) {
       if (!sameInputs(variant.inputs, inputs)) continue;
       history.hits++;
+      this.reservation.hit();
       return variant.value;
     }
+    this.reservation.counts.misses++;
     return undefined;
   }
 
   offer(pending: PendingMap | PendingList, inputs: readonly Value[], value: Value): void {
     // A merge that holds a node's own values is made anew for each request, and so never gets past this.
-    if (pending.history === undefined) {
-      pending.history = "seen";
+    if (!pending.seen) {
+      pending.seen = true;
       return;
     }
-    if (pending.history === "seen") {
-      pending.history = { variants: [], hits: 0 };
-      this.keepers.push(pending);
+    let history = this.histories.get(pending);
+    if (history === undefined) {
+      history = { variants: [], hits: 0 };
+      this.histories.set(pending, history);
     }
-    const { variants, hits } = pending.history;
     // What differs for every node earns no hits, and so is given little room.
-    if (variants.length >= Math.min(VARIANTS, 2 + hits)) return;
-    variants.push({ inputs, value });
+    if (history.variants.length >= Math.min(MOST_VARIANTS, 2 + history.hits)) return;
+    history.variants.push({ inputs, value });
     const size = sizeOf(value);
-    this.spent += 400 + size.bytes + 32 * size.values;
-    if (this.spent <= BUDGET) return;
-    for (const keeper of this.keepers) keeper.history = undefined;
-    [this.keepers, this.spent] = [[], 0];
+    this.caches.charge(this.reservation, 400 + size.bytes + 32 * size.values);
   }
 }
 

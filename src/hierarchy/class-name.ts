@@ -2,6 +2,7 @@ import { type Diagnostic, diagnostic } from "../diagnostics/diagnostic.js";
 import type { Name } from "../document/document.js";
 import { FAILED } from "../expand/evaluation.js";
 import type { Expander } from "../expand/expander.js";
+import { untagged } from "../expand/text.js";
 import { pythonStr } from "../values/python.js";
 import { describeType, Float, Opaque, revealed } from "../values/value.js";
 import type { ClassFile } from "./class-index.js";
@@ -32,7 +33,7 @@ export function expandName(
   expander: Expander,
   report: (found: Diagnostic) => void,
 ): string | Opaque | undefined {
-  const value = revealed(expander.expand(name.value));
+  const value = untagged(revealed(expander.expand(name.value)));
   if (value === FAILED) return undefined;
   if (value instanceof Opaque) return value;
   if (typeof value === "number" || typeof value === "bigint" || value instanceof Float) return pythonStr(value);

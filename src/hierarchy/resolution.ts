@@ -24,6 +24,8 @@ export interface RequestMode {
   readonly keys?: Keyring | undefined;
   /** For a report: secrets stay `Opaque`, and so does what cannot be known, which is otherwise an error. */
   readonly forReport?: boolean | undefined;
+  /** For Ansible: `!vault` and `!unsafe` values become its `__ansible_vault` and `__ansible_unsafe` maps. */
+  readonly ansibleTags?: boolean | undefined;
   readonly profile?: Profile | undefined;
 }
 

@@ -1,6 +1,6 @@
 import { measured, type Profile } from "../diagnostics/profile.js";
-import type { Document } from "../document/document.js";
-import { mapsAmong, type SharedMerges } from "../expand/shared-merges.js";
+import { type Document, secretKeysOf } from "../document/document.js";
+import { mapsAmong, type PillarLayer, type SharedMerges } from "../expand/shared-merges.js";
 import type { SaltCaller, TemplateContext } from "../template/context.js";
 import { keyIn } from "../values/keys.js";
 import { type Lookup, lookupOf } from "../values/lookup.js";
@@ -27,16 +27,17 @@ export function withId(grains: Lookup, id: string): Lookup {
 
 /** The host's pillar under the pillars of the files read so far, with references as written. */
 function pillarView(host: Lookup, read: readonly Document[], merges: SharedMerges): Lookup {
-  const merged = (layers: Parameters<SharedMerges["preview"]>[0]): ValueMap => {
-    const expander = merges.preview(layers);
-    return expander.expand(expander.root) as ValueMap;
+  const merged = (layers: readonly PillarLayer[]): ValueMap => {
+    const expander = merges.asWritten(layers, "template");
+    return secretKeysOf(read).hideInValue(expander.expand(expander.root)) as ValueMap;
   };
   return {
     all: () => merged([host.all(), ...read.map(({ pillars }) => pillars)]),
     get: (key: Key): Value | undefined => {
       const own = mapsAmong(read.map(({ pillars }) => pillars)).map((map) => map.get(keyIn(map, key)));
-      const layers = [host.get(key), ...own].map((value) => (value === undefined ? value : new Map([["", value]])));
-      return merged(layers).get("");
+      const layers = [host.get(key), ...own].map((value) => (value === undefined ? value : new Map([[key, value]])));
+      const [value] = merged(layers).values();
+      return value;
     },
   };
 }
@@ -44,7 +45,7 @@ function pillarView(host: Lookup, read: readonly Document[], merges: SharedMerge
 /** `read` grows as the walk goes on, and each template sees it as it then is. */
 export function templateContext(
   id: string,
-  { inputs, mode }: NodeContext,
+  { inputs, mode, findings }: NodeContext,
   read: readonly Document[],
   merges: SharedMerges,
 ): TemplateContext {
@@ -55,5 +56,6 @@ export function templateContext(
     opts: inputs.opts ?? NOTHING,
     salt: inputs.salt && timedCaller(inputs.salt, mode.profile),
     toleratesUnknown: mode.forReport,
+    tracksReads: findings.wants("stale-read", "note"),
   };
 }

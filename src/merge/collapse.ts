@@ -1,40 +1,37 @@
 /**
- * The rules of merging. Each layer of a key is laid over the result so far:
+ * The second phase of merging: collapsing the layers of one key. Each layer is laid over the result so far:
  *
- * - A map over a map merges key by key, and a list over a list joins it (list-join.ts).
- * - Any other pair gives the later value. Where `overriding` is set, as in reclass, a change of type is an error.
+ * - A map over a map merges key by key, and a list over a list joins it (list-join.ts), unless lists replace.
+ * - Any other pair gives the later value, unless the rules refuse that change of type.
  * - `replace` starts afresh, `remove` takes the key out, and nothing may follow `final`.
- * - A reference merges as its value would. Without `overriding`, one under a later scalar is never looked up.
+ * - A reference merges as its value would. The rules say whether one that is overridden is looked up.
+ * - An unknown value overrides and is overridden, and conflicts with nothing.
+ *
+ * The layers that still count are the "run". With `defaults: {port: 80}`:
+ *
+ *     layer                   run
+ *     1  web: off             1
+ *     2  web: ${defaults}     2        a map cannot merge with a scalar, so the run starts again
+ *     3  web: {tls: true}     2, 3     the outcome is {port: 80, tls: true}
  */
-import { type Diagnostic, diagnostic } from "../diagnostics/diagnostic.js";
 import {
   entriesOf,
   Interpolation,
+  isUnknown,
   itemsOf,
-  Marked,
   PendingList,
   PendingMap,
   Reference,
   type Unresolved,
   type UnresolvedMap,
 } from "../document/unresolved.js";
-import { pythonStr } from "../values/python.js";
-import type { Value } from "../values/value.js";
-import { ABSENT, type Absent, isIndirect, Layer, Layers, ReferencedEntry } from "./layers.js";
+import { finalSetAgain, finalsLost, typeConflict } from "./conflicts.js";
+import { joinInScope } from "./keyed-list.js";
+import { ABSENT, type Absent, isIndirect, Layer, Layers, layersOfEntry, ReferencedEntry } from "./layers.js";
 import { ListJoin, type ListPart } from "./list-join.js";
 import type { Merger } from "./merger.js";
-
-/** What collapsing asks of the expander. */
-export interface Opener {
-  /** Follows references until a map, a list or a scalar is reached, and leaves what is inside unexpanded. */
-  open(value: Unresolved): Unresolved | Absent;
-  expand(value: Unresolved): Value;
-  isMissing(reference: Reference): boolean;
-  isFailure(opened: Unresolved): boolean;
-  /** Counts entries that merge through a reference, against the limit. */
-  borrow(count: number, layer: Layer): void;
-  report(found: Diagnostic): void;
-}
+import type { Opener } from "./opener.js";
+import type { MergeRules, Shape } from "./rules.js";
 
 export interface Outcome {
   readonly value: Unresolved | Absent;
@@ -44,158 +41,184 @@ export interface Outcome {
   readonly typeChanges: readonly (readonly [earlier: Layer, later: Layer])[];
 }
 
-type Shape = "map" | "list" | "scalar" | "null";
-
+/** A layer with its references followed. */
 interface Opened {
   readonly layer: Layer;
   readonly value: Unresolved;
-  /** Undefined where it was not looked up, or could not be. */
+  /** Undefined where it was not looked up, or is unknown. */
   readonly shape: Shape | undefined;
 }
 
-function shapeOf(value: Unresolved): Shape {
+export function collapse(layers: Layers, merger: Merger, opener: Opener): Outcome {
+  return new Collapse(layers, merger, opener).outcome();
+}
+
+function shapeOf(value: Unresolved): Shape | undefined {
   if (value instanceof Map || value instanceof PendingMap) return "map";
   if (Array.isArray(value) || value instanceof PendingList || value instanceof ListJoin) return "list";
-  return value === null ? "null" : "scalar";
+  if (value === null) return "null";
+  return isUnknown(value) ? undefined : "scalar";
 }
 
 function isContainer(shape: Shape | undefined): boolean {
   return shape === "map" || shape === "list";
 }
 
-export function collapse({ layers }: Layers, merger: Merger, opener: Opener): Outcome {
-  const { overriding } = merger.rules;
-  const typeChanges: [Layer, Layer][] = [];
-  const excused: Layer[] = [];
-  let run: Opened[] = [];
-  let final: Layer | undefined;
-  const opened = overriding === undefined ? openFromLast(layers, opener) : openAll(layers, merger, opener, excused);
-  for (const next of opened) {
-    const { layer, shape } = next;
-    const previous = run.at(-1);
-    if (final !== undefined) {
-      if (overriding?.finalValues !== "ignore") opener.report(finalChanged(final, layer, "is set again"));
-      continue;
-    }
-    if (layer.effect === "final") final = layer;
-    const startsAfresh = layer.effect === "replace" || layer.effect === "remove";
-    const wrapsScalar =
-      !startsAfresh && shape === "list" && previous?.shape === "scalar" && overriding?.allowed["list over scalar"];
-    if (wrapsScalar || (!startsAfresh && isContainer(shape) && shape === previous?.shape)) {
-      run.push(next);
-      continue;
-    }
-    if (overriding === undefined) for (const lost of run) guardFinals(lost, layer, opener);
-    if (!startsAfresh && previous?.shape !== undefined && shape !== undefined) {
-      const clashes = previous.shape !== "null" && (isContainer(previous.shape) || isContainer(shape));
-      if (clashes && overriding !== undefined && !overriding.allowed[`${shape} over ${previous.shape}`]) {
-        opener.report(typeConflict(previous, next));
-      } else if (isContainer(previous.shape)) typeChanges.push([previous.layer, layer]);
-    }
-    run = layer.effect === "remove" ? [] : [next];
+function startsAfresh({ effect }: Layer): boolean {
+  return effect === "replace" || effect === "remove";
+}
+
+function unopened(layer: Layer): Opened {
+  return { layer, value: null, shape: undefined };
+}
+
+function layersIn(items: readonly Unresolved[]): Layer[] {
+  return items.map((item, index) => new Layer(items, index, item));
+}
+
+class Collapse {
+  private readonly rules: MergeRules;
+  private run: Opened[] = [];
+  private readonly typeChanges: [Layer, Layer][] = [];
+  /** Missing references that were taken for null, in the hope that a scalar overrides them. */
+  private readonly excused: Layer[] = [];
+
+  constructor(
+    private readonly key: Layers,
+    private readonly merger: Merger,
+    private readonly opener: Opener,
+  ) {
+    this.rules = merger.rules;
   }
-  // reclass excuses a missing reference only where a scalar takes its place.
-  if (isContainer(run.at(-1)?.shape)) for (const layer of excused) opener.expand(layer.value);
-  return { value: combine(run, merger, opener), run: run.map(({ layer }) => layer), typeChanges };
-}
 
-function open(layer: Layer, opener: Opener): Opened | undefined {
-  const value = isIndirect(layer.value) ? opener.open(layer.value) : layer.value;
-  if (value === ABSENT) return undefined;
-  return { layer, value, shape: opener.isFailure(value) ? undefined : shapeOf(value) };
-}
-
-/** Looks references up from the last layer down, for as long as they could still count. */
-function openFromLast(layers: readonly Layer[], opener: Opener): Opened[] {
-  const opened: Opened[] = [];
-  let counts: boolean = true;
-  for (const layer of layers.toReversed()) {
-    const next: Opened | undefined =
-      counts || !isIndirect(layer.value) ? open(layer, opener) : { layer, value: null, shape: undefined };
-    if (next === undefined) continue;
-    const merges: boolean = isContainer(next.shape) && next.shape === (opened.at(-1) ?? next).shape;
-    counts &&= merges && layer.effect !== "replace" && layer.effect !== "remove";
-    opened.push(next);
-  }
-  return opened.reverse();
-}
-
-/** Looks up every reference that is not replaced, since its type may conflict. A missing one may count as null. */
-function openAll(layers: readonly Layer[], merger: Merger, opener: Opener, excused: Layer[]): Opened[] {
-  const lenient = merger.rules.overriding?.missingReferences === "ignore";
-  const opened: Opened[] = [];
-  const replaced = layers.findLastIndex(({ effect }) => effect === "replace");
-  for (const [index, layer] of layers.entries()) {
-    if (index < replaced) {
-      opened.push({ layer, value: null, shape: undefined });
-      continue;
+  outcome(): Outcome {
+    const opened = this.rules.overriddenReferences === "skipped" ? this.openFromLast() : this.openAll();
+    let final: Layer | undefined;
+    for (const next of opened) {
+      if (final === undefined) this.lay(next);
+      else if (this.rules.afterFinal === "error") this.opener.report(finalSetAgain(final, next.layer));
+      if (next.layer.effect === "final") final ??= next.layer;
     }
-    const excusable = lenient && layer !== layers.at(-1) && !isContainer(opened.at(-1)?.shape);
-    if (excusable && layer.value instanceof Reference && opener.isMissing(layer.value)) {
-      excused.push(layer);
-      opened.push({ layer, value: null, shape: "null" });
-      continue;
-    }
-    if (!lenient && layer.value instanceof Interpolation) opener.expand(layer.value);
-    const next = open(layer, opener);
-    if (next !== undefined) opened.push(next);
+    if (isContainer(this.run.at(-1)?.shape)) for (const { value } of this.excused) this.opener.demand(value);
+    return { value: this.combine(), run: this.run.map(({ layer }) => layer), typeChanges: this.typeChanges };
   }
-  return opened;
-}
 
-function combine(run: readonly Opened[], merger: Merger, opener: Opener): Unresolved | Absent {
-  const last = run.at(-1);
-  if (last === undefined) return ABSENT;
-  if (!isContainer(last.shape) || (run.length === 1 && !merger.observed)) return last.layer.value;
-  if (last.shape === "map") return merger.mergeMaps(run.map((opened) => mapPart(opened, opener)));
-  const parts = run.map((opened): ListPart => {
+  private lay(next: Opened): void {
+    const previous = this.run.at(-1);
+    if (previous !== undefined && this.mergesWith(next, previous.shape)) {
+      this.run.push(next);
+      return;
+    }
+    if (previous !== undefined) this.judgeOverride(previous, next);
+    this.run = next.layer.effect === "remove" ? [] : [next];
+  }
+
+  private mergesWith({ layer, shape }: Opened, earlier: Shape | undefined): boolean {
+    if (startsAfresh(layer)) return false;
+    if (shape !== "list") return shape === "map" && earlier === "map";
+    // A tag, or a key for its entries, asks for the inherited list even where lists replace.
+    const asksToJoin = layer.effect === "append" || layer.removals.length > 0 || this.key.scope?.field !== undefined;
+    if (this.rules.lists === "replace" && !asksToJoin) return false;
+    return earlier === "list" || (earlier === "scalar" && this.rules.listsTakeInScalars);
+  }
+
+  /** Reports what is wrong with `later` taking the place of the run, which ends in `earlier`. */
+  private judgeOverride(earlier: Opened, later: Opened): void {
+    const mayStillMerge = isUnknown(later.value) && !startsAfresh(later.layer);
+    if (this.rules.guardsMapsAboveFinals && !mayStillMerge) {
+      // A tag does not act through a reference, so only what is written in the layer itself counts.
+      for (const { layer } of this.run)
+        for (const found of finalsLost(layer.value, later.layer)) this.opener.report(found);
+    }
+    const { shape: was } = earlier;
+    const { shape: becomes } = later;
+    if (startsAfresh(later.layer) || was === undefined || becomes === undefined || was === becomes) return;
+    if (this.rules.refusedTypeChanges.includes(`${becomes} over ${was}`)) {
+      this.opener.report(typeConflict(earlier.layer, was, later.layer, becomes));
+    } else if (isContainer(was)) this.typeChanges.push([earlier.layer, later.layer]);
+  }
+
+  /** Undefined for an entry that was removed from the map that it is referenced in. */
+  private open(layer: Layer): Opened | undefined {
+    const value = isIndirect(layer.value) ? this.opener.open(layer.value) : layer.value;
+    return value === ABSENT ? undefined : { layer, value, shape: shapeOf(value) };
+  }
+
+  /** Looks references up from the last layer down, for as long as they could still count. */
+  private openFromLast(): Opened[] {
+    const opened: Opened[] = [];
+    let couldCount: boolean = true;
+    for (const layer of [...this.key.layers].reverse()) {
+      const next: Opened | undefined = couldCount || !isIndirect(layer.value) ? this.open(layer) : unopened(layer);
+      if (next === undefined) continue;
+      const later: Opened = opened.at(-1) ?? next;
+      couldCount &&= next.shape === later.shape && this.mergesWith(next, next.shape);
+      opened.push(next);
+    }
+    return opened.reverse();
+  }
+
+  /** Looks up every reference that is not replaced, since its type may conflict. */
+  private openAll(): Opened[] {
+    const { layers } = this.key;
+    const mayBeMissing = this.rules.overriddenReferences === "may be missing";
+    const lastReplacing = layers.findLastIndex(({ effect }) => effect === "replace");
+    const opened: Opened[] = [];
+    for (const [index, layer] of layers.entries()) {
+      if (index < lastReplacing) {
+        opened.push(unopened(layer));
+        continue;
+      }
+      const isExcusable = mayBeMissing && index < layers.length - 1 && !isContainer(opened.at(-1)?.shape);
+      if (isExcusable && layer.value instanceof Reference && this.opener.isMissing(layer.value)) {
+        this.excused.push(layer);
+        opened.push({ layer, value: null, shape: "null" });
+        continue;
+      }
+      if (!mayBeMissing && layer.value instanceof Interpolation) this.opener.demand(layer.value);
+      const next = this.open(layer);
+      if (next !== undefined) opened.push(next);
+    }
+    return opened;
+  }
+
+  private combine(): Unresolved | Absent {
+    const { run, merger, opener } = this;
+    const { scope } = this.key;
+    const last = run.at(-1);
+    if (last === undefined) return ABSENT;
+    const standsAlone = run.length === 1 && !merger.observed && scope === undefined;
+    if (standsAlone || !isContainer(last.shape)) return last.layer.value;
+    if (last.shape === "map") {
+      const maps = run.map((opened) => this.entriesOf(opened));
+      return merger.mergeMaps(maps, scope);
+    }
+    const parts = run.map((opened) => this.listPart(opened));
+    if (scope !== undefined) return joinInScope(parts, scope, opener);
+    return new ListJoin(parts, ({ value }) => opener.print(value));
+  }
+
+  private entriesOf({ layer, value }: Opened): UnresolvedMap {
+    const entries = entriesOf(value) ?? new Map();
+    if (!isIndirect(layer.value)) return entries;
+    this.opener.countReferenced(entries.size, layer);
+    return new Map(Array.from(entries, ([key, entry]) => [key, new ReferencedEntry(entry, layer)]));
+  }
+
+  private listPart(opened: Opened): ListPart {
     const { effect, removals } = opened.layer;
     return {
-      items: listPart(opened, opener),
-      keepsRepeats: effect === "append" || merger.rules.lists === "append",
-      removals,
+      entries: layersIn(this.itemsOf(opened)),
+      removals: layersIn(removals),
+      keepsRepeats: effect === "append" || this.rules.lists === "append",
     };
-  });
-  return new ListJoin(parts, (value) => opener.expand(value));
-}
-
-function mapPart({ layer, value }: Opened, opener: Opener): UnresolvedMap {
-  const entries = entriesOf(value) ?? new Map();
-  if (!isIndirect(layer.value)) return entries;
-  opener.borrow(entries.size, layer);
-  return new Map(Array.from(entries, ([key, entry]) => [key, new ReferencedEntry(entry, layer)]));
-}
-
-function listPart({ layer, value, shape }: Opened, opener: Opener): readonly Unresolved[] {
-  if (shape !== "list") return [new ReferencedEntry(new Layers([layer]), layer)];
-  if (!isIndirect(layer.value)) return itemsOf(value) ?? [];
-  const items = value instanceof ListJoin ? value.finish().map((entry) => new Layers([entry])) : (itemsOf(value) ?? []);
-  opener.borrow(items.length, layer);
-  return items.map((item) => new ReferencedEntry(item, layer));
-}
-
-/** A map that is replaced or removed must hold no final value. */
-function guardFinals({ layer, value }: Opened, by: Layer, opener: Opener): void {
-  const maps = new Set(value instanceof PendingMap && !isIndirect(layer.value) ? [value] : []);
-  for (const { entries } of maps) {
-    for (const [key, entry] of entries) {
-      const inner = entry instanceof Marked ? entry.value : entry;
-      if (entry instanceof Marked && entry.effect === "final") {
-        opener.report(finalChanged(new Layer(entries, key, entry), by, `is lost with "${pythonStr(by.key)}"`));
-      } else if (inner instanceof PendingMap) maps.add(inner);
-    }
   }
-}
 
-function finalChanged(final: Layer, later: Layer, fate: string): Diagnostic {
-  const positions = [...later.positions(), ...final.positions("made final here")];
-  return diagnostic("error", "final-value", `the final key "${pythonStr(final.key)}" ${fate}`, positions);
-}
-
-function typeConflict(earlier: Opened, later: Opened): Diagnostic {
-  const key = pythonStr(later.layer.key);
-  const article = (shape: Shape | undefined): string => (shape === "null" ? "null" : `a ${shape}`);
-  const message = `"${key}" is ${article(earlier.shape)}, and ${article(later.shape)} cannot merge over it`;
-  const positions = [...later.layer.positions(), ...earlier.layer.positions(`${article(earlier.shape)} here`)];
-  return diagnostic("error", "type-conflict", message, positions, `write "~${key}" to replace the earlier value`);
+  private itemsOf({ layer, value, shape }: Opened): readonly Unresolved[] {
+    if (shape !== "list") return [new ReferencedEntry(new Layers([layer]), layer)];
+    if (!isIndirect(layer.value)) return itemsOf(value) ?? [];
+    const items = value instanceof ListJoin ? value.finish().map(layersOfEntry) : (itemsOf(value) ?? []);
+    this.opener.countReferenced(items.length, layer);
+    return items.map((item) => new ReferencedEntry(item, layer));
+  }
 }

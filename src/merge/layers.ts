@@ -1,10 +1,9 @@
 import type { Position } from "../diagnostics/diagnostic.js";
 import {
   type Effect,
+  isIndirectExpression,
   Marked,
   Pending,
-  Query,
-  Reference,
   RepeatedKey,
   type Unresolved,
   type UnresolvedMap,
@@ -12,6 +11,7 @@ import {
 import { keyIn } from "../values/keys.js";
 import type { Key } from "../values/value.js";
 import { type Container, positionOf } from "../yaml/places.js";
+import type { KeyScope } from "./key-scope.js";
 
 /** What one file says of one key, or one entry of its list. */
 export class Layer {
@@ -43,12 +43,15 @@ const NO_REMOVALS: readonly Unresolved[] = [];
 
 /** A key whose merge has to wait: for a reference's value, or for the expander to report on it. */
 export class Layers extends Pending {
-  constructor(readonly layers: readonly Layer[]) {
+  constructor(
+    readonly layers: readonly Layer[],
+    readonly scope?: KeyScope,
+  ) {
     super();
   }
 }
 
-export function layersOf(maps: readonly UnresolvedMap[], key: Key): Layers {
+export function layersOf(maps: readonly UnresolvedMap[], key: Key, scope?: KeyScope): Layers {
   const layers: Layer[] = [];
   for (const map of maps) {
     const own = keyIn(map, key);
@@ -56,7 +59,12 @@ export function layersOf(maps: readonly UnresolvedMap[], key: Key): Layers {
     if (value instanceof RepeatedKey) layers.push(...value.values.map((each) => new Layer(map, own, each)));
     else if (value !== undefined) layers.push(new Layer(map, own, value));
   }
-  return new Layers(layers);
+  return new Layers(layers, scope);
+}
+
+/** A list entry has several layers where `list_keys` merged it from several. */
+export function layersOfEntry(entry: Layer): Layers {
+  return entry.value instanceof Layers ? entry.value : new Layers([entry]);
 }
 
 /**
@@ -74,8 +82,8 @@ export class ReferencedEntry extends Pending {
 }
 
 /** Whether a value's type is unknown until it is looked up. */
-export function isIndirect(value: Unresolved): value is Reference | ReferencedEntry | Query {
-  return value instanceof Reference || value instanceof ReferencedEntry || value instanceof Query;
+export function isIndirect(value: Unresolved): boolean {
+  return value instanceof ReferencedEntry || isIndirectExpression(value);
 }
 
 /** The outcome for a key that `!remove` took out. */

@@ -1,12 +1,25 @@
-import { Pending, type Unresolved } from "../document/unresolved.js";
-import { fingerprint } from "../values/equality.js";
-import type { Value } from "../values/value.js";
-import { Layer } from "./layers.js";
+/**
+ * Joining lists. Each file's list is one part, and the parts act in order:
+ *
+ * 1. The part's `!remove` entries take out the equal entries that are there so far.
+ * 2. Its own entries are added, less those equal to an inherited one, unless the part keeps repeats.
+ *    Repeats within one part always stay.
+ *
+ * Entries are equal when their expanded values are. With `ssh: 22`:
+ *
+ *     base.yml   [22, 23]                         22, 23
+ *     web.yml    [!remove 23, "${ssh}", 80, 80]   22, 80, 80     `${ssh}` is dropped as a repeat of 22
+ *
+ * A later entry may refer to an inherited one, as `${ports:0}` does. So the join goes only as far as it is asked, and
+ * may be asked again while it is expanding an entry.
+ */
+import { Pending } from "../document/unresolved.js";
+import type { Layer } from "./layers.js";
 
 export interface ListPart {
-  readonly items: readonly Unresolved[];
+  readonly entries: readonly Layer[];
+  readonly removals: readonly Layer[];
   readonly keepsRepeats: boolean;
-  readonly removals: readonly Unresolved[];
 }
 
 export interface Dropped {
@@ -16,32 +29,42 @@ export interface Dropped {
   readonly because: Layer;
 }
 
-/**
- * Joins lists, comparing entries by their expanded values. It goes only as far as it is asked, because a later entry
- * may refer to an inherited one.
- */
+/** Text that two entries share exactly when they are equal. Undefined for one that is equal to nothing. */
+export type Printer = (entry: Layer) => string | undefined;
+
+/** Where the join stands. It is replaced at each step, so that a step can tell whether another has come between. */
+interface Cursor {
+  readonly part: number;
+  /** Undefined until the part's removals have acted. */
+  readonly entry: number | undefined;
+}
+
 export class ListJoin extends Pending {
-  kept: Layer[] = [];
   readonly dropped: Dropped[] = [];
-  private part = 0;
-  /** -1 until the part's removals have acted. */
-  private index = -1;
+  private kept: Layer[] = [];
+  private cursor: Cursor = { part: 0, entry: undefined };
+  /** How many of the kept entries come from earlier parts. */
   private inheritedCount = 0;
+  /** The first `printedCount` of those, by their prints. */
   private readonly inherited = new Map<string, Layer>();
-  private printed = 0;
+  private printedCount = 0;
   private readonly lastRemovingPart: number;
 
   constructor(
     private readonly parts: readonly ListPart[],
-    private readonly expand: (value: Unresolved) => Value,
+    private readonly print: Printer,
   ) {
     super();
     this.lastRemovingPart = parts.findLastIndex((part, index) => index > 0 && part.removals.length > 0);
   }
 
   entryAt(index: number): Layer | undefined {
-    while (this.part < this.parts.length && (index >= this.kept.length || this.removalsAhead())) this.step();
-    return this.kept[index];
+    for (;;) {
+      const part = this.parts[this.cursor.part];
+      const isSettled = index < this.kept.length && !this.hasRemovalsAhead();
+      if (part === undefined || isSettled) return this.kept[index];
+      this.step(part);
+    }
   }
 
   finish(): readonly Layer[] {
@@ -49,56 +72,55 @@ export class ListJoin extends Pending {
     return this.kept;
   }
 
-  private removalsAhead(): boolean {
-    return this.part < this.lastRemovingPart || (this.part === this.lastRemovingPart && this.index < 0);
+  private hasRemovalsAhead(): boolean {
+    const { part, entry } = this.cursor;
+    return part < this.lastRemovingPart || (part === this.lastRemovingPart && entry === undefined);
   }
 
-  /** Expanding an entry can come back here, so a step first expands, and acts only if nothing has moved meanwhile. */
-  private step(): void {
-    const { part, index } = this;
-    const { items = [], keepsRepeats = true, removals = [] } = this.parts[part] ?? {};
-    const moved = (): boolean => this.part !== part || this.index !== index;
-    if (index < 0) {
+  /** Printing an entry can come back here, so a step first prints, and acts only if the cursor has not moved. */
+  private step({ entries, removals, keepsRepeats }: ListPart): void {
+    const { cursor } = this;
+    if (cursor.entry === undefined) {
       const doomed = this.doomedBy(removals);
-      if (moved()) return;
+      if (this.cursor !== cursor) return;
       this.remove(doomed);
       this.inheritedCount = this.kept.length;
-    } else if (index < items.length) {
-      const entry = new Layer(items, index, items[index] ?? null);
-      const twin = keepsRepeats || this.inheritedCount === 0 ? undefined : this.inheritedTwin(entry, moved);
-      if (moved()) return;
-      if (twin === undefined) this.kept.push(entry);
-      else this.dropped.push({ entry, reason: "repeat", because: twin });
-    } else {
-      this.part++;
-      this.index = -1;
+      this.cursor = { part: cursor.part, entry: 0 };
       return;
     }
-    this.index++;
-  }
-
-  private print(entry: Layer): string {
-    return fingerprint(this.expand(entry.value));
-  }
-
-  private inheritedTwin(entry: Layer, moved: () => boolean): Layer | undefined {
-    for (; this.printed < this.inheritedCount; this.printed++) {
-      const earlier = this.kept[this.printed] ?? entry;
-      const print = this.print(earlier);
-      if (moved()) return undefined;
-      if (!this.inherited.has(print)) this.inherited.set(print, earlier);
+    const entry = entries[cursor.entry];
+    if (entry === undefined) {
+      this.cursor = { part: cursor.part + 1, entry: undefined };
+      return;
     }
-    return this.inherited.get(this.print(entry));
+    const twin = keepsRepeats || this.inheritedCount === 0 ? undefined : this.inheritedTwin(entry);
+    if (this.cursor !== cursor) return;
+    if (twin === undefined) this.kept.push(entry);
+    else this.dropped.push({ entry, reason: "repeat", because: twin });
+    this.cursor = { part: cursor.part, entry: cursor.entry + 1 };
   }
 
-  private doomedBy(removals: readonly Unresolved[]): Map<Layer, Layer> {
+  private inheritedTwin(entry: Layer): Layer | undefined {
+    const { cursor } = this;
+    for (; this.printedCount < this.inheritedCount; this.printedCount++) {
+      const earlier = this.kept[this.printedCount] as Layer;
+      const print = this.print(earlier);
+      if (this.cursor !== cursor) return undefined;
+      if (print !== undefined && !this.inherited.has(print)) this.inherited.set(print, earlier);
+    }
+    const print = this.print(entry);
+    return print === undefined ? undefined : this.inherited.get(print);
+  }
+
+  /** Each entry that is to go, with the `!remove` that says so. */
+  private doomedBy(removals: readonly Layer[]): Map<Layer, Layer> {
     const doomed = new Map<Layer, Layer>();
     if (removals.length === 0 || this.kept.length === 0) return doomed;
-    const tags = removals.map((removal, index) => new Layer(removals, index, removal));
-    const byPrint = new Map(tags.map((tag) => [this.print(tag), tag]));
+    const byPrint = new Map(removals.map((removal) => [this.print(removal), removal]));
+    byPrint.delete(undefined);
     for (const entry of this.kept) {
-      const tag = byPrint.get(this.print(entry));
-      if (tag !== undefined) doomed.set(entry, tag);
+      const removal = byPrint.get(this.print(entry));
+      if (removal !== undefined) doomed.set(entry, removal);
     }
     return doomed;
   }
@@ -108,6 +130,6 @@ export class ListJoin extends Pending {
     for (const [entry, because] of doomed) this.dropped.push({ entry, reason: "removed", because });
     this.kept = this.kept.filter((entry) => !doomed.has(entry));
     this.inherited.clear();
-    this.printed = 0;
+    this.printedCount = 0;
   }
 }

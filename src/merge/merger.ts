@@ -5,6 +5,7 @@ import {
   mapOf,
   PendingMap,
   Reference,
+  Sealed,
   type Unresolved,
   type UnresolvedMap,
 } from "../document/unresolved.js";
@@ -13,51 +14,67 @@ import { keyIn } from "../values/keys.js";
 import { pythonStr } from "../values/python.js";
 import { isScalar, type Key, type ValueList } from "../values/value.js";
 import { placesOf, setPlaces } from "../yaml/places.js";
+import { KeyScope } from "./key-scope.js";
 import { layersOf } from "./layers.js";
+import type { MergeMemo } from "./merge-memo.js";
 import type { MergeRules } from "./rules.js";
-import { SequenceMemo } from "./sequence-memo.js";
 
+/** The outcome for a key whose layers must stay. */
 const UNDECIDED = Symbol("undecided");
-const MEMO_ENTRIES = 400_000;
+type Decision = Unresolved | typeof UNDECIDED;
+
+export interface MergerOptions {
+  readonly memo?: MergeMemo;
+  /** An observed merge keeps the layers of every key, so that each value can say where it came from. */
+  readonly observed?: boolean;
+}
 
 /**
  * The first phase of merging: everything that needs no reference looked up and has nothing to report. Any other key
  * keeps its `Layers`, for collapse.ts, which states the rules. Nothing that is passed in is ever changed.
  */
 export class Merger {
-  private readonly memo = new SequenceMemo<Unresolved>(MEMO_ENTRIES);
+  readonly observed: boolean;
+  private readonly memo: MergeMemo | undefined;
+  private readonly pillarsScope: KeyScope | undefined;
   /** The node's own part of the maps being merged. No other node can share a merge that holds it. */
-  private own: Unresolved | undefined;
+  private own: unknown;
+
+  // deepmerge-ts tells which values can merge, and joins lists. Maps have a path of their own, because the library's
+  // took 4 to 6 times as long over a real model of 22 nodes, and cannot keep a key's layers or take 1.0 for the key 1.
   private readonly deepmerge: (...values: unknown[]) => unknown = deepmergeCustom({
     filterValues: false,
     mergeMaps: (maps) => this.mergeMaps(maps as readonly UnresolvedMap[]),
-    mergeArrays: (lists) => this.joinLists(lists as readonly ValueList[]),
+    mergeArrays: (lists, { actions }) => this.unlessConcatenated(lists as readonly ValueList[]) ?? actions.defaultMerge,
     mergeOthers: (values) => this.lastScalar(values as readonly Unresolved[]),
   });
 
-  /** An `observed` merge keeps the layers of every key, so that each value can say where it came from. */
   constructor(
     readonly rules: MergeRules,
-    readonly observed: boolean = false,
-  ) {}
-
-  /** `own` is the last of the maps, when that is not worth remembering. */
-  mergeRoots(maps: readonly UnresolvedMap[], own: UnresolvedMap | undefined = maps.at(-1)): Unresolved {
-    this.own = own as Unresolved;
-    return this.mergeKeys(maps);
+    { memo, observed = false }: MergerOptions = {},
+  ) {
+    this.memo = memo;
+    this.observed = observed;
+    this.pillarsScope = KeyScope.of(rules.listKeys);
   }
 
-  mergeMaps(maps: readonly UnresolvedMap[]): Unresolved {
-    if (maps.at(-1) === this.own) return this.mergeKeys(maps);
-    let merged = this.memo.get(maps);
+  /** One section of each of a node's files, the node's own last. */
+  mergeSection(maps: readonly UnresolvedMap[], section: "pillars" | "exports" = "pillars"): Unresolved {
+    this.own = maps.at(-1);
+    return this.mergeKeys(maps, section === "pillars" ? this.pillarsScope : undefined);
+  }
+
+  mergeMaps(maps: readonly UnresolvedMap[], scope?: KeyScope): Unresolved {
+    if (this.memo === undefined || maps.at(-1) === this.own) return this.mergeKeys(maps, scope);
+    let merged = this.memo.get(maps, scope);
     if (merged === undefined) {
-      merged = this.mergeKeys(maps);
-      this.memo.set(maps, merged, (merged instanceof PendingMap ? merged.entries : (merged as UnresolvedMap)).size);
+      merged = this.mergeKeys(maps, scope);
+      this.memo.set(maps, scope, merged);
     }
     return merged;
   }
 
-  private mergeKeys(given: readonly UnresolvedMap[]): Unresolved {
+  private mergeKeys(given: readonly UnresolvedMap[], scope: KeyScope | undefined): Unresolved {
     const maps = this.rules.keysBecomeText && given.length > 1 ? given.map(withTextKeys) : given;
     const merged = new Map<Key, Unresolved>();
     const contested = new Map<Key, Unresolved[]>();
@@ -66,47 +83,64 @@ export class Merger {
       const earlier = merged.get(key);
       if (earlier === undefined) {
         merged.set(key, value);
-        if (this.observed) contested.set(key, [value]);
-      } else if (contested.get(key)?.push(value) === undefined) contested.set(key, [earlier, value]);
+        if (this.observed || scope?.under(key)) contested.set(key, [value]);
+        return;
+      }
+      const values = contested.get(key);
+      if (values === undefined) contested.set(key, [earlier, value]);
+      else values.push(value);
     };
     for (const map of maps) map.forEach(add);
     const own = this.own === maps.at(-1) ? maps.at(-1) : undefined;
     contested.forEach((values, key) => {
-      this.own = unwrap(own?.get(key) ?? null) as Unresolved;
-      const value = this.observed ? UNDECIDED : this.mergeValues(values);
-      merged.set(key, value === UNDECIDED ? layersOf(maps, key) : value);
+      this.own = unwrap(own?.get(key) ?? null);
+      const inner = scope?.under(key);
+      const waits = this.observed || (inner !== undefined && !values.every(isScalar));
+      const decision = waits ? UNDECIDED : this.mergeValues(values);
+      merged.set(key, decision === UNDECIDED ? layersOf(maps, key, inner) : decision);
     });
     this.own = undefined;
     return mapOf(merged);
   }
 
-  private mergeValues(values: readonly Unresolved[]): Unresolved | typeof UNDECIDED {
+  private mergeValues(values: readonly Unresolved[]): Decision {
     // deepmerge-ts is slow to tell an instance from a record, and would only hand these back.
     if (values[0] instanceof Expression) return this.lastScalar(values);
-    return this.deepmerge(...values.map(unwrap)) as Unresolved | typeof UNDECIDED;
+    return this.deepmerge(...values.map(unwrap)) as Decision;
   }
 
-  private joinLists(lists: readonly ValueList[]): ValueList | typeof UNDECIDED {
-    if (this.rules.lists === "unique") {
-      const inherited = new Set<string>();
-      for (const list of lists) {
-        const prints = list.map(fingerprint);
-        if (prints.some((print) => inherited.has(print))) return UNDECIDED;
-        for (const print of prints) inherited.add(print);
-      }
+  /** Undefined where the lists simply follow each other. */
+  private unlessConcatenated(lists: readonly ValueList[]): Decision | undefined {
+    if (this.rules.lists === "replace") return lists.at(-1);
+    if (this.rules.lists === "append") return undefined;
+    const inherited = new Set<string>();
+    for (const list of lists) {
+      const prints = list.map(fingerprint);
+      // Dropping an entry earns a note, which only the second phase can give.
+      if (prints.some((print) => inherited.has(print))) return UNDECIDED;
+      for (const print of prints) inherited.add(print);
     }
-    return lists.flat();
+    return undefined;
   }
 
-  private lastScalar(values: readonly Unresolved[]): Unresolved | typeof UNDECIDED {
-    const { overriding } = this.rules;
+  /** The last value, if it surely overrides the others and none of them has to be looked up. */
+  private lastScalar(values: readonly Unresolved[]): Decision {
     const last = values.at(-1) ?? null;
-    const replaceable = (value: Unresolved): boolean =>
-      isScalar(value) ||
-      (value instanceof Interpolation && overriding?.missingReferences !== "error") ||
-      (value instanceof Reference && overriding === undefined && !(last instanceof Reference));
-    const wins = replaceable(last) || (last instanceof Reference && overriding === undefined);
-    return wins && values.every((value, index) => index === values.length - 1 || replaceable(value)) ? last : UNDECIDED;
+    const skipsReferences = this.rules.overriddenReferences === "skipped";
+    const lastIsReference = last instanceof Reference;
+    if (lastIsReference ? !skipsReferences : !this.isSurelyScalar(last)) return UNDECIDED;
+    for (let index = 0; index < values.length - 1; index++) {
+      const value = values[index] ?? null;
+      // Two references may give maps or lists, which would merge.
+      const isSkipped = value instanceof Reference && skipsReferences && !lastIsReference;
+      if (!isSkipped && !this.isSurelyScalar(value)) return UNDECIDED;
+    }
+    return last;
+  }
+
+  private isSurelyScalar(value: Unresolved): boolean {
+    if (value instanceof Interpolation) return this.rules.overriddenReferences !== "must resolve";
+    return isScalar(value) || value instanceof Sealed;
   }
 }
 

@@ -1,26 +1,22 @@
-import { type Diagnostic, diagnostic, isError, type Position } from "../diagnostics/diagnostic.js";
-import { Findings } from "../diagnostics/findings.js";
+import { type Diagnostic, diagnostic, faultKey, isError, type Position } from "../diagnostics/diagnostic.js";
+import type { Findings } from "../diagnostics/findings.js";
 import { measured, type Stage } from "../diagnostics/profile.js";
 import { startOf } from "../diagnostics/source.js";
 import { diagnosticsOf } from "../diagnostics/tree-error.js";
-import type { Unresolved, UnresolvedMap } from "../document/unresolved.js";
-import { FAILED } from "../expand/evaluation.js";
-import { Expander } from "../expand/expander.js";
-import { locate, Missing } from "../expand/locate.js";
-import { Origins } from "../expand/origins.js";
-import { type Exported, type QueryRules, queryInExport } from "../expand/queries.js";
-import { mapsAmong } from "../expand/shared-merges.js";
-import { Tracer } from "../expand/trace.js";
+import type { Name } from "../document/document.js";
+import type { Expander } from "../expand/expander.js";
+import type { Exported, QueryRules } from "../expand/queries.js";
+import { Unsealer } from "../expand/unsealer.js";
 import { expandName } from "../hierarchy/class-name.js";
 import { ClassWalk, type StartingPoint, type WalkTools } from "../hierarchy/class-walk.js";
 import { chainTo, type Hierarchy, type Visit } from "../hierarchy/hierarchy.js";
 import type { Mention, NodeContent, NodeContext, Resolution, Trace } from "../hierarchy/resolution.js";
 import type { Settings } from "../hierarchy/settings.js";
-import { Merger } from "../merge/merger.js";
-import { splitPath } from "../values/path.js";
-import type { ValueMap } from "../values/value.js";
-import { mergeNotes } from "./merge-notes.js";
+import { Opaque, type ValueMap } from "../values/value.js";
+import { keyNotes, mergeNotes } from "./merge-notes.js";
+import { encryptedName, NodeValues } from "./node-values.js";
 import type { Schemas } from "./schemas.js";
+import { staleReads } from "./stale-reads.js";
 import { joinStates, stateMentions } from "./states.js";
 
 export interface ResolutionRules {
@@ -31,13 +27,19 @@ export interface ResolutionRules {
   readonly useHostPillar: boolean;
 }
 
+/** A node whose walk has come to its end. */
+interface Walked {
+  readonly hierarchy: Hierarchy;
+  readonly values: NodeValues;
+}
+
 /** One node of a tree of classes: walk, merge, expand, and check the schemas. */
 export class ClassResolution implements Resolution {
-  readonly hierarchy: Hierarchy | undefined;
   mentions: readonly Mention[] = [];
   private readonly findings: Findings;
-  private readonly roots = new Map<string, Unresolved>();
-  private observed: Origins | undefined;
+  private readonly walked: Walked | undefined;
+  /** The hierarchy's. Expanding can add to them. */
+  private readonly gaps: Diagnostic[] = [];
 
   constructor(
     private readonly tools: WalkTools & { readonly schemas: Schemas },
@@ -47,8 +49,11 @@ export class ClassResolution implements Resolution {
     private readonly context: NodeContext,
   ) {
     this.findings = context.findings;
-    const walk = (): Hierarchy => new ClassWalk(tools, start, context).walk();
-    this.hierarchy = this.guarded(this.findings, () => this.timed("finding files", walk));
+    this.walked = this.guarded("finding files", () => this.walk());
+  }
+
+  get hierarchy(): Hierarchy | undefined {
+    return this.walked?.hierarchy;
   }
 
   get diagnostics(): Diagnostic[] {
@@ -56,59 +61,99 @@ export class ClassResolution implements Resolution {
   }
 
   get environmentSetters(): Visit[] {
-    const { hierarchy } = this;
-    if (hierarchy === undefined) return [];
-    const candidates = this.rules.environmentFrom === "node" ? [hierarchy.node] : hierarchy.visits;
-    return candidates.filter(({ document }) => document.environment !== undefined);
+    return this.hierarchy === undefined ? [] : this.settersIn(this.hierarchy);
   }
 
   finish(): NodeContent | undefined {
-    const { hierarchy } = this;
-    return hierarchy && this.guarded(this.findings, () => this.timed("expanding", () => this.expandAll(hierarchy)));
+    const { walked } = this;
+    return walked && this.guarded("expanding", () => this.expandAll(walked));
   }
 
   trace(segments: readonly string[]): Trace {
-    const tracer = new Tracer(this.origins(), this.tools.merges.preview([]));
-    tracer.tracePath(segments);
-    return tracer;
+    return this.walked?.values.trace(segments) ?? { origins: [], dropped: [] };
   }
 
   exportAt(path: string): Exported {
-    const { merger } = this.tools.merges;
-    const findings = new Findings(this.settings);
-    const value = this.guarded(findings, () => {
-      const expander = this.expanderFor(merger, findings, false);
-      const found = locate(this.merged("exports", merger), splitPath(path), expander);
-      return found instanceof Missing ? undefined : expander.expand(found);
+    return this.walked?.values.exportAt(path) ?? { errors: [] };
+  }
+
+  queryEnvironment(): string | undefined {
+    if (this.walked === undefined) return undefined;
+    const { hierarchy, values } = this.walked;
+    const isOwn = this.rules.environmentFrom === "node" || hierarchy.node.document.environment !== undefined;
+    const deciding = isOwn ? [hierarchy.node.document] : values.documents;
+    if (deciding.some(({ diagnostics }) => diagnostics.some(isError))) return undefined;
+    const { value } = values.queryEnvironment();
+    return typeof value === "string" ? value : undefined;
+  }
+
+  private walk(): Walked {
+    const { tools, rules, settings, context } = this;
+    const host = rules.useHostPillar ? context.inputs.pillar : undefined;
+    const merges = tools.merges.forNode(new Unsealer(context.mode, "result"), host);
+    const hierarchy = this.withGaps(new ClassWalk({ ...tools, merges }, this.start, context).walk());
+    const values = new NodeValues({
+      hierarchy,
+      environment: this.settersIn(hierarchy).at(-1)?.document.environment,
+      merges,
+      queries: rules.queries,
+      settings,
+      context,
+      report: (found, findings) => this.report(found, findings),
+      noteGap: (gap) => this.noteGap(gap),
     });
-    return value === undefined || findings.failed ? { errors: findings.all().filter(isError) } : { value, errors: [] };
+    return { hierarchy, values };
   }
 
-  /** The same merge of the same documents, keeping where each value came from. It costs nothing until asked for. */
-  private origins(): Origins {
-    const { rules } = this.tools.merges;
-    this.observed ??= new Origins(this.expanderFor(new Merger(rules, true), new Findings(this.settings)));
-    return this.observed;
-  }
-
-  private expandAll(hierarchy: Hierarchy): NodeContent | undefined {
-    const { merger } = this.tools.merges;
-    const report = (found: Diagnostic): void => this.report(found, this.findings);
-    const expander = this.expanderFor(merger, this.findings);
-    const pillars = expander.withinLimits(expander.expand(expander.root) as ValueMap);
-    if (hierarchy.visits.some(({ document }) => document.exports !== undefined)) {
-      expander.expand(this.merged("exports", merger));
+  /** Adds what the files themselves could not read to what the walk could not. */
+  private withGaps(hierarchy: Hierarchy): Hierarchy {
+    let { complete } = hierarchy;
+    this.gaps.push(...hierarchy.gaps);
+    for (const visit of hierarchy.visits) {
+      const { gaps = [], isPartial } = visit.document;
+      for (const gap of gaps) this.noteGap({ ...gap, chain: chainTo(visit) });
+      if (isPartial) complete = false;
     }
-    this.mentions = stateMentions(hierarchy, expander, report);
-    const named = this.environmentSetters.at(-1)?.document.environment;
-    const environment =
-      (named && expandName(named, "the environment", expander, report)) ?? this.settings.defaultEnvironment;
+    return { ...hierarchy, complete, gaps: this.gaps };
+  }
+
+  private settersIn({ node, visits }: Hierarchy): Visit[] {
+    const candidates = this.rules.environmentFrom === "node" ? [node] : visits;
+    return candidates.filter(({ document }) => document.environment !== undefined);
+  }
+
+  private expandAll(walked: Walked): NodeContent | undefined {
+    const { hierarchy, values } = walked;
+    const expander = values.expander(this.findings);
+    const pillars = expander.withinLimits(expander.expand(expander.root) as ValueMap);
+    // Exports that carry their own faults are for a query to judge.
+    if (values.documents.some(({ exports, exportFaults }) => exports !== undefined && exportFaults === undefined)) {
+      expander.expand(values.merged("exports"));
+    }
+    this.mentions = stateMentions(hierarchy, (name, visit) => this.expandName(name, "a state", visit, expander));
+    const setter = this.environmentSetters.at(-1);
+    const named = setter?.document.environment;
+    const environment = named && this.expandName(named, "the environment", setter, expander);
     this.checkChosenNames(hierarchy, expander);
     // A value that failed would break a schema too, and that is no fault of its own.
-    if (!this.findings.failed) this.checkSchemas(hierarchy, pillars);
-    for (const note of mergeNotes(expander.outcomes(), this.findings)) report(note);
+    if (!this.findings.failed) this.checkSchemas(walked, pillars);
+    for (const note of this.notes(walked, expander, pillars)) this.report(note);
     if (this.findings.failed) return undefined;
-    return { environment: String(environment), classes: hierarchy.classes, states: joinStates(this.mentions), pillars };
+    return {
+      environment: String(environment ?? this.settings.defaultEnvironment),
+      classes: hierarchy.classes,
+      states: joinStates(this.mentions),
+      pillars: values.forReader(pillars),
+    };
+  }
+
+  private expandName(name: Name, what: string, visit: Visit, expander: Expander): string | Opaque | undefined {
+    const text = expandName(name, what, expander, (found) => this.report(found));
+    // What made a name unknown is a gap already.
+    if (text instanceof Opaque && text.reason === "encrypted") {
+      this.noteGap({ ...encryptedName(what, name), chain: chainTo(visit) });
+    }
+    return text;
   }
 
   private checkChosenNames({ chosen }: Hierarchy, expander: Expander): void {
@@ -121,70 +166,53 @@ export class ClassResolution implements Resolution {
     }
   }
 
-  private checkSchemas({ visits, complete }: Hierarchy, pillars: ValueMap): void {
-    const positionsAt = (path: readonly string[]): Position[] => this.origins().positionsAt(path);
-    for (const { schema, file } of visits.map(({ document }) => document)) {
+  private checkSchemas({ hierarchy, values }: Walked, expanded: ValueMap): void {
+    const positionsAt = (path: readonly string[]): Position[] => values.origins().positionsAt(path);
+    let pillars: ValueMap | undefined;
+    for (const { schema, file } of values.documents) {
       if (schema === undefined) continue;
-      const check = (): Diagnostic[] => this.tools.schemas.violations(schema, { pillars, complete, positionsAt });
-      for (const found of measured(this.context.mode.profile, "schemas", file, check))
-        this.report(found, this.findings);
+      pillars ??= values.judged(expanded);
+      const judged = { pillars, complete: hierarchy.complete, positionsAt };
+      const check = (): Diagnostic[] => this.tools.schemas.violations(schema, judged);
+      for (const found of measured(this.context.mode.profile, "schemas", file, check)) this.report(found);
     }
   }
 
-  private merged(section: "pillars" | "exports", merger: Merger): Unresolved {
-    const key = `${section} ${merger.observed}`;
-    const layers = (): UnresolvedMap[] =>
-      mapsAmong(this.hierarchy?.visits.map(({ document }) => document[section]) ?? []);
-    const root = this.roots.get(key) ?? this.timed("merging", () => merger.mergeRoots(layers()));
-    this.roots.set(key, root);
-    return root;
+  private notes({ hierarchy, values }: Walked, expander: Expander, pillars: ValueMap): Diagnostic[] {
+    const { findings } = this;
+    const notes = mergeNotes(expander.outcomes(), findings);
+    if (findings.wants("reference-in-key", "note")) notes.push(...keyNotes(values.documents, expander));
+    if (findings.wants("invalid-query", "note")) {
+      // No query may read these yet, so they fail no node.
+      const faults = values.documents.flatMap(({ exportFaults = [] }) => exportFaults);
+      notes.push(...faults.map((found): Diagnostic => ({ ...found, severity: "note" })));
+    }
+    if (findings.wants("stale-read", "note") && !findings.failed) {
+      notes.push(...staleReads(hierarchy, pillars, (path) => values.origins().positionsAt(path)));
+    }
+    return notes;
   }
 
-  private expanderFor(merger: Merger, findings: Findings, answersQueries: boolean = true): Expander {
-    const report = (found: Diagnostic): void => this.report(found, findings);
-    return new Expander(this.merged("pillars", merger), {
-      merger,
-      shared: this.tools.merges.shared,
-      report,
-      answer: (query, expand) => {
-        if (!answersQueries) {
-          report(queryInExport(query));
-          return FAILED;
-        }
-        const asker = {
-          environment: this.queryEnvironment() ?? this.settings.defaultEnvironment,
-          rules: this.rules.queries,
-        };
-        return this.timed("queries", () => this.context.inventory().answer(query, asker, expand, report));
-      },
-    });
+  /** Only a report goes on past what it does not know. */
+  private noteGap(gap: Diagnostic): void {
+    if (!this.context.mode.forReport) this.findings.add(gap, []);
+    else if (!this.gaps.some((known) => faultKey(known) === faultKey(gap))) this.gaps.push(gap);
   }
 
-  /** As written, since expanding it could need the very query that asks. */
-  queryEnvironment(): string | undefined {
-    if (this.hierarchy?.node.document.diagnostics.some(isError)) return undefined;
-    return this.environmentSetters.at(-1)?.document.environment?.written ?? this.settings.defaultEnvironment;
-  }
-
-  private report(found: Diagnostic, findings: Findings): void {
+  private report(found: Diagnostic, findings: Findings = this.findings): void {
     const { hierarchy } = this;
     const { own } = this.start;
-    // What a broken file would have set is missing through no fault of the reference.
-    if (found.code === "unresolved-reference" && hierarchy?.complete === false) return;
     const positions = found.positions.length === 0 && "path" in own ? [startOf(own.path)] : found.positions;
     const visit = hierarchy?.visits.find(({ document }) => document.file === positions[0]?.file) ?? hierarchy?.node;
-    findings.add({ ...found, positions }, visit === undefined ? [] : chainTo(visit));
+    const shown = this.walked?.values.secretKeys.hideInDiagnostic(found) ?? found;
+    findings.add({ ...shown, positions }, visit === undefined ? [] : chainTo(visit));
   }
 
-  private timed<T>(stage: Stage, work: () => T): T {
-    return measured(this.context.mode.profile, stage, undefined, work);
-  }
-
-  private guarded<T>(findings: Findings, work: () => T): T | undefined {
+  private guarded<T>(stage: Stage, work: () => T): T | undefined {
     try {
-      return work();
+      return measured(this.context.mode.profile, stage, undefined, work);
     } catch (error) {
-      for (const found of diagnosticsOf(error)) this.report(found, findings);
+      for (const found of diagnosticsOf(error)) this.report(found);
       return undefined;
     }
   }

@@ -115,7 +115,7 @@ export class ClassTree implements Tree {
     const { classes, loader, rules, mergesKey } = this;
     const merges =
       this.merges.get(mergesKey) ??
-      this.merges.set(mergesKey, new SharedMerges(rules.merging), 1000 + mergesKey.length);
+      this.merges.set(mergesKey, new SharedMerges(rules.merging, this.cache.caches), 1000 + mergesKey.length);
     const tools = { rules: rules.walk, classes, loader, merges, schemas: this.schemas };
     return { begin: (context) => new ClassResolution(tools, rules, this.settings, start, context) };
   }

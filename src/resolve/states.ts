@@ -1,19 +1,13 @@
-import type { Diagnostic } from "../diagnostics/diagnostic.js";
-import type { Expander } from "../expand/expander.js";
-import { expandName } from "../hierarchy/class-name.js";
-import type { Hierarchy } from "../hierarchy/hierarchy.js";
+import type { Name } from "../document/document.js";
+import type { Hierarchy, Visit } from "../hierarchy/hierarchy.js";
 import type { Mention } from "../hierarchy/resolution.js";
 
 /** Every state that a file names, in class order. A report leaves out a name that it cannot know. */
-export function stateMentions(
-  { visits }: Hierarchy,
-  expander: Expander,
-  report: (found: Diagnostic) => void,
-): Mention[] {
+export function stateMentions({ visits }: Hierarchy, expand: (name: Name, visit: Visit) => unknown): Mention[] {
   const mentions: Mention[] = [];
   for (const visit of visits) {
     for (const name of visit.document.states) {
-      const text = typeof name.value === "string" ? name.value : expandName(name, "a state", expander, report);
+      const text = typeof name.value === "string" ? name.value : expand(name, visit);
       if (typeof text !== "string") continue;
       const takesBack = text.startsWith("~");
       mentions.push({ text: takesBack ? text.slice(1) : text, takesBack, name, visit });

@@ -17,7 +17,7 @@ const requests = fc.array(nodeId, { minLength: 2, maxLength: 8 });
 
 /** Caches are left out: a file's line starts, and the encoded forms and results that nodes share. */
 const contentOf = (key, part) =>
-  ["source", "skeleton", "history"].includes(key) ? undefined : part instanceof Map ? [...part] : part;
+  ["source", "skeleton", "seen", "dollars"].includes(key) ? undefined : part instanceof Map ? [...part] : part;
 
 function scribbleOn(data) {
   if (typeof data !== "object" || data === null) return;

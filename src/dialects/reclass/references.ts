@@ -1,7 +1,8 @@
 import { fault, type TreeError } from "../../diagnostics/tree-error.js";
-import { parseQuestion } from "../../document/query-syntax.js";
+import { parseQuery } from "../../document/query-syntax.js";
 import { checkNesting, fromParts, pushText, type TextOptions } from "../../document/reference-syntax.js";
-import { type Part, Query, Reference, type Site, type Unresolved } from "../../document/unresolved.js";
+import type { Site } from "../../document/site.js";
+import { type Part, type Query, Reference, type Unresolved } from "../../document/unresolved.js";
 
 // Each finds the next thing that matters: a doubled backslash before a live token, an escaped token, or a token.
 const IN_TEXT = /\\\\(?=\$[{[]|[}\]])|\\?\$[{[]/g;
@@ -10,8 +11,9 @@ const IN_REFERENCE = /\\\\(?=\$\{|\})|\\?(?:\$\{|\})|::/g;
 // Defaults are reclass-rs's, and it reads them as YAML 1.2.
 const NOT_BOOLEANS = /^(?:yes|no|on|off)$/i;
 
-function malformed(message: string, site: Site, written: string): TreeError {
-  return fault("reference-syntax", message, [site.position(written)], "put a backslash before it if it is plain text");
+function malformed(message: string, site: Site, written: string, index: number): TreeError {
+  const help = "put a backslash before it if it is plain text";
+  return fault("reference-syntax", message, [site.positionOf(written, index)], help);
 }
 
 class Scanner {
@@ -47,7 +49,7 @@ class Scanner {
   }
 
   private reference(depth: number): Reference {
-    const { site, readDefault } = this.options;
+    const { site } = this.options;
     checkNesting(depth, site);
     const start = this.at - 2;
     const path: Part[] = [];
@@ -56,27 +58,34 @@ class Scanner {
     for (;;) {
       const token = this.next(IN_REFERENCE, fallback ?? path);
       if (token === "}") break;
-      if (token === undefined) throw malformed('a "${" is not closed', site, this.text.slice(start));
+      if (token === undefined) throw malformed('a "${" is not closed', site, this.text.slice(start), start);
       if (token === "${") (fallback ?? path).push(this.reference(depth + 1));
       else if (fallback !== undefined) pushText(fallback, token);
-      else [fallback, fallbackStart] = [[], this.at];
+      else {
+        fallback = [];
+        fallbackStart = this.at;
+      }
     }
     const written = this.text.slice(start, this.at);
-    if (path.length === 0) throw malformed("a reference has no path", site, written);
-    if (fallback === undefined) return new Reference(written, site, path, undefined);
-    const value = fallback.every((part) => typeof part === "string")
-      ? readDefault(fallback.join("").replace(NOT_BOOLEANS, "'$&'"))
-      : fromParts(this.text.slice(fallbackStart, this.at - 1), site, fallback);
-    return new Reference(written, site, path, value);
+    if (path.length === 0) throw malformed("a reference has no path", site, written, start);
+    const value = fallback && this.defaultOf(fallback, this.text.slice(fallbackStart, this.at - 1));
+    return new Reference(written, site, start, path, value);
+  }
+
+  private defaultOf(parts: readonly Part[], written: string): Unresolved {
+    if (parts.some((part) => typeof part !== "string")) return fromParts(written, this.options.site, parts);
+    const text = parts.join("");
+    // What was escaped is plain text by now, and a second reading would bring it to life.
+    const hadEscapes = text !== written;
+    return this.options.readDefault(text.replace(NOT_BOOLEANS, "'$&'"), hadEscapes);
   }
 
   private query(): Query {
     const start = this.at - 2;
     const end = this.text.indexOf("]", this.at);
-    if (end < 0) throw malformed('a "$[" is not closed', this.options.site, this.text.slice(start));
+    if (end < 0) throw malformed('a "$[" is not closed', this.options.site, this.text.slice(start), start);
     this.at = end + 1;
-    const written = this.text.slice(start, this.at);
-    return new Query(written, this.options.site, parseQuestion(written, this.options.site));
+    return parseQuery(this.text.slice(start, this.at), this.options.site, start);
   }
 }
 

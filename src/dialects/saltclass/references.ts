@@ -1,3 +1,5 @@
+import { diagnosticsOf } from "../../diagnostics/tree-error.js";
+import { parseQuery } from "../../document/query-syntax.js";
 import {
   checkNesting,
   fromParts,
@@ -5,7 +7,7 @@ import {
   type TextOptions,
   type TextParser,
 } from "../../document/reference-syntax.js";
-import { type Part, Reference, type Unresolved } from "../../document/unresolved.js";
+import { type Part, type Query, Reference, type Unresolved } from "../../document/unresolved.js";
 
 // Make, CMake, XML and regexes use `$<` too, so only what looks like a path counts.
 const ANGLE_START = /[\p{L}\p{N}_$]/uy;
@@ -14,6 +16,9 @@ const DEFAULT_MARK = / *\?\? */y;
 const QUOTED = /"(?:[^"\\\n]|\\.)*"|'[^'\n]*'(?:'[^'\n]*')*/y;
 const BRACE_TEXT = /[^$}\n]*/y;
 const DEFAULT_TEXT = /[^$>\n]*/y;
+
+// The shell's arithmetic is `$[1+2]`, so only a whole value that opens as a query does is tried as one.
+const WHOLE_QUERY = /^\s*\$\[\s*(?:exports:|if\s|\+[a-z])[^\]]*\]\s*$/i;
 
 /** The shape of one reference. Defaults are read later, once it is known to be live. */
 interface Scanned {
@@ -53,7 +58,7 @@ class Scanner {
   private build({ start, end, path, fallback }: Scanned): Reference {
     const parts = path.map((part) => (typeof part === "string" ? part : this.build(part)));
     const value = fallback === undefined ? undefined : this.options.readDefault(fallback);
-    return new Reference(this.text.slice(start, end), this.options.site, parts, value);
+    return new Reference(this.text.slice(start, end), this.options.site, start, parts, value);
   }
 
   private scan(start: number, depth: number): Scanned | undefined {
@@ -112,6 +117,22 @@ class Scanner {
   }
 }
 
+/** Undefined, with a note, for text that only looks like a query. */
+function tryQuery(text: string, angles: boolean, options: TextOptions): Query | undefined {
+  const readWord = (word: string): Unresolved => new Scanner(word, angles, options).parse();
+  try {
+    return parseQuery(text.trim(), options.site, text.indexOf("$"), readWord);
+  } catch (error) {
+    for (const found of diagnosticsOf(error)) {
+      options.note({ ...found, severity: "note", message: `${found.message}, so it stays text` });
+    }
+    return undefined;
+  }
+}
+
 export function saltclassParser(angles: boolean): TextParser {
-  return (text, options) => new Scanner(text, angles, options).parse();
+  return (text, options) => {
+    const query = WHOLE_QUERY.test(text) ? tryQuery(text, angles, options) : undefined;
+    return query ?? new Scanner(text, angles, options).parse();
+  };
 }

@@ -1,7 +1,7 @@
 import type { DocumentRules } from "../../document/rules.js";
 import { saltclassFile } from "../../document/validators.generated.js";
 import type { ClassSettings } from "../../hierarchy/settings.js";
-import type { MergeRules } from "../../merge/rules.js";
+import { LATER_VALUE_WINS, type MergeRules } from "../../merge/rules.js";
 import { saltclassParser } from "./references.js";
 
 export function saltclassSyntax({ references }: ClassSettings): DocumentRules {
@@ -9,8 +9,9 @@ export function saltclassSyntax({ references }: ClassSettings): DocumentRules {
     id: `saltclass ${references}`,
     yaml: "salt",
     sections: { states: "states", pillars: "pillars" },
+    exportsFail: "the query",
     validate: saltclassFile,
-    foreignSections: { dialect: "reclass", names: ["applications", "parameters", "exports"] },
+    foreignSections: { dialect: "reclass", names: ["applications", "parameters"] },
     expandsNames: true,
     dropsLastNewline: true,
     markers: "caret",
@@ -19,5 +20,5 @@ export function saltclassSyntax({ references }: ClassSettings): DocumentRules {
 }
 
 export function saltclassMerging({ lists = "unique", listKeys }: ClassSettings): MergeRules {
-  return { lists, listKeys, overriding: undefined, keysBecomeText: false, containersInText: false, paths: "any" };
+  return { lists, listKeys, ...LATER_VALUE_WINS, keysBecomeText: false, containersInText: false, paths: "any" };
 }
