@@ -55,6 +55,7 @@ export class Tracer {
   readonly origins: Origin<Value>[] = [];
   readonly dropped: DroppedEntry<Value>[] = [];
   private readonly expander: Expander;
+  private readonly contributions = new Map<Query, readonly Contribution[]>();
 
   constructor(
     private readonly observed: Origins,
@@ -179,7 +180,8 @@ export class Tracer {
   /** Adds the query's hop, and one for each exporting line: all of them, or the one that gave this entry. */
   private followQuery(query: Query, lead: Lead, hops: Hop<Value>[]): Lead[] {
     hops.push(this.hopAt(lead, "query", this.valueOf(lead)));
-    const all = this.tools.contributions(query);
+    const all = this.contributions.get(query) ?? this.tools.contributions(query);
+    this.contributions.set(query, all);
     for (const { node, exported } of all.filter(({ node }) => lead.exporter === undefined || node === lead.exporter)) {
       const statement = { position: exported.position ?? null, written: exported.value ?? null, tag: null };
       hops.push({ reference: node, depth: lead.depth + 1, found: "key", exporter: node, ...statement });

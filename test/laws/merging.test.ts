@@ -78,11 +78,11 @@ test("No duplicates: a list entry, a state or a class is there once", () => {
     const text = ({ classes, states }, name) =>
       `classes: ${JSON.stringify(classes)}\nstates: ${JSON.stringify(states)}\n` +
       `pillars: {one: one, deep: {list: &list [${spelled(listOf(name))}]}, twin: *list}\n`;
-    const tree = openTree(makeTree(filesOf(model, text), folder));
+    const tree = openTree(makeTree(filesOf({ ...model, listKeys: [] }, text), folder));
     for (const id of ids) {
       const { pillars, states, classes } = tree.resolve(id);
       const all = [...classOrder(model, id), id].flatMap(listOf);
-      const wanted = (model.lists === "append" ? all : [...new Set(all)]).map(expanded);
+      const wanted = { unique: [...new Set(all)], append: all, replace: listOf(id) }[model.lists].map(expanded);
       expect([pillars.deep.list, pillars.twin]).toEqual([wanted, wanted]);
       expect([states, classes]).toEqual([[...new Set(states)], [...new Set(classes)]]);
     }
@@ -114,6 +114,42 @@ test("One answer: warm equals cold, and both equal a naive fold", () => {
     }
   });
   fc.assert(property, seeded(200));
+});
+
+test("No duplicates: under list_keys, no two entries share their field, whatever lists says", () => {
+  const folder = tempFolder();
+  const declared = fc.array(fc.array(fc.constantFrom("a", "b", "c", "d"), { maxLength: 3 }), { minLength: 9, maxLength: 9 });
+  const property = fc.property(treeModel, declared, nodeId, (model, lists, id) => {
+    const names = [...Object.keys(model.classes), ...Object.keys(model.nodes)];
+    const listOf = (name) => lists[names.indexOf(name)];
+    const text = ({ classes }, name) =>
+      JSON.stringify({ classes, pillars: { l: listOf(name).map((k) => ({ k, last: name })) } });
+    const tree = openTree(makeTree(filesOf({ ...model, listKeys: ["l"] }, text), folder));
+    const lastFiles = new Map([...classOrder(model, id), id].flatMap((name) => listOf(name).map((k) => [k, name])));
+    expect(tree.resolve(id).pillars.l).toEqual(Array.from(lastFiles, ([k, last]) => ({ k, last })));
+  });
+  fc.assert(property, seeded(40));
+});
+
+test("Key order: a map's keys are in the order first seen, also where they come through a reference", () => {
+  const folder = tempFolder();
+  const keys = fc.shuffledSubarray(["b", "a", "10", "2", "__proto__", "z"]);
+  const declared = fc.array(fc.record({ keys, referenced: fc.boolean() }), { minLength: 9, maxLength: 9 });
+  const property = fc.property(treeModel, declared, requests, (model, maps, ids) => {
+    const names = [...Object.keys(model.classes), ...Object.keys(model.nodes)];
+    const mapOf = (name) => maps[names.indexOf(name)];
+    const text = ({ classes }, name) => {
+      const { keys, referenced } = mapOf(name);
+      const map = `{${keys.map((key) => `"${key}": ${name}`).join(", ")}}`;
+      return `classes: ${JSON.stringify(classes)}\npillars: {of-${name}: ${map}, m: ${referenced ? `$<of-${name}>` : map} }`;
+    };
+    const request = openEngine(makeTree(filesOf(model, text), folder)).request();
+    for (const id of ids) {
+      const firstSeen = new Set([...classOrder(model, id), id].flatMap((name) => mapOf(name).keys));
+      expect([...request.resolve(id).pillars.get("m").keys()]).toEqual([...firstSeen]);
+    }
+  });
+  fc.assert(property, seeded(40));
 });
 
 test("True explanations: each value is resolve's, and its line holds that value or its reference", () => {

@@ -16,7 +16,16 @@ const rarely = (...marks) =>
 function value(leaves, marked, depth) {
   const leaf = fc.oneof(...leaves);
   if (depth === 0) return leaf;
-  const entry = fc.oneof(leaf, leaf, leaf, value(leaves.slice(0, 1), false, depth - 1));
+  const plain = value(leaves.slice(0, 1), false, depth - 1);
+  // Likely to meet its like under `list_keys`.
+  const named = fc.tuple(fc.constantFrom("a", "b"), fc.constantFrom("l", "__proto__"), plain).map(([name, key, item]) => ({
+    kind: "map",
+    entries: [
+      ["k", { kind: "scalar", value: name }],
+      [key, item],
+    ],
+  }));
+  const entry = fc.oneof(leaf, leaf, leaf, plain, named, named);
   const list = fc.record({
     kind: fc.constant("list"),
     items: fc.array(entry, { maxLength: 3 }),
@@ -51,7 +60,8 @@ const file = fc.record({
 const filesFor = (names, one) => fc.record(Object.fromEntries(names.map((name) => [name, one])));
 
 export const treeModel = fc.record({
-  lists: fc.constantFrom("unique", "append"),
+  lists: fc.constantFrom("unique", "append", "replace"),
+  listKeys: fc.subarray(["l", "k:*", "*:l", "v:x", "*:*:l"]),
   classes: filesFor(CLASSES, file),
   nodes: filesFor(NODES, file),
 });
@@ -103,9 +113,9 @@ export function fileText(model) {
   ].join("\n");
 }
 
-export function filesOf({ lists, classes, nodes }, text = fileText) {
+export function filesOf({ lists, listKeys, classes, nodes }, text = fileText) {
   return Object.fromEntries([
-    ["pillarclass.yml", `lists: ${lists}\n`],
+    ["pillarclass.yml", `lists: ${lists}\nlist_keys: {${listKeys.map((path) => `"${path}": k`).join(", ")}}\n`],
     ...Object.entries(classes).map(([name, model]) => [`classes/${name.replace(".", "/")}.yml`, text(model, name)]),
     ...Object.entries(nodes).map(([id, model]) => [`nodes/${id}.yml`, text(model, id)]),
   ]);

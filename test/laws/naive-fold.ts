@@ -21,8 +21,43 @@ function asModel(value) {
 
 const pythonText = (value) => (value === null ? "None" : value === true ? "True" : String(value));
 
+/** The step from a list into an entry, which only `*` matches. */
+const ENTRY = Symbol("entry");
+
+function isKeyed({ listKeys, path }) {
+  const matches = (pattern) => pattern.length === path.length && pattern.every((key, at) => key === "*" || key === path[at]);
+  return listKeys.some((pattern) => matches(pattern.split(":")));
+}
+
+const under = (context, key) => ({ ...context, path: [...context.path, key] });
+const has = (list, entry) => list.some((other) => isDeepStrictEqual(other, entry));
+
+/** The value of the field that each keyed entry was first written with. */
+const names = new WeakMap();
+
+function listOver(earlier, node, context) {
+  const alone = (item) => over(undefined, item, { ...context, listKeys: [] });
+  const joins = context.lists !== "replace" || node.mark === "!append" || node.removals.length > 0 || isKeyed(context);
+  const merges = joins && Array.isArray(earlier) && node.mark !== "^" && node.mark !== "!replace";
+  const inherited = merges ? earlier.filter((entry) => !has(node.removals.map(alone), entry)) : [];
+  const list = [...inherited];
+  for (const item of node.items) {
+    const plain = alone(item);
+    if (isKeyed(context) && plain instanceof Map && plain.has("k")) {
+      const found = list.findIndex((entry) => isDeepStrictEqual(names.get(entry), plain.get("k")));
+      const at = found < 0 ? list.length : found;
+      list[at] = over(list[at], item, under(context, ENTRY));
+      names.set(list[at], plain.get("k"));
+      continue;
+    }
+    const entry = over(undefined, item, under(context, ENTRY));
+    if (context.lists === "append" || node.mark === "!append" || !has(inherited, entry)) list.push(entry);
+  }
+  return list;
+}
+
 function over(earlier, node, context) {
-  const { targets, anchored, lists } = context;
+  const { targets, anchored } = context;
   switch (node.kind) {
     case "scalar":
       return node.value;
@@ -34,23 +69,13 @@ function over(earlier, node, context) {
       return targets.has(node.key)
         ? over(earlier, asModel(targets.get(node.key)), context)
         : spell(node.key, node.angle);
-    case "list": {
-      const has = (list, entry) => list.some((other) => isDeepStrictEqual(other, entry));
-      const [own, removed] = [node.items, node.removals].map((items) =>
-        items.map((item) => over(undefined, item, context)),
-      );
-      const merges = Array.isArray(earlier) && node.mark !== "^" && node.mark !== "!replace";
-      const inherited = merges ? earlier.filter((entry) => !has(removed, entry)) : [];
-      return [
-        ...inherited,
-        ...own.filter((entry) => lists === "append" || node.mark === "!append" || !has(inherited, entry)),
-      ];
-    }
+    case "list":
+      return listOver(earlier, node, context);
     default: {
       // A removed key keeps its place, since keys stay in the order in which they were first seen.
       const map = new Map(earlier instanceof Map && node.mark !== "!replace" ? earlier : []);
       for (const [key, item] of node.entries)
-        map.set(key, item.kind === "remove" ? undefined : over(map.get(key), item, context));
+        map.set(key, item.kind === "remove" ? undefined : over(map.get(key), item, under(context, key)));
       return map;
     }
   }
@@ -62,12 +87,13 @@ function withoutRemoved(value) {
 }
 
 export function naiveFold(tree, id) {
+  const { lists, listKeys } = tree;
   const classes = classOrder(tree, id);
   const files = [...classes.map((name) => tree.classes[name]), tree.nodes[id]];
   const fold = (targets) =>
     withoutRemoved(
       files.reduce(
-        (sofar, file) => over(sofar, pillarsOf(file), { targets, anchored: file.anchored, lists: tree.lists }),
+        (sofar, file) => over(sofar, pillarsOf(file), { targets, anchored: file.anchored, lists, listKeys, path: [] }),
         new Map(),
       ),
     );
