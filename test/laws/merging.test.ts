@@ -118,7 +118,10 @@ test("One answer: warm equals cold, and both equal a naive fold", () => {
 
 test("No duplicates: under list_keys, no two entries share their field, whatever lists says", () => {
   const folder = tempFolder();
-  const declared = fc.array(fc.array(fc.constantFrom("a", "b", "c", "d"), { maxLength: 3 }), { minLength: 9, maxLength: 9 });
+  const declared = fc.array(fc.array(fc.constantFrom("a", "b", "c", "d"), { maxLength: 3 }), {
+    minLength: 9,
+    maxLength: 9,
+  });
   const property = fc.property(treeModel, declared, nodeId, (model, lists, id) => {
     const names = [...Object.keys(model.classes), ...Object.keys(model.nodes)];
     const listOf = (name) => lists[names.indexOf(name)];

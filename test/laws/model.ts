@@ -18,13 +18,15 @@ function value(leaves, marked, depth) {
   if (depth === 0) return leaf;
   const plain = value(leaves.slice(0, 1), false, depth - 1);
   // Likely to meet its like under `list_keys`.
-  const named = fc.tuple(fc.constantFrom("a", "b"), fc.constantFrom("l", "__proto__"), plain).map(([name, key, item]) => ({
-    kind: "map",
-    entries: [
-      ["k", { kind: "scalar", value: name }],
-      [key, item],
-    ],
-  }));
+  const named = fc
+    .tuple(fc.constantFrom("a", "b"), fc.constantFrom("l", "__proto__"), plain)
+    .map(([name, key, item]) => ({
+      kind: "map",
+      entries: [
+        ["k", { kind: "scalar", value: name }],
+        [key, item],
+      ],
+    }));
   const entry = fc.oneof(leaf, leaf, leaf, plain, named, named);
   const list = fc.record({
     kind: fc.constant("list"),

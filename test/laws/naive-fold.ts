@@ -25,7 +25,8 @@ const pythonText = (value) => (value === null ? "None" : value === true ? "True"
 const ENTRY = Symbol("entry");
 
 function isKeyed({ listKeys, path }) {
-  const matches = (pattern) => pattern.length === path.length && pattern.every((key, at) => key === "*" || key === path[at]);
+  const matches = (pattern) =>
+    pattern.length === path.length && pattern.every((key, at) => key === "*" || key === path[at]);
   return listKeys.some((pattern) => matches(pattern.split(":")));
 }
 

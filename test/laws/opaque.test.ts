@@ -8,7 +8,7 @@ import { toPlain } from "../../src/values/plain.js";
 import { seeded } from "../support/seeded.js";
 import { makeAgeKey, makePgpKey } from "../support/tools.js";
 import { makeTree, tempFolder } from "../support/trees.js";
-import { fileText, filesOf, nodeId, treeModel } from "./model.js";
+import { filesOf, fileText, nodeId, treeModel } from "./model.js";
 
 test("A host never gets an Opaque, a report never a secret in clear, and marking changes no value", () => {
   const [plainFolder, markedFolder] = [tempFolder(), tempFolder()];
@@ -59,7 +59,11 @@ describe("PGP, with the real gpg", () => {
       { gpgKeydir: key.keydir },
     );
     const built = { pw: PASSWORD, mixed: `db:${PASSWORD}\n@db`, printed: `${PASSWORD}@db`, url: `app:${PASSWORD}@db` };
-    const all = (text) => ({ ...Object.fromEntries(Object.keys(built).map((name) => [name, text])), old: "new", host: "db" });
+    const all = (text) => ({
+      ...Object.fromEntries(Object.keys(built).map((name) => [name, text])),
+      old: "new",
+      host: "db",
+    });
     const report = resolve({ withKeys: true, forReport: true });
     expect([report.pillars, report.resolution.trace(["old"]).origins[0].overrides[0].written.reason]).toEqual([
       all("(hidden)"),
@@ -85,7 +89,10 @@ describe("SOPS, with the real sops", () => {
 
   test("a whole file means what it meant in clear, and what stays encrypted is a gap", () => {
     const text = `classes: [a]\nstates: [nginx]\nenvironment: prod\nschema: {required: [pw]}\npillars:\n  pw: '${PASSWORD}'\n  port: 5\n  l: [^, 2]\n`;
-    const resolve = resolver({ "classes/a.yml": "pillars: {host: db, l: [1], url: x$<pw>}", "nodes/n.yml": key.encrypt(text) }, keys);
+    const resolve = resolver(
+      { "classes/a.yml": "pillars: {host: db, l: [1], url: x$<pw>}", "nodes/n.yml": key.encrypt(text) },
+      keys,
+    );
     expect(resolve({ withKeys: true })).toMatchObject({
       node: { classes: ["a"], states: ["nginx"], environment: "prod" },
       pillars: { pw: PASSWORD, port: 5, l: [2], url: `x${PASSWORD}` },
