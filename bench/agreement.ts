@@ -14,22 +14,28 @@ function withoutRepeats(list: readonly unknown[]): unknown[] {
   return [...new Map(list.map((entry) => [JSON.stringify(entry), entry])).values()];
 }
 
-function differenceAt(path: readonly string[], ours: unknown, theirs: unknown, isSaltClass: boolean): string[] {
-  if (isDeepStrictEqual(ours, theirs)) return [];
-  if (isSaltClass && typeof theirs === "string" && theirs.includes("${")) return [];
+/** The known ways in which a peer's values are not Salt's or reclass's. Each costs it no time, so they are let pass. */
+function isKnownSlip(peer: string, ours: unknown, theirs: unknown): boolean {
+  if (typeof theirs !== "string") return false;
+  // SaltClass leaves some references unexpanded.
+  if (peer === "SaltClass") return theirs.includes("${");
+  // reclass-rs reads YAML 1.2, where `on` and `no` are strings.
+  return peer === "reclass-rs" && typeof ours === "boolean" && (ours ? /^(yes|on)$/i : /^(no|off)$/i).test(theirs);
+}
+
+function differencesAt(path: readonly string[], ours: unknown, theirs: unknown, peer: string): string[] {
+  if (isDeepStrictEqual(ours, theirs) || isKnownSlip(peer, ours, theirs)) return [];
   if (Array.isArray(ours) && Array.isArray(theirs)) {
-    const [mine, peers] = isSaltClass ? [withoutRepeats(ours), withoutRepeats(theirs)] : [ours, theirs];
-    return differenceAt(path, { ...mine }, { ...peers }, isSaltClass);
+    // SaltClass repeats the entries of some lists.
+    const [mine, peers] = peer === "SaltClass" ? [withoutRepeats(ours), withoutRepeats(theirs)] : [ours, theirs];
+    return differencesAt(path, { ...mine }, { ...peers }, peer);
   }
   if (!isDictionary(ours) || !isDictionary(theirs)) return [path.join(":")];
   const keys = Object.keys({ ...ours, ...theirs }).filter((key) => path.length > 1 || !METADATA.includes(key));
-  return keys.flatMap((key) => differenceAt([...path, key], ours[key], theirs[key], isSaltClass));
+  return keys.flatMap((key) => differencesAt([...path, key], ours[key], theirs[key], peer));
 }
 
-/**
- * The first place, among these nodes, where a peer's values are not ours. Two known faults of SaltClass are let pass:
- * it repeats the entries of some lists, and it leaves some references unexpanded.
- */
+/** The first place, among these nodes, where a peer's values are not ours. */
 export function firstDifference(
   ids: readonly string[],
   ours: Inventory,
@@ -37,8 +43,17 @@ export function firstDifference(
   peer: string,
 ): string | undefined {
   for (const id of ids) {
-    const [place] = id in ours ? differenceAt([id], ours[id], theirs[id], peer === "SaltClass") : [id];
+    const [place] = id in ours ? differencesAt([id], ours[id], theirs[id], peer) : [id];
     if (place !== undefined) return `\`${place}\``;
   }
   return undefined;
+}
+
+/** Every key at every depth, with no values but those under the key `kept`. */
+export function keysOnly(inventory: Inventory, kept: string): Inventory {
+  const emptied = (value: unknown): unknown => {
+    if (!isDictionary(value)) return null;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, key === kept ? item : emptied(item)]));
+  };
+  return emptied(inventory) as Inventory;
 }

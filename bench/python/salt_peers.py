@@ -39,7 +39,8 @@ def gpg(root: str, scratch: str) -> Peer:
     import salt.loader
 
     given = json.loads(Path(root, "ciphertexts.json").read_text())
-    render = salt.loader.render({**master_options(scratch), "gpg_keydir": given["keydir"]}, {})["gpg"]
+    options = {**master_options(scratch), "gpg_keydir": given["keydir"]}
+    render = salt.loader.render(options, {"config.get": options.get})["gpg"]
     return lambda _grains: render(copy.deepcopy(given["pillar"]))
 
 

@@ -23,7 +23,7 @@ def timed(request: Peer, grains: Data, times: list[float]) -> object:
 def main() -> None:
     job = json.loads(sys.argv[1])
     ours = SaltModule(job["stanza"], job["scratch"])
-    peer = PEERS[job["peer"]](job["peerRoot"], job["scratch"]) if "peer" in job else None
+    peer = PEERS[job["peer"]](job["root"], job["scratch"]) if "peer" in job else None
     minions = minions_of(job["grains"])[: job.get("most")]
     served = max(1, len(minions) // 5)
     for grains in minions[:served]:

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { firstDifference, type Inventory } from "../agreement.js";
 import { FLAT_SHAPE } from "../fleet/fleet.js";
 import { type Peer, peersOf } from "../peers.js";
-import { JobFailed, race, time } from "../processes.js";
+import { type Job, JobFailed, race, time } from "../processes.js";
 import { againstPeer, count, disagreement, duration, type Result, type Timed } from "../result.js";
 import { command, type Tree, type Workspace } from "../workspace.js";
 
@@ -25,9 +25,9 @@ function evenSample(ids: readonly string[], most: number = ids.length): string[]
 
 /** Whole processes on one tree: ours beside each peer's, once their answers are seen to agree. */
 export class ColdRace {
-  private readonly ourInventory;
+  readonly values: Inventory;
+  private readonly ourInventory: Job;
   private readonly output: string;
-  private readonly values: Inventory;
   private readonly ourFirstTime: number;
 
   constructor(private readonly tree: Tree) {

@@ -1,7 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { firstDifference } from "../agreement.js";
 import { reclass } from "../peers.js";
-import { commitAll, git, race, time } from "../processes.js";
+import { commitAll, git, JobFailed, race, time } from "../processes.js";
 import { againstOurselves, count, type Result } from "../result.js";
 import { command, type Workspace } from "../workspace.js";
 import { ColdRace } from "./cold.js";
@@ -14,7 +15,11 @@ const EDITS = {
 
 export async function* inventory(workspace: Workspace): AsyncGenerator<Result> {
   const tree = await workspace.tree("reclass");
-  yield* new ColdRace(tree).against(reclass(tree));
+  const coldRace = new ColdRace(tree);
+  yield* coldRace.against(reclass(tree));
+  const { values } = new ColdRace(await workspace.tree("saltclass"));
+  const place = firstDifference(Object.keys(coldRace.values), values, coldRace.values, "the reclass dialect");
+  if (place !== undefined) throw new JobFailed(`the two dialects give different values at ${place}`);
 }
 
 export async function* yaml(workspace: Workspace): AsyncGenerator<Result> {

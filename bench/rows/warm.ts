@@ -1,4 +1,4 @@
-import { firstDifference, type Inventory } from "../agreement.js";
+import { firstDifference, type Inventory, keysOnly } from "../agreement.js";
 import { SALT_PEERS, type SaltPeer } from "../peers.js";
 import { outputOf, saltScript } from "../processes.js";
 import { againstPeer, disagreement, type Result } from "../result.js";
@@ -10,10 +10,10 @@ export interface WarmOptions {
   /** By default, the tree's folder. */
   readonly stanza?: object;
   readonly peer?: SaltPeer;
-  /** The tree for the peer to read, if it is another. */
-  readonly peerRoot?: string;
   /** How many of the nodes to serve. */
   readonly most?: number;
+  /** The part of the answers that must agree with the peer's. By default, all. */
+  readonly compared?: (values: Inventory) => Inventory;
 }
 
 export interface WarmTimes {
@@ -26,7 +26,7 @@ export interface WarmTimes {
 }
 
 export function timeWarmRequests({ root, grains, scratch }: Tree, options: WarmOptions = {}): WarmTimes {
-  const job = { stanza: { path: root }, peerRoot: root, grains, scratch, ...options };
+  const job = { stanza: { path: root }, root, grains, scratch, ...options };
   return JSON.parse(outputOf(saltScript("warm", job)));
 }
 
@@ -39,13 +39,17 @@ export function warmAgainst(
   const { ours, theirs, ourValues, theirValues } = timeWarmRequests(tree, { ...options, peer });
   const name = SALT_PEERS[peer];
   const subject = { work, tree: tree.label };
-  const place = firstDifference(Object.keys(ourValues), ourValues, theirValues, name);
+  const { compared = (values: Inventory): Inventory => values } = options;
+  const place = firstDifference(Object.keys(ourValues), compared(ourValues), compared(theirValues), name);
   return place === undefined
     ? againstPeer(subject, ours, [name, theirs ?? 0])
     : disagreement(subject, ours, name, place);
 }
 
 export async function* warm(workspace: Workspace): AsyncGenerator<Result> {
-  yield warmAgainst("saltclass", await workspace.tree("saltclass"));
-  yield warmAgainst("saltclass", await workspace.tree("templated"));
+  // Where two classes share a parent, SaltClass may let the parent override them. So only the keys are compared, and
+  // what the templates wrote. The `inventory` row holds our values to reclass's.
+  const compared = (values: Inventory): Inventory => keysOnly(values, "machine");
+  yield warmAgainst("saltclass", await workspace.tree("saltclass"), { compared });
+  yield warmAgainst("saltclass", await workspace.tree("templated"), { compared });
 }

@@ -5,6 +5,9 @@ import { CodeCache, cacheFolder } from "./code-cache.js";
 
 const EXIT_USAGE = 2;
 
+/** commander requires this at every start, and never uses it here. It brings in all of Node's networking. */
+const SLOW_TO_LOAD = /^(?:node:)?child_process$/;
+
 /** Loads the CommonJS bundles of dist/ as `require` would, but with the code that V8 compiled in an earlier run. */
 export class BundleLoader {
   private readonly loaded = new Map<string, unknown>();
@@ -17,6 +20,7 @@ export class BundleLoader {
   ) {}
 
   readonly require = (name: string): unknown => {
+    if (SLOW_TO_LOAD.test(name)) return new Proxy({}, { get: (_, member) => this.hostRequire(name)[member] });
     // Only Node's own loader applies source maps.
     if (!name.startsWith("./") || process.sourceMapsEnabled) return this.hostRequire(name);
     if (!this.loaded.has(name)) this.loaded.set(name, this.load(name.slice(2)));

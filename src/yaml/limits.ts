@@ -5,8 +5,8 @@ import { LIMITS } from "../values/limits.js";
 /** The maps and lists of one file. Each costs several hundred bytes, and three characters can ask for one. */
 export const MOST_COLLECTIONS = 500_000;
 
-/** The tokens that `yaml` may build a syntax tree of. With this many, the tree takes about half of a 1 GB heap. */
-export const MOST_TOKENS = 1_500_000;
+/** The tokens that `yaml` may build a syntax tree of. With this many, the worst file takes two thirds of a 1 GB heap. */
+export const MOST_TOKENS = 1_200_000;
 
 function exceeded(message: string, source: Source, offset: number, help?: string): TreeError {
   return fault("limit-exceeded", message, [source.position(offset)], help);
