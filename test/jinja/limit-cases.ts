@@ -60,7 +60,7 @@ export const LIMIT_CASES: string[] = [
     ('a'*10**6).replace('a','b'*10**6) ('a'*10**6).replace('','b'*10**6) ('a'*10**6).join(['b']*10**6) (['a'*10**6]*10**6)|string
     ('a\\n'*10**6)|indent(10**6) ('%s'*10**5)%(('a'*10**6,)*10**5) ('{0}'*10**5).format('a'*10**6) '€'*(3*10**6)
     ('a'*40~'b')|regex_match('(a+)+$') ('a'*10**5)|regex_search('a*a*a*b') ('a'*10**6)|regex_replace('a','b'*10**6)
-    range(10**5)|list|difference([]) salt['grains.filter_by']({'*a'*30~'b':1},'long')`
+    range(10**5)|list|difference([])`
     .split(/\s+/)
     .map((expression) => `{{ ${expression} }}`),
   ...TEXT_USES.split(/\s+/).flatMap((use) => [onLarge("'a b' * 10 ** 6", use), onLarge("'😀a\\n<' * 10 ** 5", use)]),

@@ -15,8 +15,10 @@ function toInteger(value: PyValue, fallback: PyValue = 0, base: PyValue = 10): P
   const text = unmarked(value);
   const exact = typeof text === "string" && typeof base === "number" ? parseInteger(text, base) : numeric(value);
   if (exact !== undefined && !(exact instanceof Float)) return exact;
-  const float = parseFloatOf(value) ?? Number.NaN;
-  return Number.isFinite(float) || (exact && !Number.isNaN(float)) ? truncated(float) : fallback;
+  const float = parseFloatOf(value);
+  if (float === undefined || Number.isNaN(float)) return fallback;
+  // As in Jinja2, the text "inf" gives the default, but an infinite float is a fault.
+  return Number.isFinite(float) || exact instanceof Float ? truncated(float) : fallback;
 }
 
 function roundFilter(value: PyValue, precision: PyValue = 0, method: PyValue = "common"): PyValue {

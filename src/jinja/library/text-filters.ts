@@ -2,7 +2,7 @@ import { PYTHON_SPACE } from "../../values/regex.js";
 import type { Definitions } from "../python/builtins.js";
 import { capitalize, lower, sliceText, splitLines, strip, textLength, upper } from "../python/characters.js";
 import { sortedBy } from "../python/comparison.js";
-import { fail, joinText, repeatText, replaceEach, spend, unsupported, visit } from "../python/fuel.js";
+import { fail, joinText, repeatText, replaceEach, scanned, spend, unsupported, visit } from "../python/fuel.js";
 import { htmlSafeJson } from "../python/json.js";
 import { asInteger } from "../python/numbers.js";
 import { Markup, type PyValue, Tuple, truthy, unmarked } from "../python/objects.js";
@@ -17,10 +17,10 @@ import { wrapLine } from "./word-wrap.js";
 const PPRINT_WIDTH = 80;
 
 function indent(text: string, margin: string, first: boolean, blank: boolean): string {
-  let index = 0;
-  return joinText(splitLines(`${text}\n`), "\n", (line) =>
-    (index++ === 0 ? first : blank || line) ? margin + line : line,
-  );
+  return joinText(splitLines(`${text}\n`).entries(), "\n", ([index, line]) => {
+    const isIndented = index === 0 ? first : blank || line !== "";
+    return isIndented ? margin + line : line;
+  });
 }
 
 function truncate(
@@ -63,7 +63,48 @@ function withSortedKeys(value: PyValue, depth: number): PyValue {
   if (value instanceof Tuple) return new Tuple(value.entries.map(inner));
   if (!(value instanceof Map)) return value;
   spend(8);
-  return new Map(sortedBy([...value.keys()], (key) => key).map((key) => [key, inner(value.get(key))]));
+  const keys = sortedBy([...value.keys()], (key) => key);
+  return new Map(keys.map((key) => [key, inner(value.get(key))]));
+}
+
+/** Unlike Python's `title`, this starts a word only after white space, a hyphen or an opening bracket. */
+function titleCase(value: PyValue): string {
+  const letter = `[^-({[<${PYTHON_SPACE}]`;
+  const word = new RegExp(`(${letter})(${letter}*)`, "gu");
+  return replaceEach(str(value), word, ([, first = "", rest = ""]) => upper(first) + lower(rest));
+}
+
+function countWords(value: PyValue): number {
+  let count = 0;
+  for (const _word of scanned(str(value)).matchAll(unicode("[\\p{L}\\p{N}_]+"))) {
+    spend(16);
+    count++;
+  }
+  return count;
+}
+
+function wrapText(
+  value: PyValue,
+  width: PyValue = 79,
+  breakLongWords: PyValue = true,
+  ending: PyValue = null,
+  breakOnHyphens: PyValue = true,
+): string {
+  const newline = asText(ending ?? "\n");
+  return joinText(splitLines(asText(value)), newline, (line) => {
+    const wrapped = wrapLine(line, asInteger(width), truthy(breakLongWords), truthy(breakOnHyphens));
+    return joinText(wrapped, newline, String);
+  });
+}
+
+function xmlAttributes(value: PyValue, leadingSpace: PyValue = true): string {
+  spend(asDict(value).size);
+  const given = Array.from(asDict(value)).filter(([, item]) => item !== null && !(item instanceof Undefined));
+  const text = joinText(given, " ", ([key, item]) => {
+    if (/[ \t-\r/>=]/.test(asText(key))) fail("an attribute's name is invalid");
+    return `${escapeHtml(key)}="${escapeHtml(item)}"`;
+  });
+  return text && truthy(leadingSpace) ? ` ${text}` : text;
 }
 
 export const TEXT_FILTERS: Definitions<PyValue> = {
@@ -91,39 +132,13 @@ export const TEXT_FILTERS: Definitions<PyValue> = {
     replace(str(value), str(old), str(replacement), asInteger(count ?? -1)),
   "safe()": (value) => new Markup(str(value)),
   "string()": (value) => markedLike(value, str(value)),
-  "title()": (value) =>
-    replaceEach(
-      str(value),
-      new RegExp(`([^-({[<${PYTHON_SPACE}])([^-({[<${PYTHON_SPACE}]*)`, "gu"),
-      ([, first = "", rest = ""]) => upper(first) + lower(rest),
-    ),
+  "title()": titleCase,
   "tojson(indent?)": (value, width = null) => new Markup(htmlSafeJson(value, width)),
   "trim(chars?)": (value, characters = null) => markedLike(value, strip(str(value), asTextOrNone(characters))),
   "truncate(length?, killwords?, end?, leeway?)": truncate,
   "upper()": (value) => markedLike(value, upper(str(value))),
   "urlencode()": urlEncode,
-  "wordcount()": (value) =>
-    replaceEach(str(value), unicode("([\\p{L}\\p{N}_]+)|[^\\p{L}\\p{N}_]+"), ([, word]) => (word ? "w" : "")).length,
-  "wordwrap(width?, break_long_words?, wrapstring?, break_on_hyphens?)": (
-    value,
-    width = 79,
-    long = true,
-    ending = null,
-    hyphens = true,
-  ) => {
-    const newline = asText(ending ?? "\n");
-    return joinText(splitLines(asText(value)), newline, (line) =>
-      joinText(wrapLine(line, asInteger(width), truthy(long), truthy(hyphens)), newline, String),
-    );
-  },
-  "xmlattr(autospace?)": (value, leadingSpace = true) => {
-    spend(asDict(value).size);
-    const given = Array.from(asDict(value)).filter(([, item]) => item !== null && !(item instanceof Undefined));
-    const text = joinText(given, " ", ([key, item]) =>
-      /[ \t-\r/>=]/.test(asText(key))
-        ? fail("an attribute's name is invalid")
-        : `${escapeHtml(key)}="${escapeHtml(item)}"`,
-    );
-    return text && truthy(leadingSpace) ? ` ${text}` : text;
-  },
+  "wordcount()": countWords,
+  "wordwrap(width?, break_long_words?, wrapstring?, break_on_hyphens?)": wrapText,
+  "xmlattr(autospace?)": xmlAttributes,
 };

@@ -30,13 +30,20 @@ export function braceFormat(format: string, args: readonly PyValue[], named: Rea
       if (!parts) fail("a format has a malformed field", 'write a brace as "{{" or "}}"');
       const [, name = "", path = "", conversion, spec = ""] = parts;
       let value = argument(name);
-      for (const [step] of path.matchAll(/\.[^.[]+|\[[^\]]+\]/g))
-        value = value === undefined ? value : follow(value, step);
+      for (const [step] of path.matchAll(/\.[^.[]+|\[[^\]]+\]/g)) {
+        if (value !== undefined) value = follow(value, step);
+      }
       if (value === undefined) fail("a format has a field with no value", `the field is ${piece}`);
-      if (conversion !== undefined) value = (conversion === "r" ? repr : conversion === "a" ? ascii : str)(value);
+      if (conversion !== undefined) value = convert(value, conversion);
       return formatValue(value, expand(spec));
     });
   return expand(format);
+}
+
+/** Applies `!r`, `!a` or `!s`. */
+function convert(value: PyValue, conversion: string): string {
+  if (conversion === "r") return repr(value);
+  return conversion === "a" ? ascii(value) : str(value);
 }
 
 function follow(owner: PyValue, step: string): PyValue | undefined {
@@ -67,11 +74,14 @@ function formatValue(value: PyValue, written: string): string {
     type,
   };
   if (typeof text === "string") {
-    return /^s?$/.test(sign + alternate + grouping + type) && align !== "=" ? formatText(text, spec) : invalid();
+    const suitsText = /^s?$/.test(sign + alternate + grouping + type) && align !== "=";
+    return suitsText ? formatText(text, spec) : invalid();
   }
   const number = numeric(value) ?? invalid();
   if (/s|,[bcnoxX]|_[cn]/.test(grouping + type)) invalid();
   if (/[eEfFgG%]/.test(type)) return formatFloat(number, spec);
   if (number instanceof Float) return /^n?$/.test(type) ? formatFloat(number, spec) : invalid();
-  return places !== undefined || (type === "c" && (sign || alternate)) ? invalid() : formatInteger(number, spec);
+  const isSignedCharacter = type === "c" && (sign !== "" || alternate !== "");
+  if (places !== undefined || isSignedCharacter) invalid();
+  return formatInteger(number, spec);
 }

@@ -68,7 +68,10 @@ export function order(first: PyValue, second: PyValue, depth: number = 0): numbe
   if (leftNumber !== undefined && rightNumber !== undefined) {
     const a = magnitude(leftNumber);
     const b = magnitude(rightNumber);
-    return a < b ? -1 : a > b ? 1 : a <= b ? 0 : Number.NaN;
+    if (a < b) return -1;
+    if (a > b) return 1;
+    // `===` would tell a bigint from an equal number.
+    return a <= b ? 0 : Number.NaN;
   }
   if (Array.isArray(left) && Array.isArray(right)) return orderEntries(left, right, depth);
   if (left instanceof Tuple && right instanceof Tuple) return orderEntries(left.entries, right.entries, depth);

@@ -23,7 +23,9 @@ function pad(prefix: string, body: string, { fill, width }: Spec, align: string)
   const room = width === 0 ? 0 : width - prefix.length - textLength(body);
   checkTextLength(room);
   if (align === "=") return prefix + repeatText(fill, room) + body;
-  const before = align === ">" ? room : align === "^" ? Math.floor(room / 2) : 0;
+  let before = 0;
+  if (align === ">") before = room;
+  if (align === "^") before = Math.floor(room / 2);
   return repeatText(fill, before) + prefix + body + repeatText(fill, room - before);
 }
 
@@ -70,7 +72,11 @@ function scientific(size: number, places: number): [string, number] {
   if (size === 0) return [fixed(0, places), 0];
   let exponent = Number(size.toExponential(30).split("e")[1]);
   let digits = String(scaledDecimal(size, places - exponent));
-  if (digits.length > places + 1) [digits, exponent] = [digits.slice(0, -1), exponent + 1];
+  if (digits.length > places + 1) {
+    // Rounding has carried into a new digit, as 9.99 does into 10.0.
+    digits = digits.slice(0, -1);
+    exponent++;
+  }
   return [places === 0 ? digits : `${digits[0]}.${digits.slice(1)}`, exponent];
 }
 
@@ -86,7 +92,8 @@ function floatBody(size: number, { type, precision, alternate }: Spec): string {
   const [mantissa, exponent] = scientific(size, after);
   const tidy = (text: string): string =>
     exact || alternate || !text.includes(".") ? text : text.replace(/(?<!0)0+$/, "").replace(/\.$/, "");
-  if (exact || exponent < -4 || exponent > after - (type === "" ? 1 : 0)) return tidy(mantissa) + suffix(exponent);
+  const largestPlainExponent = type === "" ? after - 1 : after;
+  if (exact || exponent < -4 || exponent > largestPlainExponent) return tidy(mantissa) + suffix(exponent);
   const plain = tidy(fixed(size, after - exponent));
   return type === "" && !plain.includes(".") ? `${plain}.0` : plain;
 }

@@ -11,6 +11,12 @@ export type Numeric = Integer | Float;
 /** The 4,300 digits past which Python refuses to print an integer. */
 const MOST_BITS = 14_284;
 
+const PREFIXES: ReadonlyMap<string, number> = new Map([
+  ["0b", 2],
+  ["0o", 8],
+  ["0x", 16],
+]);
+
 /** A number, with a boolean as the integer that it is in Python. */
 export function numeric(value: PyValue): Numeric | undefined {
   if (typeof value === "number" || typeof value === "bigint" || value instanceof Float) return value;
@@ -74,7 +80,7 @@ function asciiDigits(text: string): string {
 export function parseInteger(text: string, base: number = 10): Integer | undefined {
   if (text.length > MOST_BITS) return undefined;
   const [, sign, written = ""] = /^([-+]?)(\w+)$/.exec(asciiDigits(text).toLowerCase()) ?? [];
-  const prefixed = [2, 8, 16][["0b", "0o", "0x"].indexOf(written.slice(0, 2))];
+  const prefixed = PREFIXES.get(written.slice(0, 2));
   const radix = base === 0 ? (prefixed ?? 10) : base;
   const digits = radix === prefixed ? written.slice(2).replace(/^_/, "") : written;
   if (radix < 2 || radix > 36 || !/^[\da-z]+(?:_[\da-z]+)*$/.test(digits)) return undefined;
@@ -102,7 +108,8 @@ export function parseFloatOf(value: PyValue): number | undefined {
 
 /** The size of a finite float as an exact fraction. */
 export function fraction(value: number): [bigint, bigint] {
-  let [scaled, shift] = [Math.abs(value), 0];
+  let scaled = Math.abs(value);
+  let shift = 0;
   for (; !Number.isInteger(scaled); shift += 32) scaled *= 2 ** 32;
   return [BigInt(scaled), 1n << BigInt(shift)];
 }
@@ -144,6 +151,7 @@ export function round(value: Numeric, places: number): Numeric {
   if (places >= 0) return value;
   checkBits(-places * 3);
   spend(-places);
-  const [unit, sign] = [10n ** BigInt(-places), value < 0 ? -1n : 1n];
+  const unit = 10n ** BigInt(-places);
+  const sign = value < 0 ? -1n : 1n;
   return checkedInteger(divideRounded(BigInt(value) * sign, unit) * unit * sign);
 }

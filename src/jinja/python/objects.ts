@@ -122,7 +122,7 @@ export class Range extends PythonObject {
   }
 
   override attribute(name: string): PyValue | undefined {
-    return [this.start, this.stop, this.step][["start", "stop", "step"].indexOf(name)];
+    return name === "start" || name === "stop" || name === "step" ? this[name] : undefined;
   }
 
   override describe(): string {
@@ -173,6 +173,8 @@ export class Stream extends PythonObject {
   readonly type: string = "generator";
   /** What it draws its items from. */
   operands: readonly PyValue[] = [];
+  /** True if it computes its items, and was made before any secret was met. It may yet meet one in its operands. */
+  awaitsSecrets = false;
   private running = false;
 
   constructor(private readonly iterator: Iterator<PyValue>) {

@@ -20,23 +20,11 @@ export function percentFormat(format: string, values: PyValue, escaping: boolean
     if (field === "%%") return "%";
     spend(8);
     const width = written === "*" ? asInteger(next()) : Number(written);
-    const precision = places === "*" ? Math.max(0, asInteger(next())) : places === undefined ? places : Number(places);
+    const precision = precisionOf(places, next);
     const value = key === undefined ? next() : asDict(values).get(key);
     if (value === undefined) fail("a format names a key that is not given", `the key is "${key}"`);
     if (key !== undefined) used = queue.length;
-    const left = flags.includes("-") || width < 0;
-    const zeros = flags.includes("0") && !left && !"srac".includes(type);
-    const spec: Spec = {
-      fill: zeros ? "0" : " ",
-      align: left ? "<" : zeros ? "=" : ">",
-      sign: flags.includes("+") ? "+" : flags.includes(" ") ? " " : "",
-      alternate: flags.includes("#"),
-      width: Math.abs(width),
-      grouping: "",
-      precision,
-      type,
-    };
-    return formatField(value, spec, escaping);
+    return formatField(value, specOf(flags, width, precision, type), escaping);
   });
   // Python lets anything that can be indexed, other than a tuple or text, go unused.
   const optional = Array.isArray(values) || [Map, Range, Undefined].some((type) => values instanceof type);
@@ -44,21 +32,42 @@ export function percentFormat(format: string, values: PyValue, escaping: boolean
   return text;
 }
 
+function precisionOf(written: string | undefined, next: () => PyValue): number | undefined {
+  if (written === undefined) return undefined;
+  return written === "*" ? Math.max(0, asInteger(next())) : Number(written);
+}
+
+function specOf(flags: string, width: number, precision: number | undefined, type: string): Spec {
+  const isLeft = flags.includes("-") || width < 0;
+  const hasZeros = flags.includes("0") && !isLeft && !"srac".includes(type);
+  const rightAlign = hasZeros ? "=" : ">";
+  return {
+    fill: hasZeros ? "0" : " ",
+    align: isLeft ? "<" : rightAlign,
+    sign: ["+", " "].find((sign) => flags.includes(sign)) ?? "",
+    alternate: flags.includes("#"),
+    width: Math.abs(width),
+    grouping: "",
+    precision,
+    type,
+  };
+}
+
 function formatField(value: PyValue, spec: Spec, escaping: boolean): string {
   const { type } = spec;
   if (type === "s") return formatText(escaping ? escapeHtml(value) : str(value), spec);
-  if (!/[racdiuoxXeEfFgG]/.test(type))
+  if (!/[racdiuoxXeEfFgG]/.test(type)) {
     fail("a format has an unknown or unfinished field", 'write a percent sign as "%%"');
+  }
   if (escaping && !/[df]/.test(type)) unsupported("this format in Markup", `the format is "%${type}"`);
   if (type === "r" || type === "a") return formatText(type === "r" ? repr(value) : ascii(value), spec);
   const text = unmarked(value);
   if (type === "c" && typeof text === "string" && textLength(text) === 1) {
     return formatText(text, { ...spec, precision: undefined });
   }
-  const number = numeric(value) ?? wrongType(`a number for "%${type}"`, value);
+  const number = numeric(value) ?? wrongType("a number for this format", value);
   if (/[efg]/i.test(type)) return formatFloat(number, spec);
   if (!(number instanceof Float)) return formatInteger(number, spec);
-  return /[diu]/.test(type)
-    ? formatInteger(truncated(number.value), spec)
-    : wrongType(`an integer for "%${type}"`, value);
+  if (!/[diu]/.test(type)) wrongType("an integer for this format", value);
+  return formatInteger(truncated(number.value), spec);
 }

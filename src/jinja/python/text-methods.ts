@@ -72,7 +72,8 @@ function region(text: string, start: PyValue = null, end: PyValue = null): [stri
   const length = textLength(text);
   const index = (bound: PyValue): number =>
     asInteger(bound) < 0 ? Math.max(0, asInteger(bound) + length) : asInteger(bound);
-  const [from, to] = [start === null ? 0 : index(start), end === null ? length : Math.min(length, index(end))];
+  const from = start === null ? 0 : index(start);
+  const to = end === null ? length : Math.min(length, index(end));
   return from > to ? undefined : [sliceText(text, from, to), from];
 }
 
@@ -147,7 +148,8 @@ export const TEXT_METHODS: Definitions<string> = {
     replaceEach(text, /[^ı]/gu, ([character]) => character.toLowerCase().toUpperCase().toLowerCase()),
   "center(width, fillchar?)": center,
   "count(sub, start?, end?)": (text, wanted, start, end) => {
-    const [needle, [part] = []] = [asText(wanted), region(text, start, end)];
+    const needle = asText(wanted);
+    const [part] = region(text, start, end) ?? [];
     if (part === undefined) return 0;
     return needle === "" ? textLength(part) + 1 : splitLeft(part, needle, -1).length - 1;
   },

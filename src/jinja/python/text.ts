@@ -58,6 +58,6 @@ export function ascii(value: PyValue): string {
 /** A character as `\xe9`, `\u20ac` or `\U0001f600`. */
 export function hexEscape(character: string): string {
   const hex = (character.codePointAt(0) ?? 0).toString(16);
-  const [letter, width] = hex.length <= 2 ? ["x", 2] : hex.length <= 4 ? ["u", 4] : ["U", 8];
-  return `\\${letter}${hex.padStart(width, "0")}`;
+  if (hex.length <= 2) return `\\x${hex.padStart(2, "0")}`;
+  return hex.length <= 4 ? `\\u${hex.padStart(4, "0")}` : `\\U${hex.padStart(8, "0")}`;
 }

@@ -19,7 +19,7 @@ export function someWithin(root: PyValue, test: (value: PyValue) => boolean): bo
     seen.add(value);
     const before = pending.length;
     for (const child of children) pending.push(child);
-    spend((pending.length - before) >> 3);
+    spend(2 + ((pending.length - before) >> 2));
   }
   return false;
 }

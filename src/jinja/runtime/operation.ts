@@ -53,10 +53,11 @@ export function operate(run: Run, reach: Reach, operands: readonly PyValue[], op
     run.depth = depth;
     return UNKNOWN;
   }
-  // A stream has not read its operands yet, so it may meet a secret that nothing has met so far.
-  const isLazy = result instanceof Stream;
-  if (result instanceof Stream && !operands.includes(result)) result.operands = operands;
-  if (!secrets.any && !isLazy) return result;
+  if (result instanceof Stream && !operands.includes(result)) {
+    result.operands = operands;
+    result.awaitsSecrets = reach === "computes" && !secrets.any;
+  }
+  if (!secrets.any) return result;
   for (const operand of operands) {
     if (reach === "computes") secrets.computedWith(operand);
     else secrets.pickedUp(operand);

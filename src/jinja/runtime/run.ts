@@ -161,7 +161,7 @@ export class Run implements RenderMeter {
   }
 
   tookPart(owner: PyValue, part: PyValue | undefined): void {
-    if (part !== undefined && this.secrets.has(owner)) this.secrets.add(part);
+    if (part !== undefined) this.secrets.tookPart(owner, part);
   }
 
   lookedUp(owner: PyValue, key: PyValue, found: PyValue | undefined): void {

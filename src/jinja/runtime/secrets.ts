@@ -1,4 +1,4 @@
-import type { PyValue } from "../python/objects.js";
+import { type PyValue, Stream } from "../python/objects.js";
 import { someWithin } from "./contents.js";
 
 /**
@@ -34,6 +34,16 @@ export class Secrets {
     });
   }
 
+  /** An item or attribute of a secret is a secret. */
+  tookPart(owner: PyValue, part: PyValue): void {
+    if (!this.any) return;
+    if (owner instanceof Stream && owner.awaitsSecrets) {
+      owner.awaitsSecrets = false;
+      if (this.isWithin(owner)) this.known.add(owner);
+    }
+    if (this.known.has(owner)) this.add(part);
+  }
+
   /** The expression has got hold of this value, but has not looked inside it. */
   pickedUp(value: PyValue): void {
     if (this.has(value)) this.touched = true;
@@ -41,6 +51,10 @@ export class Secrets {
 
   /** The expression has computed something from this value, and from all that it holds. */
   computedWith(value: PyValue): void {
-    this.touched ||= someWithin(value, (part) => this.has(part));
+    this.touched ||= this.isWithin(value);
+  }
+
+  private isWithin(value: PyValue): boolean {
+    return someWithin(value, (part) => this.known.has(part));
   }
 }

@@ -1,5 +1,11 @@
 import type { Expression } from "../syntax/ast.js";
 
+function spellKey(node: Expression): string {
+  const key = node.kind === "constant" ? node.value : undefined;
+  if (typeof key === "string") return `'${key}'`;
+  return typeof key === "number" ? String(key) : spell(node);
+}
+
 /** An expression as a path of names and keys, for a message. Whatever could be a value is left out. */
 export function spell(node: Expression): string {
   switch (node.kind) {
@@ -7,11 +13,8 @@ export function spell(node: Expression): string {
       return node.name;
     case "attribute":
       return `${spell(node.owner)}.${node.name}`;
-    case "item": {
-      const key = node.key.kind === "constant" ? node.key.value : undefined;
-      const written = typeof key === "string" ? `'${key}'` : typeof key === "number" ? key : spell(node.key);
-      return `${spell(node.owner)}[${written}]`;
-    }
+    case "item":
+      return `${spell(node.owner)}[${spellKey(node.key)}]`;
     case "call":
       return `${spell(node.callee)}(...)`;
     default:

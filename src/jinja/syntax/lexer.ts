@@ -117,8 +117,9 @@ export class Lexer {
     for (let braces = 0; ; ) {
       this.moveTo(this.at, true);
       const { at } = this;
-      if (at >= this.text.length)
+      if (at >= this.text.length) {
         throw syntaxFault(this.source, tag, tag, `a tag opened by "${opening}" is not closed`);
+      }
       const closing = braces === 0 ? matchAt(CLOSINGS[opening], this.text, at)?.[0] : undefined;
       if (closing !== undefined) {
         if (opening === "{%") this.leaveBlock(at + closing.length, closing[0]);

@@ -10,8 +10,8 @@ function stringLiteral(stream: TokenStream): string {
   const token = stream.next();
   return token.text.slice(1, -1).replace(ESCAPE, (written, octal?: string, hex?: string, letter: string = "") => {
     if (octal !== undefined) return String.fromCharCode(Number.parseInt(octal, 8));
-    const code = hex === undefined ? Number.NaN : Number.parseInt(hex.slice(1), 16);
-    if (code <= 0x10ffff) return String.fromCodePoint(code);
+    const code = hex === undefined ? undefined : Number.parseInt(hex.slice(1), 16);
+    if (code !== undefined && code <= 0x10ffff) return String.fromCodePoint(code);
     if (hex !== undefined || "xuUN".includes(letter) || letter > "\x7f") {
       throw stream.fault("a string holds an invalid or unsupported escape", token, "write a backslash as \\\\");
     }

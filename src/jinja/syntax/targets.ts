@@ -25,8 +25,9 @@ function singleTarget(parser: Parsing, members: boolean): Target {
   const { at } = token;
   const name = stream.name();
   if (stream.is("[")) throw stream.fault("an item cannot be assigned to", token, "use {% do x.update({key: value}) %}");
-  if (members && stream.accept("."))
+  if (members && stream.accept(".")) {
     return { kind: "member", at, namespace: frames.read(name, at), name: stream.name() };
+  }
   return { kind: "variable", at, name };
 }
 
