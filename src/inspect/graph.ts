@@ -69,7 +69,7 @@ class GraphBuilder {
       if (this.includes.has(file.name)) continue;
       const preferred = tree.classes.find(file.name).found[0] ?? file;
       const names = this.includesOf(file.name);
-      for (const { name, globbed } of readAlone(this.request.tree, preferred).parents) {
+      for (const { name, globbed } of readAlone(this.request, preferred).parents) {
         if (!globbed || name !== file.name) names.add(name);
       }
     }

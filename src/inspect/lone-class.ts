@@ -1,8 +1,11 @@
+import type { Code } from "../diagnostics/codes.js";
 import type { Diagnostic, Position } from "../diagnostics/diagnostic.js";
 import { SourceFile } from "../diagnostics/source.js";
 import type { Document, Name } from "../document/document.js";
+import type { Request } from "../engine/request.js";
 import type { ClassFile } from "../hierarchy/class-index.js";
 import type { Tree } from "../hierarchy/dialect.js";
+import type { TemplateContext } from "../template/context.js";
 import { hasTemplateSyntax } from "../template/file-template.js";
 import type { Lookup } from "../values/lookup.js";
 import { EMPTY_MAP, type ValueMap } from "../values/value.js";
@@ -16,7 +19,6 @@ export interface Parent {
 
 /** A class file read by itself, with no node. */
 export interface LoneClass {
-  readonly file: ClassFile;
   readonly document: Document;
   /** Whether any node would meet this fault of the file. */
   isCertain(found: Diagnostic): boolean;
@@ -24,7 +26,8 @@ export interface LoneClass {
   readonly parents: readonly Parent[];
 }
 
-const WHILE_RENDERING = ["template", "undefined-variable", "salt-function", "limit-exceeded"];
+const SECTION_START = /^\w/;
+const WHILE_RENDERING: readonly Code[] = ["template", "undefined-variable", "salt-function", "limit-exceeded"];
 
 /** The classes that a name or a glob in a file stands for, whether or not they exist. */
 export function classesNamed(tree: Tree, written: string, from: ClassFile | undefined): readonly string[] {
@@ -42,21 +45,21 @@ export function textOf(tree: Tree, path: string): string {
 
 /** A line, with the rest of its section if it opens one. */
 function blockAt(tree: Tree, { file, line }: Position): string {
-  const [first = "", ...rest] = textOf(tree, file)
-    .split("\n")
-    .slice(line - 1);
-  const end = rest.findIndex((later) => /^\w/.test(later));
-  return /^\w/.test(first) ? [first, ...rest.slice(0, end < 0 ? undefined : end)].join("\n") : first;
+  const lines = textOf(tree, file).split("\n");
+  const [first = "", ...rest] = lines.slice(line - 1);
+  if (!SECTION_START.test(first)) return first;
+  const end = rest.findIndex((later) => SECTION_START.test(later));
+  return [first, ...(end < 0 ? rest : rest.slice(0, end))].join("\n");
 }
 
-export function readAlone(tree: Tree, file: ClassFile): LoneClass {
-  let needsNode = false;
+/** What a template sees where there is no node. It calls `onUse` whenever the template asks about one. */
+function anyNode(onUse: () => void): TemplateContext {
   const noting = <T>(answer: T): T => {
-    needsNode = true;
+    onUse();
     return answer;
   };
   const nothing: Lookup = { get: (): undefined => noting(undefined), all: (): ValueMap => noting(EMPTY_MAP) };
-  const template = {
+  return {
     get minionId(): string {
       return noting("minion.example.com");
     },
@@ -65,16 +68,26 @@ export function readAlone(tree: Tree, file: ClassFile): LoneClass {
     opts: nothing,
     salt: (): null => noting(null),
   };
-  const document = tree.load(file, { template, mode: { forReport: true } });
+}
+
+export function readAlone({ tree, mode }: Request, file: ClassFile): LoneClass {
+  let needsNode = false;
+  const template = anyNode(() => {
+    needsNode = true;
+  });
+  const document = tree.load(file, { template, mode });
   // Once a template has asked about its node, only the lines that it leaves alone can be judged.
   const isPlain = (text: string | undefined): boolean => !needsNode || !hasTemplateSyntax(text ?? "");
-  const isCertain = ({ code, positions }: Diagnostic): boolean =>
-    !(needsNode && WHILE_RENDERING.includes(code)) &&
-    positions.every((position) => isPlain(code === "invalid-document" ? blockAt(tree, position) : position.excerpt));
+  const isCertain = ({ code, positions }: Diagnostic): boolean => {
+    if (needsNode && WHILE_RENDERING.includes(code)) return false;
+    return positions.every((position) =>
+      isPlain(code === "invalid-document" ? blockAt(tree, position) : position.excerpt),
+    );
+  };
   const parents = document.classes.flatMap((via): Parent[] => {
     if (typeof via.value !== "string" || !isPlain(via.positions()[0]?.excerpt)) return [];
     const globbed = tree.naming.glob(via.value) !== undefined;
     return classesNamed(tree, via.value, file).map((name) => ({ name, via, globbed }));
   });
-  return { file, document, isCertain, parents };
+  return { document, isCertain, parents };
 }

@@ -6,7 +6,7 @@ import type { InputsOf, Request, RequestOptions } from "../engine/request.js";
 import type { Keyring } from "../secrets/keyring.js";
 import type { Files } from "../sources/files.js";
 
-const ENVIRONMENT_MARK = "__env__";
+export const ENVIRONMENT_MARK = "__env__";
 
 /** What a caller knows of the Salt around a tree. */
 export interface SiteInputs {

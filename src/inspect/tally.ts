@@ -1,4 +1,6 @@
+import type { Code } from "../diagnostics/codes.js";
 import { type Diagnostic, faultKey, type Severity } from "../diagnostics/diagnostic.js";
+import { describePosition } from "../diagnostics/render.js";
 import { compareText } from "../values/python.js";
 
 export type { Progress } from "../engine/fleet.js";
@@ -11,17 +13,16 @@ export interface Finding extends Diagnostic {
 
 const SEVERITIES: readonly Severity[] = ["error", "warning", "note"];
 
-/** Nodes can enter one cycle of references at different places. */
+/** One note for each line that loses something, whatever it meets in each node. */
+const ONCE_A_LINE: readonly Code[] = ["type-changed", "repeat-dropped", "list-replaced"];
+
 function keyOf(found: Diagnostic): string {
-  // One note for each line that loses something, whatever it meets in each node.
-  if (found.code === "type-changed" || found.code === "repeat-dropped") {
+  if (ONCE_A_LINE.includes(found.code)) {
     return faultKey({ ...found, positions: found.positions.slice(0, 1) });
   }
   if (found.code !== "reference-cycle") return faultKey(found);
-  return faultKey({ ...found, message: "" })
-    .split("\n")
-    .sort()
-    .join("\n");
+  // Nodes can enter one cycle of references at different places.
+  return [found.code, ...found.positions.map(describePosition).sort()].join("\n");
 }
 
 function inReadingOrder(one: Finding, other: Finding): number {

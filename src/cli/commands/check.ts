@@ -1,35 +1,35 @@
-import { existsSync, realpathSync } from "node:fs";
-import { relative } from "node:path";
 import type { Command } from "commander";
+import type { Checked } from "../../inspect/check/check.js";
 import { withSite } from "../open.js";
-import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
+import { addTreeOptions, collect, examples, outputOption, type TreeOptions } from "../options.js";
 import { EXIT_FAULT, paletteFor, print } from "../output.js";
 import { ProgressLine } from "../progress.js";
+import { reportJson } from "../reports/words.js";
 
-const FORMATS = ["text", "json", "github"] as const;
+const FORMATS = ["text", "json", "github", "junit"] as const;
 
 interface Options extends TreeOptions {
+  readonly states?: readonly string[];
   readonly output: (typeof FORMATS)[number];
 }
 
-/** Annotations name files from the top of the checkout, which has no `.git` where the runner had no git. */
-async function folderInCheckout(root: string): Promise<string> {
-  const { Checkout } = await import("../../sources/git/checkout.js");
-  const checkout = Checkout.around(root);
-  const top = checkout instanceof Checkout ? checkout.top : process.env.GITHUB_WORKSPACE || process.cwd();
-  return relative(top, existsSync(root) ? realpathSync(root) : root);
+async function format(checked: Checked, output: Options["output"], root: string): Promise<string> {
+  if (output === "json") return reportJson(checked.report);
+  if (output === "text") {
+    const { checkText } = await import("../reports/check-report.js");
+    return checkText(checked, paletteFor(process.stdout));
+  }
+  const folder = (await import("../reports/checkout-paths.js")).folderInCheckout(root);
+  if (output === "junit") return (await import("../reports/check-junit.js")).checkJunit(checked, folder);
+  return (await import("../reports/check-github.js")).checkAnnotations(checked, folder);
 }
 
 async function run(options: Options): Promise<void> {
   const { checkTree } = await import("../../inspect/check/check.js");
-  const { checkAnnotations, checkText } = await import("../reports/check-report.js");
-  const { reportJson } = await import("../reports/words.js");
   await withSite(options, async (site) => {
-    const report = checkTree(site, { progress: new ProgressLine("checking").show });
-    if (!report.ok) process.exitCode = EXIT_FAULT;
-    if (options.output === "github")
-      await print(checkAnnotations(report, await folderInCheckout(site.engine.files.root)));
-    else await print(options.output === "json" ? reportJson(report) : checkText(report, paletteFor(process.stdout)));
+    const checked = checkTree(site, { states: options.states, progress: new ProgressLine("checking").show });
+    if (!checked.report.ok) process.exitCode = EXIT_FAULT;
+    await print(await format(checked, options.output, site.engine.files.root));
   });
 }
 
@@ -37,6 +37,7 @@ export function addCheck(program: Command): void {
   const command = program
     .command("check")
     .description("report every fault in the tree, once each")
+    .option("--states <dir>", "warn of a state with no .sls file here; may be repeated", collect)
     .addOption(outputOption(FORMATS));
   addTreeOptions(command)
     .action(run)
@@ -44,7 +45,7 @@ export function addCheck(program: Command): void {
       "after",
       examples(
         ["check", "every node and class; the exit status is 1 on any error or warning"],
-        ["check --grains-by-node grains.json", "with each minion's real grains"],
+        ["check --grains-by-node grains.json --states /srv/salt", "with real grains, and the states that exist"],
         ["check --output github", "as annotations on a pull request, in GitHub Actions"],
       ),
     );

@@ -5,6 +5,7 @@ import { withSite } from "../open.js";
 import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
 import { coloursFor, EXIT_FAULT, print, printDiagnostics } from "../output.js";
 import { ProgressLine } from "../progress.js";
+import { reportJson } from "../reports/words.js";
 
 const FORMATS = ["text", "dot", "mermaid", "svg", "json"] as const;
 
@@ -14,9 +15,13 @@ interface Options extends TreeOptions {
 
 async function format(graph: Graph, output: Options["output"]): Promise<string> {
   if (output === "svg") return (await import("../reports/graph-svg.js")).graphSvg(graph);
-  if (output === "json") return (await import("../reports/words.js")).reportJson(graph);
-  const { graphDot, graphMermaid, graphText } = await import("../reports/graph-report.js");
-  return { text: graphText, dot: graphDot, mermaid: graphMermaid }[output](graph, coloursFor(process.stdout));
+  if (output === "json") return reportJson(graph);
+  const { graphDot, graphMermaid, graphText, mermaidWarnings } = await import("../reports/graph-report.js");
+  if (output === "text") return graphText(graph, coloursFor(process.stdout));
+  if (output === "dot") return graphDot(graph);
+  const diagram = graphMermaid(graph);
+  printDiagnostics(mermaidWarnings(graph, diagram));
+  return diagram;
 }
 
 async function run(id: string | undefined, options: Options): Promise<void> {

@@ -1,9 +1,13 @@
+import { type Diagnostic, diagnostic } from "../../diagnostics/diagnostic.js";
 import { printable } from "../../diagnostics/render.js";
 import type { Graph } from "../../inspect/graph.js";
 import type { Colours } from "../output.js";
 import { someOf } from "./words.js";
 
 const NAMES_A_BOX = 4;
+
+/** Mermaid's `maxEdges` and `maxTextSize`, which a diagram cannot raise for itself. */
+const MERMAID_LIMITS = { arrows: 500, characters: 50_000 };
 
 /** A class, or all the nodes that include the same classes. */
 interface Box {
@@ -13,7 +17,7 @@ interface Box {
   readonly includes: Box[];
 }
 
-export function boxesOf({ nodes, classes }: Graph): Box[] {
+function boxesOf({ nodes, classes }: Graph): Box[] {
   const byName = new Map(
     classes.map(({ name, file }, index): [string, Box] => [
       name,
@@ -32,27 +36,44 @@ export function boxesOf({ nodes, classes }: Graph): Box[] {
   return [...groups.values(), ...byName.values()];
 }
 
+export function arrowsIn(graph: Graph): number {
+  return boxesOf(graph).reduce((sum, { includes }) => sum + includes.length, 0);
+}
+
+/** One box and all below it, as lines. `opened` holds the boxes that have been drawn with their classes. */
+function treeText(root: Box, opened: Set<Box>, { bold, dim, red }: Colours): string {
+  const label = (box: Box, isRepeat: boolean): string => {
+    const name = someOf(box.names, printable);
+    if (box.kind === "nodes") return bold(name);
+    if (box.kind === "missing") return name + red(" (missing)");
+    if (isRepeat) return name + dim(" (see above)");
+    return box === root ? name + dim(" (no node includes it)") : name;
+  };
+  let text = "";
+  const stack = [{ box: root, lead: "", margin: "" }];
+  for (let line = stack.pop(); line !== undefined; line = stack.pop()) {
+    const { box, lead, margin } = line;
+    const isRepeat = opened.has(box) && box.includes.length > 0;
+    text += `${lead}${label(box, isRepeat)}\n`;
+    opened.add(box);
+    if (isRepeat) continue;
+    for (const [index, next] of [...box.includes].reverse().entries()) {
+      const isLast = index === 0;
+      stack.push({ box: next, lead: margin + (isLast ? "└── " : "├── "), margin: margin + (isLast ? "    " : "│   ") });
+    }
+  }
+  return text;
+}
+
 /** Each class is opened once, where it is first met. Those that nothing includes follow the nodes. */
-export function graphText(graph: Graph, { bold, dim, red }: Colours): string {
+export function graphText(graph: Graph, colours: Colours): string {
   const boxes = boxesOf(graph);
   const included = new Set(boxes.flatMap(({ includes }) => includes));
   const opened = new Set<Box>();
   const trees: string[] = [];
+  // The second pass finds the cycles that nothing leads to.
   for (const root of [...boxes.filter((box) => !included.has(box)), ...boxes]) {
-    if (opened.has(root)) continue;
-    let text = "";
-    const stack = [{ box: root, lead: "", margin: "" }];
-    for (let line = stack.pop(); line !== undefined; line = stack.pop()) {
-      const { box, lead, margin } = line;
-      const name = someOf(box.names, printable);
-      const again = opened.has(box) && box.includes.length > 0;
-      const remark = again ? " (see above)" : box === root && box.kind === "class" ? " (no node includes it)" : "";
-      text += `${lead}${box.kind === "nodes" ? bold(name) : name}${box.kind === "missing" ? red(" (missing)") : remark && dim(remark)}\n`;
-      opened.add(box);
-      for (const [index, next] of again ? [] : box.includes.toReversed().entries())
-        stack.push({ box: next, lead: margin + (index ? "├── " : "└── "), margin: margin + (index ? "│   " : "    ") });
-    }
-    trees.push(text);
+    if (!opened.has(root)) trees.push(treeText(root, opened, colours));
   }
   return trees.join("\n");
 }
@@ -112,4 +133,13 @@ export function graphMermaid(graph: Graph): string {
     "classDef missing stroke:#dc2626,stroke-dasharray:4",
   ];
   return `flowchart LR\n${lines.map((line) => `  ${line}\n`).join("")}`;
+}
+
+/** A warning if the diagram is too large for Mermaid as GitHub and GitLab set it up. One's own may allow more. */
+export function mermaidWarnings(graph: Graph, diagram: string): Diagnostic[] {
+  const sizes = { arrows: arrowsIn(graph), characters: diagram.length };
+  const unit = (["arrows", "characters"] as const).find((each) => sizes[each] > MERMAID_LIMITS[each]);
+  if (unit === undefined) return [];
+  const message = `the diagram has ${sizes[unit]} ${unit}, and Mermaid does not render one with more than ${MERMAID_LIMITS[unit]}`;
+  return [diagnostic("warning", "limit-exceeded", message, [], "name one node, or use --output svg or dot")];
 }

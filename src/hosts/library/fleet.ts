@@ -16,6 +16,11 @@ export interface NodesOptions extends FleetOptions {
   readonly where?: Readonly<Record<string, unknown>> | undefined;
 }
 
+export interface CheckOptions extends FleetOptions {
+  /** Folders of SLS files, where each state must be found. */
+  readonly states?: readonly string[] | undefined;
+}
+
 export interface DiffOptions extends FleetOptions {
   /** Which values to hide; `secrets` by default. */
   readonly hide?: Hiding | undefined;

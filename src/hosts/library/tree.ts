@@ -13,6 +13,7 @@ import { Site } from "../../inspect/site.js";
 import { toPlain } from "../../values/plain.js";
 import { recordValue } from "../../values/record.js";
 import {
+  type CheckOptions,
   type Difference,
   type DiffOptions,
   type FleetOptions,
@@ -66,8 +67,8 @@ export class Tree {
   }
 
   /** Every fault, as data and not thrown. */
-  check(options: FleetOptions = {}): CheckReport {
-    return structuredClone(checkTree(this.#site(options)));
+  check(options: CheckOptions = {}): CheckReport {
+    return structuredClone(checkTree(this.#site(options), { states: options.states }).report);
   }
 
   /** What includes what, for one node or for the whole tree. */

@@ -1,11 +1,16 @@
 import { type Diagnostic, isError } from "../../diagnostics/diagnostic.js";
 import { diagnosticsOf } from "../../diagnostics/tree-error.js";
-import type { Request } from "../../engine/request.js";
+import { Fleet, type Progress } from "../../engine/fleet.js";
+import type { Attempt, Request } from "../../engine/request.js";
+import type { Review } from "../../hierarchy/dialect.js";
 import { Schemas } from "../../resolve/schemas.js";
-import type { InputsOf } from "../select.js";
+import { encryptedStates } from "../gaps.js";
+import { lacksNode } from "../select.js";
 import type { Site } from "../site.js";
-import { type Finding, type Progress, Tally } from "../tally.js";
-import { checkUnreached, type Reached } from "./unreached.js";
+import { type Finding, Tally } from "../tally.js";
+import { ClassReview } from "./class-review.js";
+import { StateFiles } from "./state-files.js";
+import { isVendored } from "./vendored.js";
 
 export interface CheckReport {
   /** False when there is an error or a warning. */
@@ -13,58 +18,108 @@ export interface CheckReport {
   /** How many there are. */
   readonly nodes: number;
   readonly classes: number;
-  /** The nodes that only Salt can resolve. The files that do not call it were checked. */
+  /** The nodes that need an answer from Salt, or a key, to be checked in full. */
   readonly partlyChecked: string[];
   readonly findings: Finding[];
 }
 
-function needsSalt({ code, message, unanswered }: Diagnostic): boolean {
-  return unanswered === true || (code === "salt-function" && message.endsWith("needs a running Salt"));
+/** A report, with what its printed forms need besides. */
+export interface Checked {
+  readonly report: CheckReport;
+  readonly ids: readonly string[];
+  /** True for a plain pillar, whose classes are SLS files and whose nodes are only those that the caller names. */
+  readonly isPlainPillar: boolean;
 }
 
-/** Calling Salt is no fault, and a check that can never pass would soon be turned off. */
-function asNote(found: Diagnostic): Diagnostic {
-  const help = "this file, and its nodes' references and schemas, are not checked";
-  return { ...found, severity: "note", help };
+export interface CheckOptions {
+  /** Folders of SLS files, where each state must be found. */
+  readonly states?: readonly string[] | undefined;
+  readonly progress?: Progress | undefined;
 }
 
-function checkRequest(request: Request, inputsOf: InputsOf, progress: Progress | undefined): CheckReport {
-  const ids = request.nodeIds();
-  const tally = new Tally();
-  const schemas = new Schemas(request.tree.cache.caches);
-  const reached: Reached = { files: new Set(), doubtful: new Set() };
-  const partlyChecked: string[] = [];
-  for (const found of request.indexFaults()) tally.add(found);
-  for (const [index, id] of ids.entries()) {
-    progress?.(index, ids.length);
-    const { node, diagnostics, resolution } = request.attempt(id, inputsOf(id));
-    for (const found of diagnostics) tally.add(needsSalt(found) ? asNote(found) : found, id);
-    if (diagnostics.some(needsSalt)) partlyChecked.push(id);
-    const hierarchy = resolution?.hierarchy;
-    for (const { document } of hierarchy?.visits ?? []) {
-      reached.files.add(document.file);
-      if (node !== undefined) continue;
-      if (hierarchy?.complete === false) reached.doubtful.add(document.file);
-      if (document.schema !== undefined) for (const found of schemas.faults(document.schema)) tally.add(found, id);
-    }
-    for (const { path } of hierarchy === undefined ? request.tree.nodes().filesOf(id) : [])
-      for (const files of [reached.files, reached.doubtful]) files.add(path);
+/** One run of `check` over one state of a tree. */
+class Check {
+  private readonly tally = new Tally();
+  private readonly ids: string[] = [];
+  private readonly partlyChecked: string[] = [];
+  private readonly schemas: Schemas;
+  private readonly review: Review | ClassReview;
+
+  constructor(
+    private readonly request: Request,
+    private readonly stateFiles: StateFiles | undefined,
+  ) {
+    this.schemas = new Schemas(request.tree.cache.caches);
+    this.review = request.tree.startReview?.() ?? new ClassReview(request);
   }
-  for (const found of checkUnreached(request.tree, reached)) tally.add(found);
-  progress?.(ids.length, ids.length);
-  const findings = tally.findings();
-  const ok = findings.every(({ severity }) => severity === "note");
-  return { ok, nodes: ids.length, classes: request.tree.classes.all().found.length, partlyChecked, findings };
+
+  run(progress: Progress | undefined): Checked {
+    const { tree, settings } = this.request;
+    const fleet = new Fleet(this.request, { progress });
+    this.add(fleet.faults);
+    for (const attempt of fleet.attempts()) this.addNode(attempt);
+    this.add(this.review.finish());
+    const { ids, partlyChecked } = this;
+    const findings = this.tally.findings();
+    const ok = findings.every(({ severity }) => severity === "note");
+    const classes = tree.classes.all().found.length;
+    const report = { ok, nodes: ids.length, classes, partlyChecked, findings };
+    return { report, ids, isPlainPillar: settings.nodesDir === undefined };
+  }
+
+  /** Templates see the same inputs for the top as for the pillar, so one attempt judges both. */
+  private addNode({ id, node, diagnostics, resolution }: Attempt): void {
+    const absence = resolution === undefined ? lacksNode(this.request, id) : undefined;
+    if (absence !== undefined) {
+      this.tally.add(absence, id);
+      return;
+    }
+    this.ids.push(id);
+    this.add(diagnostics, id);
+    const hierarchy = resolution?.hierarchy;
+    if (resolution === undefined || hierarchy === undefined) {
+      if (this.review instanceof ClassReview) this.review.addUnwalked(id);
+      return;
+    }
+    this.review.add(hierarchy);
+    this.addGaps(this.stateFiles ? [...hierarchy.gaps, ...encryptedStates(hierarchy)] : hierarchy.gaps, id);
+    // A state with no file fails the highstate, so it counts in a vendored folder too.
+    if (node !== undefined) this.tally.addAll(this.stateFiles?.missing(node, resolution.mentions) ?? [], id);
+    // A node that fails never reaches its schemas, which may be wrong themselves.
+    for (const { document } of node === undefined ? hierarchy.visits : []) {
+      if (document.schema !== undefined) this.add(this.schemas.faults(document.schema), id);
+    }
+  }
+
+  /** To need Salt or a key is no fault, and a check that can never pass would soon be turned off. */
+  private addGaps(gaps: readonly Diagnostic[], id: string): void {
+    if (gaps.length === 0) return;
+    this.partlyChecked.push(id);
+    const severity = this.request.settings.strict ? "error" : "note";
+    for (const gap of gaps) this.add([{ ...gap, severity }], id);
+  }
+
+  /** Of a vendored folder, only what fails a node is kept. */
+  private add(diagnostics: readonly Diagnostic[], id?: string): void {
+    for (const found of diagnostics) {
+      const failsNode = id !== undefined && isError(found);
+      const file = found.positions[0]?.file;
+      if (failsNode || file === undefined || !isVendored(this.request.settings, file)) this.tally.add(found, id);
+    }
+  }
 }
 
-/** Every fault in a tree, those in its settings included. Throws a `TreeError` only when there is no tree. */
-export function checkTree(site: Site, { progress }: { readonly progress?: Progress } = {}): CheckReport {
+/** Every fault in a tree, those in its settings included. Throws a `TreeError` only when a folder is not there. */
+export function checkTree(site: Site, { states = [], progress }: CheckOptions = {}): Checked {
   try {
-    return site.read({ keepsNotes: true }, (request) => checkRequest(request, site.inputs.inputsOf, progress));
+    return site.read({ forReport: true, keepsNotes: true }, (request) => {
+      const stateFiles = states.length === 0 ? undefined : new StateFiles(states, request);
+      return new Check(request, stateFiles).run(progress);
+    });
   } catch (error) {
     const faults = diagnosticsOf(error).filter(isError);
     if (faults.some(({ code }) => code === "tree-not-found")) throw error;
     const findings = faults.map((found): Finding => ({ ...found, nodes: [] }));
-    return { ok: false, nodes: 0, classes: 0, partlyChecked: [], findings };
+    return { report: { ok: false, nodes: 0, classes: 0, partlyChecked: [], findings }, ids: [], isPlainPillar: false };
   }
 }

@@ -8,6 +8,11 @@ import { textOf } from "../lone-class.js";
 
 const INCLUDE = /\{%[-+]?\s*(?:include|import\w*|from|extends)\s*["']([^"'\n]+)["']/g;
 const CLASSES_SECTION = /^classes:.*(?:\n(?![\w"']).*)*/gm;
+/** A Jinja statement, a comment, or the section's own key. */
+const NO_NAME = /\{%.{0,500}?%\}|#.*|^classes:/gm;
+/** A Jinja expression, or a reference. */
+const FILLED_IN = /\{\{.{0,500}?\}\}|\$\{.{0,500}?\}|\$<.{0,500}?>/g;
+const WORD = /[^\s,[\]"']+/g;
 
 export function isTemplate(tree: Tree, path: string): boolean {
   return tree.settings.jinja && hasTemplateSyntax(textOf(tree, path));
@@ -16,6 +21,7 @@ export function isTemplate(tree: Tree, path: string): boolean {
 /** The paths that these files' templates include or import, at any remove. Such a file need not be a class. */
 export function includedBy(tree: Tree, paths: Iterable<string>): Set<string> {
   const included = new Set<string>();
+  // The loop also visits the paths that it adds.
   const files = new Set(tree.settings.jinja ? paths : []);
   for (const path of files) {
     for (const [, name = ""] of textOf(tree, path).matchAll(INCLUDE)) {
@@ -32,16 +38,14 @@ export function includedBy(tree: Tree, paths: Iterable<string>): Set<string> {
 /** The names in a file's `classes`, in every branch of its template, with `*` for what is filled in. */
 export function namesIn(tree: Tree, path: string, from: ClassFile | undefined): string[] {
   const section = (textOf(tree, path).match(CLASSES_SECTION) ?? []).join("\n");
-  const open = section
-    .replace(/\{%.{0,500}?%\}|#.*|^classes:/gm, " ")
-    .replace(/\{\{.{0,500}?\}\}|\$\{.{0,500}?\}|\$<.{0,500}?>/g, "*");
-  return (open.match(/[^\s,[\]"']+/g) ?? []).flatMap((word) => tree.naming.absolute(word, from) ?? []);
+  const words = section.replace(NO_NAME, " ").replace(FILLED_IN, "*").match(WORD) ?? [];
+  return words.flatMap((word) => tree.naming.absolute(word, from) ?? []);
 }
 
 /** The classes among `known` that a name or a glob could mean. */
-export function couldMean(name: string, known: ReadonlyMap<string, unknown>): string[] {
+export function couldMean(name: string, known: ReadonlyMap<string, ClassFile>): ClassFile[] {
   const canonical = canonicalName(name);
-  if (!isGlob(canonical)) return known.has(canonical) ? [canonical] : [];
+  if (!isGlob(canonical)) return [known.get(canonical) ?? []].flat();
   const pattern = globRegex(canonical);
-  return [...known.keys()].filter((candidate) => pattern.test(candidate));
+  return [...known.values()].filter((candidate) => pattern.test(candidate.name));
 }
