@@ -12,14 +12,14 @@
  *     the pillar  {a: {k: 1, j: 2}, b: {k: 1, j: 2}}
  *
  * To give the same, the collections that aliases link are copied for each minion, and the copies are changed in place.
- * Any other dictionary is copied when a merge changes it.
+ * Any other dictionary is copied when a merge first changes it.
  */
 import { fault } from "../../diagnostics/tree-error.js";
 import { keyIn } from "../../values/keys.js";
 import { LIMITS } from "../../values/limits.js";
 import { isList, isMap, isScalar, type Key, type Value, type ValueList, type ValueMap } from "../../values/value.js";
 import type { Collection, History, Write } from "./history.js";
-import { isSameEntry } from "./same-entry.js";
+import { entryFinder } from "./same-entry.js";
 
 export interface MergeRules {
   readonly strategy: "recurse" | "overwrite";
@@ -32,6 +32,8 @@ type Dictionary = Map<Key, Value>;
 export class SaltMerger {
   /** The collections that belong to this minion, and are changed in place. */
   private readonly owned = new Set<Collection>();
+  /** The dictionaries that merges have made while nothing was owned. Each is in one place, so it needs no new copy. */
+  private readonly scratch = new Set<ValueMap>();
 
   constructor(
     private readonly rules: MergeRules,
@@ -54,14 +56,14 @@ export class SaltMerger {
     return wrapper.set(key, value);
   }
 
-  /** `earlier` must be new, or come from this merger. Throws a `TreeError`. */
+  /** `earlier` must be new, or come from this merger. What this gives may be merged once more, and no more. Throws a `TreeError`. */
   merge(earlier: ValueMap, later: ValueMap): ValueMap {
     if (this.rules.strategy === "overwrite") {
       for (const key of later.keys()) {
         if (earlier.has(keyIn(earlier, key))) this.set(earlier as Dictionary, later, key);
       }
     }
-    const merged = this.copy(earlier, this.owned);
+    const merged = this.changeable(earlier);
     this.update(merged, later, 1);
     return merged;
   }
@@ -74,7 +76,7 @@ export class SaltMerger {
       if (isMap(earlier) && isMap(later)) {
         this.history?.merging(into, key, this.history.writeOf(from, laterKey));
         if (earlier === later) continue;
-        const merged = this.owned.has(earlier) ? (earlier as Dictionary) : this.copy(earlier, this.owned);
+        const merged = this.owned.has(earlier) ? (earlier as Dictionary) : this.changeable(earlier);
         into.set(key, merged);
         this.update(merged, later, depth + 1);
       } else if (this.rules.mergesLists && isList(earlier) && isList(later)) {
@@ -84,6 +86,15 @@ export class SaltMerger {
         this.set(into, from, laterKey);
       }
     }
+  }
+
+  /** Copying only once keeps a thousand files that all add to `users` from costing a million steps. */
+  private changeable(dictionary: ValueMap): Dictionary {
+    if (this.owned.size > 0) return this.copy(dictionary, this.owned);
+    if (this.scratch.has(dictionary)) return dictionary as Dictionary;
+    const copy = this.copy(dictionary, this.owned);
+    this.scratch.add(copy);
+    return copy;
   }
 
   private set(into: Dictionary, from: ValueMap, laterKey: Key): void {
@@ -96,14 +107,9 @@ export class SaltMerger {
   private join(earlier: ValueList, later: ValueList): ValueList {
     if (earlier === later) return earlier;
     const joined = this.copy(earlier, this.owned);
-    const strings = new Map<Value, number>();
-    for (const [index, entry] of earlier.entries()) if (!strings.has(entry)) strings.set(entry, index);
-    const hasOnlyStrings = earlier.every((entry) => typeof entry === "string");
+    const indexOf = entryFinder(earlier);
     for (const [index, entry] of later.entries()) {
-      const twin =
-        hasOnlyStrings && typeof entry === "string"
-          ? (strings.get(entry) ?? -1)
-          : earlier.findIndex((other) => isSameEntry(other, entry));
+      const twin = indexOf(entry);
       if (twin >= 0) {
         this.history?.skipping(joined, this.history.writeOf(later, index), twin);
       } else {

@@ -12,6 +12,7 @@ import type { Environments, Roots } from "./roots.js";
 import type { PillarSettings } from "./settings.js";
 import type { SlsFile } from "./sls-file.js";
 import type { Targets } from "./targets.js";
+import type { TopMerger } from "./top.js";
 import type { TopFile } from "./top-file.js";
 import { templateVariables } from "./variables.js";
 
@@ -21,6 +22,7 @@ export interface Shared {
   readonly cache: FileCache;
   readonly roots: Roots;
   readonly targets: Targets;
+  readonly topMerger: TopMerger;
   readonly tops: Renderer<TopFile>;
   readonly files: Renderer<SlsFile>;
 }

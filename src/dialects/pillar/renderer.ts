@@ -103,7 +103,7 @@ export class Renderer<Content> {
   private compile(source: SourceFile, profile: Profile | undefined): Compiled<Content> {
     const { caches, style } = this;
     const renderers = renderersOf(source);
-    const isTemplate = renderers.jinja && (hasTemplateSyntax(source.text) || source.text.includes("#jinja2:"));
+    const isTemplate = renderers.jinja && (hasTemplateSyntax(source.text) || /^#jinja2:/m.test(source.text));
     const template = isTemplate
       ? measured(profile, "parsing", source.file, () => new FileTemplate(source, { caches, style }))
       : undefined;

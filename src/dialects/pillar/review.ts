@@ -10,7 +10,8 @@ import type { Environment, ListedSls } from "./environment.js";
 import { environmentNotFound, slsNotFound } from "./faults.js";
 import { Minion, type Shared } from "./minion.js";
 import type { Mention } from "./sls-file.js";
-import type { Top, TopEntry } from "./top-file.js";
+import type { Top } from "./top.js";
+import type { TopEntry } from "./top-file.js";
 import { includedNames, Walk } from "./walk.js";
 
 const IMPORT = /\{%[-+]?\s*(?:include|import\w*|from|extends)\s[^%]*?([^\s"'/]+\.sls)["']/g;

@@ -19,6 +19,7 @@ import { ANY_ENVIRONMENT, type PillarSettings } from "./settings.js";
 import { readSlsFile } from "./sls-file.js";
 import { SlsIndex } from "./sls-index.js";
 import { Targets } from "./targets.js";
+import { TopMerger } from "./top.js";
 import { readTopFile } from "./top-file.js";
 import { includedNames, Walk } from "./walk.js";
 
@@ -48,6 +49,7 @@ export class PillarTree implements Tree {
       cache,
       roots: this.roots,
       targets: new Targets(caches),
+      topMerger: new TopMerger(),
       tops: new Renderer(readTopFile, settings.topStyle, caches),
       files: new Renderer(readSlsFile, settings.slsStyle, caches),
     };

@@ -21,7 +21,8 @@ import type { RenderedFile } from "./renderer.js";
 import { qualifiedName } from "./roots.js";
 import type { Mention } from "./sls-file.js";
 import type { IncludedStep, Step } from "./steps.js";
-import { mergeTops, type Top, type TopEntry, type TopFile } from "./top-file.js";
+import type { Top } from "./top.js";
+import type { TopEntry, TopFile } from "./top-file.js";
 
 /** The names that an entry of `include` stands for, in the file `sls`. Throws a `TreeError`. */
 export function includedNames(written: string, sls: string, { isInit }: FoundSls, environment: Environment): string[] {
@@ -40,6 +41,14 @@ interface Pass {
   readonly rendered: Map<string, Step>;
 }
 
+/** How a file was reached. */
+interface Inclusion {
+  readonly via: Mention;
+  readonly from: Visit;
+  readonly defaults: ValueMap;
+  readonly depth: number;
+}
+
 export class Walk implements Hierarchy {
   readonly id: string;
   readonly node: Visit;
@@ -56,13 +65,15 @@ export class Walk implements Hierarchy {
   /** The files that are broken or only partly known, and so may name more than was seen. */
   readonly doubtful: string[] = [];
   private readonly visited = new Map<string, Visit>();
+  private readonly namedBy = new Map<Mention, Set<string>>();
 
   constructor(
     readonly minion: Minion,
     private readonly findings: Findings,
   ) {
     this.id = minion.id;
-    this.top = mergeTops(minion.environments.withTops.flatMap((environment) => this.readTops(environment)));
+    const tops = minion.environments.withTops.flatMap((environment) => this.readTops(environment));
+    this.top = minion.shared.topMerger.merge(tops);
     this.node = this.newVisit(this.topFiles[0] ?? TOP_FILE, undefined, undefined);
   }
 
@@ -147,8 +158,8 @@ export class Walk implements Hierarchy {
       const matches = pass.environment.matching(via.written);
       for (const name of matches.length > 0 ? matches : [via.written]) {
         const found = this.find(name, via, from, pass);
-        if (found !== undefined && isNew)
-          this.steps.push(this.render(name, found, { via, from, defaults: EMPTY_MAP, depth: 0 }, pass));
+        if (found === undefined || !isNew) continue;
+        this.steps.push(this.render(name, found, { via, from, defaults: EMPTY_MAP, depth: 0 }, pass));
       }
     });
   }
@@ -158,17 +169,20 @@ export class Walk implements Hierarchy {
     const found = environment.find(name);
     if (found === undefined && optional?.has(name)) return undefined;
     const className = qualifiedName(this.minion.environments, environment.name, found?.name ?? name);
-    if (!from.parents.some((parent) => parent.via === via && parent.className === className))
-      from.parents.push({ className, via });
+    const named = this.namedBy.get(via) ?? new Set<string>();
+    if (!named.has(className)) from.parents.push({ className, via });
+    this.namedBy.set(via, named.add(className));
+    if (found !== undefined) return found;
     // Salt passes over a missing file in an environment with no folders.
-    if (found === undefined)
-      this.report(slsNotFound(name, via, environment, environment.folders.length > 0 ? "error" : "warning"), from);
-    return found;
+    const severity = environment.folders.length > 0 ? "error" : "warning";
+    this.report(slsNotFound(name, via, environment, severity), from);
+    return undefined;
   }
 
   private render(sls: string, found: FoundSls, { via, from, defaults, depth }: Inclusion, pass: Pass): Step {
-    if (depth > LIMITS.nesting)
+    if (depth > LIMITS.nesting) {
       throw fault("limit-exceeded", `includes go more than ${LIMITS.nesting} deep`, via.positions());
+    }
     const { environment } = pass;
     const className = qualifiedName(this.minion.environments, environment.name, found.name);
     const known = this.visited.get(className);
@@ -229,12 +243,4 @@ export class Walk implements Hierarchy {
       for (const found of diagnosticsOf(error)) this.report(found, visit);
     }
   }
-}
-
-/** How a file was reached. */
-interface Inclusion {
-  readonly via: Mention;
-  readonly from: Visit;
-  readonly defaults: ValueMap;
-  readonly depth: number;
 }

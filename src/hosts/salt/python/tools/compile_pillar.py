@@ -34,10 +34,14 @@ wire = importlib.import_module("pillarclass_salt.wire")
 
 PURE_FUNCTIONS = (
     *("grains.get", "grains.filter_by", "grains.item", "grains.items", "grains.has_value", "grains.equals"),
-    *("pillar.get", "pillar.filter_by", "config.get", "config.option"),
+    *("pillar.get", "pillar.item", "pillar.filter_by", "config.get", "config.option"),
     *("match.glob", "match.pcre", "match.list", "match.grain", "match.grain_pcre", "match.pillar"),
-    *("match.pillar_pcre", "match.ipcidr", "match.compound", "match.filter_by", "match.search_by"),
+    *("match.pillar_pcre", "match.ipcidr", "match.compound", "match.filter_by", "match.search_by", "match.ifelse"),
     *("defaults.merge", "defaults.update", "defaults.deepcopy", "slsutil.merge", "slsutil.merge_all", "slsutil.update"),
+    *("slsutil.serialize", "slsutil.deserialize", "slsutil.boolstr"),
+    *("hashutil.digest", "hashutil.md5_digest", "hashutil.sha256_digest", "hashutil.sha512_digest"),
+    *("hashutil.hmac_compute", "hashutil.hmac_signature", "hashutil.base64_b64encode", "hashutil.base64_b64decode"),
+    *("hashutil.base64_encodestring", "hashutil.base64_decodestring"),
     *("log.debug", "log.info", "log.warning", "log.error", "log.critical"),
 )
 RENDERERS = ("jinja", "yaml", "json", "gpg")
@@ -139,6 +143,8 @@ def main() -> None:
     logging.disable(logging.CRITICAL)
     for name in NETWORK_FILTERS:
         JinjaFilter.salt_jinja_filters[name] = refusal(name)
+    # With a pillarenv, pillar.get would compile the tree again, and with no restrictions.
+    salt.pillar.get_pillar = refusal("a second pillar compilation")
     # Salt lists these modules again for every minion, which takes most of its time. None of them shapes the pillar.
     for name in ("utils", "pillars", "fileserver"):
         setattr(salt.loader, name, made_once(getattr(salt.loader, name)))
