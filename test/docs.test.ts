@@ -20,7 +20,7 @@ function examplesIn(page) {
   const examples = [];
   let files = {};
   for (const [, language, text] of read(page).matchAll(/^```(\w+)\n(.*?)^```$/gms)) {
-    const path = /^# ((?:classes|nodes)\/\S+|pillarclass\.yml|reclass-config\.yml)\n/.exec(text)?.[1];
+    const path = /^# ((?:classes|nodes)\/\S+|\S+\.sls|[\w-]+\.yml)\n/.exec(text)?.[1];
     if (language === "yaml" && path !== undefined) files[path] = text;
     if (language !== "console" && language !== "js") continue;
     examples.push({ language, text, files, title: text.split("\n")[0] });
@@ -31,7 +31,9 @@ function examplesIn(page) {
 
 function checkout(files) {
   const folder = tempFolder();
-  const root = makeTree(files, join(folder, "tree"));
+  const root = join(folder, "tree");
+  if ("top.sls" in files && !Object.keys(files).some((path) => path.startsWith("classes/"))) writeFiles(root, files);
+  else makeTree(files, root);
   if (Object.keys(files).length === 0) {
     for (const part of ["classes", "nodes"]) cpSync(join(PROJECT, part), join(root, part), { recursive: true });
   }

@@ -3,7 +3,7 @@ import { type Diagnostic, isError } from "../diagnostics/diagnostic.js";
 import { diagnosticsOf, TreeError } from "../diagnostics/tree-error.js";
 import { type Exported, type Exporter, Inventory } from "../expand/queries.js";
 import type { Tree } from "../hierarchy/dialect.js";
-import type { RequestMode, Resolution } from "../hierarchy/resolution.js";
+import type { NodeInputs, RequestMode, Resolution } from "../hierarchy/resolution.js";
 import type { Dependencies, FileCache } from "../sources/file-cache.js";
 import { sizeOf } from "../values/size.js";
 
@@ -11,7 +11,11 @@ import { sizeOf } from "../values/size.js";
 export interface FleetSource {
   readonly tree: Tree;
   readonly mode: RequestMode;
-  readonly options: { readonly inputsVersion?: string | undefined; readonly ids?: readonly string[] | undefined };
+  readonly options: {
+    readonly inputsOf?: ((id: string) => NodeInputs) | undefined;
+    readonly inputsVersion?: string | undefined;
+    readonly ids?: readonly string[] | undefined;
+  };
   nodeIds(): readonly string[];
   walk(id: string): Resolution;
 }
@@ -21,6 +25,8 @@ interface NodeExports {
   readonly id: string;
   readonly environment: string | undefined;
   readonly errors: readonly Diagnostic[];
+  /** Whether it may depend on more than files. */
+  readonly usesInputs: boolean;
   /** Undefined for a node that exports nothing. */
   readonly byPath: Map<string, Exported> | undefined;
 }
@@ -31,7 +37,7 @@ interface Kept {
   readonly version: string;
   readonly dependencies: Dependencies;
   readonly nodes: readonly NodeExports[];
-  readonly answers: Map<string, Exported>;
+  readonly answers: Cache<string, Exported>;
   bytes: number;
 }
 
@@ -65,30 +71,20 @@ export class KeptInventory {
   private read(request: FleetSource, walks: Map<string, Resolution>): Kept {
     const unlisted = request.tree.indexFaults();
     if (unlisted.length > 0) throw new TreeError(unlisted);
-    let usesTemplates = false;
-    const nodes = request.nodeIds().flatMap((id): NodeExports[] => {
-      try {
-        // An id that the caller named and no pattern matches is no node.
-        if (request.tree.findNode(id) === undefined) return [];
-        const resolution = request.walk(id);
-        const documents = resolution.hierarchy?.visits.map(({ document }) => document) ?? [];
-        usesTemplates ||= documents.some(
-          ({ rendering, diagnostics }) => rendering !== undefined || diagnostics.some(isError),
-        );
-        const exportsAny = documents.some(({ exports }) => exports !== undefined);
-        if (exportsAny) walks.set(id, resolution);
-        const errors = resolution.diagnostics.filter(isError);
-        return [{ id, environment: resolution.queryEnvironment(), errors, byPath: exportsAny ? new Map() : undefined }];
-      } catch (error) {
-        return [{ id, environment: undefined, errors: diagnosticsOf(error), byPath: undefined }];
-      }
-    });
+    const nodes = request.nodeIds().flatMap((id) => readNode(id, request, walks) ?? []);
     const dependencies = this.cache.dependencies();
-    const bytes = 16 * dependencies.size + 400 * nodes.length;
-    const kept = { tree: request.tree, version: versionOf(request), dependencies, nodes, answers: new Map(), bytes };
+    const kept: Kept = {
+      tree: request.tree,
+      version: versionOf(request),
+      dependencies,
+      nodes,
+      answers: this.cache.caches.create("query answers"),
+      bytes: 16 * dependencies.size + 400 * nodes.length,
+    };
     const isVersioned = request.options.inputsVersion !== undefined;
-    const lasts = (isVersioned || !usesTemplates) && !nodes.some(({ errors }) => errors.some(isPassing));
-    if (lasts) this.kept.set("inventory", kept, bytes);
+    const lasts = ({ usesInputs, errors }: NodeExports): boolean =>
+      (isVersioned || !usesInputs) && !errors.some(isPassing);
+    if (nodes.every(lasts)) this.kept.set("inventory", kept, kept.bytes);
     else this.kept.delete("inventory");
     return kept;
   }
@@ -113,6 +109,29 @@ export class KeptInventory {
   }
 }
 
+/** Undefined for an id that the caller named and no pattern matches. A node that may export is added to `walks`. */
+function readNode(id: string, request: FleetSource, walks: Map<string, Resolution>): NodeExports | undefined {
+  let resolution: Resolution;
+  try {
+    if (request.tree.findNode(id) === undefined) return undefined;
+    resolution = request.walk(id);
+  } catch (error) {
+    return { id, environment: undefined, errors: diagnosticsOf(error), usesInputs: true, byPath: undefined };
+  }
+  const { hierarchy } = resolution;
+  const documents = hierarchy?.visits.map(({ document }) => document) ?? [];
+  const errors = resolution.diagnostics.filter(isError);
+  const environment = resolution.queryEnvironment();
+  const hasHostPillar = hierarchy?.host !== undefined || request.options.inputsOf?.(id).pillar !== undefined;
+  // A template that failed has left no rendering.
+  const usesInputs = hasHostPillar || errors.length > 0 || documents.some(({ rendering }) => rendering !== undefined);
+  // Where a part of the node is unknown, only asking it tells what that leaves of an export.
+  const isKnown = hierarchy?.complete === true && environment !== undefined;
+  const mayExport = !isKnown || documents.some(({ exports, exportFaults }) => (exports ?? exportFaults) !== undefined);
+  if (mayExport) walks.set(id, resolution);
+  return { id, environment, errors, usesInputs, byPath: mayExport ? new Map() : undefined };
+}
+
 function versionOf({ mode, options }: FleetSource): string {
-  return JSON.stringify([mode.forReport, mode.keys?.id, options.inputsVersion, options.ids]);
+  return JSON.stringify([mode.forReport, mode.ansibleTags, mode.keys?.id, options.inputsVersion, options.ids]);
 }

@@ -51,6 +51,8 @@ export function nodeOf({ node, diagnostics }: Attempt): ResolvedNode {
 export class Request {
   readonly settings: Settings;
   readonly mode: RequestMode;
+  /** How many queries have been asked. What they read is kept, so no path tells of them. */
+  queries = 0;
   private inventory: Inventory | undefined;
 
   constructor(
@@ -59,9 +61,9 @@ export class Request {
     private readonly kept: KeptInventory,
     private readonly standIns: StandIns,
   ) {
-    const { keys = new Keyring({}, tree.cache.caches), forReport, profile } = options;
+    const { keys = new Keyring({}, tree.cache.caches), forReport, ansibleTags, profile } = options;
     this.settings = tree.settings;
-    this.mode = { keys, forReport, profile };
+    this.mode = { keys, forReport, ansibleTags, profile };
   }
 
   /** The ids that have a file, and those that the caller named. Sorted. */
@@ -138,6 +140,7 @@ export class Request {
   }
 
   private exports(): Inventory {
+    this.queries++;
     this.inventory ??= this.kept.inventoryFor(this);
     return this.inventory;
   }

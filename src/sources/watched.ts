@@ -33,6 +33,8 @@ export class Reads {
   newestChange = 0;
   /** Whether anything had to be read from its source, and so may have changed while the request ran. */
   loaded = false;
+  /** Told of every use of a path, so that `diff` knows what one node depends on. */
+  onUse: ((watched: Watched<unknown>) => void) | undefined;
 }
 
 /** What a watched path needs of its cache. */
@@ -68,6 +70,7 @@ export abstract class Watched<T> {
   /** Undefined when nothing of this kind is there. */
   current(): T | TreeError | undefined {
     const { reads } = this.watcher;
+    reads.onUse?.(this);
     if (this.checkedIn === reads.token) return this.state;
     this.checkedIn = reads.token;
     reads.checked.push(this);
