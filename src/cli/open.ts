@@ -10,8 +10,7 @@ import { printMessage, WrongCall } from "./output.js";
 
 export function overridesFrom(options: TreeOptions): Overrides {
   const { strict, dialect, classesDir, nodesDir, env } = options;
-  const overrides = { strict, dialect, classesDir, nodesDir, environment: env, hostPillar: pillarFolder(options) };
-  return overrides;
+  return { strict, dialect, classesDir, nodesDir, environment: env, hostPillar: pillarFolder(options) };
 }
 
 /** Throws a `TreeError`. */

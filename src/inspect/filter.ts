@@ -9,8 +9,8 @@ import { equal } from "../values/equality.js";
 import { globRegex } from "../values/glob.js";
 import { splitPath, valueAt } from "../values/path.js";
 import { isList, isMap, Opaque, revealed, type Value } from "../values/value.js";
-import { asDoubt, encryptedStates } from "./gaps.js";
-import { lacksNode } from "./select.js";
+import { gapsIn } from "./gaps.js";
+import { lacksNode, noMinions } from "./select.js";
 import type { Site } from "./site.js";
 import { Tally } from "./tally.js";
 
@@ -38,8 +38,8 @@ export interface Filtered {
 
 /** One part of a filter. It remembers what it saw, to tell a misspelt name from a rare one. */
 interface Test {
-  /** Whether the node passes; or, where that cannot be known, the reasons. */
-  judge(node: ResolvedNode, hierarchy: Hierarchy): boolean | readonly Diagnostic[];
+  /** Whether the node passes; or, where that cannot be known, the reason. */
+  judge(node: ResolvedNode, hierarchy: Hierarchy): boolean | Diagnostic;
   /** A warning, if no node had what it looks for. */
   doubt(): Diagnostic[];
 }
@@ -55,14 +55,12 @@ class NameTest implements Test {
     this.pattern = globRegex(glob);
   }
 
-  judge(node: ResolvedNode, hierarchy: Hierarchy): boolean | readonly Diagnostic[] {
+  judge(node: ResolvedNode, hierarchy: Hierarchy): boolean {
     const names = this.kind === "class" ? classesOf(node, hierarchy) : node.states;
     for (const name of names) {
       if (!this.matches.has(name)) this.matches.set(name, this.pattern.test(name));
     }
-    if (names.some((name) => this.matches.get(name))) return true;
-    const unread = this.kind === "state" ? encryptedStates(hierarchy) : [];
-    return unread.length > 0 && unread;
+    return names.some((name) => this.matches.get(name));
   }
 
   doubt(): Diagnostic[] {
@@ -83,7 +81,7 @@ class ValueTest implements Test {
 
   constructor(private readonly condition: Condition) {}
 
-  judge(node: ResolvedNode): boolean | readonly Diagnostic[] {
+  judge(node: ResolvedNode): boolean | Diagnostic {
     const { key, values } = this.condition;
     const marked = valueAt(node.extPillar(), splitPath(key));
     if (marked === undefined) return false;
@@ -91,8 +89,8 @@ class ValueTest implements Test {
     const found = withSecretsRevealed(marked);
     const candidates = isList(found) ? [found, ...found] : [found];
     if (candidates.some((candidate) => values.some((value) => equal(candidate, value)))) return true;
-    if (!holdsOpaque(found)) return false;
-    return [diagnostic("error", "decrypt", `"${key}" is encrypted, and there is no key to compare it with`, [])];
+    if (!isEncrypted(found)) return false;
+    return diagnostic("warning", "decrypt", `"${key}" is encrypted, and there is no key to compare it with`, []);
   }
 
   doubt(): Diagnostic[] {
@@ -108,23 +106,27 @@ function withSecretsRevealed(value: Value): Value {
   return revealed(value);
 }
 
-function holdsOpaque(value: Value): boolean {
-  return isList(value) || isMap(value) ? [...value.values()].some(holdsOpaque) : value instanceof Opaque;
+function isEncrypted(value: Value): boolean {
+  if (isList(value) || isMap(value)) return [...value.values()].some(isEncrypted);
+  return value instanceof Opaque && value.reason === "encrypted";
 }
 
-/** Whether a node passes every test; or, where that cannot be known, the reasons. */
-function verdictOf(request: Request, id: string, tests: readonly Test[]): boolean | readonly Diagnostic[] {
+interface Verdict {
+  /** Going by what could be read. */
+  readonly passes: boolean;
+  /** What could not. */
+  readonly doubts: readonly Diagnostic[];
+}
+
+function verdictOf(request: Request, id: string, tests: readonly Test[]): Verdict {
   const { node, diagnostics, resolution } = request.attempt(id);
   const hierarchy = resolution?.hierarchy;
-  if (node === undefined || hierarchy === undefined) return diagnostics.filter(isError);
-  const doubts = (gaps: readonly Diagnostic[]): Diagnostic[] =>
-    gaps.map((gap) => asDoubt(gap, request.settings.strict));
-  // A class or a branch of a template that could not be read may change any answer.
-  if (hierarchy.gaps.length > 0) return doubts(hierarchy.gaps);
-  const verdicts = tests.map((test) => test.judge(node, hierarchy));
-  if (verdicts.includes(false)) return false;
-  const unknown = verdicts.flatMap((verdict) => (typeof verdict === "boolean" ? [] : verdict));
-  return unknown.length === 0 || doubts(unknown);
+  if (node === undefined || hierarchy === undefined) return { passes: false, doubts: diagnostics.filter(isError) };
+  const answers = tests.map((test) => test.judge(node, hierarchy));
+  const unknown = answers.includes(false) ? [] : answers.filter((answer) => typeof answer !== "boolean");
+  const severity = request.settings.strict ? "error" : "warning";
+  const doubts = [...gapsIn(hierarchy, request), ...unknown.map((found): Diagnostic => ({ ...found, severity }))];
+  return { passes: answers.every((answer) => answer === true) && !doubts.some(isError), doubts };
 }
 
 function filterRequest(request: Request, filter: Filter, progress: Progress | undefined): Filtered {
@@ -135,7 +137,7 @@ function filterRequest(request: Request, filter: Filter, progress: Progress | un
     ...filter.where.map((condition) => new ValueTest(condition)),
   ];
   const ids: string[] = [];
-  const absences: Diagnostic[] = [];
+  const absences = noMinions(request);
   const unjudged = new Tally();
   for (const id of fleet) {
     const absence = lacksNode(request, id);
@@ -143,9 +145,9 @@ function filterRequest(request: Request, filter: Filter, progress: Progress | un
       absences.push(absence);
       continue;
     }
-    const verdict = tests.length === 0 || verdictOf(request, id, tests);
-    if (verdict === true) ids.push(id);
-    else if (verdict !== false) unjudged.addAll(verdict, id);
+    const { passes, doubts } = tests.length === 0 ? { passes: true, doubts: [] } : verdictOf(request, id, tests);
+    if (passes) ids.push(id);
+    unjudged.addAll(doubts, id);
   }
   const faults = [...fleet.faults, ...unjudged.diagnostics()];
   const isComplete = faults.length === 0;

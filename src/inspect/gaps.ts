@@ -1,21 +1,12 @@
-import { type Diagnostic, diagnostic } from "../diagnostics/diagnostic.js";
-import { chainTo, type Hierarchy } from "../hierarchy/hierarchy.js";
-import { Opaque } from "../values/value.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import type { Request } from "../engine/request.js";
+import type { Hierarchy } from "../hierarchy/hierarchy.js";
 
-/** The states of a node that a report cannot read. */
-export function encryptedStates({ visits }: Hierarchy): Diagnostic[] {
-  const gaps: Diagnostic[] = [];
-  for (const visit of visits) {
-    for (const name of visit.document.states) {
-      if (!(name.value instanceof Opaque && name.value.reason === "encrypted")) continue;
-      const gap = diagnostic("error", "decrypt", "a state's name is encrypted, and there is no key", name.positions());
-      gaps.push({ ...gap, chain: chainTo(visit) });
-    }
-  }
-  return gaps;
-}
-
-/** For a list or a graph that may be short. Having no keys is usual, so that fails only a strict run. */
-export function asDoubt(gap: Diagnostic, strict: boolean): Diagnostic {
-  return gap.code === "decrypt" && !strict ? { ...gap, severity: "warning" } : gap;
+/**
+ * What a report could not know of a node, for a command whose answer may then be short. A Salt call with no answer
+ * stays an error. To have no keys is usual, so that is a warning unless the tree is strict.
+ */
+export function gapsIn(hierarchy: Hierarchy | undefined, { settings }: Request): Diagnostic[] {
+  const gaps = hierarchy?.gaps ?? [];
+  return gaps.map((gap) => ({ ...gap, severity: gap.code === "decrypt" && !settings.strict ? "warning" : "error" }));
 }

@@ -3,9 +3,9 @@ import { diagnosticsOf } from "../diagnostics/tree-error.js";
 import { Fleet, type Progress } from "../engine/fleet.js";
 import type { Request } from "../engine/request.js";
 import { compareText } from "../values/python.js";
-import { asDoubt } from "./gaps.js";
+import { gapsIn } from "./gaps.js";
 import { readAlone } from "./lone-class.js";
-import { lacksNode } from "./select.js";
+import { lacksNode, noMinions } from "./select.js";
 import type { Site } from "./site.js";
 import { Tally } from "./tally.js";
 
@@ -37,7 +37,7 @@ class GraphBuilder {
   addNode(id: string): void {
     const { hierarchy, diagnostics } = this.request.walk(id);
     this.tally.addAll(diagnostics);
-    this.tally.addAll(hierarchy?.gaps.map((gap) => asDoubt(gap, this.request.settings.strict)) ?? []);
+    this.tally.addAll(gapsIn(hierarchy, this.request));
     const own = new Set<string>();
     for (const { className, parents } of hierarchy?.visits ?? []) {
       const names = className === undefined ? own : this.includesOf(className);
@@ -49,6 +49,7 @@ class GraphBuilder {
   addFleet(fleet: Fleet): void {
     // Classes with no nodes folder are a library, and can be drawn.
     this.tally.addAll(fleet.faults.filter(({ code }) => code !== "tree-not-found"));
+    this.tally.addAll(noMinions(this.request));
     for (const id of fleet) {
       const absence = lacksNode(this.request, id);
       try {

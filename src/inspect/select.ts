@@ -1,18 +1,12 @@
 import { type Diagnostic, diagnostic } from "../diagnostics/diagnostic.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import { fault, TreeError } from "../diagnostics/tree-error.js";
-import { Fleet } from "../engine/fleet.js";
 import type { Request } from "../engine/request.js";
 import { childAt, splitPath } from "../values/path.js";
 import { pythonStr } from "../values/python.js";
 import { isMap, type Value } from "../values/value.js";
 
 export type { InputsOf } from "../engine/request.js";
-
-/** @deprecated Use `Fleet`. */
-export function selectNodes(request: Request, glob?: string): readonly string[] {
-  return new Fleet(request, { glob }).requireListed().ids;
-}
 
 /** For an id that the caller named, and that neither a file nor a pattern describes: what Salt would log of it. */
 export function lacksNode(request: Request, id: string): Diagnostic | undefined {
@@ -26,6 +20,13 @@ export function lacksNode(request: Request, id: string): Diagnostic | undefined 
   }
   const message = `the minion "${id}" gets nothing: it has no file in ${settings.nodesDir}/, and matches no pattern`;
   return diagnostic(settings.strict ? "error" : "warning", "node-not-found", message, []);
+}
+
+/** A warning where the fleet is empty only because the dialect's nodes have no files. */
+export function noMinions(request: Request): Diagnostic[] {
+  if (request.settings.nodesDir !== undefined || request.nodeIds().length > 0) return [];
+  const help = "name them with --ids or --grains-by-node";
+  return [diagnostic("warning", "node-not-found", "a plain pillar does not list its minions", [], help)];
 }
 
 /** The value at `a:b`. Throws a `TreeError` when there is none. */

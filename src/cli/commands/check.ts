@@ -1,15 +1,18 @@
 import type { Command } from "commander";
 import type { Checked } from "../../inspect/check/check.js";
+import type { Hiding } from "../../inspect/hiding/levels.js";
 import { withSite } from "../open.js";
 import { addTreeOptions, collect, examples, outputOption, type TreeOptions } from "../options.js";
 import { EXIT_FAULT, paletteFor, print } from "../output.js";
 import { ProgressLine } from "../progress.js";
 import { reportJson } from "../reports/words.js";
+import { hideOption, hidingFaults } from "../showing.js";
 
 const FORMATS = ["text", "json", "github", "junit"] as const;
 
 interface Options extends TreeOptions {
   readonly states?: readonly string[];
+  readonly hide: Hiding;
   readonly output: (typeof FORMATS)[number];
 }
 
@@ -26,11 +29,13 @@ async function format(checked: Checked, output: Options["output"], root: string)
 
 async function run(options: Options): Promise<void> {
   const { checkTree } = await import("../../inspect/check/check.js");
-  await withSite(options, async (site) => {
-    const checked = checkTree(site, { states: options.states, progress: new ProgressLine("checking").show });
+  const { states, hide } = options;
+  const checking = withSite(options, async (site) => {
+    const checked = checkTree(site, { states, hide, progress: new ProgressLine("checking").show });
     if (!checked.report.ok) process.exitCode = EXIT_FAULT;
     await print(await format(checked, options.output, site.engine.files.root));
   });
+  await hidingFaults(hide, checking);
 }
 
 export function addCheck(program: Command): void {
@@ -38,6 +43,7 @@ export function addCheck(program: Command): void {
     .command("check")
     .description("report every fault in the tree, once each")
     .option("--states <dir>", "warn of a state with no .sls file here; may be repeated", collect)
+    .addOption(hideOption("secrets"))
     .addOption(outputOption(FORMATS));
   addTreeOptions(command)
     .action(run)

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { type Diagnostic, isError } from "../../diagnostics/diagnostic.js";
 import { printable } from "../../diagnostics/render.js";
 import { Fleet } from "../../engine/fleet.js";
-import { lacksNode, selectKey } from "../../inspect/select.js";
+import { lacksNode, noMinions, selectKey } from "../../inspect/select.js";
 import type { Site } from "../../inspect/site.js";
 import { splitPath, valueAt } from "../../values/path.js";
 import type { ValueMap } from "../../values/value.js";
@@ -13,15 +13,18 @@ import { addTreeOptions, examples, outputOption, type TreeOptions } from "../opt
 import { EXIT_FAULT, print, printDiagnostics, printMessage } from "../output.js";
 import { ProgressLine } from "../progress.js";
 import { someOf } from "../reports/words.js";
+import { addPillarOptions, hidingFaults, type PillarOptions, showingOf } from "../showing.js";
 
-interface Options extends TreeOptions {
+interface Options extends TreeOptions, PillarOptions {
   readonly key?: string;
   readonly output: DataFormat;
 }
 
 /** Prints each node as soon as it is resolved, so that a fleet of any size takes little memory. */
-async function printInventory(site: Site, glob: string | undefined, { key, output }: Options): Promise<void> {
-  const request = site.begin();
+async function printInventory(site: Site, glob: string | undefined, options: Options): Promise<void> {
+  const { key, output } = options;
+  const showing = await showingOf(options);
+  const request = site.begin(showing.options);
   const progress = new ProgressLine("resolving");
   const fleet = new Fleet(request, { glob, progress: progress.show }).requireListed();
   const stream = new MapStream(output);
@@ -36,16 +39,18 @@ async function printInventory(site: Site, glob: string | undefined, { key, outpu
   const withoutKey: string[] = [];
   let lastPillar: ValueMap | undefined;
 
-  report(fleet.faults);
-  for (const { id, node, diagnostics, resolution } of fleet.attempts()) {
-    const absence = resolution === undefined ? lacksNode(request, id) : undefined;
+  report([...fleet.faults, ...noMinions(request)]);
+  for (const attempt of fleet.attempts()) {
+    const { id } = attempt;
+    const absence = attempt.resolution === undefined ? lacksNode(request, id) : undefined;
+    const { pillar, diagnostics } = showing.show(request, attempt);
     report(absence === undefined ? diagnostics : [absence]);
-    if (node === undefined) {
+    if (pillar === undefined) {
       if (absence === undefined) failed.push(id);
       continue;
     }
-    lastPillar = node.extPillar();
-    const value = valueAt(lastPillar, segments);
+    lastPillar = pillar;
+    const value = valueAt(pillar, segments);
     if (process.stdout.isTTY) progress.clear();
     if (value === undefined) withoutKey.push(id);
     else await print(stream.entry(id, value));
@@ -64,6 +69,11 @@ async function printInventory(site: Site, glob: string | undefined, { key, outpu
   if (failed.length === 0 || !stream.isEmpty) await print(stream.end());
 }
 
+async function run(glob: string | undefined, options: Options): Promise<void> {
+  const printing = withSite(options, (site) => printInventory(site, glob, options));
+  await hidingFaults(options.hide, printing);
+}
+
 export function addInventory(program: Command): void {
   const command = program
     .command("inventory")
@@ -71,10 +81,8 @@ export function addInventory(program: Command): void {
     .argument("[glob]", "only the nodes whose id matches")
     .option("--key <a:b>", "print only this value of each node")
     .addOption(outputOption(DATA_FORMATS));
-  addTreeOptions(command)
-    .action((glob: string | undefined, options: Options) =>
-      withSite(options, (site) => printInventory(site, glob, options)),
-    )
+  addTreeOptions(addPillarOptions(command))
+    .action(run)
     .addHelpText(
       "after",
       examples(

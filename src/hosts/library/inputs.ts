@@ -54,8 +54,7 @@ export function overridesOf({ strict, dialect, classesDir, nodesDir, env, hostPi
   if (dialect !== undefined && !DIALECT_NAMES.includes(dialect)) {
     throw new TypeError(`dialect must be ${DIALECT_NAMES.join(" or ")}`);
   }
-  const overrides = { strict, dialect, classesDir, nodesDir, environment: env, hostPillar: absolute(hostPillar) };
-  return overrides;
+  return { strict, dialect, classesDir, nodesDir, environment: env, hostPillar: absolute(hostPillar) };
 }
 
 function mapFrom(name: string, plain: object | undefined): ValueMap | undefined {

@@ -4,7 +4,9 @@ import { Fleet, type Progress } from "../../engine/fleet.js";
 import type { Attempt, Request } from "../../engine/request.js";
 import type { Review } from "../../hierarchy/dialect.js";
 import { Schemas } from "../../resolve/schemas.js";
-import { encryptedStates } from "../gaps.js";
+import { Excerpts } from "../hiding/excerpts.js";
+import { Hider } from "../hiding/hider.js";
+import type { Hiding } from "../hiding/levels.js";
 import { lacksNode } from "../select.js";
 import type { Site } from "../site.js";
 import { type Finding, Tally } from "../tally.js";
@@ -34,6 +36,8 @@ export interface Checked {
 export interface CheckOptions {
   /** Folders of SLS files, where each state must be found. */
   readonly states?: readonly string[] | undefined;
+  /** Which values to keep out of excerpts and help; `secrets` by default. */
+  readonly hide?: Hiding | undefined;
   readonly progress?: Progress | undefined;
 }
 
@@ -48,6 +52,7 @@ class Check {
   constructor(
     private readonly request: Request,
     private readonly stateFiles: StateFiles | undefined,
+    private readonly hider: Hider,
   ) {
     this.schemas = new Schemas(request.tree.cache.caches);
     this.review = request.tree.startReview?.() ?? new ClassReview(request);
@@ -60,7 +65,8 @@ class Check {
     for (const attempt of fleet.attempts()) this.addNode(attempt);
     this.add(this.review.finish());
     const { ids, partlyChecked } = this;
-    const findings = this.tally.findings();
+    const excerpts = new Excerpts(this.hider, tree.cache);
+    const findings = this.tally.findings().map((finding) => excerpts.diagnostic(finding));
     const ok = findings.every(({ severity }) => severity === "note");
     const classes = tree.classes.all().found.length;
     const report = { ok, nodes: ids.length, classes, partlyChecked, findings };
@@ -68,7 +74,8 @@ class Check {
   }
 
   /** Templates see the same inputs for the top as for the pillar, so one attempt judges both. */
-  private addNode({ id, node, diagnostics, resolution }: Attempt): void {
+  private addNode(attempt: Attempt): void {
+    const { id, node, diagnostics, resolution } = attempt;
     const absence = resolution === undefined ? lacksNode(this.request, id) : undefined;
     if (absence !== undefined) {
       this.tally.add(absence, id);
@@ -82,7 +89,8 @@ class Check {
       return;
     }
     this.review.add(hierarchy);
-    this.addGaps(this.stateFiles ? [...hierarchy.gaps, ...encryptedStates(hierarchy)] : hierarchy.gaps, id);
+    if (diagnostics.length + hierarchy.gaps.length > 0) this.hider.learnNode(attempt, this.request.inputsOf(id));
+    this.addGaps(hierarchy.gaps, id);
     // A state with no file fails the highstate, so it counts in a vendored folder too.
     if (node !== undefined) this.tally.addAll(this.stateFiles?.missing(node, resolution.mentions) ?? [], id);
     // A node that fails never reaches its schemas, which may be wrong themselves.
@@ -110,16 +118,17 @@ class Check {
 }
 
 /** Every fault in a tree, those in its settings included. Throws a `TreeError` only when a folder is not there. */
-export function checkTree(site: Site, { states = [], progress }: CheckOptions = {}): Checked {
+export function checkTree(site: Site, { states = [], hide = "secrets", progress }: CheckOptions = {}): Checked {
   try {
     return site.read({ forReport: true, keepsNotes: true }, (request) => {
       const stateFiles = states.length === 0 ? undefined : new StateFiles(states, request);
-      return new Check(request, stateFiles).run(progress);
+      return new Check(request, stateFiles, new Hider(hide, request.settings)).run(progress);
     });
   } catch (error) {
     const faults = diagnosticsOf(error).filter(isError);
     if (faults.some(({ code }) => code === "tree-not-found")) throw error;
-    const findings = faults.map((found): Finding => ({ ...found, nodes: [] }));
+    const excerpts = new Excerpts(new Hider(hide));
+    const findings = faults.map((found): Finding => ({ ...excerpts.diagnostic(found), nodes: [] }));
     return { report: { ok: false, nodes: 0, classes: 0, partlyChecked: [], findings }, ids: [], isPlainPillar: false };
   }
 }
