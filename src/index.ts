@@ -1,7 +1,14 @@
 export type { Code } from "./diagnostics/codes.js";
 export type { Diagnostic, Position, Severity } from "./diagnostics/diagnostic.js";
 export { TreeError } from "./diagnostics/tree-error.js";
-export type { CheckOptions, Difference, DiffOptions, FleetOptions, NodesOptions } from "./hosts/library/fleet.js";
+export type {
+  CheckOptions,
+  Difference,
+  DiffOptions,
+  FleetOptions,
+  NodesOptions,
+  PillarOptions,
+} from "./hosts/library/fleet.js";
 export type { ResolveOptions, TreeOptions } from "./hosts/library/inputs.js";
 export type { NodeResult } from "./hosts/library/node.js";
 export { extPillar, type HostOptions, top } from "./hosts/library/salt-calls.js";

@@ -2,9 +2,11 @@
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { addCheck } from "./commands/check.js";
+import { addCompletion } from "./commands/completion.js";
 import { addDiff } from "./commands/diff.js";
 import { addExplain } from "./commands/explain.js";
 import { addGraph } from "./commands/graph.js";
+import { addInit } from "./commands/init.js";
 import { addInventory } from "./commands/inventory.js";
 import { addNodes } from "./commands/nodes.js";
 import { addResolve } from "./commands/resolve.js";
@@ -28,7 +30,19 @@ const program = new Command("pillarclass")
     ),
   );
 
-const commands = [addResolve, addTop, addInventory, addNodes, addExplain, addDiff, addCheck, addGraph, addSaltCommands];
+const commands = [
+  addResolve,
+  addTop,
+  addInventory,
+  addNodes,
+  addExplain,
+  addDiff,
+  addCheck,
+  addGraph,
+  addSaltCommands,
+  addInit,
+  addCompletion,
+];
 for (const add of commands) add(program);
 
 void runProgram(program);

@@ -4,6 +4,11 @@ import { fromPlain, type Plain } from "../../values/plain.js";
 import { Float } from "../../values/value.js";
 import type { ResolveOptions } from "./inputs.js";
 
+export interface PillarOptions extends ResolveOptions {
+  /** Lays the pillars over Salt's own, as the minion gets them. */
+  readonly merged?: boolean | undefined;
+}
+
 /** What the templates of many nodes see. */
 export type FleetOptions = ResolveOptions;
 
@@ -19,6 +24,8 @@ export interface NodesOptions extends FleetOptions {
 export interface CheckOptions extends FleetOptions {
   /** Folders of SLS files, where each state must be found. */
   readonly states?: readonly string[] | undefined;
+  /** Which values to keep out of excerpts and help; `secrets` by default. */
+  readonly hide?: Hiding | undefined;
 }
 
 export interface DiffOptions extends FleetOptions {

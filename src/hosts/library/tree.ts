@@ -20,6 +20,7 @@ import {
   filterOf,
   hidingOf,
   type NodesOptions,
+  type PillarOptions,
 } from "./fleet.js";
 import { overridesOf, type ResolveOptions, siteInputsOf, type TreeOptions } from "./inputs.js";
 import { type NodeResult, nodeResult } from "./node.js";
@@ -36,14 +37,17 @@ export class Tree {
     this.#engine.request();
   }
 
-  resolve(id: string, options: ResolveOptions = {}): NodeResult {
-    return nodeResult(this.#site(options, id).read({}, (request) => request.resolve(id)));
+  resolve(id: string, options: PillarOptions = {}): NodeResult {
+    return nodeResult(this.#site(options, id).read({ merged: options.merged }, (request) => request.resolve(id)));
   }
 
   /** As for a node that has these classes and nothing else. */
-  resolveClasses(classes: readonly string[], options: ResolveOptions = {}): NodeResult {
+  resolveClasses(classes: readonly string[], options: PillarOptions = {}): NodeResult {
     const site = this.#site(options, "");
-    return nodeResult(nodeOf(site.read({}, (request) => request.attemptClasses(classes, site.inputs.inputsOf("")))));
+    const inputs = site.inputs.inputsOf("");
+    return nodeResult(
+      nodeOf(site.read({ merged: options.merged }, (request) => request.attemptClasses(classes, inputs))),
+    );
   }
 
   /** The ids, sorted. It throws where a fault could make the list too short. */
@@ -68,7 +72,7 @@ export class Tree {
 
   /** Every fault, as data and not thrown. */
   check(options: CheckOptions = {}): CheckReport {
-    return structuredClone(checkTree(this.#site(options), { states: options.states }).report);
+    return structuredClone(checkTree(this.#site(options), { states: options.states, hide: hidingOf(options) }).report);
   }
 
   /** What includes what, for one node or for the whole tree. */
