@@ -51,12 +51,16 @@ export class Roots {
   environments(opts?: Lookup): Environments {
     const { settings, requested } = this;
     // A tree that names no roots is `base`, whichever branch or folder it is.
-    const asks = settings.written.has("pillar_roots");
-    const asked = !asks ? undefined : opts === undefined ? requested : nameIn(opts, "pillarenv");
-    const pillarenv = asked ?? settings.pillarenv;
-    const saltenv = (asks ? ((opts && nameIn(opts, "saltenv")) ?? requested) : undefined) ?? "base";
+    const asked = (key: string): string | undefined => {
+      if (!settings.written.has("pillar_roots")) return undefined;
+      return opts === undefined ? requested : nameIn(opts, key);
+    };
+    const pillarenv = asked("pillarenv") ?? settings.pillarenv;
+    const saltenv = asked("saltenv") ?? "base";
     const key = `${pillarenv ?? ""}\0${saltenv}`;
-    return this.chosen.get(key) ?? this.chosen.set(key, this.choose(pillarenv, saltenv), 1000 + 8 * key.length);
+    const chosen = this.chosen.get(key) ?? this.chosen.set(key, this.choose(pillarenv, saltenv), 1000 + 8 * key.length);
+    if (pillarenv !== undefined && !settings.roots.has(pillarenv)) this.requireStandIn(pillarenv, chosen);
+    return chosen;
   }
 
   /** `pillar_roots` as Salt wants it. */
@@ -66,21 +70,23 @@ export class Roots {
     return new Map(declared.map(({ name, folders }) => [name, folders.map((folder) => posix.resolve(root, folder))]));
   }
 
+  /** Salt would give an empty pillar for a pillarenv that is not there. */
+  private requireStandIn(pillarenv: string, { byName }: Environments): void {
+    const folders = byName.get(pillarenv)?.folders ?? [];
+    if (folders.some((folder) => this.cache.folder(folder).current() !== undefined)) return;
+    const { roots, positionsOf } = this.settings;
+    const message = `pillar_roots has no folder for the pillarenv "${pillarenv}"`;
+    throw fault("environment-not-found", message, positionsOf("pillar_roots"), didYouMean(pillarenv, roots.keys()));
+  }
+
   private choose(pillarenv: string | undefined, saltenv: string): Environments {
     const roots = new Map<string, readonly string[]>([["base", []], ...this.settings.roots]);
     const template = roots.get(ANY_ENVIRONMENT);
     roots.delete(ANY_ENVIRONMENT);
     const wanted = pillarenv ?? saltenv;
-    const standsIn = template !== undefined && !this.settings.roots.has(wanted) && SAFE_NAME.test(wanted);
-    if (standsIn)
-      roots.set(
-        wanted,
-        template.map((folder) => folder.replaceAll(ANY_ENVIRONMENT, () => wanted)),
-      );
-    if (pillarenv !== undefined && !standsIn && !this.settings.roots.has(pillarenv)) {
-      const help = didYouMean(pillarenv, this.settings.roots.keys());
-      const positions = this.settings.positionsOf("pillar_roots");
-      throw fault("environment-not-found", `the pillarenv "${pillarenv}" is not in pillar_roots`, positions, help);
+    if (template !== undefined && !this.settings.roots.has(wanted) && SAFE_NAME.test(wanted)) {
+      const folders = template.map((folder) => folder.replaceAll(ANY_ENVIRONMENT, () => wanted));
+      roots.set(wanted, folders);
     }
     const all = Array.from(roots, ([name, folders]) => new Environment(name, folders, this.cache, this.globs));
     const only = pillarenv ?? (this.settings.readsOneTop ? saltenv : undefined);

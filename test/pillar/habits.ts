@@ -1,0 +1,134 @@
+/** Trees where Salt does what few would guess, each with the pillar that it gives the minion `n`. */
+
+const top = (...names: string[]) => `base: {'*': ${JSON.stringify(names)}}\n`;
+
+export const HABITS: [title: string, files: Record<string, string>, pillar: string][] = [
+  [
+    "a merge into an aliased dictionary shows under every alias",
+    { "top.sls": top("a", "b"), "a.sls": "x: &x {in: {k: 1}}\ny: *x\nl: [*x]\n", "b.sls": "x: {in: {j: 2}}\n" },
+    "{'x': {'in': {'k': 1, 'j': 2}}, 'y': {'in': {'k': 1, 'j': 2}}, 'l': [{'in': {'k': 1, 'j': 2}}]}",
+  ],
+  [
+    "a merge key shares only what is below it",
+    { "top.sls": top("a", "b"), "a.sls": "x: &x {in: {k: 1}}\ny: {<<: *x}\n", "b.sls": "x: {in: {j: 2}, own: 1}\n" },
+    "{'x': {'in': {'k': 1, 'j': 2}, 'own': 1}, 'y': {'in': {'k': 1, 'j': 2}}}",
+  ],
+  [
+    "equal dictionaries that are not aliases stay apart",
+    { "top.sls": top("a", "b"), "a.sls": "x: {}\ny: {}\n", "b.sls": "x: {j: 2}\n" },
+    "{'x': {'j': 2}, 'y': {}}",
+  ],
+  [
+    "a second include of a file lacks what that file includes",
+    {
+      "top.sls": top("a"),
+      "a.sls": "include: [{b: {key: one}}, {b: {key: two}}]\n",
+      "b.sls": "include: [c]\nb: 1\n",
+      "c.sls": "c: 1\n",
+    },
+    "{'one': {'c': 1, 'b': 1}, 'two': {'b': 1}}",
+  ],
+  [
+    "a second include of a file keeps the first one's defaults",
+    {
+      "top.sls": top("a"),
+      "a.sls": "include: [{b: {key: one, defaults: {n: 1}}}, {b: {key: two, defaults: {n: 2}}}]\n",
+      "b.sls": "n: {{ n }}\n",
+    },
+    "{'one': {'n': 1}, 'two': {'n': 1}}",
+  ],
+  [
+    "defaults pass to the next include, and down",
+    {
+      "top.sls": top("a"),
+      "a.sls": "include: [{b: {defaults: {n: 1}}}, c]\n",
+      "b.sls": "",
+      "c.sls": "include: [d]\nc: {{ n }}\n",
+      "d.sls": "d: {{ n }}\n",
+    },
+    "{'d': 1, 'c': 1}",
+  ],
+  [
+    "a relative name also brings in the file of that name in the root",
+    { "top.sls": top("app"), "app/init.sls": "include: [.db]\n", "app/db.sls": "near: 1\n", "db.sls": "far: 1\n" },
+    "{'far': 1, 'near': 1}",
+  ],
+  [
+    "includes may go round",
+    { "top.sls": top("a"), "a.sls": "include: [b]\nv: a\n", "b.sls": "include: [a]\nv: b\nb: 1\n" },
+    "{'v': 'a', 'b': 1}",
+  ],
+  [
+    "a file beats a folder's init, even in a later root",
+    {
+      "pillarclass.yml": "pillar_roots: {base: [one, two]}\n",
+      "one/top.sls": top("a"),
+      "one/a/init.sls": "v: init\n",
+      "two/a.sls": "v: file\n",
+    },
+    "{'v': 'file'}",
+  ],
+  [
+    "a name counts where it is first given, but a glob merges it again",
+    {
+      "top.sls": "base: {'*': [a, b], n: [a], 'n*': ['[c]', d, c]}\n",
+      "a.sls": "v: a\n",
+      "b.sls": "v: b\n",
+      "c.sls": "w: c\n",
+      "d.sls": "w: d\n",
+    },
+    "{'v': 'b', 'w': 'c'}",
+  ],
+  [
+    "an included top replaces a target of the same text",
+    { "top.sls": `include: [more]\n${top("a")}`, "more.sls": top("b"), "a.sls": "a: 1\n", "b.sls": "b: 1\n" },
+    "{'b': 1}",
+  ],
+  [
+    "ignore_missing holds for a name under any target",
+    {
+      "top.sls": "base: {'*': [a, gone], other: [{ignore_missing: true}, gone]}\n",
+      "a.sls": "include: [gone]\na: 1\n",
+    },
+    "{'a': 1}",
+  ],
+  [
+    "joined lists keep their own repeats, and compare as Python does",
+    {
+      "pillarclass.yml": "pillar_merge_lists: true\n",
+      "top.sls": top("a", "b", "c"),
+      "a.sls": "l: [1, {x: 1, y: 2}]\nm: [{x: 1, y: 2}]\n",
+      "b.sls": "l: [true, 1.0, '1', '1', {y: 2, x: 1}]\n",
+      "c.sls": '#!json\n{"m": [{"y": 2, "x": 1}]}\n',
+    },
+    "{'l': [1, {'x': 1, 'y': 2}, '1', '1', {'y': 2, 'x': 1}], 'm': [{'x': 1, 'y': 2}]}",
+  ],
+  [
+    "no file sees what an earlier one set",
+    { "top.sls": top("a", "b"), "a.sls": "a: 1\n", "b.sls": "b: {{ pillar.get('a', 'unset') }}\n" },
+    "{'a': 1, 'b': 'unset'}",
+  ],
+  [
+    "a file without the jinja renderer is no template",
+    { "top.sls": top("a"), "a.sls": "#!yaml\nv: '{{ x }}'\n" },
+    "{'v': '{{ x }}'}",
+  ],
+  [
+    "jinja_env is for the top, and jinja_sls_env for the rest",
+    {
+      "pillarclass.yml": "jinja_env: {trim_blocks: true}\n",
+      "top.sls": "base: {'*': [a{% if true %}\n{% endif %}b]}\n",
+      "ab.sls": "v: |\n  {% if true %}\n  x{% endif %}\n",
+    },
+    "{'v': '\\nx\\n'}",
+  ],
+  [
+    "an import that starts with ./ is beside the file",
+    {
+      "top.sls": top("app.web"),
+      "app/web.sls": "{% from './map.jinja' import v %}\nv: {{ v }}\n",
+      "app/map.jinja": "{% set v = 1 %}",
+    },
+    "{'v': 1}",
+  ],
+];

@@ -1,0 +1,65 @@
+import { expect, onTestFinished, test } from "vitest";
+import { Caches } from "../../src/cache/caches.js";
+import { openEngine } from "../../src/engine/engine.js";
+import { Keyring } from "../../src/secrets/keyring.js";
+import { pythonRepr } from "../../src/values/python.js";
+import { makePgpKey } from "../support/tools.js";
+import { tempFolder, writeFiles } from "../support/trees.js";
+import { HABITS } from "./habits.js";
+import { compareWithSalt } from "./oracle.js";
+
+function treeOf(files: Record<string, string>) {
+  const root = tempFolder();
+  writeFiles(root, files);
+  return root;
+}
+
+test("Salt has each habit that the dialect copies", () => {
+  const compared = compareWithSalt(HABITS.map(([, files]) => ({ root: treeOf(files), minions: { n: {} } })));
+  const found = compared.map(({ salt }, index) => [HABITS[index]?.[0], salt.pillar ?? salt.error]);
+  expect(found).toEqual(HABITS.map(([title, , pillar]) => [title, pillar]));
+});
+
+test("the gpg renderer gives what Salt's gives, and a report shows none of it", () => {
+  const key = makePgpKey();
+  onTestFinished(key.remove);
+  const block = (plaintext: string) => key.encrypt(plaintext).replace(/^(?=.)/gm, "  ");
+  const root = treeOf({
+    "top.sls": "base: {'*': [values, text, whole, unasked]}\n",
+    "values.sls": `#!jinja|yaml|gpg\nid: {{ grains.id }}\nword: |\n${block("hunter2\n")}url: |\n  db://\n${block("hunter3")}`,
+    "text.sls": `#!gpg|yaml\nbefore: 1\ninner: |\n${block("hunter4")}after: 2\n`,
+    "whole.sls": `#!gpg|yaml\n${key.encrypt("whole: hunter5\n")}`,
+    "unasked.sls": "unasked: -----BEGIN PGP MESSAGE----- x -----END PGP MESSAGE-----\n",
+  });
+  const keys = new Keyring({ gpgKeydir: key.keydir }, new Caches());
+  const [minion] = compareWithSalt([
+    { root, minions: { n: {} }, options: { gpg_keydir: key.keydir }, request: { keys } },
+  ]);
+  expect(minion?.salt.pillar).toContain("'word': 'hunter2', 'url': 'db://\\nhunter3'");
+  expect(minion?.ours).toEqual(minion?.salt);
+
+  const engine = openEngine(root);
+  const report = pythonRepr(engine.request({ keys, forReport: true }).resolve("n").pillars);
+  expect(report).toContain("'id': 'n', 'word': (hidden), 'url': (hidden), 'before': 1, 'inner': (hidden), 'after': 2");
+  expect(report).toContain("'whole': (hidden)");
+  // What one request has opened must not reach the next.
+  expect(() => engine.request().resolve("n")).toThrow(/error\[decrypt\].* at values.sls:3/);
+  const keyless = engine.request({ forReport: true }).attempt("n");
+  expect(keyless.node && pythonRepr(keyless.node.pillars)).toContain(
+    "'url': (encrypted), 'before': 1, 'inner': (encrypted)",
+  );
+  expect(keyless.resolution?.hierarchy?.gaps).toMatchObject([{ code: "decrypt", positions: [{ file: "whole.sls" }] }]);
+});
+
+test("the oracle runs no Python file, and no function that is not pure", () => {
+  const root = treeOf({
+    "top.sls": "base: {py: [py], call: [call], again: [again]}\n",
+    "py.sls": "#!py\ndef run():\n    return {'ran': True}\n",
+    "call.sls": "ran: {{ salt.test.ping() }}\n",
+    "again.sls": "ran: {{ salt['pillar.get']('x', pillarenv='base') }}\n",
+  });
+  const compared = compareWithSalt([{ root, minions: { py: {}, call: {}, again: {} } }]);
+  expect(compared.map(({ salt }) => salt.error)).toEqual(
+    Array(3).fill(expect.stringContaining("is not run in a comparison")),
+  );
+});
