@@ -4,6 +4,7 @@ import { keyIn } from "../../values/keys.js";
 import type { Lookup } from "../../values/lookup.js";
 import { isList, isMap, type Key, type Value, type ValueMap } from "../../values/value.js";
 import type { Channel } from "./channel.js";
+import type { HostRequest } from "./request.js";
 import { type Message, parseMessage, unpack, unpackMap, WireError, type WireWriter } from "./wire.js";
 
 /** Asks one question, given as the fields of its message, and gives the line that answers it. */
@@ -26,14 +27,20 @@ function answerIn(line: string): Message {
 }
 
 /** Most requests read little or nothing of a section, so each key is fetched when first read. */
-export function hostSection(name: "grains" | "pillar" | "opts", ask: Ask, writer: WireWriter): Lookup {
+export function hostSection(
+  name: "grains" | "pillar" | "opts",
+  ask: Ask,
+  writer: WireWriter,
+  known: HostRequest["known"] = [],
+): Lookup {
   const fetched = new Map<Key, Value | undefined>();
   let whole: ValueMap | undefined;
   return {
     get(key: Key): Value | undefined {
       if (whole !== undefined) return whole.get(keyIn(whole, key));
       if (!fetched.has(key)) {
-        const { value } = answerIn(ask(`"read":"${name}","key":${writer.write(key)}`));
+        const sent = known.find(([section, knownKey]) => section === name && knownKey === key);
+        const value = sent ? sent[2] : answerIn(ask(`"read":"${name}","key":${writer.write(key)}`)).value;
         fetched.set(key, value === undefined ? undefined : unpack(value));
       }
       return fetched.get(key);
@@ -63,11 +70,11 @@ export function hostFunctions(ask: Ask, writer: WireWriter): SaltCaller {
 }
 
 /** One request's view of the minion that made it. */
-export function hostInputs(ask: Ask, writer: WireWriter): NodeInputs {
+export function hostInputs(ask: Ask, writer: WireWriter, { known }: HostRequest): NodeInputs {
   return {
-    grains: hostSection("grains", ask, writer),
-    pillar: hostSection("pillar", ask, writer),
-    opts: hostSection("opts", ask, writer),
+    grains: hostSection("grains", ask, writer, known),
+    pillar: hostSection("pillar", ask, writer, known),
+    opts: hostSection("opts", ask, writer, known),
     salt: hostFunctions(ask, writer),
   };
 }

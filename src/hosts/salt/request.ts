@@ -37,6 +37,8 @@ export interface HostRequest {
   /** As the minion asked for it, and so not to be trusted. */
   readonly environment: string;
   readonly stanza: Stanza;
+  /** Answers that were sent ahead: a section, a key, and the packed value unless the key is missing. */
+  readonly known: readonly (readonly unknown[])[];
   readonly cachedir: string | undefined;
   /** Seconds until the host ends this process. */
   readonly timeout: number;
@@ -73,7 +75,7 @@ function stanzaOf(tree: Message): Stanza {
 }
 
 export function parseRequest(line: string): HostRequest {
-  const { want: wanted, id, tree, environment, cachedir, timeout, slow } = parseMessage(line);
+  const { want: wanted, id, tree, environment, known, cachedir, timeout, slow } = parseMessage(line);
   const want = WANTS.find((known) => known === wanted);
   if (want === undefined || typeof id !== "string" || !isRecord(tree)) {
     throw new WireError("a request lacks what it wants, its id or its tree");
@@ -83,6 +85,7 @@ export function parseRequest(line: string): HostRequest {
     id,
     environment: text(environment) ?? "base",
     stanza: stanzaOf(tree),
+    known: Array.isArray(known) ? known.filter(Array.isArray) : [],
     cachedir: text(cachedir),
     timeout: seconds(timeout) ?? DEFAULT_TIMEOUT,
     slow: seconds(slow),

@@ -75,7 +75,7 @@ export class Session {
       },
     };
     peers.begin(id);
-    const inputs = hostInputs(this.ask, this.writer);
+    const inputs = hostInputs(this.ask, this.writer, request);
     const resolve = (one: Request): ResolvedNode => {
       // reclass fails a minion that it does not know, where SaltClass gives it empty metadata.
       const node = stanza.reclass === undefined ? one.resolveForHost(id, inputs) : one.resolve(id, inputs);

@@ -29,7 +29,9 @@ def log():
 
 def pillar(minion, settings, request):
     grains = {**request.pop("grains", {}), "id": minion}
-    return salt.pillar.Pillar({**OPTS, **settings}, grains, minion, request.pop("saltenv", None), **request).compile_pillar()
+    return salt.pillar.Pillar(
+        {**OPTS, **settings}, grains, minion, request.pop("saltenv", None), **request
+    ).compile_pillar()
 
 
 def ext_pillar(minion, name, stanza, settings):

@@ -33,7 +33,7 @@ def ext_pillar(name: str, module: Module, minion_id: str, pillar: Options, writt
             str(minion_id),
             module["__grains__"],
             opts,
-            lambda: pillar or {},
+            pillar or {},
             lambda: cast("Functions", module["__salt__"]),
         )
         return Request(Answerer(trusted, stanza, minion), environment_of(opts)).send("pillar")

@@ -23,19 +23,21 @@ class Minion:
         minion_id: str,
         grains: Options,
         opts: Options,
-        pillar: Callable[[], Options],
+        pillar: Options | Callable[[], Options],
         functions: Callable[[], Functions],
     ) -> None:
         self.id = minion_id
-        self._sections = {"grains": grains, "opts": opts}
-        self._make_pillar = pillar
+        self.sections = {"grains": grains, "opts": opts}
+        if not callable(pillar):
+            self.sections["pillar"] = pillar
+        self._pillar = pillar
         self._make_functions = functions
         self._functions: Functions | None = None
 
     def section(self, name: str) -> Options:
-        if name == "pillar" and name not in self._sections:
-            self._sections[name] = self._make_pillar()
-        return self._sections[name]
+        if name not in self.sections and callable(self._pillar):
+            self.sections["pillar"] = self._pillar()
+        return self.sections[name]
 
     def function(self, name: str) -> Function:
         """Raises `KeyError` if Salt has none of that name."""

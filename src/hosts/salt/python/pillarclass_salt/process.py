@@ -84,6 +84,9 @@ class EngineProcess:
                 raise PillarclassError(f"cannot start Node at {node}: {error.strerror}. {INSTALL_NODE}") from error
         for ours in (self._requests, self._replies, self._output):
             os.set_blocking(ours.fileno(), False)
+        self._can_write, self._can_read = select.poll(), select.poll()
+        self._can_write.register(self._requests, select.POLLOUT)
+        self._can_read.register(self._replies, select.POLLIN)
 
     def exchange(self, line: bytes, deadline: float) -> bytes:
         """Sends one line, and gives the line that answers it."""
@@ -92,12 +95,12 @@ class EngineProcess:
         unsent = memoryview(line)
         try:
             while unsent := unsent[self._requests.write(unsent) or 0 :]:
-                _wait(self._requests, select.POLLOUT, deadline)
+                _wait(self._can_write, deadline)
         except BrokenPipeError:
             raise EngineGoneError from None
         chunks: list[bytes] = []
         while not chunks or not chunks[-1].endswith(b"\n"):
-            _wait(self._replies, select.POLLIN, deadline)
+            _wait(self._can_read, deadline)
             chunks.append(self._replies.read(_CHUNK))
             if not chunks[-1]:
                 raise EngineGoneError
@@ -132,9 +135,7 @@ class EngineProcess:
             pipe.close()
 
 
-def _wait(pipe: io.FileIO, event: int, deadline: float) -> None:
-    poller = select.poll()
-    poller.register(pipe, event)
+def _wait(poller: select.poll, deadline: float) -> None:
     while (left := deadline - time.monotonic()) > 0:
         if poller.poll(min(left * 1000, _LONGEST_POLL_MS)):
             return

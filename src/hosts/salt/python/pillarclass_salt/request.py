@@ -7,10 +7,10 @@ import threading
 import time
 from typing import cast
 
-from . import installation, pool, wire
+from . import installation, pool, usual_reads, wire
 from .errors import PillarclassError
 from .process import DeadlineError, EngineGoneError, EngineProcess, require_recent_node
-from .questions import Answerer
+from .questions import Answerer, listener
 from .settings import Options, node_of, slow_of, timeout_of
 
 log = logging.getLogger(__name__)
@@ -53,6 +53,8 @@ class Request:
             "environment": self._environment,
             "tree": self._answerer.stanza.tree,
             "cachedir": self._answerer.opts.get("cachedir"),
+            # A listener must hear every question.
+            "known": [] if listener.get() else usual_reads.answers_for(self._answerer.minion),
             "timeout": self._timeout,
             "slow": self._slow,
         }
@@ -99,3 +101,4 @@ class Request:
             if "result" in message or "error" in message:
                 return message
             line = wire.encode(self._answerer.answer(message))
+            usual_reads.note(message, line)

@@ -38,5 +38,5 @@ def update(opts: Options) -> Options:
 
 
 def _ask(want: str, opts: Options, stanza: Stanza) -> object:
-    nobody = Minion("", {}, {}, dict, dict)
+    nobody = Minion("", {}, {}, {}, dict)
     return Request(Answerer(opts, stanza, nobody), environment_of(opts)).send(want)

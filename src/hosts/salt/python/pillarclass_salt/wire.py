@@ -20,7 +20,9 @@ def encode(message: Mapping[str, object]) -> bytes:
 
 def decode(line: bytes) -> dict[str, object]:
     # A hook slows every map down, and most replies need none.
-    message = json.loads(line, object_hook=_untag if _PAIRS_ON_THE_WIRE in line else None)
+    message = json.loads(
+        line.decode("utf-8", "surrogatepass"), object_hook=_untag if _PAIRS_ON_THE_WIRE in line else None
+    )
     if not isinstance(message, dict):
         raise ValueError("a message must be a map")
     return message
