@@ -56,7 +56,7 @@ const at = (path) => join(site.dir, path);
 async function callAs(id, calls) {
   const script = join(import.meta.dirname, "support/minion.py");
   const { stdout, stderr } = await execute(PYTHON, [script, at(id)], { input: JSON.stringify(calls) });
-  expect(stdout, stderr).toMatch(/^\[/);
+  expect(stdout, stderr + site.masterLog()).toMatch(/^\[/);
   return JSON.parse(stdout);
 }
 
