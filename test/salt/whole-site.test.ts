@@ -56,7 +56,7 @@ const at = (path) => join(site.dir, path);
 async function callAs(id, calls) {
   const script = join(import.meta.dirname, "support/minion.py");
   const { stdout, stderr } = await execute(PYTHON, [script, at(id)], { input: JSON.stringify(calls) });
-  expect(stdout, stderr + site.masterLog()).toMatch(/^\[/);
+  expect(stdout, stderr).toMatch(/^\[/);
   return JSON.parse(stdout);
 }
 
@@ -165,8 +165,8 @@ test("the manual's way from a branch to a merge, with two minions on two branche
 }, 400_000);
 
 test("a `pillar=` override that chooses a class chooses its states too", async () => {
-  const [states] = await callAs("web02", [["state.show_lowstate", { pillar: { zone: "fra" } }]]);
-  expect(states.map((state) => state.__sls__)).toEqual(["motd"]);
+  const [states] = await callAs("web02", [["state.show_highstate", { pillar: { zone: "fra" } }]]);
+  expect(Object.values(states).map((state) => state.__sls__ ?? state)).toEqual(["motd"]);
 });
 
 test("each answer is of one commit while pushes go on", async () => {

@@ -54,11 +54,6 @@ export class PeerInputs {
     this.isChecked = false;
   }
 
-  /** Whether this request has had a query. */
-  get wereNeeded(): boolean {
-    return this.isChecked;
-  }
-
   version(): string {
     this.checkOnce();
     return String(this.count);

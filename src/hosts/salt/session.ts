@@ -60,7 +60,9 @@ export class Session {
     const { want, id, stanza, timeout } = request;
     if (want === "update") return this.sources.update(request);
     if (want === "sources") return this.sources.describe(request);
-    const { engine, peers } = this.engines.engineFor(request, warnings);
+    const { engine, peers } = profile.measure("finding files", undefined, () =>
+      this.engines.engineFor(request, warnings),
+    );
     if (want === "nodes") return engine.whenQuiet({}, (one) => one.nodeIds());
     const { gpgKeydir, sopsAgeKeyFile } = stanza;
     const patience = timeout * SHARE_FOR_WAITING;
@@ -79,7 +81,7 @@ export class Session {
     const resolve = (one: Request): ResolvedNode => {
       // reclass fails a minion that it does not know, where SaltClass gives it empty metadata.
       const node = stanza.reclass === undefined ? one.resolveForHost(id, inputs) : one.resolve(id, inputs);
-      if (peers.wereNeeded && stanza.storage?.classes.branch === ENV) refuseQueriesAcrossBranches(one, id);
+      if (one.queries > 0 && stanza.storage?.classes.branch === ENV) refuseQueriesAcrossBranches(one, id);
       return node;
     };
     const node = engine.whenQuiet(options, resolve, patience * 1000);
