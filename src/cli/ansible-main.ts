@@ -1,10 +1,11 @@
 #!/usr/bin/env node
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { openEngine } from "../engine/engine.js";
 import { hostVariables, listInventory } from "../hosts/ansible/inventory.js";
 import { toJson } from "../values/json.js";
 import { JSON_INDENT } from "../yaml/format.js";
-import { openRequest } from "./open.js";
+import { rootFrom } from "./open.js";
 import { EXIT_FAULT, print, printDiagnostics } from "./output.js";
 import { runProgram } from "./run.js";
 
@@ -15,8 +16,8 @@ interface Options {
 
 async function run({ list, host }: Options, command: Command): Promise<void> {
   if ((list === undefined) === (host === undefined)) command.error("error: give either --list or --host");
-  const request = openRequest({});
-  const { data, diagnostics } = host === undefined ? listInventory(request) : hostVariables(request, host);
+  const engine = openEngine(rootFrom({}));
+  const { data, diagnostics } = host === undefined ? listInventory(engine) : hostVariables(engine, host);
   printDiagnostics(diagnostics);
   if (data === undefined) process.exitCode = EXIT_FAULT;
   else await print(`${toJson(data, process.stdout.isTTY ? JSON_INDENT : "")}\n`);

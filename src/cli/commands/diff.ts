@@ -1,20 +1,23 @@
 import { type Command, Option } from "commander";
-import { openEngine } from "../../engine/engine.js";
-import { type DifferenceOf, HIDINGS, type Hiding } from "../../inspect/diff/difference.js";
+import { type Engine, openEngine } from "../../engine/engine.js";
+import type { DifferenceOf } from "../../inspect/diff/difference.js";
+import type { SideOptions } from "../../inspect/diff/sides.js";
+import { HIDINGS, type Hiding } from "../../inspect/hiding/levels.js";
 import { recordValue } from "../../values/record.js";
 import type { Value } from "../../values/value.js";
 import { formatData } from "../../yaml/format.js";
-import { readInputs } from "../inputs.js";
-import { overridesFrom, rootFrom } from "../open.js";
-import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
-import { coloursFor, EXIT_FAULT, EXIT_USAGE, paletteFor, print, printDiagnostics } from "../output.js";
-import { showProgress } from "../progress.js";
+import { overridesFrom, rootFrom, withInputs } from "../open.js";
+import { addTreeOptions, collect, examples, outputOption, type TreeOptions } from "../options.js";
+import { coloursFor, EXIT_FAULT, paletteFor, print, WrongCall } from "../output.js";
+import { ProgressLine } from "../progress.js";
 
 const FORMATS = ["text", "json", "markdown"] as const;
 
 interface Options extends TreeOptions {
   readonly output: (typeof FORMATS)[number];
   readonly hide: Hiding;
+  readonly ignore?: readonly string[];
+  readonly merged?: boolean;
   readonly exitCode?: boolean;
 }
 
@@ -25,21 +28,33 @@ async function format(difference: DifferenceOf<Value>, output: Options["output"]
   return diffText(difference, coloursFor(process.stdout), paletteFor(process.stdout));
 }
 
-async function run(before: string | undefined, after: string | undefined, options: Options): Promise<void> {
+async function compare(
+  before: string | undefined,
+  after: string | undefined,
+  options: Options,
+  { inputs, caches }: Pick<SideOptions, "inputs" | "caches">,
+): Promise<DifferenceOf<Value>> {
   const { diffSides } = await import("../../inspect/diff/diff.js");
   const { openSides, UnknownSide } = await import("../../inspect/diff/sides.js");
+  const { hide, ignore, merged, rev } = options;
   const overrides = overridesFrom(options);
+  const own = (): Engine => openEngine(rootFrom(options), overrides, caches);
   try {
-    const sides = openSides([before, after], () => openEngine(rootFrom(options), overrides), overrides);
-    const difference = diffSides(sides, readInputs(options), options.hide, showProgress.bind(null, "comparing"));
-    const failing = options.exitCode ? Object.values(difference.nodes).flat() : difference.nodes.broken;
-    if (failing.length > 0) process.exitCode = EXIT_FAULT;
-    await print(await format(difference, options.output));
+    const sides = openSides(before, after, { own, revision: rev, overrides, inputs, caches });
+    return diffSides(sides, { hide, ignore, merged, progress: new ProgressLine("comparing").show });
   } catch (error) {
-    if (!(error instanceof UnknownSide)) throw error;
-    printDiagnostics(error.diagnostics);
-    process.exitCode = EXIT_USAGE;
+    throw error instanceof UnknownSide ? new WrongCall(error.diagnostics) : error;
   }
+}
+
+function run(before: string | undefined, after: string | undefined, options: Options): Promise<void> {
+  return withInputs(options, async (inputs, caches) => {
+    const difference = await compare(before, after, options, { inputs, caches });
+    const { nodes } = difference;
+    const failing = options.exitCode ? Object.values(nodes) : [nodes.broken, nodes.notCompared];
+    if (failing.some((ids) => ids.length > 0)) process.exitCode = EXIT_FAULT;
+    await print(await format(difference, options.output));
+  });
 }
 
 export function addDiff(program: Command): void {
@@ -48,7 +63,9 @@ export function addDiff(program: Command): void {
     .description("show what changes, and for which nodes")
     .argument("[old]", "a git revision or a folder (default: HEAD)")
     .argument("[new]", "a git revision or a folder (default: the working tree)")
-    .addOption(new Option("--hide <values>", "which values to hide").choices(HIDINGS).default(HIDINGS[0]))
+    .addOption(new Option("--hide <values>", "which values to hide").choices(HIDINGS).default("secrets"))
+    .option("--ignore <a:b>", "leave out a key, or classes, states or environment (repeatable)", collect)
+    .option("--merged", "compare what minions get once Salt has merged its own pillar in")
     .option("--exit-code", "exit with 1 unless every node is unchanged")
     .addOption(outputOption(FORMATS));
   addTreeOptions(command)
@@ -58,6 +75,7 @@ export function addDiff(program: Command): void {
       examples(
         ["diff", "what your edits change"],
         ["diff origin/main HEAD --output markdown", "for a pull request"],
+        ["diff --ignore classes --exit-code", "prove that a refactoring changes no value"],
         ["diff /srv/saltclass . --hide none", "against the tree in production, with secrets shown"],
       ),
     );

@@ -1,25 +1,31 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import { isError } from "../../diagnostics/diagnostic.js";
+import { HIDINGS, type Hiding } from "../../inspect/hiding/levels.js";
 import { recordValue } from "../../values/record.js";
 import { formatData } from "../../yaml/format.js";
-import { readInputs } from "../inputs.js";
-import { openRequest } from "../open.js";
+import { withSite } from "../open.js";
 import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
-import { coloursFor, print, printDiagnostics } from "../output.js";
+import { coloursFor, EXIT_FAULT, print, printDiagnostics } from "../output.js";
 
 interface Options extends TreeOptions {
   readonly output: "text" | "json";
+  readonly hide: Hiding;
+  readonly merged?: boolean;
 }
 
-async function run(id: string, key: string | undefined, options: Options): Promise<void> {
-  const { explain } = await import("../../inspect/explain/explain.js");
-  const { explainText } = await import("../reports/explain-text.js");
-  const { explanation, warnings } = explain(openRequest(options), id, key, readInputs(options)(id));
-  printDiagnostics(warnings);
-  await print(
-    options.output === "json"
-      ? formatData(recordValue(explanation), "json")
-      : explainText(explanation, coloursFor(process.stdout)),
-  );
+function run(id: string, key: string | undefined, options: Options): Promise<void> {
+  return withSite(options, async (site) => {
+    const { explainNode } = await import("../../inspect/explain/explain.js");
+    const { explainText } = await import("../reports/explain-text.js");
+    const { explanation, warnings } = explainNode(site, id, key, options);
+    printDiagnostics([...warnings, ...explanation.gaps]);
+    if (explanation.gaps.some(isError)) process.exitCode = EXIT_FAULT;
+    await print(
+      options.output === "json"
+        ? formatData(recordValue(explanation), "json")
+        : explainText(explanation, coloursFor(process.stdout)),
+    );
+  });
 }
 
 export function addExplain(program: Command): void {
@@ -28,6 +34,8 @@ export function addExplain(program: Command): void {
     .description("show where a node's values, classes and states came from")
     .argument("<node>", "the node's id")
     .argument("[key]", "a path such as a:b, or the name of a class or a state")
+    .addOption(new Option("--hide <values>", "which values to hide").choices(HIDINGS).default("marked"))
+    .option("--merged", "explain what the minion gets once Salt has merged its own pillar in")
     .addOption(outputOption(["text", "json"]));
   addTreeOptions(command)
     .action(run)

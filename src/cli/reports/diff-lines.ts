@@ -1,7 +1,6 @@
 import { diffArrays } from "diff";
 import { printable } from "../../diagnostics/render.js";
 import { type Change, trimAlike } from "../../inspect/diff/compare.js";
-import { HIDDEN } from "../../inspect/diff/secrets.js";
 import { isList, type Value } from "../../values/value.js";
 import { toYaml } from "../../yaml/write.js";
 import { count } from "./words.js";
@@ -32,7 +31,7 @@ function shortestEdit(before: string[], after: string[]): string[] {
   if (runs === undefined) return [...signed("-", before), ...signed("+", after)];
   return runs.flatMap(({ added, removed, value }) => {
     if (added || removed) return signed(added ? "+" : "-", value);
-    return signed(" ", value.length > 3 ? value.toSpliced(1, value.length - 2, "...") : value);
+    return signed(" ", value.length > 3 ? [...value.slice(0, 1), "...", ...value.slice(-1)] : value);
   });
 }
 
@@ -43,7 +42,8 @@ export function linesOf(change: Change): string[] {
   if (change.kind === "added") return signed("+", [yaml(change.after)]);
   if (change.kind === "removed") return signed("-", [yaml(change.before)]);
   const { before, after } = change;
-  if (before === HIDDEN && after === HIDDEN) return [`  ${HIDDEN}`];
+  // Only what stands for a value can be the same on both sides.
+  if (before === after) return [`  ${String(before)}`];
   if (isList(before) && isList(after)) return shortestEdit(before.map(entry), after.map(entry));
   if (typeof before === "string" && typeof after === "string" && /\n./s.test(before) && /\n./s.test(after)) {
     const [from, to] = trimAlike(before.split("\n"), after.split("\n"));

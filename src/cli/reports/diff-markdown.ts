@@ -2,7 +2,7 @@ import { printable, render } from "../../diagnostics/render.js";
 import type { DifferenceOf } from "../../inspect/diff/difference.js";
 import type { Value } from "../../values/value.js";
 import { reachOf } from "./check-report.js";
-import { fatesOf, paragraphsOf, totalsOf } from "./diff-outline.js";
+import { fatesOf, notesOf, paragraphsOf, totalsOf } from "./diff-outline.js";
 import { count, someOf } from "./words.js";
 
 /** GitHub refuses a comment of more than 65,536 characters. */
@@ -28,7 +28,7 @@ function fenced(language: string, text: string): string {
 export function diffMarkdown(difference: DifferenceOf<Value>): string {
   const blocks = [
     `### From ${code(difference.old)} to ${code(difference.new)}: ${totalsOf(difference)}\n`,
-    ...difference.caveats.map((caveat) => `Note: ${code(caveat)}\n`),
+    ...notesOf(difference).map((caveat) => `Note: ${code(caveat)}\n`),
     ...fatesOf(difference).map(([heading, ids]) => `**${heading}**: ${someOf(ids, code)}\n`),
     ...difference.findings.map((finding) => fenced("text", render(finding, undefined, reachOf(finding)))),
     ...paragraphsOf(difference).map(({ subject, predicate, nodes, lines }) => {

@@ -16,7 +16,10 @@ const FATES: Readonly<Record<Fate, string>> = {
   broken: "newly broken",
   mended: "mended",
   stillBroken: "still broken",
+  notCompared: "not compared",
 };
+
+const VERBS = { added: "is added", removed: "is removed", changed: "changes", reordered: "changes its order" };
 
 export interface Paragraph {
   /** A key, or the name of a section. */
@@ -33,10 +36,8 @@ function entries(number: number): string {
 }
 
 function verbOf(change: Change): string {
-  if (change.kind !== "entries")
-    return { added: "is added", removed: "is removed", changed: "changes", reordered: "changes its order" }[
-      change.kind
-    ];
+  if (change.ciphertext) return "changes its ciphertext";
+  if (change.kind !== "entries") return VERBS[change.kind];
   const { gained, lost } = change;
   const clauses = [
     gained.length > 0 && `gains ${entries(gained.length)}`,
@@ -54,8 +55,11 @@ function subjectOf({ section, path }: Change): string {
 /** A key that changes differently on each node would fill the page, so its rarer changes are only counted. */
 export function paragraphsOf({ changes }: DifferenceOf<Value>): Paragraph[] {
   const bySubject = new Map<string, Change[]>();
-  for (const change of changes)
-    if (bySubject.get(subjectOf(change))?.push(change) === undefined) bySubject.set(subjectOf(change), [change]);
+  for (const change of changes) {
+    const ways = bySubject.get(subjectOf(change)) ?? [];
+    ways.push(change);
+    bySubject.set(subjectOf(change), ways);
+  }
   return [...bySubject].flatMap(([subject, ways]) => {
     const rest = ways.length > WAYS_A_KEY ? ways.splice(WAYS_A_KEY / 2) : [];
     const paragraphs = ways.map((change): Paragraph => {
@@ -75,6 +79,12 @@ export function fatesOf({ nodes }: DifferenceOf<Value>): [heading: string, ids: 
   return (Object.keys(FATES) as Fate[])
     .filter((fate) => fate !== "changed" && nodes[fate].length > 0)
     .map((fate) => [`${count(nodes[fate].length, "node")} ${FATES[fate]}`, nodes[fate]]);
+}
+
+/** What the reader must know to trust the rest. */
+export function notesOf({ caveats, nodes }: DifferenceOf<Value>): string[] {
+  if (nodes.notCompared.length === 0) return [...caveats];
+  return [...caveats, "a node is not compared when it may read a changed file and cannot be resolved in full"];
 }
 
 export function totalsOf({ nodes, unchanged }: DifferenceOf<Value>): string {

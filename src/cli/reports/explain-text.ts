@@ -1,6 +1,8 @@
 import type { Position } from "../../diagnostics/diagnostic.js";
 import { printable } from "../../diagnostics/render.js";
-import type { DroppedEntry, ExplanationOf, Hop, Naming, Origin, Reason, Statement } from "../../expand/explanation.js";
+import { startOf } from "../../diagnostics/source.js";
+import type { DroppedEntry, Hop, Naming, Origin, Statement } from "../../expand/explanation.js";
+import type { ExplanationOf, FullReason } from "../../inspect/explain/explanation.js";
 import { isList, isMap, isScalar, type Value } from "../../values/value.js";
 import { scalarYaml, toYaml } from "../../yaml/write.js";
 import type { Colours } from "../output.js";
@@ -16,10 +18,8 @@ type Block = readonly [heading: string, rows: readonly Row[]];
 function inline(value: Value): string {
   if (isList(value)) return `[${value.slice(0, VALUE_WIDTH).map(brief).join(", ")}]`;
   if (!isMap(value)) return scalarYaml(value);
-  return `{${[...value]
-    .slice(0, VALUE_WIDTH)
-    .map(([key, item]) => `${scalarYaml(key)}: ${brief(item)}`)
-    .join(", ")}}`;
+  const entries = [...value].slice(0, VALUE_WIDTH).map(([key, item]) => `${scalarYaml(key)}: ${brief(item)}`);
+  return `{${entries.join(", ")}}`;
 }
 
 function brief(value: Value): string {
@@ -35,10 +35,17 @@ function row(label: string, { position, written, tag }: Statement<Value>): Row {
   ];
 }
 
+function hopWord({ found, exporter, fromHost }: Hop<Value>): string {
+  if (exporter !== undefined) return "export";
+  if (fromHost) return "Salt's pillar";
+  return { key: "from", default: "default", query: "query", nothing: "missing" }[found];
+}
+
 function hopRow(hop: Hop<Value>, named: boolean): Row {
-  const word = { key: "from", default: "default", query: "query", nothing: "missing" }[hop.found];
+  const word = hopWord(hop);
   const [label, position, text] = row(" ".repeat(2 * Math.min(hop.depth, DEEPEST_INDENT)) + word, hop);
-  return [label, position, named && hop.found === "key" ? `${hop.reference} = ${text}` : text];
+  const needsName = hop.exporter !== undefined || (named && hop.found === "key");
+  return [label, position, needsName ? `${hop.reference} = ${text}` : text];
 }
 
 function originBlock({ key, kind, value, setBy, hops, overrides }: Origin<Value>): Block {
@@ -61,14 +68,27 @@ function droppedBlock({ key, reason, entry, because }: DroppedEntry<Value>): Blo
   return [heading, [row("written at", entry), row(reason === "repeat" ? "repeats" : "removed by", because)]];
 }
 
-function reasonBlock({ kind, name, present, chain, others }: Reason): Block {
+function reasonHeading({ kind, name, present, chain, isSls }: FullReason): string {
+  const subject = `${isSls ? "SLS" : kind} ${name}`;
+  if (!present) return `${subject} is taken back`;
+  return chain.length === 0 ? `${subject} is the default` : subject;
+}
+
+function reasonBlock(reason: FullReason): Block {
+  const { kind, present, chain, others, shadows = [], isSls } = reason;
+  const labelAt = (index: number): string => {
+    if (index > 0) return isSls && index === chain.length - 1 ? "  target" : "  through";
+    if (!present) return "removed by";
+    return kind === "environment" ? "set by" : "named by";
+  };
   const line = (label: string, { position, written }: Naming): Row => [label, position, written];
-  const first = !present ? "removed by" : kind === "environment" ? "set by" : "named by";
-  const heading = `${kind} ${name}${!present ? " is taken back" : chain.length === 0 ? " is the default" : ""}`;
-  const rows = chain.map((naming, index) => line(index === 0 ? first : "  through", naming));
   return [
-    heading,
-    [...rows, ...others.map((naming) => line(kind === "environment" ? "overrides" : "also at", naming))],
+    reasonHeading(reason),
+    [
+      ...chain.map((naming, index) => line(labelAt(index), naming)),
+      ...others.map((naming) => line(kind === "environment" ? "overrides" : "also at", naming)),
+      ...shadows.map((file): Row => ["shadows", startOf(file), "(not read)"]),
+    ],
   ];
 }
 

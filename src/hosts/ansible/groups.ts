@@ -1,12 +1,13 @@
 import { type Diagnostic, diagnostic, type Position } from "../../diagnostics/diagnostic.js";
 import type { ResolvedNode } from "../../engine/node.js";
 import type { Hierarchy } from "../../hierarchy/hierarchy.js";
+import { compareText } from "../../values/python.js";
 
 /** The groups that Ansible makes itself. */
 export const BUILT_IN_GROUPS: readonly string[] = ["all", "ungrouped"];
 
 /** A class or a state, with the hosts that have it. */
-interface Origin {
+interface GroupSource {
   readonly description: string;
   readonly wanted: string;
   readonly positions: readonly Position[];
@@ -29,18 +30,18 @@ function statePositions({ visits }: Hierarchy, name: string): readonly Position[
 
 /** Gathers a group for each class, and one ending in `_hosts` for each state. */
 export class Groups {
-  private readonly origins = new Map<string, Origin>();
+  private readonly sources = new Map<string, GroupSource>();
 
   add(node: ResolvedNode, hierarchy: Hierarchy): void {
     const join = (description: string, name: string, place: () => readonly Position[]): void => {
-      const origin = this.origins.get(description) ?? {
+      const source = this.sources.get(description) ?? {
         description,
         wanted: validName(name),
         positions: place(),
         hosts: [],
       };
-      origin.hosts.push(node.name);
-      this.origins.set(description, origin);
+      source.hosts.push(node.name);
+      this.sources.set(description, source);
     };
     for (const name of node.classes) join(`class "${name}"`, name, () => classPositions(hierarchy, name));
     for (const name of node.states) join(`state "${name}"`, `${name}_hosts`, () => statePositions(hierarchy, name));
@@ -50,35 +51,35 @@ export class Groups {
   named(hosts: readonly string[]): { groups: Map<string, readonly string[]>; diagnostics: Diagnostic[] } {
     // Ansible gives a host's variables to the group of the same name, and so to all of that group's hosts.
     const taken = new Set([...BUILT_IN_GROUPS, "_meta", ...hosts]);
-    const owners = new Map<string, Origin>();
+    const owners = new Map<string, GroupSource>();
     const diagnostics: Diagnostic[] = [];
-    for (const origin of this.origins.values()) {
-      let name = origin.wanted;
+    for (const source of this.sources.values()) {
+      let name = source.wanted;
       while (taken.has(name)) name += "_";
-      if (name !== origin.wanted) diagnostics.push(renamed(origin, name));
-      const owner = owners.get(name) ?? origin;
+      if (name !== source.wanted) diagnostics.push(renamed(source, name));
+      const owner = owners.get(name) ?? source;
       owners.set(name, owner);
-      if (owner !== origin && owner.hosts.join("\n") !== origin.hosts.join("\n"))
-        diagnostics.push(clash(origin, owner, name));
+      if (owner !== source && owner.hosts.join("\n") !== source.hosts.join("\n"))
+        diagnostics.push(clash(source, owner, name));
     }
-    const sorted = [...owners].sort(([a], [b]) => (a < b ? -1 : 1));
-    return { groups: new Map(sorted.map(([name, origin]) => [name, origin.hosts])), diagnostics };
+    const sorted = [...owners].sort(([one], [other]) => compareText(one, other));
+    return { groups: new Map(sorted.map(([name, source]) => [name, source.hosts])), diagnostics };
   }
 }
 
-function renamed({ description, wanted, positions }: Origin, name: string): Diagnostic {
+function renamed({ description, wanted, positions }: GroupSource, name: string): Diagnostic {
   const message = `the group of ${description} is "${name}", because "${wanted}" is a host's name or Ansible's own`;
   return diagnostic("warning", "ambiguous-class", message, positions);
 }
 
 /** Joining the two, or renaming one, would run a play on hosts that it was not written for. */
-function clash(origin: Origin, owner: Origin, name: string): Diagnostic {
-  const message = `${origin.description} and ${owner.description} have different hosts, and would both be the group "${name}"`;
+function clash(source: GroupSource, owner: GroupSource, name: string): Diagnostic {
+  const message = `${source.description} and ${owner.description} have different hosts, and would both be the group "${name}"`;
   return diagnostic(
     "error",
     "ambiguous-class",
     message,
-    [...origin.positions, ...owner.positions],
+    [...source.positions, ...owner.positions],
     "rename one of them",
   );
 }

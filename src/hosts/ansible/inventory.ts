@@ -1,9 +1,17 @@
 import { type Diagnostic, diagnostic, isError } from "../../diagnostics/diagnostic.js";
 import { startOf } from "../../diagnostics/source.js";
-import type { Request } from "../../engine/request.js";
-import type { Key, Value, ValueMap } from "../../values/value.js";
+import { fault } from "../../diagnostics/tree-error.js";
+import type { Engine } from "../../engine/engine.js";
+import { Fleet } from "../../engine/fleet.js";
+import type { ResolvedNode } from "../../engine/node.js";
+import type { Attempt, Request, RequestOptions } from "../../engine/request.js";
+import { isMap, type Key, type Value, type ValueMap } from "../../values/value.js";
 import { BUILT_IN_GROUPS, Groups } from "./groups.js";
 import { clashingKey } from "./json-keys.js";
+
+const RECLASS_KEY = "__reclass__";
+
+const FOR_ANSIBLE: RequestOptions = { ansibleTags: true };
 
 /** What an inventory script prints. With any error, there is no data at all. */
 export interface Answer {
@@ -16,9 +24,9 @@ function answer(data: ValueMap, diagnostics: readonly Diagnostic[]): Answer {
 }
 
 /** What is sound in a pillar, and would reach Ansible as something else. */
-function hostFaults(id: string, variables: ValueMap, file: string): Diagnostic[] {
+function hostFaults(id: string, variables: ValueMap, file: string, sound: WeakSet<object>): Diagnostic[] {
   const faults: Diagnostic[] = [];
-  const path = clashingKey(variables)?.join(":");
+  const path = clashingKey(variables, sound)?.join(":");
   if (path !== undefined) {
     const message = `${id} has the key "${path}" both as text and not, and JSON cannot tell the two apart`;
     const help = "quote it everywhere or nowhere; `pillarclass explain` shows where each is set";
@@ -31,30 +39,53 @@ function hostFaults(id: string, variables: ValueMap, file: string): Diagnostic[]
   return faults;
 }
 
-/** `--host`: one node's variables. */
-export function hostVariables(request: Request, id: string, groups?: Groups): Answer {
-  const { node, diagnostics, resolution } = request.attempt(id);
-  if (node === undefined || resolution?.hierarchy === undefined) return { data: undefined, diagnostics };
-  groups?.add(node, resolution.hierarchy);
+/** reclass's own adapter names the host in its metadata, and playbooks read that. */
+function variablesOf(node: ResolvedNode): ValueMap {
   const variables = node.extPillar();
-  return answer(variables, [...diagnostics, ...hostFaults(id, variables, resolution.hierarchy.node.document.file)]);
+  const metadata = variables.get(RECLASS_KEY);
+  if (!isMap(metadata)) return variables;
+  const named = new Map<Key, Value>([["node", node.name], ["name", node.name], ...metadata]);
+  return new Map(variables).set(RECLASS_KEY, named);
 }
 
-/** `--list`: every group, and every node's variables. */
-export function listInventory(request: Request): Answer {
-  const ids = request.nodeIds();
-  const diagnostics = [...request.indexFaults()];
+function hostOf({ id, node, diagnostics, resolution }: Attempt, sound: WeakSet<object>): Answer {
+  if (node === undefined || resolution?.hierarchy === undefined) return { data: undefined, diagnostics };
+  const variables = variablesOf(node);
+  const faults = hostFaults(id, variables, resolution.hierarchy.node.document.file, sound);
+  return answer(variables, [...diagnostics, ...faults]);
+}
+
+function listAll(request: Request): Answer {
+  const fleet = new Fleet(request);
+  const diagnostics = [...fleet.faults];
   const groups = new Groups();
   const hostvars = new Map<Key, Value>();
-  for (const id of ids) {
-    const host = hostVariables(request, id, groups);
+  const sound = new WeakSet<object>();
+  for (const attempt of fleet.attempts()) {
+    const { id, node, resolution } = attempt;
+    if (node !== undefined && resolution?.hierarchy !== undefined) groups.add(node, resolution.hierarchy);
+    const host = hostOf(attempt, sound);
     diagnostics.push(...host.diagnostics);
     if (host.data !== undefined) hostvars.set(id, host.data);
   }
-  const named = groups.named(ids);
+  const named = groups.named(fleet.ids);
   // Ansible ignores a host that is in no group, so `all` lists them.
-  const members: [string, readonly string[]][] = [["all", ids], ...named.groups];
+  const members: [string, readonly string[]][] = [["all", fleet.ids], ...named.groups];
   const data = new Map<Key, Value>(members.map(([name, hosts]) => [name, new Map([["hosts", hosts]])]));
   data.set("_meta", new Map([["hostvars", hostvars]]));
   return answer(data, [...diagnostics, ...named.diagnostics]);
+}
+
+/** `--host`: one node's variables. Throws a `TreeError`. */
+export function hostVariables(engine: Engine, id: string): Answer {
+  return engine.consistently(FOR_ANSIBLE, (request) => hostOf(request.attempt(id), new WeakSet()));
+}
+
+/** `--list`: every group, and every node's variables. Throws a `TreeError`. */
+export function listInventory(engine: Engine): Answer {
+  return engine.consistently(FOR_ANSIBLE, (request) => {
+    if (request.settings.nodesDir !== undefined) return listAll(request);
+    const help = "Ansible needs a tree with a nodes folder";
+    throw fault("node-not-found", "a plain pillar does not say which hosts there are", [], help);
+  });
 }

@@ -1,5 +1,6 @@
-import { type DifferenceOf, HIDINGS, type Hiding } from "../../inspect/diff/difference.js";
+import type { DifferenceOf } from "../../inspect/diff/difference.js";
 import type { Filter } from "../../inspect/filter.js";
+import { HIDINGS, type Hiding } from "../../inspect/hiding/levels.js";
 import { fromPlain, type Plain } from "../../values/plain.js";
 import { Float } from "../../values/value.js";
 import type { ResolveOptions } from "./inputs.js";
@@ -31,6 +32,17 @@ export interface CheckOptions extends FleetOptions {
 export interface DiffOptions extends FleetOptions {
   /** Which values to hide; `secrets` by default. */
   readonly hide?: Hiding | undefined;
+  /** Key paths with `*` to leave out, or `classes`, `states` or `environment`. */
+  readonly ignore?: readonly string[] | undefined;
+  /** Compare what minions get once Salt has merged its own pillar in. */
+  readonly merged?: boolean | undefined;
+}
+
+export interface ExplainOptions extends ResolveOptions {
+  /** Which values to hide; `marked` by default. */
+  readonly hide?: Hiding | undefined;
+  /** Explain what the minion gets once Salt has merged its own pillar in. */
+  readonly merged?: boolean | undefined;
 }
 
 export type Difference = DifferenceOf<Plain>;
@@ -44,7 +56,8 @@ export function filterOf({ glob, classes = [], states = [], where = {} }: NodesO
   return { glob, classes, states, where: conditions };
 }
 
-export function hidingOf({ hide = HIDINGS[0] }: DiffOptions): Hiding {
+export function hidingOf(options: { readonly hide?: Hiding | undefined }, usual: Hiding = "secrets"): Hiding {
+  const { hide = usual } = options;
   if (!HIDINGS.includes(hide)) throw new TypeError(`hide must be one of ${HIDINGS.join(", ")}`);
   return hide;
 }

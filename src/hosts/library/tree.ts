@@ -16,6 +16,7 @@ import {
   type CheckOptions,
   type Difference,
   type DiffOptions,
+  type ExplainOptions,
   type FleetOptions,
   filterOf,
   hidingOf,
@@ -58,16 +59,23 @@ export class Tree {
   }
 
   /** Where a value came from, or why a class or a state is there. With no key, all of the node. */
-  explain(id: string, key?: string, options: ResolveOptions = {}): Explanation {
-    const site = this.#site(options, id);
-    return site.read({}, (request) => explainAsPlain(request, id, key, site.inputs.inputsOf(id)));
+  explain(id: string, key?: string, options: ExplainOptions = {}): Explanation {
+    const hide = hidingOf(options, "marked");
+    return explainAsPlain(this.#site(options, id), id, key, { hide, merged: options.merged });
   }
 
   /** Compares two git revisions or folders: by default, `HEAD` and this tree. */
   diff(before?: string, after?: string, options: DiffOptions = {}): Difference {
-    const hiding = hidingOf(options);
-    const sides = openSides([before, after], () => this.#engine, overridesOf(this.#options));
-    return toPlain(recordValue(diffSides(sides, this.#site(options).inputs.inputsOf, hiding))) as unknown as Difference;
+    const hide = hidingOf(options);
+    const sides = openSides(before, after, {
+      own: () => this.#engine,
+      revision: this.#options.rev,
+      overrides: overridesOf(this.#options),
+      inputs: this.#site(options).inputs,
+      caches: this.#engine.caches,
+    });
+    const difference = diffSides(sides, { hide, ignore: options.ignore, merged: options.merged });
+    return toPlain(recordValue(difference)) as unknown as Difference;
   }
 
   /** Every fault, as data and not thrown. */

@@ -1,5 +1,5 @@
 import { equal, fingerprint } from "../../values/equality.js";
-import { isList, isMap, type Key, type Value, type ValueList, type ValueMap } from "../../values/value.js";
+import { isList, isMap, type Key, Opaque, type Value, type ValueList, type ValueMap } from "../../values/value.js";
 import type { ChangeOf, Edit, Section } from "./difference.js";
 
 export type Change = ChangeOf<Value>;
@@ -20,8 +20,16 @@ export function changeKey(section: Section, path: readonly Value[], edit: Edit<V
   return [section, edit.kind, ...[path, ...values, ...sides].map(fingerprint)].join(" ");
 }
 
+/** A float key, or one that was built from a secret, is another object on each side. */
+function entryAt(map: ValueMap, key: Key): Value | undefined {
+  const value = map.get(key);
+  if (value !== undefined || typeof key !== "object") return value;
+  for (const [other, entry] of map) if (equal(other, key)) return entry;
+  return undefined;
+}
+
 /** Splits a list into the entries that the other holds too, counting repeats, and the rest. */
-function against(list: ValueList, other: ValueList): { kept: Value[]; own: Value[]; ownIndexes: number[] } {
+function splitByPresence(list: ValueList, other: ValueList): { kept: Value[]; own: Value[]; ownIndexes: number[] } {
   const counts = new Map<string, number>();
   for (const print of other.map(fingerprint)) counts.set(print, (counts.get(print) ?? 0) + 1);
   const split = { kept: [] as Value[], own: [] as Value[], ownIndexes: [] as number[] };
@@ -72,12 +80,13 @@ export class Comparer {
     const changes: Change[] = [];
     let shared = 0;
     for (const [key, value] of after) {
-      const earlier = before.get(key);
+      const earlier = entryAt(before, key);
       if (earlier !== undefined) shared++;
       if (earlier !== value) this.under(key, earlier, value, changes);
     }
     if (shared < before.size)
-      for (const [key, value] of before) if (!after.has(key)) this.under(key, value, undefined, changes);
+      for (const [key, value] of before)
+        if (entryAt(after, key) === undefined) this.under(key, value, undefined, changes);
     return changes;
   }
 
@@ -93,11 +102,12 @@ export class Comparer {
     if (wholeBefore.length === wholeAfter.length && wholeBefore.every((entry, index) => entry === wholeAfter[index]))
       return NO_CHANGES;
     const [before, after, offset] = trimAlike(wholeBefore, wholeAfter);
-    const [old, now] = [against(before, after), against(after, before)];
+    const [old, now] = [splitByPresence(before, after), splitByPresence(after, before)];
     const changes: Change[] = [];
-    // A map that keeps its place and some of its values was edited, and not exchanged for another.
+    // A map that keeps its place and some of its values was edited, and not exchanged. So was a ciphertext.
+    const inPlace = equal(old.ownIndexes, now.ownIndexes);
     const edited =
-      String(old.ownIndexes) === String(now.ownIndexes) && old.own.every((entry, at) => overlap(entry, now.own[at]));
+      inPlace && old.own.every((entry, at) => overlap(entry, now.own[at]) || areCiphertexts(entry, now.own[at]));
     if (edited) for (const index of now.ownIndexes) this.under(offset + index, before[index], after[index], changes);
     else changes.push(this.change({ kind: "entries", gained: now.own, lost: old.own }));
     const [from, to] = trimAlike(old.kept, now.kept);
@@ -117,6 +127,10 @@ export class Comparer {
     this.changes.set(key, change);
     return change;
   }
+}
+
+function areCiphertexts(...values: readonly (Value | undefined)[]): boolean {
+  return values.every((value) => value instanceof Opaque && value.reason === "encrypted");
 }
 
 /** Whether two maps agree in half their entries, or in the first, which is where a list's maps have their name. */

@@ -1,9 +1,5 @@
 import type { Finding } from "../tally.js";
 
-/** Which values to hide. The first is the default. */
-export const HIDINGS = ["secrets", "all", "none"] as const;
-export type Hiding = (typeof HIDINGS)[number];
-
 /** What happened to one value. `V` is the engine's values, or plain data in the library. */
 export type Edit<V> =
   | { readonly kind: "added"; readonly after: V }
@@ -13,7 +9,8 @@ export type Edit<V> =
   /** The entries that are in both lists, from the first to the last that moved. */
   | { readonly kind: "reordered"; readonly before: V; readonly after: V };
 
-export type Section = "environment" | "classes" | "states" | "pillars";
+export const SECTIONS = ["environment", "classes", "states", "pillars"] as const;
+export type Section = (typeof SECTIONS)[number];
 
 /** One edit, with all the nodes that it happens to. */
 export type ChangeOf<V> = Edit<V> & {
@@ -22,8 +19,16 @@ export type ChangeOf<V> = Edit<V> & {
   readonly path: readonly V[];
   /** Whether "(hidden)" stands for some of it. */
   readonly hidden: boolean;
+  /** True where both sides are encrypted, so that only the ciphertext is known to differ. */
+  readonly ciphertext?: true;
   readonly nodes: string[];
 };
+
+/**
+ * `notCompared` is for a node that reads a file which changed, and that is partly unknown on a side, or broken on both.
+ * One that reads no such file is `stillBroken`, or unchanged.
+ */
+export type Fate = "changed" | "added" | "removed" | "broken" | "mended" | "stillBroken" | "notCompared";
 
 export interface DifferenceOf<V> {
   readonly old: string;
@@ -31,11 +36,10 @@ export interface DifferenceOf<V> {
   /** Every node is in exactly one of these, or among the `unchanged`. */
   readonly nodes: Readonly<Record<Fate, string[]>>;
   readonly unchanged: number;
+  /** A node that is not compared is among these too, for what is known of it. */
   readonly changes: readonly ChangeOf<V>[];
-  /** The errors of the nodes that are broken on the new side, and the warnings that are new there. */
+  /** The errors and the new warnings of the new side, and the reasons that nodes were not compared. */
   readonly findings: readonly Finding[];
   /** What the comparison could not see. */
   readonly caveats: readonly string[];
 }
-
-export type Fate = "changed" | "added" | "removed" | "broken" | "mended" | "stillBroken";

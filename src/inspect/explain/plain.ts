@@ -1,12 +1,16 @@
-import type { Request } from "../../engine/request.js";
-import type { ExplanationOf } from "../../expand/explanation.js";
-import type { NodeInputs } from "../../hierarchy/resolution.js";
+import { isError } from "../../diagnostics/diagnostic.js";
+import { TreeError } from "../../diagnostics/tree-error.js";
 import { type Plain, toPlain } from "../../values/plain.js";
 import { recordValue } from "../../values/record.js";
-import { explain } from "./explain.js";
+import type { Site } from "../site.js";
+import { type ExplainOptions, explainNode } from "./explain.js";
+import type { ExplanationOf } from "./explanation.js";
 
 export type Explanation = ExplanationOf<Plain>;
 
-export function explainAsPlain(request: Request, id: string, key: string | undefined, inputs: NodeInputs): Explanation {
-  return toPlain(recordValue(explain(request, id, key, inputs).explanation)) as unknown as Explanation;
+/** Throws a `TreeError` wherever the command would fail. */
+export function explainAsPlain(site: Site, id: string, key: string | undefined, options: ExplainOptions): Explanation {
+  const { explanation } = explainNode(site, id, key, options);
+  if (explanation.gaps.some(isError)) throw new TreeError(explanation.gaps);
+  return toPlain(recordValue(explanation)) as unknown as Explanation;
 }

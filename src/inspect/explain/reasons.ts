@@ -14,11 +14,11 @@ function inclusions(visit: Visit): Naming[] {
   return chain;
 }
 
-export function classReasons({ visits }: Hierarchy, wanted: (name: string) => boolean): Reason[] {
+export function classReasons({ visits }: Hierarchy, wanted: (name: string, visit: Visit) => boolean): Reason[] {
   const edges = visits.flatMap(({ parents }) => parents);
   return visits.flatMap((visit): Reason[] => {
     const { className: name } = visit;
-    if (name === undefined || !wanted(name)) return [];
+    if (name === undefined || !wanted(name, visit)) return [];
     const others = edges
       .filter(({ className, via }) => className === name && via !== visit.via)
       .map(({ via }) => naming(via));
@@ -36,7 +36,9 @@ export function stateReasons(
   return [...names].filter(wanted).flatMap((name): Reason[] => {
     const own = mentions.filter(({ text }) => text === name);
     const present = node.states.includes(name);
-    const decisive = own[own.findLastIndex(({ takesBack }) => takesBack) + (present ? 1 : 0)];
+    // A state that is there was named by the first line after the last one that took it back.
+    const lastRemoval = own.findLastIndex(({ takesBack }) => takesBack);
+    const decisive = own[present ? lastRemoval + 1 : lastRemoval];
     if (decisive === undefined) return [];
     const others = own.filter((mention) => mention !== decisive).map((mention) => naming(mention.name));
     return [{ kind: "state", name, present, chain: [naming(decisive.name), ...inclusions(decisive.visit)], others }];

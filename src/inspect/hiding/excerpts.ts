@@ -1,11 +1,10 @@
 import type { Code } from "../../diagnostics/codes.js";
 import type { Diagnostic, Position } from "../../diagnostics/diagnostic.js";
+import { SECRET_TAG } from "../../diagnostics/source.js";
 import { TreeError } from "../../diagnostics/tree-error.js";
 import type { FileCache } from "../../sources/file-cache.js";
 import type { Hider } from "./hider.js";
 import { keysAround, onlyRefers, withoutReferences } from "./source-lines.js";
-
-const SECRET_TAG = "!secret";
 
 /** The help of these holds names and advice, and never a value. */
 const HELP_WITHOUT_VALUES: readonly Code[] = [
@@ -74,7 +73,7 @@ export class Excerpts {
     const { lines, hasMark } = this.saved(file);
     if (hider.hiding === "all" || hasMark) return true;
     if (excerpt === undefined || onlyRefers(excerpt)) return false;
-    if (excerpt.includes(SECRET_TAG) || hider.holdsSecret(withoutReferences(excerpt))) return true;
+    if (hider.holdsSecret(withoutReferences(excerpt))) return true;
     const isFromTree = lines[line - 1] === excerpt;
     return hider.hidesUnder(isFromTree ? keysAround(lines, line - 1) : keysAround([excerpt], 0));
   }

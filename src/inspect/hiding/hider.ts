@@ -1,4 +1,5 @@
-import { entriesOf, itemsOf, Marked, type Unresolved } from "../../document/unresolved.js";
+import { mapScalars } from "../../document/opacity.js";
+import { Concealed, entriesOf, itemsOf, Marked, type Unresolved } from "../../document/unresolved.js";
 import type { Attempt } from "../../engine/request.js";
 import type { NodeInputs } from "../../hierarchy/resolution.js";
 import { holdsPgp } from "../../secrets/pgp-text.js";
@@ -19,13 +20,11 @@ function saysNothing(value: Scalar): boolean {
   return value === null || typeof value === "boolean" || value === "";
 }
 
-/** The real value of each secret, and the ciphertext of what could not be opened. */
-function unmarked(value: Value): Value {
-  if (isList(value)) return value.map(unmarked);
-  if (isMap(value)) return new Map(Array.from(value, ([key, item]) => [revealed(key), unmarked(item)]));
-  if (!(value instanceof Opaque)) return value;
-  const isCiphertext = value.reason === "encrypted" && typeof value.content === "string" && holdsPgp(value.content);
-  return value.reason === "secret" || isCiphertext ? value.content : String(value);
+/** A secret's real value. A PGP message is shown as written, since that is what a minion gets where there is no key. */
+function unmarked(scalar: Scalar): Scalar {
+  if (!(scalar instanceof Opaque)) return scalar;
+  const { reason, content } = scalar;
+  return reason === "secret" || (typeof content === "string" && holdsPgp(content)) ? content : String(scalar);
 }
 
 /**
@@ -66,7 +65,7 @@ export class Hider {
 
   /** A copy with "(hidden)" for each scalar that must not be shown. `path` says where in the pillar it lies. */
   value(value: Value, path: readonly Key[] = [], looksSecret: boolean = false): Value {
-    if (this.hiding === "none") return unmarked(value);
+    if (this.hiding === "none") return mapScalars(value, unmarked, unmarked);
     if (this.hiding === "all") return HIDDEN;
     const start = looksSecret ? this.secretRoot : this.root;
     const place = path.reduce((above: Place, key) => this.under(above, key), start);
@@ -121,7 +120,7 @@ export class Hider {
       return;
     }
     if (place.isSettled && !this.isNew(value, place.verdict)) return;
-    if (value instanceof Marked) this.learnAt(value.value, place);
+    if (value instanceof Marked || value instanceof Concealed) this.learnAt(value.value, place);
     const entries = entriesOf(value);
     for (const [key, item] of entries ?? []) this.learnAt(item, this.under(place, key, entries));
     for (const [index, item] of itemsOf(value)?.entries() ?? []) this.learnAt(item, place.under(index, false));

@@ -22,6 +22,10 @@ export function withoutReferences(line: string): string {
   return line.replace(BARE_REFERENCE, "");
 }
 
+export function isBareReference(text: string): boolean {
+  return text !== "" && withoutReferences(text) === "";
+}
+
 /** True for `password: ${vault:db}`, which says where a secret is and not what. */
 export function onlyRefers(line: string): boolean {
   const rest = withoutReferences(line);
