@@ -106,6 +106,7 @@ describe("nodes", () => {
       broken: ["born", "breaks"],
       mended: ["mends"],
       stillBroken: ["stays"],
+      notCompared: [],
     });
     expect(found.unchanged).toBe(1);
     expect(found.findings.flatMap(({ nodes }) => nodes)).toEqual(["born", "breaks", "stays"]);

@@ -1,4 +1,8 @@
 import { execFileSync } from "node:child_process";
+import { Caches } from "../../src/cache/caches.js";
+import { openEngine } from "../../src/engine/engine.js";
+import { Site } from "../../src/inspect/site.js";
+import { Keyring } from "../../src/secrets/keyring.js";
 import { type FileSet, makeTree, tempFolder, writeFiles } from "../support/trees.js";
 
 export function git(folder: string, ...args: string[]) {
@@ -36,4 +40,15 @@ export function fleet(pillars: string, more: FileSet = {}): FileSet {
 
 export function twoTrees(before: string, after: string): [string, string] {
   return [makeTree(fleet(before)), makeTree(fleet(after))];
+}
+
+/** Trees that share their caches, as the sides of a diff do. `onNode` is told of each node that one resolves. */
+export function sitesOf(roots: string[], onNode: (id: string) => void = () => {}) {
+  const caches = new Caches();
+  const inputsOf = (id: string) => {
+    onNode(id);
+    return {};
+  };
+  const inputs = { inputsOf, ids: [], idsWithGrains: [], keys: new Keyring({}, caches) };
+  return roots.map((root) => new Site(openEngine(root, {}, caches), inputs));
 }

@@ -4,7 +4,7 @@
 const KEY = /([^\s"'{}[\],:#=~]+)["']?[ \t]*[:=]/g;
 
 /** A reference with no default holds names and nothing else. */
-const BARE_REFERENCE = /\$\{[\w.-]+(?::[\w.-]+)*\}|\$<[\w.-]+(?::[\w.-]+)*>/g;
+const BARE_REFERENCE = /\$\{[\w.-]+(?::\w[\w.-]*)*\}|\$<[\w.-]+(?::\w[\w.-]*)*>/g;
 
 /** Past this, a line is data and not layout. */
 const LONGEST_LINE = 2000;
