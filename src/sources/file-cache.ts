@@ -84,7 +84,8 @@ export class FileCache implements Watcher {
 
   /** A path that changed after this request looked at it, so that the request may have seen two states of the tree. */
   movedPath(): string | undefined {
-    if (!this.reads.loaded || this.files.revision !== undefined) return undefined;
-    return this.reads.checked.find((watched) => watched.hasMoved())?.path;
+    if (this.files.revision !== undefined) return undefined;
+    const { checked, checkedByLastLoad } = this.reads;
+    return checked.slice(0, checkedByLastLoad).find((watched) => watched.hasMoved())?.path;
   }
 }

@@ -31,8 +31,11 @@ export class Reads {
   readonly checked: Watched<unknown>[] = [];
   /** The latest change time of anything that was checked. */
   newestChange = 0;
-  /** Whether anything had to be read from its source, and so may have changed while the request ran. */
-  loaded = false;
+  /**
+   * How many of `checked` had been looked at when the request last learned something new of the tree. The others were
+   * found as an earlier request left them, so they were so at that moment too.
+   */
+  checkedByLastLoad = 0;
   /** Told of every use of a path, so that `diff` knows what one node depends on. */
   onUse: ((watched: Watched<unknown>) => void) | undefined;
 }
@@ -102,7 +105,7 @@ export abstract class Watched<T> {
     }
     if (stamp.changed > reads.newestChange) reads.newestChange = stamp.changed;
     if (this.settled && sameStamp(stamp, this.stamp) && this.stillHolds()) return;
-    reads.loaded = true;
+    reads.checkedByLastLoad = reads.checked.length;
     this.stamp = stamp;
     this.settled = reads.began - stamp.changed > MOMENT_MS;
     this.state = this.load(stamp);
@@ -110,7 +113,7 @@ export abstract class Watched<T> {
 
   /** Only the folder above a missing path can tell when it went missing. */
   private vanish(reads: Reads): void {
-    if (this.stamp !== undefined) reads.loaded = true;
+    if (this.stamp !== undefined || !this.settled) reads.checkedByLastLoad = reads.checked.length;
     this.stamp = undefined;
     this.state = undefined;
     this.settled = true;

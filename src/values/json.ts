@@ -14,7 +14,7 @@ export function scalarJson(value: Scalar): string {
 
 /** A key as Python's `json` turns it into text: `80` is `"80"` and `True` is `"true"`. */
 export function keyText(key: Key): string {
-  return typeof key === "string" ? key : scalarJson(key);
+  return typeof key === "string" || key instanceof Opaque ? String(key) : scalarJson(key);
 }
 
 /** Writes JSON as Python does. Keep one for all the nodes of a run, so that what they share is written once. */
