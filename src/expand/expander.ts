@@ -31,10 +31,12 @@ import { Evaluation, FAILED, Phase } from "./evaluation.js";
 import { locate, Missing, plainTarget, type Walker } from "./locate.js";
 import { cannotBeText, unresolvedReference } from "./reference-faults.js";
 import type { SharedValues } from "./shared-values.js";
-import { AnsibleValue, TextBuilder, UNKNOWN, untagged } from "./text.js";
+import { AnsibleValue, insideText, TextBuilder, UNKNOWN, untagged } from "./text.js";
 import type { Join, Unsealer } from "./unsealer.js";
 
 const SUGGESTIONS_A_NODE = 50;
+/** Longer text is built once and counted against the limit, however often it is needed. */
+const LONGEST_PLAIN_TEXT = 256;
 const TOO_LARGE = `the result is larger than ${LIMITS.resultBytes >> 20} MiB`;
 
 export interface ExpandContext {
@@ -159,15 +161,29 @@ export class Expander implements Opener, Walker {
 
   private expandEntry(value: Unresolved): Value | Absent {
     if (!(value instanceof Pending)) return value;
-    // Most references lead straight to a scalar, and need no record kept.
-    if (value instanceof Reference && !this.leavesReferences && !value.site.isSecret) {
-      const scalar = plainTarget(this.root, value);
-      if (scalar !== undefined) {
-        this.evaluation.countOneHop();
-        return scalar;
-      }
+    const plain = value instanceof Expression && !this.leavesReferences ? this.expandPlainly(value) : undefined;
+    return plain === undefined ? this.evaluation.run(this.expanding, value, isContainer(value)) : plain;
+  }
+
+  /** Most references lead straight to a scalar. They can be part of no cycle, and need no record kept. */
+  private expandPlainly(expression: Expression): Value | undefined {
+    if (expression.site.isSecret) return undefined;
+    let value: Value | undefined;
+    if (expression instanceof Reference) value = plainTarget(this.root, expression);
+    else if (expression instanceof Interpolation) value = this.joinPlainly(expression.parts);
+    if (value !== undefined) this.evaluation.countOneHop();
+    return value;
+  }
+
+  private joinPlainly(parts: readonly Part[]): string | undefined {
+    let text = "";
+    for (const part of parts) {
+      const value = part instanceof Reference ? plainTarget(this.root, part) : part;
+      if (typeof value !== "string" && typeof value !== "number") return undefined;
+      text += part === value ? value : insideText(value);
+      if (text.length > LONGEST_PLAIN_TEXT) return undefined;
     }
-    return this.evaluation.run(this.expanding, value, isContainer(value));
+    return text;
   }
 
   /** The next thing that a value stands for. */

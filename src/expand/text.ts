@@ -23,6 +23,12 @@ export function untagged(value: Value): Value {
   return value instanceof AnsibleValue && value.tag === "unsafe" ? value.text : value;
 }
 
+/** A PGP message in a block scalar ends in a newline, which Salt's gpg renderer drops only from the end of a value. */
+export function insideText(value: string | number): string {
+  if (typeof value === "number") return String(value);
+  return value.length > PGP_END.length && value.endsWith(PGP_END) ? value.slice(0, -1) : value;
+}
+
 /** Text that is built from values. It is a secret, unknown or unsafe if any of them is. */
 export class TextBuilder {
   text = "";
@@ -32,8 +38,7 @@ export class TextBuilder {
 
   insert(value: Value): void {
     if (typeof value === "string") {
-      // A block scalar ends in a newline. Salt's gpg renderer drops it from a whole value, but not from inside one.
-      this.text += value.endsWith(PGP_END) ? value.slice(0, -1) : value;
+      this.text += insideText(value);
     } else if (value instanceof Opaque) {
       this.opacity = moreOpaque(this.opacity, value.reason);
       this.insert(value.content);

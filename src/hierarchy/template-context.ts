@@ -11,7 +11,7 @@ import type { NodeContext } from "./resolution.js";
 const NOTHING = lookupOf(EMPTY_MAP);
 
 export function timedCaller(salt: SaltCaller, profile: Profile | undefined): SaltCaller {
-  return (name, args, kwargs) => measured(profile, "Salt calls", name, () => salt(name, args, kwargs));
+  return (name, ...rest) => measured(profile, "Salt calls", name, () => salt(name, ...rest));
 }
 
 /** Salt always has the `id` grain. */

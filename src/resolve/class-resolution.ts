@@ -110,8 +110,8 @@ export class ClassResolution implements Resolution {
     let { complete } = hierarchy;
     this.gaps.push(...hierarchy.gaps);
     for (const visit of hierarchy.visits) {
-      const { gaps = [], isPartial } = visit.document;
-      for (const gap of gaps) this.noteGap({ ...gap, chain: chainTo(visit) });
+      const { gaps, isPartial } = visit.document;
+      if (gaps !== undefined) for (const gap of gaps) this.noteGap({ ...gap, chain: chainTo(visit) });
       if (isPartial) complete = false;
     }
     return { ...hierarchy, complete, gaps: this.gaps };
