@@ -131,4 +131,9 @@ export const HABITS: [title: string, files: Record<string, string>, pillar: stri
     },
     "{'v': 1}",
   ],
+  [
+    "logging needs no Salt",
+    { "top.sls": top("a"), "a.sls": "{% do salt.log.debug('x') %}\nv: {{ salt['log.error']('x') }}\n" },
+    "{'v': True}",
+  ],
 ];

@@ -24,8 +24,13 @@ export interface FoundSls {
   readonly isInit: boolean;
 }
 
+/** A file that a name may stand for. */
+interface Candidate extends ListedSls {
+  readonly isInit: boolean;
+}
+
 /** The names that a glob matched, for as long as the folders stay the same. */
-export interface GlobMatches {
+interface GlobMatches {
   readonly names: readonly string[];
   readonly dependencies: readonly Dependencies[];
 }
@@ -37,18 +42,23 @@ function slsName(path: string): string {
 
 /** One entry of `pillar_roots`: a name, and the folders that are searched for it in order. */
 export class Environment {
+  private readonly candidates: Cache<string, readonly Candidate[]>;
+  private readonly globs: Cache<string, GlobMatches>;
+
   constructor(
     readonly name: string,
     /** From the tree's root. */
     readonly folders: readonly string[],
     private readonly cache: FileCache,
-    private readonly globs: Cache<string, GlobMatches>,
-  ) {}
+  ) {
+    this.candidates = cache.caches.create("SLS names");
+    this.globs = cache.caches.create("SLS names");
+  }
 
   /** The file at `path` in the first folder that has one. Throws a `TreeError` if it cannot be read. */
   read(path: string): SourceFile | undefined {
     for (const folder of this.folders) {
-      const source = this.cache.read(folder === "." ? path : `${folder}/${path}`);
+      const source = this.cache.read(posix.join(folder, path));
       if (source !== undefined) return source;
     }
     return undefined;
@@ -56,12 +66,9 @@ export class Environment {
 
   /** `a/b.sls` in any folder comes before `a/b/init.sls` in any. Throws a `TreeError`. */
   find(name: string): FoundSls | undefined {
-    if (name.includes("\0")) return undefined;
-    const stem = name.replace(/[./\\]+/g, "/").replace(/^\//, "");
-    for (const ending of [".sls", "/init.sls"]) {
-      const path = stem.endsWith("/") && ending !== ".sls" ? stem + ending.slice(1) : stem + ending;
-      const source = stem === "" ? undefined : this.read(path);
-      if (source !== undefined) return { name: slsName(path), source, isInit: path.endsWith("/init.sls") };
+    for (const { path, name: listedName, isInit } of this.candidates.get(name) ?? this.candidatesFor(name)) {
+      const source = this.cache.read(path);
+      if (source !== undefined) return { name: listedName, source, isInit };
     }
     return undefined;
   }
@@ -76,8 +83,7 @@ export class Environment {
   /** The listed names that a name or a glob matches, sorted. Throws a `TreeError`. */
   matching(pattern: string): readonly string[] {
     if (!isGlob(pattern)) return this.find(pattern)?.name === pattern ? [pattern] : [];
-    const key = [pattern, ...this.folders].join("\0");
-    const known = this.globs.get(key);
+    const known = this.globs.get(pattern);
     if (known?.dependencies.every((each) => each.stillHold())) return known.names;
     const regex = globRegex(pattern);
     const { found, walks } = this.list(pattern.replace(/[*?[].*/s, ""));
@@ -85,8 +91,8 @@ export class Environment {
     if (fault !== undefined) throw fault;
     const names = [...new Set(found.map(({ name }) => name))].filter((name) => regex.test(name)).sort(compareText);
     const dependencies = walks.map((walk) => walk.dependencies);
-    const bytes = 2 * key.length + 80 * names.length + dependencies.reduce((sum, { size }) => sum + 16 * size, 0);
-    return this.globs.set(key, { names, dependencies }, bytes).names;
+    const bytes = 2 * pattern.length + 80 * names.length + dependencies.reduce((sum, { size }) => sum + 16 * size, 0);
+    return this.globs.set(pattern, { names, dependencies }, bytes).names;
   }
 
   /** Every SLS file, the top included, and the folders that could not be looked into. */
@@ -110,6 +116,20 @@ export class Environment {
     } catch (error) {
       throw error instanceof TreeError ? error : unreadable(path, error);
     }
+  }
+
+  private candidatesFor(name: string): readonly Candidate[] {
+    // With every dot made a slash, no name can climb out of a folder.
+    const stem = name.replace(/[./\\]+/g, "/").replace(/^\//, "");
+    const paths = stem === "" || stem.includes("\0") ? [] : [`${stem}.sls`, posix.join(stem, "init.sls")];
+    const candidates = paths.flatMap((path) =>
+      this.folders.map((folder) => ({
+        name: slsName(path),
+        path: posix.join(folder, path),
+        isInit: path.endsWith("/init.sls"),
+      })),
+    );
+    return this.candidates.set(name, candidates, candidates.length * (200 + 4 * name.length));
   }
 
   /** A linked folder is part of the tree, so its files may import what lies beside them. */

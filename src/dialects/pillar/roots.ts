@@ -5,7 +5,7 @@ import { fault } from "../../diagnostics/tree-error.js";
 import type { FileCache } from "../../sources/file-cache.js";
 import type { Lookup } from "../../values/lookup.js";
 import type { ValueMap } from "../../values/value.js";
-import { Environment, type GlobMatches } from "./environment.js";
+import { Environment } from "./environment.js";
 import { ANY_ENVIRONMENT, type PillarSettings } from "./settings.js";
 
 /** The environments, as they are for one request's `pillarenv` and `saltenv`. */
@@ -34,7 +34,6 @@ function nameIn(opts: Lookup, key: string): string | undefined {
 
 /** A tree's `pillar_roots`. */
 export class Roots {
-  private readonly globs: Cache<string, GlobMatches>;
   private readonly chosen: Cache<string, Environments>;
 
   /** `requested` is the environment that a command or a stanza has named for the whole tree. */
@@ -43,7 +42,6 @@ export class Roots {
     private readonly settings: PillarSettings,
     private readonly requested: string | undefined,
   ) {
-    this.globs = cache.caches.create("SLS globs");
     this.chosen = cache.caches.create("pillar environments");
   }
 
@@ -88,7 +86,7 @@ export class Roots {
       const folders = template.map((folder) => folder.replaceAll(ANY_ENVIRONMENT, () => wanted));
       roots.set(wanted, folders);
     }
-    const all = Array.from(roots, ([name, folders]) => new Environment(name, folders, this.cache, this.globs));
+    const all = Array.from(roots, ([name, folders]) => new Environment(name, folders, this.cache));
     const only = pillarenv ?? (this.settings.readsOneTop ? saltenv : undefined);
     return {
       pillarenv,

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { type Diagnostic, diagnostic } from "../../diagnostics/diagnostic.js";
 import { diagnosticsOf, fault, TreeError } from "../../diagnostics/tree-error.js";
 import { type Document, emptyDocument } from "../../document/document.js";
@@ -60,7 +61,7 @@ export class PillarTree implements Tree {
     const { roots, written } = this.settings;
     if (roots.has(ANY_ENVIRONMENT)) return;
     const folders = [...roots.values()].flat();
-    if (folders.some((folder) => this.cache.read(folder === "." ? TOP_FILE : `${folder}/${TOP_FILE}`))) return;
+    if (folders.some((folder) => this.cache.read(posix.join(folder, TOP_FILE)))) return;
     const { root } = this.cache.files;
     if (written.has("pillar_roots")) {
       const message = `${root} is not a plain pillar: no folder of pillar_roots has a ${TOP_FILE}`;

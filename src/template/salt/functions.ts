@@ -8,6 +8,7 @@ import { type SaltCaller, SaltRefusal } from "./caller.js";
 import { carryBack } from "./functions/carry-back.js";
 import { CONFIG } from "./functions/config.js";
 import { ENCODING } from "./functions/encoding.js";
+import { LOG } from "./functions/log.js";
 import { LOOKUPS } from "./functions/lookups.js";
 import { MATCH } from "./functions/match.js";
 import { MERGING } from "./functions/merging.js";
@@ -18,7 +19,7 @@ interface Host extends Pick<Scope, "section" | "minionId"> {
   readonly salt: SaltCaller | undefined;
 }
 
-const BUILT_IN = new Builtins([CONFIG, ENCODING, LOOKUPS, MATCH, MERGING]);
+const BUILT_IN = new Builtins([CONFIG, ENCODING, LOG, LOOKUPS, MATCH, MERGING]);
 
 /** These pick or merge values and make none, so a secret in an argument is still known for one in the result. */
 const ONLY_MOVES_DATA =

@@ -42,7 +42,7 @@ PURE_FUNCTIONS = (
     *("hashutil.digest", "hashutil.md5_digest", "hashutil.sha256_digest", "hashutil.sha512_digest"),
     *("hashutil.hmac_compute", "hashutil.hmac_signature", "hashutil.base64_b64encode", "hashutil.base64_b64decode"),
     *("hashutil.base64_encodestring", "hashutil.base64_decodestring"),
-    *("log.debug", "log.info", "log.warning", "log.error", "log.critical"),
+    *("log.debug", "log.info", "log.warning", "log.error", "log.critical", "log.exception"),
 )
 RENDERERS = ("jinja", "yaml", "json", "gpg")
 NETWORK_FILTERS = ("http_query", "dns_check", "connection_check")

@@ -1,0 +1,12 @@
+import type { Definitions } from "../../../jinja/python/builtins.js";
+import type { Scope } from "./scope.js";
+
+const LEVELS = ["debug", "info", "warning", "error", "critical", "exception"];
+
+/** A running Salt gets the message for its log. With none it is dropped, since the result is always true. */
+export const LOG: Definitions<Scope> = Object.fromEntries(
+  LEVELS.map((level): [string, Definitions<Scope>[string]] => [
+    `log.${level}`,
+    { variadic: (scope, args, named) => scope.ask(`log.${level}`, args, named) ?? true },
+  ]),
+);
