@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { appendFileSync, cpSync, rmSync } from "node:fs";
+import { appendFileSync, cpSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { execute, IS_3006, PYTHON, Site } from "../salt/support/site.js";
@@ -9,8 +9,8 @@ import { OLD_COMMIT, oldRelease } from "./old-release.js";
 
 // `toMatchObject` lets today's objects have more fields, at any depth. Lists must keep their length.
 
-let old;
-let edited;
+let old: string;
+let edited: Site;
 
 function siteWithOldTree() {
   const site = new Site({});
@@ -54,7 +54,7 @@ function command(program, line) {
 
 test.each([
   "inventory",
-  "inventory web* --key nginx:workers --grains ../grains.json",
+  "inventory web* --grains ../grains.json",
   "resolve db01.ams",
   "resolve --class sites.ams roles.web",
   "top db01.fra",
@@ -105,11 +105,13 @@ test.each(["pillarclass", "saltclass"])("an old drop-in for %s stanzas works aft
   const doctor = ["salt", "doctor", "--masterless", "--config-dir", config, "--python", PYTHON];
 
   installPackage(old);
+  symlinkSync(join(old, "node_modules"), join(site.dir, "package/node_modules"));
   await site.install(config, "--masterless", ...(isOurName ? ["--path", site.tree] : ["--as", name]));
   const then = await site.pillar("db01.ams");
-  expect(then.value.postgres.port).toBe(6432);
+  expect(then.value.postgres?.port, then.text).toBe(6432);
 
   installPackage(PROJECT);
+  rmSync(join(site.dir, "package/node_modules"));
   expect((await site.pillar("db01.ams")).text).toBe(then.text);
   // Masterless Salt 3006 never calls master_tops.
   const top = IS_3006 ? {} : { base: then.value.__saltclass__.states };

@@ -10,7 +10,7 @@ const { version } = JSON.parse(readFileSync(join(PROJECT, "package.json"), "utf8
 const WHEEL = `pillarclass-${version}-py3-none-any.whl`;
 const SITE_PACKAGES = "import sysconfig; print(sysconfig.get_path('purelib'))";
 
-let site;
+let site: Site;
 /** A program of the new environment, which holds the wheel and sees Salt's packages. */
 const installed = (name) => join(site.dir, "env/bin", name);
 
