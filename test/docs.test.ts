@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { ERROR_CODES, NOTE_CODES, WARNING_CODES } from "../src/diagnostics/codes.js";
 import { PROJECT } from "./support/python.js";
+import { expectOutput } from "./support/transcript.js";
 import { makeTree, tempFolder, writeFiles } from "./support/trees.js";
 
 // A `console` block is run, and must print what it shows; a line of `...` skips any lines. A `js` block is run, and
@@ -17,6 +18,8 @@ const PAGES = [
 const read = (page) => readFileSync(join(PROJECT, page), "utf8");
 
 function examplesIn(page) {
+  // Its steps build on each other, so tutorial.test.ts runs them.
+  if (page === "docs/tutorial.md") return [];
   const examples = [];
   let files = {};
   for (const [, language, text] of read(page).matchAll(/^```(\w+)\n(.*?)^```$/gms)) {
@@ -51,15 +54,6 @@ function checkout(files) {
     symlinkSync(join(PROJECT, path), join(folder, "bin", name));
   const { PILLARCLASS_ROOT: _, ...env } = process.env;
   return { cwd: root, encoding: "utf8", env: { ...env, PATH: `${join(folder, "bin")}:${env.PATH}` } };
-}
-
-function expectOutput(actual, shown) {
-  const literal = (line) => line.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
-  const lines = shown.trimEnd().split("\n");
-  const pattern = new RegExp(
-    `^${lines.map((line) => (line === "..." ? "(?:.*\n)*" : `${literal(line)}\n`)).join("")}$`,
-  );
-  expect(`${actual.trimEnd()}\n`).toMatch(pattern);
 }
 
 describe.each(PAGES)("%s", (page) => {

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { newUser } from "./packaging/support.js";
 import { PROJECT, SALT, venv } from "./support/python.js";
-import { expectTranscript } from "./support/transcript.js";
+import { expectOutput } from "./support/transcript.js";
 import { writeFiles } from "./support/trees.js";
 
 // The whole page runs in one shell. A `yaml` block is written to the file that its first line names, an `sh` block must
@@ -38,6 +38,6 @@ test("the tutorial works from start to end", () => {
   for (const [index, { command, shown }] of steps.entries()) {
     const [, output, status] = results[index];
     expect(status, `${command}\n${output}`).toBe(shown?.startsWith("error") ? "1" : "0");
-    if (shown !== undefined) expectTranscript(output, shown);
+    if (shown !== undefined) expectOutput(output, shown);
   }
 });

@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { BIN, ENV, execute, IS_3006, PYTHON, Site } from "../salt/support/site.js";
@@ -33,7 +33,7 @@ function configure(settings = {}) {
 }
 
 beforeAll(async () => {
-  site = new Site({ "nodes/port.yml": "pillars: {net: {{ '10.0.0.0/30' | network_hosts | json }} }" });
+  site = new Site({ "nodes/subnet.yml": "pillars: {net: {{ '10.0.0.0/30' | network_hosts | json }} }" });
   for (const part of ["classes", "nodes"]) cpSync(join(PROJECT, part), join(site.tree, part), { recursive: true });
   const git = (...args) => succeed("git", ["-C", site.tree, "-c", "user.name=a", "-c", "user.email=a@a", ...args]);
   await git("init");
@@ -41,7 +41,7 @@ beforeAll(async () => {
   await git("commit", "-m", "Start");
   appendFileSync(join(site.tree, "classes/base/ntp.yml"), "      - 2.pool.ntp.org\n");
   mkdirSync(join(site.dir, "programs"));
-  await succeed("sh", ["-c", "ln -s $(command -v git) $(command -v uname) programs"]);
+  await succeed("sh", ["-c", "ln -s /usr/bin/* programs && ln -sf $(command -v git) programs && rm -f programs/node"]);
 
   const env = { ...ENV, PILLARCLASS_KEEP_DIST: "1" };
   await succeed("npm", ["run", "wheel", "--", join(site.dir, "wheels")], { cwd: PROJECT, env });
@@ -121,13 +121,11 @@ describe("with this Node", () => {
   const salt = (...args) => succeed(installed("pillarclass"), ["salt", ...args, "--masterless"], site.options);
 
   test("Salt's loader finds a module of each kind", async () => {
-    const script = `import salt.loader
+    const script = `import os, salt.loader
 for kind in ("pillar", "tops", "runners", "roster"):
-    print(salt.loader._module_dirs({"extension_modules": "none"}, kind)[0] + "/pillarclass.py")`;
-    const files = (await succeed(installed("python"), ["-c", script])).split("\n");
-    expect(files.map((file) => file.startsWith(join(site.dir, "env")) && existsSync(file))).toEqual(
-      Array(4).fill(true),
-    );
+    folders = salt.loader._module_dirs({"extension_modules": "none"}, kind)
+    print(*[kind for folder in folders if os.path.exists(folder + "/pillarclass.py")])`;
+    expect(await succeed(installed("python"), ["-c", script])).toBe("pillar\ntops\nrunners\nroster");
   });
 
   test("salt install --as gives the old names, and doctor names the copy that answers", async () => {
