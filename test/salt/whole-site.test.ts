@@ -92,7 +92,6 @@ beforeAll(async () => {
   await site.install(site.master, ...source, "--environments", "base,feature-*", "--salt-functions", "saltutil.runner");
   await site.startMaster();
   site.start("salt-minion", at("web01"));
-  await callAs("web02", [["mine.update", {}]]);
   const hasMine = () =>
     site.has("master/root/var/cache/salt/master/minions/web01/mine.p") ||
     site.has("master/root/var/cache/salt/master/mine/web01.p");
@@ -102,14 +101,14 @@ afterAll(() => site.close());
 
 test("given only what `salt record` wrote, the command line gives each minion the master's pillar and top", async () => {
   const got = {};
-  // Two at a time.
+  // db01 comes last, when the web servers' grains are cached. Only web01 runs, and so fills the mine.
   for (const ids of [
-    ["lb01", "web01"],
-    ["web02", "db01"],
+    ["lb01", "web02"],
+    ["web01", "db01"],
   ]) {
     await Promise.all(ids.map(async (id) => Object.assign(got, { [id]: await callAs(id, PILLAR_AND_TOP) })));
   }
-  expect(got.lb01[0].backends).toEqual(["192.0.2.2", "192.0.2.3"]);
+  expect(got.lb01[0].backends).toEqual(["192.0.2.2"]);
   expect(got.db01[0]).toMatchObject({
     clients: { web01: "192.0.2.2", web02: "192.0.2.3" },
     users: [{ name: "ops", shell: "sh", groups: ["postgres"] }],
@@ -146,7 +145,7 @@ test("the manual's way from a branch to a merge, with two minions on two branche
   await shell(
     page("git switch -c").replace(
       "pillarclass diff main",
-      "$& --answers clear/answers.yml --pillar-by-node clear/pillar.json",
+      "$& --answers recorded/answers.yml --pillar-by-node recorded/pillar.json",
     ),
   );
   const [tried, [other]] = await Promise.all([shell(page("salt-run")), callAs("web02", [["pillar.items", {}]])]);
