@@ -95,6 +95,9 @@ describe("a master and its minions", () => {
     site.write({ "tree/classes/base.yml": TREE["classes/base.yml"].replace("hello", "HELLO") });
     await salt("state.apply");
     expect(site.read("out/web")).toBe("HELLO from web\n");
+    // The top follows the pillar that the minion sends, which must be this run's and not the one in its memory.
+    site.write({ "tree/nodes/web.yml": `${TREE["nodes/web.yml"]}\nstates: [new]` });
+    expect(await salt("state.show_top")).toEqual({ base: ["motd", "new"] });
     expect(engines).toHaveLength(1);
     expect(await site.engines()).toEqual(engines);
   });
