@@ -31,7 +31,9 @@ export abstract class Expression extends Pending {
 export type Part = string | Expression;
 
 /** As much of a path as is surely keys. What follows may be a value, as in the shell's `${PASSWORD:-hunter2}`. */
-const KEY_PATH = /^[\p{L}\p{M}\p{N}_./@-]*(?::[\p{L}\p{N}_./@][\p{L}\p{M}\p{N}_./@-]*)*/u;
+function keysAtStart(path: string): string {
+  return /^[\p{L}\p{M}\p{N}_./@-]*(?::[\p{L}\p{N}_./@][\p{L}\p{M}\p{N}_./@-]*)*/u.exec(path)?.[0] ?? "";
+}
 
 export class Reference extends Expression {
   /** The path, where no nested reference makes it vary. */
@@ -62,7 +64,7 @@ export class Reference extends Expression {
         shown += part instanceof Reference ? part.shown : "...";
         continue;
       }
-      const keys = KEY_PATH.exec(part)?.[0] ?? "";
+      const keys = keysAtStart(part);
       if (keys !== part && `${keys}:` !== part) return `${shown}${keys}...`;
       shown += part;
     }

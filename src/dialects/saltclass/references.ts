@@ -9,9 +9,6 @@ import {
 } from "../../document/reference-syntax.js";
 import { type Part, type Query, Reference, type Unresolved } from "../../document/unresolved.js";
 
-// Make, CMake, XML and regexes use `$<` too, so only what looks like a path counts.
-const ANGLE_START = /[\p{L}\p{N}_$]/uy;
-const ANGLE_PATH = /[\p{L}\p{M}\p{N}_:./@+-]*/uy;
 const DEFAULT_MARK = / *\?\? */y;
 const QUOTED = /"(?:[^"\\\n]|\\.)*"|'[^'\n]*'(?:'[^'\n]*')*/y;
 const BRACE_TEXT = /[^$}\n]*/y;
@@ -76,12 +73,16 @@ class Scanner {
     return this.text[end] === "}" && end > start + 2 ? { start, end: end + 1, path } : undefined;
   }
 
+  /** Make, CMake, XML and regexes use `$<` too, so only what looks like a path counts. */
   private scanAngles(start: number, depth: number): Scanned | undefined {
-    if (this.match(ANGLE_START, start + 2) === "") return undefined;
+    // At module level, their Unicode classes would slow every start.
+    const pathStart = /[\p{L}\p{N}_$]/uy;
+    const pathText = /[\p{L}\p{M}\p{N}_:./@+-]*/uy;
+    if (this.match(pathStart, start + 2) === "") return undefined;
     const path: (string | Scanned)[] = [];
     let at = start + 2;
     for (;;) {
-      const run = this.match(ANGLE_PATH, at);
+      const run = this.match(pathText, at);
       path.push(run);
       at += run.length;
       if (this.text[at] !== "$") break;
