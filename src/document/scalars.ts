@@ -104,7 +104,7 @@ export class ScalarCompiler {
     const source: Source = { file: site.source.file, text: written, position: () => site.position() };
     const parsed = parseData(source, this.rules.yaml);
     if (isData) return parsed;
-    if (typeof parsed === "string") return this.parse(parsed, site);
+    if (typeof parsed === "string") return seal(parsed, this.parse(parsed, site), site);
     return this.compileDefault(parsed, source, { secret: site.isSecret, unsafe: false });
   }
 }
