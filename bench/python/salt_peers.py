@@ -19,9 +19,9 @@ def saltclass(root: str, scratch: str) -> Peer:
     """Its templates get no Salt function to call."""
     import salt.utils.saltclass
 
-    common = {"__opts__": master_options(scratch), "__salt__": {}, "__pillar__": {}, "path": root}
+    common = {"__opts__": master_options(scratch), "__salt__": {}, "path": root}
     return lambda grains: salt.utils.saltclass.get_pillars(
-        grains["id"], {**common, "__grains__": grains, "minion_id": grains["id"]}
+        grains["id"], {**common, "__pillar__": {}, "__grains__": grains, "minion_id": grains["id"]}
     )
 
 
