@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { walkThrough } from "../inspect/walkthrough.js";
 import { PROJECT, PYTHON_ENV, venv } from "../support/python.js";
 import { makeTree, run, tempFolder, writeFiles } from "../support/trees.js";
 
@@ -69,6 +70,12 @@ parameters:
     );
   });
 
+  test("the manual's examples run, with a real vault password", () => {
+    const { shown, ran } = walkThrough("docs/ansible.md", [venv("ansible")]);
+    expect(shown).toContain("ansible-vault encrypt_string");
+    expect(ran).toBe(shown);
+  }, 120_000);
+
   test("awkward names give valid groups, and no host gets another's variables", () => {
     const classes = ["all", "ungrouped", "_meta", "db", "10g", "zürich.a-b", "__proto__"];
     const root = makeTree({
@@ -119,6 +126,13 @@ describe("the script", () => {
     const { stdout } = script(root, "--host", "a");
     expect(JSON.parse(stdout)).toEqual(a);
     expect(stdout).toContain('"ratio":2.0');
+  });
+
+  test("__reclass__ names the host as reclass's adapter does", () => {
+    const root = makeTree({ "reclass-config.yml": "compose_node_name: true", "nodes/ams/web.yml": "" });
+    const reclass = start(join(venv("reclass"), "reclass"), ["-b", root, "-a", "-n", "ams.web", "-o", "json"], root);
+    const { name, node, environment } = JSON.parse(reclass.stdout).__reclass__;
+    expect(JSON.parse(script(root, "--host", "ams.web").stdout).__reclass__).toMatchObject({ name, node, environment });
   });
 
   test("two names may share a group when they have the same hosts", () => {
