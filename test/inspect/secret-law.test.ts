@@ -1,12 +1,16 @@
 // The law: however a tree is broken, no report, error or log line holds a marked secret.
 import { rmSync } from "node:fs";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { afterAll, expect, test, vi } from "vitest";
 import { TreeError } from "../../src/diagnostics/tree-error.js";
 import { Server } from "../../src/hosts/salt/server.js";
 import { openTree } from "../../src/index.js";
 import { seeded } from "../support/seeded.js";
 import { makeTree, run } from "../support/trees.js";
+
+// Salt's engine waits for a tree that has just been written to settle.
+vi.setSystemTime(Date.now() + 3_600_000);
+afterAll(() => vi.useRealTimers());
 
 const SECRET = "zqxwvkjq";
 /** A break may cut the secret in two, and a filter may change its case. */
