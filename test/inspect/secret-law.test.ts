@@ -23,7 +23,7 @@ const PLANTINGS = [
   '  word: !secret "a @ b"',
   "  word: !secret |\n    @",
   "  vault: !secret\n    inner: @\n  word: ${vault:inner}",
-  "  vault: !secret\n    - @\n  word: ${vault:0}",
+  "  vault: !secret\n    - '@'\n  word: ${vault:0}",
   "  first: &anchor !secret @\n  word: *anchor",
   "  word: !secret $<nothing ?? @>",
 ];
@@ -167,6 +167,7 @@ function leaksOf(recipe) {
 test("no use of a marked secret puts it in a report", () => {
   const recipes = [
     ...PLANTINGS.map((planting) => ({ planting })),
+    ...["{% ", "{{ x | ", "{{ zqxw.x }}", "{{ vkjq }}"].map((tag) => ({ flaws: [[4, tag]] })),
     ...USES.map((uses) => ({ uses })),
     ...TEMPLATES.map((templates) => ({ templates })),
     ...SCHEMAS.map((schema) => ({ schema })),

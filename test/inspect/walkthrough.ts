@@ -33,6 +33,13 @@ export function walkThrough(page: string, programs: string[] = []) {
   }
   const { PILLARCLASS_ROOT: _root, SOPS_AGE_KEY_FILE: _key, ...inherited } = PYTHON_ENV;
   const PATH = [join(home, "bin"), ...programs, process.env.PATH].join(delimiter);
-  const env = { ...inherited, PATH, HOME: home, LC_ALL: "C.UTF-8", PYTHONWARNINGS: "ignore", SOPS_DISABLE_VERSION_CHECK: "1" };
+  const env = {
+    ...inherited,
+    PATH,
+    HOME: home,
+    LC_ALL: "C.UTF-8",
+    PYTHONWARNINGS: "ignore",
+    SOPS_DISABLE_VERSION_CHECK: "1",
+  };
   return { shown, ran: spawnSync("bash", ["-c", script.join("\n")], { cwd, env, encoding: "utf8" }).stdout };
 }

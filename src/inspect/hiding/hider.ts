@@ -4,6 +4,7 @@ import type { Attempt } from "../../engine/request.js";
 import type { NodeInputs } from "../../hierarchy/resolution.js";
 import { holdsPgp } from "../../secrets/pgp-text.js";
 import { pythonStr } from "../../values/python.js";
+import { FilledMap } from "../../values/skeleton.js";
 import { isList, isMap, isScalar, type Key, Opaque, revealed, type Scalar, type Value } from "../../values/value.js";
 import type { KeyPattern } from "../key-pattern.js";
 import { isHarmless, namesSecret, spellsSecret } from "./guess.js";
@@ -119,7 +120,14 @@ export class Hider {
       this.learnScalar(value, place.verdict);
       return;
     }
-    if (place.isSettled && !this.isNew(value, place.verdict)) return;
+    if (place.isSettled && value instanceof FilledMap) {
+      // Nodes fill one skeleton each in their own way. A `name` decides about its neighbour, so that needs the whole map.
+      const { skeleton } = value;
+      if (!this.isNew(skeleton, place.verdict) && !skeleton.holes.includes("name")) {
+        for (const key of skeleton.holes) this.learnAt(value.get(key) ?? null, this.under(place, key, value));
+        return;
+      }
+    } else if (place.isSettled && !this.isNew(value, place.verdict)) return;
     if (value instanceof Marked || value instanceof Concealed) this.learnAt(value.value, place);
     const entries = entriesOf(value);
     for (const [key, item] of entries ?? []) this.learnAt(item, this.under(place, key, entries));

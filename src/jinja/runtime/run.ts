@@ -1,5 +1,6 @@
 import type { Caches } from "../../cache/caches.js";
 import { type Diagnostic, diagnostic, faultKey, type Position } from "../../diagnostics/diagnostic.js";
+import { withoutSecretWords } from "../../diagnostics/secret-tag.js";
 import type { SourceFile } from "../../diagnostics/source.js";
 import { TreeError } from "../../diagnostics/tree-error.js";
 import { LIMITS } from "../../values/limits.js";
@@ -92,7 +93,7 @@ export class Run implements RenderMeter {
 
   errorOf({ code, message, help, origin }: Fault): Diagnostic {
     const positions = origin === undefined ? this.positions() : this.fromOrigin(origin, "used here", this.positions());
-    return diagnostic("error", code, message, positions, help);
+    return this.withoutSecrets(diagnostic("error", code, message, positions, help), origin ?? this.place());
   }
 
   /** Runs the body of a macro, a block or another file. */
@@ -157,7 +158,8 @@ export class Run implements RenderMeter {
     this.warned.add(key);
     const { message, help } = explain();
     const positions = this.fromOrigin(place, "turned into text here", [rangeAt(this.source, this.at)]);
-    this.warnings.push(diagnostic("warning", "undefined-variable", message, positions, help));
+    const warning = diagnostic("warning", "undefined-variable", message, positions, help);
+    this.warnings.push(this.withoutSecrets(warning, place));
   }
 
   tookPart(owner: PyValue, part: PyValue | undefined): void {
@@ -175,6 +177,13 @@ export class Run implements RenderMeter {
     this.environment.copyOnWrite.willChange(container);
     this.changed?.push(container as PyValue);
     if (this.speculation > 0) this.unknowns.spoil(container as PyValue);
+  }
+
+  /** Help may quote any value of the render, or something computed from one. */
+  private withoutSecrets(found: Diagnostic, { source, at }: Place): Diagnostic {
+    const isRisky = this.hasSecrets && found.help !== undefined;
+    const help = "the details are left out, as the template has read a secret";
+    return withoutSecretWords(isRisky ? { ...found, help } : found, source, at);
   }
 
   /** Where an undefined value came to be, then where it was used if that is another line. */

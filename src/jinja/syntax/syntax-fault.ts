@@ -1,5 +1,7 @@
+import { diagnostic } from "../../diagnostics/diagnostic.js";
+import { withoutSecretWords } from "../../diagnostics/secret-tag.js";
 import type { SourceFile } from "../../diagnostics/source.js";
-import { fault, type TreeError } from "../../diagnostics/tree-error.js";
+import { fault, TreeError } from "../../diagnostics/tree-error.js";
 import { LIMITS } from "../../values/limits.js";
 import { rangeAt } from "./extent.js";
 
@@ -23,7 +25,8 @@ export function syntaxFault(source: SourceFile, tag: number, at: number, message
     tool === undefined
       ? (help ?? `if this "${source.text.slice(tag, tag + 2)}" is meant for another tool, ${RAW_ADVICE}`)
       : `this looks meant for ${tool}, but Jinja reads it first, even in quotes or a comment: ${RAW_ADVICE}`;
-  return fault("template", message, [rangeAt(source, at)], advice);
+  const found = diagnostic("error", "template", message, [rangeAt(source, at)], advice);
+  return new TreeError([withoutSecretWords(found, source, tag)]);
 }
 
 export function nestingFault(source: SourceFile, at: number): TreeError {
