@@ -24,7 +24,10 @@ export function render(template: Template, environment: Environment): Rendered {
   const run = new Run(environment, INTERPRETER, template.source);
   const output = new Output(template.source);
   try {
-    metered(run, () => renderFile(run, template, undefined, output));
+    metered(run, () => {
+      renderFile(run, template, undefined, output);
+      environment.finish?.();
+    });
     checkTextLength(Buffer.byteLength(output.text));
   } catch (error) {
     if (error instanceof Fault) throw new TreeError([run.errorOf(error)]);

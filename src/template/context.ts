@@ -33,6 +33,9 @@ export interface TemplateFiles {
   include(path: string): SourceFile | undefined;
 }
 
+/** The whole of `grains` or `pillar`, where a template may have changed it. */
+export type ContextChanges = Readonly<Partial<Record<"grains" | "pillar", ValueMap>>>;
+
 /** A template's output. Its positions are those of the files as saved. */
 export interface Rendering extends Source {
   readonly warnings: readonly Diagnostic[];
@@ -40,6 +43,8 @@ export interface Rendering extends Source {
   readonly unanswered: readonly Diagnostic[];
   /** What the template read from `pillar`. Empty unless the context has `tracksReads`. */
   readonly pillarReads: readonly TrackedRead[];
+  /** What later files see. Always empty outside a plain pillar. */
+  readonly changes: ContextChanges;
   /** False if `opacityAt` gives undefined everywhere. */
   readonly hasOpaqueText: boolean;
   /** Whether any of the text from `start` up to `end` stands for an unknown value, or was built from a secret. */

@@ -1,15 +1,15 @@
 import type { Caches } from "../cache/caches.js";
 import type { SourceFile } from "../diagnostics/source.js";
 import type { Dict, PyValue } from "../jinja/python/objects.js";
-import { CopyOnWrite } from "../jinja/runtime/copy-on-write.js";
+import { CopyOnWrite, copyData } from "../jinja/runtime/copy-on-write.js";
 import type { Environment, Language } from "../jinja/runtime/environment.js";
 import { LazyDict } from "../jinja/runtime/lazy-dict.js";
 import { ReadLog } from "../jinja/runtime/read-log.js";
 import { reveal } from "../jinja/runtime/reveal.js";
 import { Secrets } from "../jinja/runtime/secrets.js";
 import { type Guess, Unknowns } from "../jinja/runtime/unknowns.js";
-import type { Value } from "../values/value.js";
-import type { SaltCaller, TemplateContext, TemplateFiles } from "./context.js";
+import type { Value, ValueMap } from "../values/value.js";
+import type { ContextChanges, SaltCaller, TemplateContext, TemplateFiles } from "./context.js";
 import { Inputs, type Section } from "./inputs.js";
 import { SaltFunctions } from "./salt/functions.js";
 import { type FileSearch, PillarSearch, SaltClassSearch } from "./search.js";
@@ -49,10 +49,13 @@ export class TreeEnvironment implements Environment {
   readonly secrets: Secrets = new Secrets();
   readonly unknowns: Unknowns;
   readonly readLog: ReadLog | undefined;
+  changes: ContextChanges = {};
+  private readonly sharesChanges: boolean;
+  private readonly copying: boolean;
   private readonly context: TemplateContext;
   private readonly names: readonly string[];
   private readonly search: FileSearch;
-  private readonly sections: Partial<Record<Section, Dict>> = {};
+  private readonly sections: Partial<Record<Section, LazyDict>> = {};
   private readonly globals = new Map<string, PyValue | undefined>();
   private id: string | undefined;
 
@@ -61,6 +64,8 @@ export class TreeEnvironment implements Environment {
     this.caches = caches;
     this.salt = salt;
     this.context = context;
+    this.sharesChanges = style === "pillar";
+    this.copying = copying;
     this.names = GLOBAL_NAMES[style];
     this.inputs = new Inputs(context, files);
     this.copyOnWrite = new CopyOnWrite(copying);
@@ -105,6 +110,16 @@ export class TreeEnvironment implements Environment {
 
   moduleVariables(): Iterable<readonly [string, PyValue]> {
     return this.search.moduleVariables();
+  }
+
+  /** Salt gives all of a minion's SLS files the same `grains` and `pillar`, so one file's changes show in the next. */
+  finish(): void {
+    for (const name of this.sharesChanges ? (["grains", "pillar"] as const) : []) {
+      const dict = this.sections[name];
+      // Only a template that gets copies can have changed what is inside them.
+      if (dict === undefined || !(dict.isWritten || this.copying)) continue;
+      this.changes = { ...this.changes, [name]: copyData(dict) as ValueMap };
+    }
   }
 
   private standardGlobal(name: string): PyValue | undefined {

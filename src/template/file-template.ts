@@ -102,7 +102,7 @@ export class FileTemplate {
       const { output } = rendered;
       const text = output.hasUnknown ? fitPlaceholders(output) : output.text;
       return {
-        variant: new Variant(rendered, text + this.compiled.ending),
+        variant: new Variant(rendered, text + this.compiled.ending, environment.changes),
         asked: environment.inputs.asked,
         reusable: !rendered.volatile,
         guessed: environment.unknowns.guessed,

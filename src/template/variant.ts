@@ -1,11 +1,12 @@
 import type { Position } from "../diagnostics/diagnostic.js";
 import type { Rendered } from "../jinja/render.js";
 import type { Opacity, Output } from "../jinja/runtime/output.js";
-import type { Rendering } from "./context.js";
+import { sizeOf } from "../values/size.js";
+import type { ContextChanges, Rendering } from "./context.js";
 import { signature } from "./signature.js";
 
 /** Estimates in bytes. The text is weighed with the parsed document that its users keep for as long as it lives. */
-const WEIGHTS = { variant: 2000, character: 20, piece: 40, diagnostic: 2000, read: 300 };
+const WEIGHTS = { variant: 2000, character: 20, piece: 40, diagnostic: 2000, read: 300, value: 100 };
 
 /** One of the outputs that a template has had. */
 export class Variant implements Rendering {
@@ -22,6 +23,7 @@ export class Variant implements Rendering {
   constructor(
     { output, warnings, unanswered, reads }: Rendered,
     readonly text: string,
+    readonly changes: ContextChanges,
   ) {
     this.file = output.file;
     this.output = output;
@@ -30,7 +32,8 @@ export class Variant implements Rendering {
     this.pillarReads = reads;
     this.hasOpaqueText = output.hasSecret || output.hasUnknown;
     const signedReads = reads.map(({ path, value, position }) => [path, signature(value), position]);
-    this.remarks = JSON.stringify([warnings, unanswered, signedReads]);
+    const signedChanges = Object.entries(changes).map(([name, value]) => [name, signature(value)]);
+    this.remarks = JSON.stringify([warnings, unanswered, signedReads, signedChanges]);
   }
 
   get weight(): number {
@@ -41,6 +44,7 @@ export class Variant implements Rendering {
       WEIGHTS.piece * this.output.pieces +
       WEIGHTS.diagnostic * diagnostics +
       WEIGHTS.read * this.pillarReads.length +
+      Object.values(this.changes).reduce((bytes, value) => bytes + WEIGHTS.value * sizeOf(value).values, 0) +
       2 * this.remarks.length
     );
   }

@@ -136,4 +136,14 @@ export const HABITS: [title: string, files: Record<string, string>, pillar: stri
     { "top.sls": top("a"), "a.sls": "{% do salt.log.debug('x') %}\nv: {{ salt['log.error']('x') }}\n" },
     "{'v': True}",
   ],
+  [
+    "what a template does to grains or pillar shows in later files, though not in targets",
+    {
+      "top.sls": "base: {'*': [a, b, c], 'G@new:1': [gone]}\n",
+      "a.sls": "{% do grains.update({'new': 1, 'list': []}) %}{% do pillar.update({'p': 1}) %}p: 2\n",
+      "b.sls": "{% do grains.list.append('x') %}",
+      "c.sls": "v: {{ grains.new }} {{ grains.list[0] }} {{ pillar.p }} {{ salt['grains.get']('new') }}\n",
+    },
+    "{'p': 2, 'v': '1 x 1 1'}",
+  ],
 ];

@@ -4,10 +4,11 @@ import type { NodeInputs, RequestMode } from "../../hierarchy/resolution.js";
 import { timedCaller, withId } from "../../hierarchy/template-context.js";
 import type { FileCache } from "../../sources/file-cache.js";
 import type { TemplateContext, TemplateFiles } from "../../template/context.js";
+import { equal } from "../../values/equality.js";
 import { type Lookup, lookupOf } from "../../values/lookup.js";
 import { EMPTY_MAP, type Key, type Value, type ValueMap } from "../../values/value.js";
 import type { Environment } from "./environment.js";
-import type { RenderedFile, Renderer } from "./renderer.js";
+import type { RenderedFile, Renderer, TemplateInputs } from "./renderer.js";
 import type { Environments, Roots } from "./roots.js";
 import type { PillarSettings } from "./settings.js";
 import type { SlsFile } from "./sls-file.js";
@@ -31,9 +32,9 @@ const NOTHING = lookupOf(EMPTY_MAP);
 
 /** One minion, and how files look to it. */
 export class Minion {
-  readonly grains: Lookup;
-  /** What Salt has before it reads the tree. As in Salt, no SLS file sees what another one sets. */
-  readonly pillar: Lookup;
+  grains: Lookup;
+  /** What Salt has before it reads the tree. As in Salt, a file's data never shows in it. */
+  pillar: Lookup;
   readonly opts: Lookup;
   readonly environments: Environments;
   /** The files that its templates have imported. */
@@ -53,12 +54,32 @@ export class Minion {
   }
 
   renderTop(source: SourceFile, environment: Environment): RenderedFile<TopFile> {
-    return this.shared.tops.render(source, () => this.templateInputs(source, environment, "", EMPTY_MAP), this.mode);
+    const inputs: TemplateInputs = () => this.templateInputs(source, environment, "", EMPTY_MAP);
+    return this.takeChanges(this.shared.tops.render(source, inputs, this.mode));
   }
 
   /** `sls` is the name that the file was asked for by. */
   renderSls(source: SourceFile, environment: Environment, sls: string, defaults: ValueMap): RenderedFile<SlsFile> {
-    return this.shared.files.render(source, () => this.templateInputs(source, environment, sls, defaults), this.mode);
+    const inputs: TemplateInputs = () => this.templateInputs(source, environment, sls, defaults);
+    return this.takeChanges(this.shared.files.render(source, inputs, this.mode));
+  }
+
+  /** The keys that templates have put into `pillar` itself, or changed there. Salt 3008 leaves them in the result. */
+  writtenByTemplates(): ValueMap {
+    const given = this.inputs.pillar ?? NOTHING;
+    if (this.pillar === given) return EMPTY_MAP;
+    const isNew = ([key, value]: [Key, Value]): boolean => {
+      const before = given.get(key);
+      return before === undefined || !equal(before, value);
+    };
+    return new Map([...this.pillar.all()].filter(isNew));
+  }
+
+  private takeChanges<Content>(rendered: RenderedFile<Content>): RenderedFile<Content> {
+    const { grains, pillar } = rendered.changes;
+    if (grains !== undefined) this.grains = lookupOf(grains);
+    if (pillar !== undefined) this.pillar = lookupOf(pillar);
+    return rendered;
   }
 
   private templateInputs(

@@ -5,7 +5,7 @@ import type { Source, SourceFile } from "../../diagnostics/source.js";
 import { diagnosticsOf, fault } from "../../diagnostics/tree-error.js";
 import type { RequestMode } from "../../hierarchy/resolution.js";
 import { holdsPgp } from "../../secrets/pgp-text.js";
-import type { Rendering, TemplateContext, TemplateFiles } from "../../template/context.js";
+import type { ContextChanges, Rendering, TemplateContext, TemplateFiles } from "../../template/context.js";
 import { FileTemplate, hasTemplateSyntax } from "../../template/file-template.js";
 import type { TemplateStyle } from "../../template/style.js";
 import { describeType, EMPTY_MAP, Float, isList, isMap, type Value, type ValueMap } from "../../values/value.js";
@@ -23,6 +23,7 @@ export interface RenderedFile<Content> {
   readonly diagnostics: readonly Diagnostic[];
   /** Why some of the data is unknown or left out. Only a report gets such data. */
   readonly unanswered: readonly Diagnostic[];
+  readonly changes: ContextChanges;
 }
 
 /** What a template needs. It is asked for only if the file is one. */
@@ -151,8 +152,8 @@ export class Renderer<Content> {
   }
 
   private result(text: Source, data: ValueMap, faults: readonly Diagnostic[] = []): RenderedFile<Content> {
-    const { warnings = [], unanswered = [] } = isRendering(text) ? text : {};
+    const { warnings = [], unanswered = [], changes = {} } = isRendering(text) ? text : {};
     const diagnostics = [...warnings, ...faults];
-    return { file: text.file, data, content: this.read(data, diagnostics), diagnostics, unanswered };
+    return { file: text.file, data, content: this.read(data, diagnostics), diagnostics, unanswered, changes };
   }
 }

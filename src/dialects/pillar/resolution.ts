@@ -10,6 +10,7 @@ import { pythonStr } from "../../values/python.js";
 import { sizeOf } from "../../values/size.js";
 import { isList, type ValueMap } from "../../values/value.js";
 import { History, type ListReplacement, positionOfWrite } from "./history.js";
+import { SaltMerger } from "./merge.js";
 import { mergeSteps } from "./steps.js";
 import { traceOf } from "./trace.js";
 import type { Walk } from "./walk.js";
@@ -56,8 +57,7 @@ export class PillarResolution implements Resolution {
 
   trace(segments: readonly string[]): Trace {
     const history = new History();
-    const { steps, minion } = this.hierarchy;
-    return traceOf(mergeSteps(steps, minion.shared.settings, history), history, segments);
+    return traceOf(this.pillar(history), history, segments);
   }
 
   queryEnvironment(): string {
@@ -68,14 +68,20 @@ export class PillarResolution implements Resolution {
     return { errors: [] };
   }
 
+  private pillar(history: History | undefined): ValueMap {
+    const { steps, minion } = this.hierarchy;
+    const merged = mergeSteps(steps, minion.shared.settings, history);
+    const written = minion.writtenByTemplates();
+    if (written.size === 0) return merged;
+    return new SaltMerger({ strategy: "overwrite", mergesLists: false }, history).merge(new Map(written), merged);
+  }
+
   private merge(): ValueMap | undefined {
     const { findings, mode } = this.context;
-    const { steps, minion, node } = this.hierarchy;
+    const { node } = this.hierarchy;
     const history = findings.wants("list-replaced", "note") ? new History() : undefined;
     try {
-      const pillar = measured(mode.profile, "merging", undefined, () =>
-        mergeSteps(steps, minion.shared.settings, history),
-      );
+      const pillar = measured(mode.profile, "merging", undefined, () => this.pillar(history));
       checkSize(pillar);
       for (const note of history?.replacedLists.flatMap(listReplaced) ?? []) findings.add(note, []);
       return pillar;

@@ -14,7 +14,7 @@ import type { Top } from "./top.js";
 import type { TopEntry } from "./top-file.js";
 import { includedNames, Walk } from "./walk.js";
 
-const IMPORT = /\{%[-+]?\s*(?:include|import\w*|from|extends)\s[^%]*?([^\s"'/]+\.sls)["']/g;
+const IMPORT = /\{%[-+]?\s*(?:include|import\w*|from|extends)\s[^%]*?([^\s"']+\.sls)["']/g;
 
 /** An SLS file that no minion gets. */
 interface Unreached extends ListedSls {
@@ -163,10 +163,18 @@ export class PillarReview implements Review {
       for (const fault of faults.flatMap(diagnosticsOf)) this.report(fault);
       for (const file of found) if (file.name !== "top") files.set(file.path, { ...file, environment });
     }
-    const importsIn = (path: string): (string | undefined)[] =>
-      Array.from(this.textOf(path).matchAll(IMPORT), (match) => match[1]);
-    const imported = new Set([...new Set([...files.keys(), ...this.reached])].flatMap(importsIn));
-    return [...files.values()].filter(({ path }) => !this.reached.has(path) && !imported.has(posix.basename(path)));
+    const imported = new Set([...files.keys(), ...this.reached].flatMap((path) => this.importsIn(path)));
+    return [...files.values()].filter(({ path }) => !this.reached.has(path) && !imported.has(path));
+  }
+
+  /** The paths that a file's imports may mean, going by its text: beside it, or in any root. */
+  private importsIn(path: string): string[] {
+    const folders = [
+      posix.dirname(path),
+      ...[...this.anyMinion.environments.byName.values()].flatMap((each) => each.folders),
+    ];
+    const names = Array.from(this.textOf(path).matchAll(IMPORT), ([, name = ""]) => name);
+    return names.flatMap((name) => folders.map((folder) => posix.join(folder, name)));
   }
 
   /** Less those that a broken or partly known file may bring in, going by its text. */

@@ -80,9 +80,10 @@ export class Walk implements Hierarchy {
   /** Follows the targets that match. */
   followTop(): void {
     const { pillarenv } = this.minion.environments;
-    for (const [name, entries] of this.top.entries) {
-      if (pillarenv === undefined || name === pillarenv) this.followEnvironment(name, entries);
-    }
+    const wanted = [...this.top.entries].filter(([name]) => pillarenv === undefined || name === pillarenv);
+    // Every target is judged before any file is rendered, since a template can change the grains.
+    const matching = wanted.map(([name, entries]) => [name, entries.filter((entry) => this.matches(entry))] as const);
+    for (const [name, entries] of matching) this.followEnvironment(name, entries);
     this.visits.push(this.node);
   }
 
@@ -128,17 +129,20 @@ export class Walk implements Hierarchy {
     return tops;
   }
 
+  private matches(entry: TopEntry): boolean {
+    const { outcome, diagnostic: found } = this.minion.shared.targets.judge(entry, this.minion);
+    if (found !== undefined && outcome === "unknown") this.leaveGap(found, this.node.document.file);
+    else if (found !== undefined) this.report(found, undefined);
+    if (outcome === "matches") this.matched.push(entry);
+    return outcome === "matches";
+  }
+
   private followEnvironment(name: string, entries: readonly TopEntry[]): void {
-    const { environments, shared } = this.minion;
+    const { environments } = this.minion;
     const environment = environments.byName.get(name);
     const pass = environment && { environment, optional: this.top.optional.get(name), rendered: new Map() };
     const followed = new Set<string>();
     for (const entry of entries) {
-      const { outcome, diagnostic: found } = shared.targets.judge(entry, this.minion);
-      if (found !== undefined && outcome === "unknown") this.leaveGap(found, this.node.document.file);
-      else if (found !== undefined) this.report(found, undefined);
-      if (outcome !== "matches") continue;
-      this.matched.push(entry);
       if (pass === undefined) {
         if (entry.names.length > 0) this.report(environmentNotFound(entry.environment, environments), undefined);
         continue;

@@ -34,4 +34,6 @@ export interface Environment {
   readonly searchAdvice: string;
   /** What the file that was just found sees in place of the globals of those names, unless it is given a context. */
   moduleVariables(): Iterable<readonly [string, PyValue]>;
+  /** Called once the template has run, while its limits still hold. */
+  finish?(): void;
 }

@@ -4,6 +4,8 @@ import type { PyValue } from "../python/objects.js";
 
 /** A template's own view of a `Lookup`. It fetches single keys for as long as it can, and the whole map only when it must. */
 export class LazyDict extends Map<PyValue, PyValue> {
+  /** Whether the template has set or deleted a key. */
+  isWritten = false;
   private fetched: Map<Key, PyValue | undefined> | undefined = new Map();
 
   constructor(
@@ -38,16 +40,19 @@ export class LazyDict extends Map<PyValue, PyValue> {
 
   override set(key: PyValue, value: PyValue): this {
     this.whole();
+    this.isWritten = true;
     return super.set(key, value);
   }
 
   override delete(key: PyValue): boolean {
     this.whole();
+    this.isWritten = true;
     return super.delete(key);
   }
 
   override clear(): void {
     this.fetched = undefined;
+    this.isWritten = true;
     super.clear();
   }
 

@@ -125,6 +125,12 @@ describe("check", () => {
     expect(findingsOf(partial, ["n"])).toEqual(["note unused-class c.sls:1"]);
   });
 
+  test("takes only the very file that a template imports for one that is no SLS", () => {
+    const text = "{% if false %}{% import_yaml 'x/init.sls' as x %}{% endif %}\na: 1\n";
+    const importing = { "top.sls": top("a"), "a.sls": text, "x/init.sls": "- 1\n", "y/init.sls": "y: 1\n" };
+    expect(findingsOf(importing, ["n"])).toEqual(["note unused-class y/init.sls:1"]);
+  });
+
   test("notes a target that an included top takes the place of", () => {
     const twice = { "top.sls": `${top("a")}include: [more]\n`, "more.sls": top("b"), "a.sls": "", "b.sls": "b: 1\n" };
     expect(findingsOf(twice, ["n"])).toEqual(["note unused-target top.sls:2", "note unused-class a.sls:1"]);

@@ -26,6 +26,13 @@ test("one minion's merges do not show in another's pillar", () => {
   expect(toPlain(request.resolve("two").pillars)).toEqual({ x: { k: 1 }, y: { k: 1 } });
 });
 
+test("as on 3008, what a template puts into `pillar` stays in the result, for that minion alone", () => {
+  const text = "{% if grains.id == 'one' %}{% do pillar.update({'p': 1}) %}{% endif %}a: 1\n";
+  const request = openEngine(treeOf({ "top.sls": top("a"), "a.sls": text })).request();
+  const pillars = ["one", "two", "one"].map((id) => pythonRepr(request.resolve(id).pillars));
+  expect(pillars).toEqual(["{'p': 1, 'a': 1}", "{'a': 1}", "{'p': 1, 'a': 1}"]);
+});
+
 test("every edit shows in the next request", () => {
   const root = treeOf({ "top.sls": top("a", "users.*"), "a/init.sls": "v: init\n", "users/al.sls": "al: 1\n" });
   const engine = openEngine(root);
