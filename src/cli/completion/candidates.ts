@@ -19,7 +19,6 @@ const COMPLETERS: Readonly<Record<string, Completer>> = {
   "--class": (tree) => tree.classes(),
   "--state": (tree) => tree.states(),
   "--where": (tree) => tree.keys("="),
-  "--ignore": (tree) => tree.keys(),
   "a:b": (tree) => tree.keys(),
   key: (tree) => [...tree.keys(), ...tree.ownClasses(), ...tree.states()],
   node: (tree) => tree.nodeIds(),
