@@ -93,6 +93,14 @@ test("a reference in a key is a note only where its path exists", () => {
   expect([attempt(text, REPORT).found, attempt(text).found]).toEqual([["note reference-in-key nodes/n.yml:5"], []]);
 });
 
+test("to a schema, what Ansible gets as a tagged map is still a string", () => {
+  const schema = (longest) => `schema:\n  additionalProperties: {type: string, maxLength: ${longest}}`;
+  const text = (longest) => `pillars: {a: !unsafe abc, b: !vault cipher}\n${schema(longest)}`;
+  const pillars = { a: { __ansible_unsafe: "abc" }, b: { __ansible_vault: "cipher" } };
+  expect(attempt(text(3), { ansibleTags: true })).toMatchObject({ pillars, found: [] });
+  expect(attempt(text(2), { ansibleTags: true }).found).toEqual(["error schema-violation nodes/n.yml:1"]);
+});
+
 describe("use_host_pillar", () => {
   const files = {
     "pillarclass.yml": "use_host_pillar: true",
