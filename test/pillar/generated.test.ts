@@ -6,7 +6,7 @@ import { tempFolder, writeFiles } from "../support/trees.js";
 import { MINIONS, plainTrees } from "./generate.js";
 import { compareWithSalt } from "./oracle.js";
 
-test("generated trees give what Salt's own compiler gives, in the same order", { timeout: 3_600_000 }, () => {
+test("generated trees give what Salt's own compiler gives, in the same order", { timeout: 600_000 }, () => {
   const folder = tempFolder();
   const trees = new Map(fc.sample(plainTrees, seeded(60)).map((files, index) => [join(folder, String(index)), files]));
   for (const [root, files] of trees) writeFiles(root, files);

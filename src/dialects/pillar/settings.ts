@@ -118,7 +118,8 @@ class OptionReader {
       }
       const names = folders.map(pythonStr);
       if (names.some(isGlob)) throw this.refuse(path, "holds a glob, which is not supported", "list each folder");
-      return names.map((folder) => pathFromRoot(this.given, folder));
+      const paths = names.map((folder) => pathFromRoot(this.given, folder));
+      return paths.map((each) => (each === this.given.root ? "." : each));
     };
     return new Map(Array.from(written, ([name, folders]) => [pythonStr(name), foldersOf(pythonStr(name), folders)]));
   }
