@@ -50,10 +50,24 @@ class Peers:
 
     @functools.cached_property
     def _cache(self) -> _Cache:
-        import salt.cache
+        if self._opts.get("cache", "localfs") == "localfs":
+            return _folder_cache(str(self._opts["cachedir"]))
+        return _open_cache(self._opts)
 
-        # Not `salt.cache.factory`, whose copy in memory could be older than the stamp.
-        return cast("_Cache", salt.cache.Cache(self._opts))
+
+def _open_cache(opts: Options) -> _Cache:
+    import salt.cache
+
+    # Not `salt.cache.factory`, whose copy in memory could be older than the stamp.
+    return cast("_Cache", salt.cache.Cache(opts))
+
+
+@functools.lru_cache(maxsize=1)
+def _folder_cache(cachedir: str) -> _Cache:
+    """Kept, since loading the driver takes longer than a request. It holds no data and no connection."""
+    import salt.config
+
+    return _open_cache({**salt.config.DEFAULT_MASTER_OPTS, "cachedir": cachedir, "extension_modules": ""})
 
 
 def _stamp(path: str) -> str:
