@@ -5,7 +5,7 @@ import { makeAgeKey, makePgpKey } from "../support/tools.js";
 import { makeTree } from "../support/trees.js";
 import { example } from "./support/manual.js";
 import { makeRemote } from "./support/remote.js";
-import { Site } from "./support/site.js";
+import { execute, Site } from "./support/site.js";
 import { startWorker } from "./support/worker.js";
 
 const TREE = {
@@ -190,6 +190,16 @@ describe("a folder for each environment", () => {
     expect(await worker.ext("a", limited, { pillarenv: "qa-1" })).toMatchObject({ from: "base" });
     expect(await worker.ext("a", limited, { pillarenv: "staging" })).toEqual(error(/not among the stanza's env/));
   });
+});
+
+test("the manual's deploy switches a linked root to a new release", async () => {
+  const remote = makeRemote(at("srv/git/pillar"), { "classes/a.yml": "", "nodes/plain.yml": "pillars: {port: 42}" });
+  symlinkSync(site.tree, at("srv/saltclass"));
+  const ask = () => worker.ext("plain", { path: at("srv/saltclass") });
+  expect(await ask()).toMatchObject({ port: 80 });
+  const deploy = example("salt.md", "git clone").replaceAll("/srv", at("srv"));
+  expect(await execute("bash", ["-ec", deploy], { cwd: remote.folder })).toMatchObject({ status: 0 });
+  expect(await ask()).toMatchObject({ port: 42 });
 });
 
 describe("git", () => {

@@ -72,7 +72,7 @@ export async function compareFleet(fleet: Fleet, reference: Reference, hider: Hi
   for (const { id, node, diagnostics } of fleet.attempts()) {
     const outcome = await reference.next(id);
     if (node === undefined || "error" in outcome) {
-      const salt = "error" in outcome ? outcome.error : undefined;
+      const salt = "error" in outcome ? String(hider.value(outcome.error)) : undefined;
       failures.push({ node: id, salt, pillarclass: node === undefined ? diagnostics : undefined });
       continue;
     }

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 import json
 import logging
 import os
@@ -17,10 +16,12 @@ import salt.utils.saltclass
 import salt.version
 
 sys.path.insert(0, os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
-wire = importlib.import_module("pillarclass_salt.wire")
+from pillarclass_salt import wire
+from tools.compile_pillar import PURE_FUNCTIONS
 
-# What pillarclass answers by itself. A comparison must not run whatever else a template names.
-OFFLINE = ("pillar.get", "grains.get", "grains.filter_by")
+# A comparison must not run whatever a template names. Under SaltClass, match.* and config.* would ask about the master.
+MODULES = ("grains", "defaults", "slsutil", "hashutil")
+OFFLINE = ("pillar.get", *(name for name in PURE_FUNCTIONS if name.partition(".")[0] in MODULES))
 
 
 class OfflineFunctions(dict[str, object]):
@@ -35,7 +36,7 @@ def resolve(root: str, loader: salt.loader.LazyLoader, node: Mapping[str, object
     loader.pack["__pillar__"] = node["pillar"] if salt.version.__version_info__[0] >= 3008 else {}
     salt_data = {
         "__opts__": {},
-        "__salt__": OfflineFunctions({name: loader[name] for name in OFFLINE}),
+        "__salt__": OfflineFunctions({name: loader[name] for name in OFFLINE if name in loader}),
         "__grains__": grains,
         "__pillar__": node["pillar"],
         "minion_id": node["id"],
@@ -53,7 +54,7 @@ def main() -> None:
     print(json.dumps({"salt": salt.version.__version__}), flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         opts = {**salt.config.DEFAULT_MINION_OPTS, "cachedir": scratch, "extension_modules": scratch}
-        loader = salt.loader.minion_mods({**opts, "file_client": "local"}, whitelist=["pillar", "grains"])
+        loader = salt.loader.minion_mods({**opts, "file_client": "local"}, whitelist=["pillar", *MODULES])
         for node in task["nodes"]:
             try:
                 outcome = {"value": wire.pack(resolve(task["root"], loader, node))}
