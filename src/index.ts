@@ -5,6 +5,7 @@ export type {
   CheckOptions,
   Difference,
   DiffOptions,
+  ExplainOptions,
   FleetOptions,
   NodesOptions,
   PillarOptions,
@@ -16,5 +17,6 @@ export { openTree, type Tree } from "./hosts/library/tree.js";
 export type { CheckReport } from "./inspect/check/check.js";
 export type { Explanation } from "./inspect/explain/plain.js";
 export type { Graph } from "./inspect/graph.js";
+export type { Hiding } from "./inspect/hiding/levels.js";
 export type { Finding } from "./inspect/tally.js";
 export type { Plain, PlainObject } from "./values/plain.js";

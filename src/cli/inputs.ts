@@ -2,7 +2,6 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Caches } from "../cache/caches.js";
 import { Profile } from "../diagnostics/profile.js";
-import type { InputsOf } from "../engine/request.js";
 import { readIds, readMap, readMapsById, readSource } from "../inspect/given-files.js";
 import { inputsFrom } from "../inspect/given-inputs.js";
 import type { SiteInputs } from "../inspect/site.js";
@@ -47,9 +46,4 @@ export function siteInputsFrom(options: TreeOptions, caches: Caches): SiteInputs
     keys: new Keyring({ gpgKeydir, sopsAgeKeyFile }, caches),
     profile: options.profile ? new Profile() : undefined,
   };
-}
-
-/** @deprecated Use `withSite`. */
-export function readInputs(options: TreeOptions): InputsOf {
-  return readFleet(options).inputsOf;
 }

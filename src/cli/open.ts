@@ -1,6 +1,5 @@
 import { Caches } from "../cache/caches.js";
 import { Engine, openEngine } from "../engine/engine.js";
-import type { Request } from "../engine/request.js";
 import { findRoot, rootOf } from "../engine/root.js";
 import type { Overrides } from "../hierarchy/settings.js";
 import { rootIn, Site, type SiteInputs } from "../inspect/site.js";
@@ -41,24 +40,17 @@ export async function withInputs(
 ): Promise<void> {
   const caches = new Caches();
   const inputs = siteInputsFrom(options, caches);
+  if (inputs.profile === undefined) return work(inputs, caches);
+  const { profileText } = await import("./reports/profile-report.js");
   const start = performance.now();
   try {
     await work(inputs, caches);
   } finally {
-    if (inputs.profile !== undefined) {
-      const whole = performance.now() - start;
-      const { profileText } = await import("./reports/profile-report.js");
-      printMessage(profileText(inputs.profile, whole, caches.counts()));
-    }
+    printMessage(profileText(inputs.profile, performance.now() - start, caches.counts()));
   }
 }
 
 /** Runs a command on the tree that the options name. */
 export function withSite(options: TreeOptions, work: (site: Site) => Promise<void>): Promise<void> {
   return withInputs(options, async (inputs, caches) => work(new Site(await engineFrom(options, caches), inputs)));
-}
-
-/** @deprecated Use `withSite`. */
-export function openRequest(options: TreeOptions): Request {
-  return openEngine(rootFrom(options), overridesFrom(options)).request();
 }

@@ -24,10 +24,3 @@ export class ProgressLine {
     this.drawnAt = undefined;
   }
 }
-
-/** @deprecated Use `ProgressLine`. */
-export function showProgress(label: string, done: number, total: number): void {
-  if (!process.stderr.isTTY || process.env.TERM === "dumb") return;
-  if (done >= total) process.stderr.clearLine(0);
-  else new ProgressLine(label).show(done, total);
-}

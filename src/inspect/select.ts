@@ -6,8 +6,6 @@ import { childAt, splitPath } from "../values/path.js";
 import { pythonStr } from "../values/python.js";
 import { isMap, type Value } from "../values/value.js";
 
-export type { InputsOf } from "../engine/request.js";
-
 /** For an id that the caller named, and that neither a file nor a pattern describes: what Salt would log of it. */
 export function lacksNode(request: Request, id: string): Diagnostic | undefined {
   const { tree, settings } = request;

@@ -3,8 +3,6 @@ import { type Diagnostic, faultKey, type Severity } from "../diagnostics/diagnos
 import { describePosition } from "../diagnostics/render.js";
 import { compareText } from "../values/python.js";
 
-export type { Progress } from "../engine/fleet.js";
-
 /** One fault or note, however many nodes meet it. Its chain is that of the first. */
 export interface Finding extends Diagnostic {
   /** Empty for one in a file that no node reaches. */
