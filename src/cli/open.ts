@@ -7,6 +7,9 @@ import { pillarFolder, siteInputsFrom } from "./inputs.js";
 import type { TreeOptions } from "./options.js";
 import { printMessage, WrongCall } from "./output.js";
 
+/** More than a Salt engine gets, since a command soon ends, and `diff` holds two trees. */
+const COMMAND_BUDGET = 256 * 1024 * 1024;
+
 export function overridesFrom(options: TreeOptions): Overrides {
   const { strict, dialect, classesDir, nodesDir, env } = options;
   return { strict, dialect, classesDir, nodesDir, environment: env, hostPillar: pillarFolder(options) };
@@ -38,7 +41,7 @@ export async function withInputs(
   options: TreeOptions,
   work: (inputs: SiteInputs, caches: Caches) => Promise<void>,
 ): Promise<void> {
-  const caches = new Caches();
+  const caches = new Caches(COMMAND_BUDGET);
   const inputs = siteInputsFrom(options, caches);
   if (inputs.profile === undefined) return work(inputs, caches);
   const { profileText } = await import("./reports/profile-report.js");
