@@ -22,9 +22,14 @@ function isUnderSecretTag(text: string, offset: number): boolean {
   return false;
 }
 
+/** A message less the names that it quotes. Quoted punctuation stays. */
+export function withoutNames(message: string): string {
+  return message.replace(/"[^"]*"/g, (quoted) => (/[\p{L}\d]/u.test(quoted) ? '"(hidden)"' : quoted));
+}
+
 /** A password may hold `{%` or `{{`. What a template's fault then quotes as a name is a part of the password. */
 export function withoutSecretWords(found: Diagnostic, { text }: SourceFile, offset: number): Diagnostic {
   if (!isUnderSecretTag(text, offset)) return found;
-  const message = found.message.replace(/"[^"]*"/g, (quoted) => (/[\p{L}\d]/u.test(quoted) ? '"(hidden)"' : quoted));
+  const message = withoutNames(found.message);
   return { ...found, message, help: "if this is part of a secret, put it between {% raw %} and {% endraw %}" };
 }

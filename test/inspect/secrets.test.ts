@@ -66,3 +66,25 @@ describe("a SOPS file whose classes are encrypted", () => {
     });
   });
 });
+
+test.each([
+  "ab${zqxw}ef",
+  "ab$<zqxw>ef",
+  "ab{% zqxw",
+  "ab{{ zqxw }}",
+  "ab{{ x | zqxw }}",
+  "'ab${zqxw'",
+  "'$[ zqxw ]'",
+  "!zqxw",
+  "*zqxw",
+  "zqxw: x",
+  '"\\zqxw"',
+])("no message quotes a part of the value %s, where it is hidden", (value) => {
+  const before = makeTree({ "nodes/n.yml": "" });
+  const reports = (key, hide) => {
+    const tree = openTree(makeTree({ "nodes/n.yml": `pillars:\n  ${key}: ${value}` }));
+    return JSON.stringify([tree.diff(before, undefined, { hide }), tree.check({ hide })]);
+  };
+  expect(reports("plain", "none")).toContain("zqxw");
+  expect(reports("plain", "all") + reports("password", "secrets")).not.toContain("zqxw");
+});

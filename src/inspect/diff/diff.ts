@@ -98,10 +98,9 @@ class Comparison {
 
   /** A diff is often posted where more people read it than the tree, so it quotes no file unless told to. */
   private findings(): Finding[] {
-    const findings = this.tally.findings();
-    if (this.options.hide !== "none") return findings.map(withoutSource);
     const excerpts = new Excerpts(this.hider, this.after.request.tree.cache);
-    return findings.map((finding) => excerpts.diagnostic(finding));
+    const findings = this.tally.findings().map((finding) => excerpts.diagnostic(finding));
+    return this.options.hide === "none" ? findings : findings.map(withoutSource);
   }
 
   /** Undefined for a node that is unchanged. */

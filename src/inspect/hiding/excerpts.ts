@@ -1,5 +1,6 @@
 import type { Code } from "../../diagnostics/codes.js";
 import type { Diagnostic, Position } from "../../diagnostics/diagnostic.js";
+import { withoutNames } from "../../diagnostics/secret-tag.js";
 import { SECRET_TAG } from "../../diagnostics/source.js";
 import { TreeError } from "../../diagnostics/tree-error.js";
 import type { FileCache } from "../../sources/file-cache.js";
@@ -21,6 +22,9 @@ const HELP_WITHOUT_VALUES: readonly Code[] = [
   "unused-class",
   "decrypt",
 ];
+
+/** In the password `ab${cd}ef` or `ab{% cd`, these take `cd` for a name, and their message quotes it. */
+const NAMES_FROM_VALUES: readonly Code[] = ["unresolved-reference", "template", "undefined-variable", "yaml-syntax"];
 
 interface SavedFile {
   readonly lines: readonly string[];
@@ -52,7 +56,8 @@ export class Excerpts {
     private readonly cache?: FileCache,
   ) {}
 
-  diagnostic<Found extends Diagnostic>(found: Found): Found {
+  diagnostic<Found extends Diagnostic>(given: Found): Found {
+    const found = { ...given, message: this.message(given) };
     const { hiding } = this.hider;
     if (hiding === "all") return withoutSource(found);
     const shown = { ...found, positions: found.positions.map((position) => this.position(position)) };
@@ -68,14 +73,23 @@ export class Excerpts {
     return hasMark ? { ...position, excerpt: lines[position.line - 1] ?? "" } : position;
   }
 
-  private mustHide({ file, line, excerpt }: Position): boolean {
+  private message({ code, message, positions: [culprit] }: Diagnostic): string {
+    const mayQuoteValue = this.hider.hiding !== "none" && NAMES_FROM_VALUES.includes(code) && culprit !== undefined;
+    return mayQuoteValue && this.holdsHiddenValue(culprit) ? withoutNames(message) : message;
+  }
+
+  private mustHide(position: Position): boolean {
+    return this.hider.hiding === "all" || this.saved(position.file).hasMark || this.holdsHiddenValue(position);
+  }
+
+  private holdsHiddenValue({ file, line, excerpt }: Position): boolean {
     const { hider } = this;
-    const { lines, hasMark } = this.saved(file);
-    if (hider.hiding === "all" || hasMark) return true;
-    if (excerpt === undefined || onlyRefers(excerpt)) return false;
-    if (hider.holdsSecret(withoutReferences(excerpt))) return true;
-    const isFromTree = lines[line - 1] === excerpt;
-    return hider.hidesUnder(isFromTree ? keysAround(lines, line - 1) : keysAround([excerpt], 0));
+    const { lines } = this.saved(file);
+    const text = excerpt ?? lines[line - 1] ?? "";
+    if (onlyRefers(text)) return false;
+    if (hider.hiding === "all" || hider.holdsSecret(withoutReferences(text))) return true;
+    const isFromTree = lines[line - 1] === text;
+    return hider.hidesUnder(isFromTree ? keysAround(lines, line - 1) : keysAround([text], 0));
   }
 
   private saved(file: string): SavedFile {

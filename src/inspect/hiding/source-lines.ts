@@ -6,6 +6,8 @@ const KEY = /([^\s"'{}[\],:#=~]+)["']?[ \t]*[:=]/g;
 /** A reference with no default holds names and nothing else. */
 const BARE_REFERENCE = /\$\{[\w.-]+(?::\w[\w.-]*)*\}|\$<[\w.-]+(?::\w[\w.-]*)*>/g;
 
+const PRINTED_VARIABLE = /\{\{ +[A-Za-z_][\w.]* +\}\}/;
+
 /** Past this, a line is data and not layout. */
 const LONGEST_LINE = 2000;
 
@@ -26,9 +28,9 @@ export function isBareReference(text: string): boolean {
   return text !== "" && withoutReferences(text) === "";
 }
 
-/** True for `password: ${vault:db}`, which says where a secret is and not what. */
+/** True for `password: ${vault:db}` and `password: {{ vault.db }}`, which say where a secret is and not what. */
 export function onlyRefers(line: string): boolean {
-  const rest = withoutReferences(line);
+  const rest = withoutReferences(line).replace(PRINTED_VARIABLE, "");
   return rest !== line && /^\s*(?:- +)?(?:[\w.-]+: +)?["']*\s*$/.test(rest);
 }
 

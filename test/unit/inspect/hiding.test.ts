@@ -112,6 +112,7 @@ describe("an excerpt", () => {
     "pillars:\n  password: x\n  port: HERE: x",
     "pillars:\n  password: ${vault:HERE}",
     "pillars:\n  url: pg://app:${db:password}@HERE",
+    "pillars:\n  password: {{ vault.HERE }}",
     "pillars:\n  shard_key: HERE",
     "pillars:\n  licence: HERE",
   ])("stays in %j, unless all is hidden", (text) => {
