@@ -107,6 +107,7 @@ describe("a plain pillar", () => {
   test("with no minions named, the commands say so", () => {
     const root = plainTree();
     expect(run(root, ["check"]).stdout).toMatch(/^No node was checked, only 3 SLS files/);
+    expect(run(root, ["graph"]).stdout).toBe("old\n\nweb\n└── common\n");
     expect(run(root, ["inventory"]).stderr).toContain("--ids or --grains-by-node");
   });
 

@@ -41,13 +41,13 @@ export function arrowsIn(graph: Graph): number {
 }
 
 /** One box and all below it, as lines. `opened` holds the boxes that have been drawn with their classes. */
-function treeText(root: Box, opened: Set<Box>, { bold, dim, red }: Colours): string {
+function treeText(root: Box, opened: Set<Box>, knowsFleet: boolean, { bold, dim, red }: Colours): string {
   const label = (box: Box, isRepeat: boolean): string => {
     const name = someOf(box.names, printable);
     if (box.kind === "nodes") return bold(name);
     if (box.kind === "missing") return name + red(" (missing)");
     if (isRepeat) return name + dim(" (see above)");
-    return box === root ? name + dim(" (no node includes it)") : name;
+    return box === root && knowsFleet ? name + dim(" (no node includes it)") : name;
   };
   let text = "";
   const stack = [{ box: root, lead: "", margin: "" }];
@@ -70,10 +70,12 @@ export function graphText(graph: Graph, colours: Colours): string {
   const boxes = boxesOf(graph);
   const included = new Set(boxes.flatMap(({ includes }) => includes));
   const opened = new Set<Box>();
+  // Where no minion was named, as in a plain pillar, nobody can tell which files they get.
+  const knowsFleet = graph.nodes.length > 0 || graph.diagnostics.every(({ code }) => code !== "node-not-found");
   const trees: string[] = [];
   // The second pass finds the cycles that nothing leads to.
   for (const root of [...boxes.filter((box) => !included.has(box)), ...boxes]) {
-    if (!opened.has(root)) trees.push(treeText(root, opened, colours));
+    if (!opened.has(root)) trees.push(treeText(root, opened, knowsFleet, colours));
   }
   return trees.join("\n");
 }
