@@ -5,7 +5,7 @@ import { execute } from "./support/site.js";
 const TREE = {
   "classes/base.yml": "environment: base\npillars: {ratio: 16.0, ports: {80: http}, flag: 1}",
   "classes/os.yml": `pillars: {os: "{{ __grains__['os'] }}", rack: {{ __salt__['grains.get']('dc:rack', 0) }} }`,
-  "classes/merged.yml": "pillars: {{ __salt__['slsutil.merge']({'a': 1}, {'b': 2}) | json }}",
+  "classes/merged.yml": "pillars: {{ __salt__['slsutil.merge']({'a': 1}, {'b': 2}) | tojson }}",
   "classes/flag.yml": "pillars: {flag: true, ports: {443: '$<ratio>'}}",
   "nodes/same.yml": "classes: [base, os, merged]",
   "nodes/web1.yml": "classes: [base, flag]",

@@ -58,6 +58,8 @@ test("it finds a stanza that no module answers", async () => {
   const { status, lines } = await doctor();
   expect(lines).toContainEqual(line(/^error ext_pillar no stanza calls pillarclass/));
   expect(lines).toContainEqual(line(/^error master_tops no module answers pillarclass/));
+  const recorded = await site.cli("salt", "record", "--config-dir", site.master);
+  expect(recorded).toMatchObject({ status: 1, stderr: expect.stringContaining("answers no ext_pillar stanza") });
   expect(status).toBe(1);
 });
 

@@ -59,6 +59,10 @@ export async function record(site: SaltSite, { glob, environment, onProgress }: 
   const recording = new Recording();
   let total = 0;
   for await (const message of runTool(site.python, "record", JSON.stringify({ ...site, glob, environment }))) {
+    if (message.unanswered === true) {
+      const help = "`pillarclass salt doctor` says why";
+      throw fault("invalid-config", "pillarclass answers no ext_pillar stanza of this Salt", [], help);
+    }
     if (typeof message.total === "number") total = message.total;
     else if (isRecord(message.answer)) {
       recording.addAnswer(String(message.node), unpackMap(message.question), message.answer);

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 from collections.abc import Mapping
 from typing import cast
@@ -54,8 +55,9 @@ def _pillar_before(opts: Options, stanza: Stanza, grains: Options) -> Options:
         own_opts["pillar_roots"] = {"base": []}
     # A masterless minion's options hold the whole pillar of this run.
     own_opts.pop("pillar", None)
+    # A copy, since Salt writes a minion's grains into the options.
     compiler = salt.pillar.Pillar(
-        own_opts, dict(grains), grains["id"], opts.get("saltenv"), pillarenv=opts.get("pillarenv")
+        copy.deepcopy(own_opts), dict(grains), grains["id"], opts.get("saltenv"), pillarenv=opts.get("pillarenv")
     )
     try:
         pillar = compiler.compile_pillar()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 from types import FunctionType
 from typing import cast
@@ -42,7 +43,8 @@ class Site:
 
     def pillar_errors(self, grains: Options) -> list[str]:
         """Compiles the whole pillar as Salt would. Gives the first line of each error, as more may quote a file."""
-        compiler = salt.pillar.Pillar(dict(self.opts), dict(grains), grains["id"], self.opts.get("saltenv"))
+        # Salt writes into the options, and one minion's grains would show through the next one's.
+        compiler = salt.pillar.Pillar(copy.deepcopy(self.opts), dict(grains), grains["id"], self.opts.get("saltenv"))
         try:
             errors = cast("list[object]", compiler.compile_pillar().get("_errors", []))
         finally:

@@ -55,9 +55,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         opts = {**salt.config.DEFAULT_MINION_OPTS, "cachedir": scratch, "extension_modules": scratch}
         loader = salt.loader.minion_mods({**opts, "file_client": "local"}, whitelist=["pillar", *MODULES])
-        for node in task["nodes"]:
+        for node in cast("list[Mapping[str, object]]", task["nodes"]):
             try:
-                outcome = {"value": wire.pack(resolve(task["root"], loader, node))}
+                outcome = {"value": wire.pack(resolve(str(task["root"]), loader, node))}
             except Exception as error:
                 outcome = {"error": f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"}
             print(json.dumps(outcome), flush=True)

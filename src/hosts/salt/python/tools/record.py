@@ -38,7 +38,8 @@ def main() -> None:
     excluded = site.opts.get("exclude_ext_pillar", [])
     names = [name for name, _ in pillar_stanzas(site.opts) if name in NAMES and name not in excluded]
     if not names or not all("_host" in (site.module("ext_pillar", name) or {}) for name in names):
-        sys.exit("pillarclass answers no ext_pillar stanza here, as `pillarclass salt doctor` will explain")
+        emit({"unanswered": True})
+        return
     minions = [minion for minion in known_minions(site) if fnmatch.fnmatchcase(minion, task.get("glob", "*"))]
     emit({"total": len(minions)})
     questions.listener.set(lambda node, question, answer: emit({"node": node, "question": question, "answer": answer}))
