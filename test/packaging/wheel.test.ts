@@ -62,7 +62,6 @@ test("the wheel is pure Python, of the package's version, with no node_modules",
   expect(listing).not.toMatch(/node_modules|__pycache__|\.whl|\.d\.ts/);
 });
 
-// Between them, these load each library that is bundled apart.
 const COMMANDS = [
   "--version",
   "inventory",

@@ -50,15 +50,18 @@ jobs:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
       - name: Install pillarclass
         env:
-          # Set this variable of the repository to the URL of a wheel, or to git+URL@COMMIT.
+          # Set this variable of the repository to where pillarclass is, as git+URL#COMMIT.
           PILLARCLASS_SOURCE: \${{ vars.PILLARCLASS_SOURCE }}
-        run: pipx install "\${PILLARCLASS_SOURCE:?set this variable in the settings of the repository}"
+        run: npm install --global --install-links --allow-git=all "\${PILLARCLASS_SOURCE:?set this variable}"
       - name: Check every node
         run: pillarclass check --output github
       - name: Show what changes
-        if: github.event_name == 'pull_request'
+        if: github.event_name == 'pull_request' && !cancelled()
         run: pillarclass diff "origin/$GITHUB_BASE_REF" --output markdown >> "$GITHUB_STEP_SUMMARY"
 `;
 
