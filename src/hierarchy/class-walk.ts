@@ -108,6 +108,7 @@ export class ClassWalk {
     const visit: Visit = { className: file?.name, document, child, via, parents: [] };
     for (const found of document.diagnostics) this.report(found, visit);
     for (const call of document.rendering?.unanswered ?? []) this.noteGap(call, visit);
+    if (document.isPartial) this.complete = false;
     this.read.push(document);
     this.stack.push({ visit, file, taken: 0, matches: [] });
     return visit;

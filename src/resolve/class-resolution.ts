@@ -107,14 +107,12 @@ export class ClassResolution implements Resolution {
 
   /** Adds what the files themselves could not read to what the walk could not. */
   private withGaps(hierarchy: Hierarchy): Hierarchy {
-    let { complete } = hierarchy;
     this.gaps.push(...hierarchy.gaps);
     for (const visit of hierarchy.visits) {
-      const { gaps, isPartial } = visit.document;
+      const { gaps } = visit.document;
       if (gaps !== undefined) for (const gap of gaps) this.noteGap({ ...gap, chain: chainTo(visit) });
-      if (isPartial) complete = false;
     }
-    return { ...hierarchy, complete, gaps: this.gaps };
+    return { ...hierarchy, gaps: this.gaps };
   }
 
   private settersIn({ node, visits }: Hierarchy): Visit[] {

@@ -1,6 +1,6 @@
 import { diagnostic, type Position } from "../diagnostics/diagnostic.js";
 import { TreeError } from "../diagnostics/tree-error.js";
-import type { Run } from "../sources/program.js";
+import type { Unfinished } from "../sources/unfinished.js";
 
 /** `damaged` is a fault of the file, such as a bad MAC. The others are faults of this machine. */
 export type FailureReason = "missing-key" | "missing-program" | "timeout" | "damaged";
@@ -32,7 +32,7 @@ export function missingProgram(program: string, reason: string): Failure {
 }
 
 /** For a run that never reached an exit status. */
-export function unfinished(program: string, run: Exclude<Run, { outcome: "exited" }>, timeoutMs: number): Failure {
+export function unfinished(program: string, run: Unfinished, timeoutMs: number): Failure {
   if (run.outcome === "not-started") return missingProgram(program, run.reason);
   const help = "if gpg-agent hangs, end it; it starts again when it is needed";
   return new Failure("timeout", `${program} did not answer within ${timeoutMs / 1000} s`, help);

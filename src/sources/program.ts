@@ -1,10 +1,10 @@
 import { createRequire } from "node:module";
+import type { Unfinished } from "./unfinished.js";
 
 /** How a run of git, gpg or sops ended. */
 export type Run =
   | { readonly outcome: "exited"; readonly status: number | null; readonly stdout: Buffer; readonly stderr: string }
-  | { readonly outcome: "not-started"; readonly reason: string }
-  | { readonly outcome: "timed-out" };
+  | Unfinished;
 
 export interface RunOptions {
   readonly env: NodeJS.ProcessEnv;

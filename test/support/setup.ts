@@ -1,8 +1,8 @@
+import { venv } from "./python.js";
 import { useSops } from "./tools.js";
-import { SALT, venv } from "./python.js";
 
 /** Makes the environments before any test file starts, so that two never race to make one. */
 export default function setup() {
-  for (const name of [SALT, "reclass", "ansible"]) venv(name);
+  for (const name of ["salt", "salt-3006", "reclass", "ansible"]) venv(name);
   useSops();
 }
