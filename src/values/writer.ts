@@ -1,6 +1,10 @@
 import { FilledMap, MapSkeleton } from "./skeleton.js";
 import { isList, isScalar, type Key, type Scalar, type Value, type ValueList, type ValueMap } from "./value.js";
 
+// A writer has no share of an engine's budget, so its labels are held to a few megabytes.
+const KEPT_LABELS = 20_000;
+const LONGEST_KEPT_KEY = 100;
+
 /** The text around and between the entries of a map that is not empty. */
 export interface Punctuation {
   readonly opening: string;
@@ -14,6 +18,7 @@ export interface Punctuation {
  */
 export abstract class Writer {
   private readonly writtenAtDepth: WeakMap<object, string>[] = [];
+  private readonly labels = new Map<string, string>();
 
   /** Without indentation, a value's text is the same at every depth. */
   constructor(private readonly isIndented: boolean) {}
@@ -40,7 +45,7 @@ export abstract class Writer {
   protected abstract writeScalar(value: Scalar, depth: number): string;
   protected abstract writeList(list: ValueList, depth: number): string;
   protected abstract punctuation(depth: number): Punctuation;
-  /** A key of a map at `depth`, with its colon. */
+  /** A key of a map at `depth`, with its colon. Only for a long key may the depth matter. */
   protected abstract label(key: Key, depth: number): string;
   /** What follows that label. */
   protected abstract afterLabel(key: Key, value: Value, depth: number): string;
@@ -71,7 +76,7 @@ export abstract class Writer {
     let parts: string[] = [];
     let before = opening;
     skeleton.forEach((key, value) => {
-      parts.push(before, this.label(key, depth));
+      parts.push(before, this.keptLabel(key, depth));
       before = separator;
       if (value !== undefined) parts.push(this.afterLabel(key, value, depth));
       else {
@@ -82,6 +87,18 @@ export abstract class Writer {
     parts.push(closing);
     pieces.push(parts.join(""));
     return pieces;
+  }
+
+  /** A map that holds one value of a node's own is written anew for each node, with much the same keys. */
+  private keptLabel(key: Key, depth: number): string {
+    if (typeof key !== "string" || key.length > LONGEST_KEPT_KEY) return this.label(key, depth);
+    let label = this.labels.get(key);
+    if (label === undefined) {
+      if (this.labels.size >= KEPT_LABELS) this.labels.clear();
+      label = this.label(key, depth);
+      this.labels.set(key, label);
+    }
+    return label;
   }
 }
 
