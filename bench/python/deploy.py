@@ -9,7 +9,7 @@ import sys
 
 from .salt_module import SaltModule
 
-ANSWERS_BETWEEN_DEPLOYS = 250
+ANSWERS_BETWEEN_DEPLOYS = 400
 
 
 def main() -> None:

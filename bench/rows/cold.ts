@@ -11,7 +11,7 @@ import { command, type Tree, type Workspace } from "../workspace.js";
 const SITE_NODES = 22;
 
 /** About how long a peer may run for one figure. */
-const PATIENCE_MS = 6000;
+const PATIENCE_MS = 4500;
 const MOST_ROUNDS = 11;
 
 function roundsFor(milliseconds: number): number {
@@ -68,7 +68,7 @@ export class ColdRace {
     // The run on one node holds the peer's start, which a larger fleet does not pay again.
     const perNode = (firstTime - one.theirs) / (sample.length - 1);
     const estimate: Timed = [`${peer.name}, from ${sample.length} nodes`, one.theirs + perNode * (ids.length - 1)];
-    const { ours } = race(3, { ours: this.ourInventory });
+    const { ours } = race(2, { ours: this.ourInventory });
     yield againstPeer(subject, ours, sample.length < ids.length ? estimate : [peer.name, firstTime]);
   }
 

@@ -2,10 +2,13 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { firstDifference } from "../agreement.js";
 import { reclass } from "../peers.js";
-import { commitAll, git, JobFailed, race, time } from "../processes.js";
+import { commitAll, git, JobFailed, race } from "../processes.js";
 import { againstOurselves, count, type Result } from "../result.js";
 import { command, type Workspace } from "../workspace.js";
 import { ColdRace } from "./cold.js";
+
+/** Each run takes seconds, so a moment's noise counts for little. */
+const ROUNDS = 2;
 
 /** One-line edits, each to the first parameter of a class. */
 const EDITS = {
@@ -24,7 +27,10 @@ export async function* inventory(workspace: Workspace): AsyncGenerator<Result> {
 
 export async function* yaml(workspace: Workspace): AsyncGenerator<Result> {
   const tree = await workspace.tree("saltclass");
-  const times = race(3, { json: command(tree, "inventory", "--output", "json"), yaml: command(tree, "inventory") });
+  const times = race(ROUNDS, {
+    json: command(tree, "inventory", "--output", "json"),
+    yaml: command(tree, "inventory"),
+  });
   const work = `\`inventory\` of ${count(workspace.nodes)} nodes as YAML`;
   yield againstOurselves({ work, tree: tree.label }, times.yaml, ["as JSON", times.json]);
 }
@@ -33,7 +39,10 @@ export async function* review(workspace: Workspace): AsyncGenerator<Result> {
   const tree = await workspace.tree("saltclass", { label: "saltclass in a checkout", prepare: commitAll });
   git(tree.root, "repack", "-ad");
   const subject = (work: string): Pick<Result, "work" | "tree"> => ({ work, tree: "saltclass" });
-  const base = race(3, { inventory: command(tree, "inventory", "--output", "json"), check: command(tree, "check") });
+  const base = race(ROUNDS, {
+    inventory: command(tree, "inventory", "--output", "json"),
+    check: command(tree, "check"),
+  });
   const against = ["`inventory`", base.inventory] as const;
   yield againstOurselves(subject(`\`check\` of ${count(workspace.nodes)} nodes`), base.check, against);
 
@@ -44,8 +53,7 @@ export async function* review(workspace: Workspace): AsyncGenerator<Result> {
     await workspace.settle();
     // This fails unless the edit is seen.
     const diff = { ...command(tree, "diff", "--exit-code"), status: 1 };
-    time(diff);
-    yield againstOurselves(subject(`\`diff\` after an edit to ${what}`), race(3, { diff }).diff, against);
+    yield againstOurselves(subject(`\`diff\` after an edit to ${what}`), race(ROUNDS, { diff }).diff, against);
     writeFileSync(file, saved);
   }
 }

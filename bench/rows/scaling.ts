@@ -35,9 +35,9 @@ function manyReferences(size: number): Fleet {
 
 /** Ten times the input should take no more than ten times as long. */
 export async function* scaling(workspace: Workspace): AsyncGenerator<Result> {
-  const { nodes } = workspace;
+  const nodes = Math.ceil(workspace.nodes / 2);
   const fleets = race(1, {
-    small: command(await workspace.tree("saltclass"), "inventory", "--output", "json"),
+    small: command(await workspace.tree("saltclass", { nodes }), "inventory", "--output", "json"),
     large: command(await workspace.tree("saltclass", { nodes: nodes * 10 }), "inventory", "--output", "json"),
   });
   const subject = { work: `\`inventory\` of ${count(nodes * 10)} nodes`, tree: "saltclass" };
