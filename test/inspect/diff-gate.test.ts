@@ -200,6 +200,7 @@ describe("a plain pillar", () => {
     };
     const edits = { "pillar/common.sls": "a: 2\nb: 2" };
     expect([false, true].map((merged) => keysOf(diff(site, edits, { merged })))).toEqual([[], ["a"]]);
+    expect(diff(site, edits).caveats).toEqual([expect.stringContaining("--merged")]);
   });
 });
 

@@ -35,5 +35,8 @@ export function caveatsOf(before: Request, after: Request): string[] {
   if (hasPatterns && (after.options.ids ?? []).length === 0) {
     caveats.push("minions that match node_patterns and have no file were not compared; name them with --ids");
   }
+  if ((old.hostPillar ?? now.hostPillar) !== undefined && !after.options.merged) {
+    caveats.push("the keys of host_pillar itself were not compared; add --merged");
+  }
   return caveats;
 }
