@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 const UNIT_TESTS = "test/unit/**/*.test.ts";
@@ -5,6 +6,8 @@ const TIMEOUTS = { testTimeout: 120_000, hookTimeout: 300_000 };
 
 export default defineConfig({
   test: {
+    // Vitest would leave a core free, which halves the speed on two. Most tests wait for a program that they started.
+    maxWorkers: availableParallelism() + 1,
     projects: [
       // These need only Node.
       { test: { name: "unit", include: [UNIT_TESTS], ...TIMEOUTS } },
