@@ -3,6 +3,7 @@ import { Concealed, entriesOf, itemsOf, Marked, type Unresolved } from "../../do
 import type { Attempt } from "../../engine/request.js";
 import type { NodeInputs } from "../../hierarchy/resolution.js";
 import { holdsPgp } from "../../secrets/pgp-text.js";
+import { Annotation } from "../../values/annotation.js";
 import { pythonStr } from "../../values/python.js";
 import { FilledMap } from "../../values/skeleton.js";
 import { isList, isMap, isScalar, type Key, Opaque, revealed, type Scalar, type Value } from "../../values/value.js";
@@ -16,6 +17,19 @@ const NO_SETTINGS: HidingSettings = { hide: [], show: [] };
 
 /** A mark follows its value anyway. Looking for a shorter one in other text would hide mostly innocent values. */
 const SHORTEST_MARKED = 6;
+
+/** Who last learnt a map or a list. A WeakSet of all those of a large fleet would slow every garbage collection. */
+class Learnt extends Annotation {
+  #by: symbol | undefined;
+
+  /** False if it had this mark already. */
+  static mark(value: object, token: symbol): boolean {
+    const marked = #by in value ? value : new Learnt(value);
+    const isNew = marked.#by !== token;
+    marked.#by = token;
+    return isNew;
+  }
+}
 
 function saysNothing(value: Scalar): boolean {
   return value === null || typeof value === "boolean" || value === "";
@@ -41,7 +55,7 @@ export class Hider {
   private readonly guessed = new KnownTexts();
   private readonly names = new Map<string, boolean>();
   /** Nodes share most of their maps and lists, so each is learnt once. */
-  private readonly learnt = new Map<Verdict, WeakSet<object>>();
+  private readonly learnt = new Map<Verdict, symbol>();
 
   constructor(
     readonly hiding: Hiding,
@@ -135,10 +149,9 @@ export class Hider {
   }
 
   private isNew(value: object, verdict: Verdict): boolean {
-    const learnt = this.learnt.get(verdict) ?? new WeakSet<object>();
-    if (learnt.has(value)) return false;
-    this.learnt.set(verdict, learnt.add(value));
-    return true;
+    const token = this.learnt.get(verdict) ?? Symbol(verdict);
+    this.learnt.set(verdict, token);
+    return Learnt.mark(value, token);
   }
 
   private learnScalar(value: Scalar, verdict: Verdict): void {
