@@ -140,9 +140,12 @@ export class WatchedFile extends Watched<SourceFile> {
     if (shared !== undefined && object !== undefined) return shared;
     const source = decodeFile(path, watcher.files.read(path));
     if (!(this.state instanceof TreeError) && this.state?.text === source.text) return this.state;
-    if (shared?.text === source.text) return shared;
-    watcher.weigh(this, size);
-    return watcher.texts.set(key, source, size);
+    // A file on the disk has no object id, so it is by its size that it meets its twin in a revision.
+    const sizeKey = `${path}\0${size}`;
+    const twin = object === undefined ? shared : watcher.texts.get(sizeKey);
+    const kept = twin?.text === source.text ? twin : watcher.texts.set(sizeKey, source, size);
+    if (kept === source) watcher.weigh(this, size);
+    return object === undefined ? kept : watcher.texts.set(key, kept, size);
   }
 }
 
