@@ -11,7 +11,7 @@ import salt.utils.templates
 
 
 class LocalFiles:
-    """Stands in for the file client, which for a pillar only says whether a file exists. The loader looks for itself."""
+    """Stands in for the file client, which here only says whether a file exists. The loader looks for itself."""
 
     def __init__(self, opts: dict[str, Any]) -> None:
         self.opts = opts
