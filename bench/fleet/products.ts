@@ -139,14 +139,15 @@ export function tune(odds: Odds, pillars: DataMap, product: string, count: numbe
 /** The long class that a real model has: defaults for every product's parameters, and a few certificates. */
 export function defaultsClass({ dice }: Odds, products: readonly string[], settingsEach: number): Entity {
   const _param: DataMap = {};
+  // Not last: a block that ends a file loses its newline to Jinja, so the dialects would differ.
+  for (const holder of dice.sample(products, settingsEach)) {
+    _param[`${holder}_certificate`] = Array.from({ length: 26 }, () => `${dice.hex(64)}\n`).join("");
+  }
   for (const product of products) {
     for (const key of dice.sample(TEXT_KEYS, settingsEach)) {
       const isReference = dice.chance(35);
       _param[`${product}_default_${key}`] = isReference ? dice.pick(CLUSTER_TARGETS) : `${product}-${dice.pick(TEXTS)}`;
     }
-  }
-  for (const holder of dice.sample(products, settingsEach)) {
-    _param[`${holder}_certificate`] = Array.from({ length: 26 }, () => `${dice.hex(64)}\n`).join("");
   }
   return { name: "system.defaults", path: "classes/system/defaults.yml", classes: [], states: [], pillars: { _param } };
 }

@@ -8,7 +8,7 @@ const REQUESTS_A_NODE = 20;
 
 /** One class renders differently for every minion, and others set the same top-level key. */
 function prepare(root: string): void {
-  addToEveryNode(root, "owner", "pillars:\n  linux:\n    owner: {{ minion_id }}\n");
+  addToEveryNode(root, "owner", "pillars:\n  linux:\n    owner: {{ minion_id }}\n    system: {name: unnamed}\n");
   addToEveryNode(root, "edition", "");
   writeFiles(root, { "pillarclass.yml": "node_patterns: {'new*': [cluster.site.ams1, cluster.role.nova_control]}\n" });
 }
