@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -9,20 +9,28 @@ export const PROJECT: string = fileURLToPath(new URL("../..", import.meta.url));
 const { PYTHONDONTWRITEBYTECODE: _, ...environment } = process.env;
 export const PYTHON_ENV: NodeJS.ProcessEnv = environment;
 
-/** The `bin` folder of a virtual environment that holds `test/requirements/NAME.txt`, made on first use. */
-export function venv(name: string): string {
+function placesOf(name: string): { folder: string; requirements: string; receipt: string } {
   const folder = join(PROJECT, ".venv", name);
   const requirements = join(PROJECT, "test", "requirements", `${name}.txt`);
-  const receipt = join(folder, "installed.txt");
-  const wanted = readFileSync(requirements, "utf8");
-  if (!existsSync(receipt) || readFileSync(receipt, "utf8") !== wanted) {
+  return { folder, requirements, receipt: join(folder, "installed.txt") };
+}
+
+export function isInstalled(name: string): boolean {
+  const { requirements, receipt } = placesOf(name);
+  return existsSync(receipt) && readFileSync(receipt, "utf8") === readFileSync(requirements, "utf8");
+}
+
+/** The `bin` folder of a virtual environment that holds `test/requirements/NAME.txt`, made on first use. */
+export function venv(name: string): string {
+  const { folder, requirements, receipt } = placesOf(name);
+  if (!isInstalled(name)) {
     console.error(`Installing test/requirements/${name}.txt into .venv/${name}`);
     rmSync(folder, { recursive: true, force: true });
     mkdirSync(folder, { recursive: true });
     const options = { env: PYTHON_ENV, stdio: ["ignore", 2, 2] as ["ignore", 2, 2] };
     execFileSync(process.env.PYTHON ?? "python3", ["-m", "venv", folder], options);
     execFileSync(join(folder, "bin", "python"), ["-m", "pip", "install", "--quiet", "-r", requirements], options);
-    writeFileSync(receipt, wanted);
+    copyFileSync(requirements, receipt);
   }
   return join(folder, "bin");
 }

@@ -1,0 +1,3 @@
+import { venv } from "./python.js";
+
+venv(process.argv[2]);
