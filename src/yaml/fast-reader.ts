@@ -125,8 +125,6 @@ class FastReader {
     const { scanner } = this;
     if (mayBeIndented && scanner.atDash()) return this.list(depth + 1);
     if (mayBeIndented && scanner.atKey()) return this.map(depth + 1);
-    // `yaml` takes its measure of indentation from a comment that stands between a key and its value.
-    if (mayBeIndented && outer >= 0 && scanner.followsCommentLine()) throw new Declined();
     const next = scanner.peek();
     let value: Parsed;
     if (next === "[" || next === "{") value = this.brackets(outer, depth + 1, true);

@@ -39,7 +39,6 @@ const ALIAS = /\*[\w-]+(?![^\s,\]}])/y;
 const BLANKS = "[ \\n]*(?:(?<![^ \\n])#[^\\n]*[ \\n]*)*";
 const BLANKS_AND_COMMENTS = pattern(BLANKS);
 const TO_NEXT_LINE = pattern(` *(?:(?<= )#[^\\n]*)?(?:\\n${BLANKS}|$)`);
-const AFTER_COMMENT_LINE = /(?<=\n *#[^\n]*\n[ \n]*)/y;
 const DOCUMENT_START = /(?<![^\n])---(?=[ \n]|$)/y;
 
 /** `yaml` refuses a key of more than 1024 characters. */
@@ -92,11 +91,6 @@ export class Scanner {
       if (this.indent < least) throw new Declined();
     }
     return this.peek();
-  }
-
-  followsCommentLine(): boolean {
-    AFTER_COMMENT_LINE.lastIndex = this.at;
-    return AFTER_COMMENT_LINE.test(this.text);
   }
 
   atDash(): boolean {

@@ -46,15 +46,31 @@ function refuseControlCharacters(source: Source): void {
   throw fault("yaml-syntax", "the file holds a control character", positions, help);
 }
 
+/**
+ * `yaml`'s lexer takes the indentation of a line such as `#comment` for the block's. A value below that comment then
+ * swallows the lines after it, in a list with no error. So each comment line gives back the indentation before it.
+ */
+function* lex(text: string): Iterable<string> {
+  const lexer = new (library("yaml").Lexer)();
+  const state = lexer as unknown as { indentNext: number };
+  let indentAtLineStart: number | undefined;
+  for (const lexeme of lexer.lex(text)) {
+    if (indentAtLineStart !== undefined && lexeme.startsWith("#")) state.indentNext = indentAtLineStart;
+    if (lexeme === "\n") indentAtLineStart = state.indentNext;
+    else if (!lexeme.startsWith(" ")) indentAtLineStart = undefined;
+    yield lexeme;
+  }
+}
+
 function parseTokens(source: Source): CST.Token[] {
-  const { Lexer, Parser } = library("yaml");
+  const { Parser } = library("yaml");
   const parser = new Parser();
   const tokens: CST.Token[] = [];
   // libyaml reads the lone dash of `[tar, -f, -]` as text. The lexer does too, if it meets a stand-in for it.
   const masked = source.text.replace(LONE_DASH, DASH_STAND_IN);
   const isMasked = masked !== source.text;
   let count = 0;
-  for (const lexeme of new Lexer().lex(masked)) {
+  for (const lexeme of lex(masked)) {
     for (const token of parser.next(isMasked ? lexeme.replaceAll(DASH_STAND_IN, "-") : lexeme)) tokens.push(token);
     if (parser.stack.length > LIMITS.nesting + 8) throw tooDeep(source, parser.offset);
     if (++count > MOST_TOKENS) throw tooManyTokens(source, parser.offset);
