@@ -107,7 +107,8 @@ export class Unsealer {
     if (forReport) return new Opaque("encrypted", written);
     if (ansibleTags || this.reader === "trace") return new AnsibleValue(tag, written);
     const help = "for Salt, encrypt it with gpg or sops";
-    throw fault("decrypt", "only Ansible can open a !vault value", [tagged.position()], help);
+    // Anywhere but in Ansible it is an unknown tag, and so it has their code.
+    throw fault("yaml-syntax", "only Ansible can open a !vault value", [tagged.position()], help);
   }
 
   private pgp(text: PgpText, join: Join): Value {

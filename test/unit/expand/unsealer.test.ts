@@ -52,7 +52,7 @@ test("!vault is for Ansible alone, and merges as a scalar", () => {
   const vault = { __ansible_vault: "cipher" };
   expect(fold(layers, { ansibleTags: true }).plain).toEqual({ a: vault, b: vault });
   expect(fold(layers, { forReport: true }).plain).toEqual({ a: "(encrypted)", b: "(encrypted)" });
-  expect(() => fold(layers)).toThrow("error[decrypt]: only Ansible can open a !vault value at 2:1:21");
+  expect(() => fold(layers)).toThrow("error[yaml-syntax]: only Ansible can open a !vault value at 2:1:21");
   expect(fold(["a: !vault cipher", "a: 1"]).plain).toEqual({ a: 1 });
   expect(fold(["a: !vault cipher, b: x$<a>"], { ansibleTags: true }).faults).toEqual(["reference-type in 1"]);
 });
