@@ -2,7 +2,7 @@
 
 const top = (...names: string[]) => `base: {'*': ${JSON.stringify(names)}}\n`;
 
-export const HABITS: [title: string, files: Record<string, string>, pillar: string][] = [
+export const HABITS: [title: string, files: Record<string, string>, pillar: string, on3006?: string][] = [
   [
     "a merge into an aliased dictionary shows under every alias",
     { "top.sls": top("a", "b"), "a.sls": "x: &x {in: {k: 1}}\ny: *x\nl: [*x]\n", "b.sls": "x: {in: {j: 2}}\n" },
@@ -145,5 +145,7 @@ export const HABITS: [title: string, files: Record<string, string>, pillar: stri
       "c.sls": "v: {{ grains.new }} {{ grains.list[0] }} {{ pillar.p }} {{ salt['grains.get']('new') }}\n",
     },
     "{'p': 2, 'v': '1 x 1 1'}",
+    // There, `grains.get` does not see the change.
+    "{'p': 2, 'v': '1 x 1'}",
   ],
 ];

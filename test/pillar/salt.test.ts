@@ -3,6 +3,7 @@ import { Caches } from "../../src/cache/caches.js";
 import { openEngine } from "../../src/engine/engine.js";
 import { Keyring } from "../../src/secrets/keyring.js";
 import { pythonRepr } from "../../src/values/python.js";
+import { SALT } from "../support/python.js";
 import { makePgpKey } from "../support/tools.js";
 import { tempFolder, writeFiles } from "../support/trees.js";
 import { HABITS } from "./habits.js";
@@ -17,7 +18,8 @@ function treeOf(files: Record<string, string>) {
 test("Salt has each habit that the dialect copies", () => {
   const compared = compareWithSalt(HABITS.map(([, files]) => ({ root: treeOf(files), minions: { n: {} } })));
   const found = compared.map(({ salt }, index) => [HABITS[index]?.[0], salt.pillar ?? salt.error]);
-  expect(found).toEqual(HABITS.map(([title, , pillar]) => [title, pillar]));
+  const expected = HABITS.map(([title, , pillar, on3006 = pillar]) => [title, SALT === "salt-3006" ? on3006 : pillar]);
+  expect(found).toEqual(expected);
 });
 
 test("the gpg renderer gives what Salt's gives, and a report shows none of it", () => {
