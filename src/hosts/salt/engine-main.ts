@@ -22,7 +22,8 @@ if (protocol !== PROTOCOL) {
 process.on("SIGUSR1", () => {});
 
 // A master runs one of these for each worker. Left alone, V8 lets the heap grow to twice what is in use.
-setFlagsFromString("--heap-growing-percent=25");
+// This waits until the launcher has saved the compiled code, since V8 refuses code that was saved under other flags.
+setImmediate(() => setFlagsFromString("--heap-growing-percent=25"));
 
 new Worker(new URL("./salt-watchdog.js", import.meta.url), { workerData: lifeline }).unref();
 const server = new Server(channel);
