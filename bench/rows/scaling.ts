@@ -4,7 +4,8 @@ import { type Job, pillarclass, race } from "../processes.js";
 import { againstOurselves, count, type Result } from "../result.js";
 import { command, type Workspace } from "../workspace.js";
 
-const SIZE = 3000;
+/** Any less, and the time is lost in the noise of a start. */
+const SIZE = 10_000;
 
 function oneNode(inherited: DataMap, own: DataMap): Fleet {
   const base: Entity = { name: "base", path: "classes/base.yml", classes: [], states: [], pillars: inherited };
@@ -50,7 +51,7 @@ export async function* scaling(workspace: Workspace): AsyncGenerator<Result> {
       return pillarclass(root, "inventory", "--output", "json");
     };
     // The start is taken off, or it would hide a cost that grows faster than the input.
-    const { start, small, large } = race(3, { start: job(0), small: job(SIZE), large: job(SIZE * 10) });
+    const { start, small, large } = race(5, { start: job(0), small: job(SIZE), large: job(SIZE * 10) });
     const work = `${count(SIZE * 10)} ${what}, less the start`;
     yield againstOurselves({ work, tree: "one node" }, large - start, [count(SIZE), small - start]);
   }
