@@ -11,7 +11,7 @@ from .salt_module import SaltModule, engine_peak, minions_of
 def main() -> None:
     job = json.loads(sys.argv[1])
     ours = SaltModule(job["stanza"], job["scratch"])
-    minions = minions_of(job["grains"])
+    minions = minions_of(job["grains"])[: job["most"]]
     for branch in job["branches"]:
         ours.options["pillarenv"] = branch
         for grains in minions:

@@ -26,8 +26,9 @@ export async function* fromGit(workspace: Workspace): AsyncGenerator<Result> {
   const folder = timeWarmRequests(tree);
   yield againstOurselves({ work: WARM_REQUEST, tree: tree.label }, ours, ["from a folder", folder.ours]);
 
-  const job = { stanza, grains: tree.grains, scratch: tree.scratch, branches: BRANCHES };
+  const most = Math.ceil(workspace.nodes / 10);
+  const job = { stanza, grains: tree.grains, scratch: tree.scratch, branches: BRANCHES, most };
   const peak = Number(outputOf(saltScript("branches", job)));
-  const work = `an engine's peak memory, for ${count(workspace.nodes)} nodes on each of ${BRANCHES.length} branches`;
+  const work = `an engine's peak memory, for ${count(most)} nodes on each of ${BRANCHES.length} branches`;
   yield { work, tree: tree.label, ours: megabytes(peak) };
 }
