@@ -43,10 +43,19 @@ class Site:
 
     def pillar_errors(self, grains: Options) -> list[str]:
         """Compiles the whole pillar as Salt would. Gives the first line of each error, as more may quote a file."""
+        try:
+            pillar = self._compile(grains)
+        except KeyError:
+            # On a busy machine, Salt 3008's loader can fail to load one of its own matchers.
+            # A loader remembers that, so the second try has a new compiler.
+            pillar = self._compile(grains)
+        errors = cast("list[object]", pillar.get("_errors", []))
+        return [str(error).strip().partition("\n")[0] for error in errors]
+
+    def _compile(self, grains: Options) -> Options:
         # Salt writes into the options, and one minion's grains would show through the next one's.
         compiler = salt.pillar.Pillar(copy.deepcopy(self.opts), dict(grains), grains["id"], self.opts.get("saltenv"))
         try:
-            errors = cast("list[object]", compiler.compile_pillar().get("_errors", []))
+            return cast("Options", compiler.compile_pillar())
         finally:
             compiler.destroy()
-        return [str(error).strip().partition("\n")[0] for error in errors]
