@@ -84,7 +84,7 @@ export function setExtents(source: Source, extents: Extents): void {
 }
 
 /**
- * The end of the scalar, the alias or the brackets that start at `offset`, in a source that has been read as YAML.
+ * The end of the scalar, the alias or the brackets that start at `offset`, in a source that has been read.
  * It is past the closing quote, or at the end of a block scalar's last line of text.
  */
 export function endOf(source: Source, offset: number): number | undefined {

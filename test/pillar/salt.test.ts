@@ -53,6 +53,19 @@ test("the gpg renderer gives what Salt's gives, and a report shows none of it", 
   expect(keyless.resolution?.hierarchy?.gaps).toMatchObject([{ code: "decrypt", positions: [{ file: "whole.sls" }] }]);
 });
 
+test("a report hides what the gpg renderer decrypts inside a JSON string", () => {
+  const key = makePgpKey();
+  onTestFinished(key.remove);
+  const root = treeOf({
+    "top.sls": "base: {'*': [a]}\n",
+    "a.sls": `#!gpg|json\n{"before": "x", "word": "${key.encrypt("hunter2").trimEnd()}", "after": 2}\n`,
+  });
+  const keys = new Keyring({ gpgKeydir: key.keydir }, new Caches());
+  const shown = (forReport) => pythonRepr(openEngine(root).request({ keys, forReport }).resolve("n").pillars);
+  expect(shown(false)).toBe("{'before': 'x', 'word': 'hunter2', 'after': 2}");
+  expect(shown(true)).toBe("{'before': 'x', 'word': (hidden), 'after': 2}");
+});
+
 test("the oracle runs no Python file, and no function that is not pure", () => {
   const root = treeOf({
     "top.sls": "base: {py: [py], call: [call], again: [again]}\n",

@@ -1,7 +1,7 @@
 import type { Source } from "../../diagnostics/source.js";
 import { Float, integer, type Key, type Value } from "../../values/value.js";
 import { parseJson } from "../../yaml/json-data.js";
-import { setPlaces } from "../../yaml/places.js";
+import { Extents, setExtents, setPlaces } from "../../yaml/places.js";
 
 /** A dictionary from JSON. Unlike one from YAML, its key order does not count when Salt compares it. */
 export class JsonObject extends Map<Key, Value> {}
@@ -21,6 +21,10 @@ class PlacingReader {
 
   constructor(private readonly source: Source) {
     this.tokens = [...source.text.matchAll(TOKEN)];
+    // A report tells by a scalar's whole extent whether it holds a secret.
+    const extents = new Extents();
+    for (const { index, 0: token } of this.tokens) extents.add(index, index + token.length);
+    setExtents(source, extents);
   }
 
   read(): Value {
