@@ -2,10 +2,12 @@ import { Caches } from "../cache/caches.js";
 import { Engine, openEngine } from "../engine/engine.js";
 import { findRoot, rootOf } from "../engine/root.js";
 import type { Overrides } from "../hierarchy/settings.js";
+import type { Hiding } from "../inspect/hiding/levels.js";
 import { rootIn, Site, type SiteInputs } from "../inspect/site.js";
 import { pillarFolder, siteInputsFrom } from "./inputs.js";
 import type { TreeOptions } from "./options.js";
 import { printMessage, WrongCall } from "./output.js";
+import { hidingFaults } from "./showing.js";
 
 /** More than a Salt engine gets, since a command soon ends, and `diff` holds two trees. */
 const COMMAND_BUDGET = 256 * 1024 * 1024;
@@ -38,11 +40,12 @@ export async function engineFrom(options: TreeOptions, caches: Caches): Promise<
 
 /** Runs a command that opens its own trees, and then prints the profile if one was asked for. */
 export async function withInputs(
-  options: TreeOptions,
+  options: TreeOptions & { readonly hide?: Hiding },
   work: (inputs: SiteInputs, caches: Caches) => Promise<void>,
 ): Promise<void> {
   const caches = new Caches(COMMAND_BUDGET);
-  const inputs = siteInputsFrom(options, caches);
+  const readInputs = async (): Promise<SiteInputs> => siteInputsFrom(options, caches);
+  const inputs = await hidingFaults(options.hide ?? "none", readInputs());
   if (inputs.profile === undefined) return work(inputs, caches);
   const { profileText } = await import("./reports/profile-report.js");
   const start = performance.now();

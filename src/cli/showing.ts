@@ -40,9 +40,9 @@ export async function showingOf({ hide, merged }: PillarOptions): Promise<Showin
 }
 
 /** A fault in a file that the options name, such as the answers, ends a command before it has learnt any secret. */
-export async function hidingFaults(hiding: Hiding, command: Promise<void>): Promise<void> {
+export async function hidingFaults<T>(hiding: Hiding, command: Promise<T>): Promise<T> {
   try {
-    await command;
+    return await command;
   } catch (error) {
     if (hiding === "none" || error instanceof WrongCall) throw error;
     const { withoutSource } = await import("../inspect/hiding/excerpts.js");

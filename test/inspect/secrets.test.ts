@@ -88,3 +88,15 @@ test.each([
   expect(reports("plain", "none")).toContain("zqxw");
   expect(reports("plain", "all") + reports("password", "secrets")).not.toContain("zqxw");
 });
+
+test.each([
+  ...["--pillar", "--grains", "--answers"].flatMap((flag) => [`diff . . ${flag}`, `explain n a ${flag}`]),
+  "salt compare --against",
+])("`%s` quotes a broken file only under --hide none", (command) => {
+  const root = makeTree({ "nodes/n.yml": "pillars: {a: 1}", "given.yml": "word: hunter2: x\n" });
+  const errorsWith = (hide) => run(root, [...command.split(" "), "given.yml", "--hide", hide]).stderr;
+  expect(errorsWith("none")).toContain("hunter2");
+  const hidden = errorsWith("all");
+  expect(hidden).toContain("given.yml:1");
+  expect(hidden).not.toContain("hunter2");
+});

@@ -18,6 +18,7 @@ import type { TreeOptions } from "../options.js";
 import { coloursFor, EXIT_FAULT, print, printDiagnostics } from "../output.js";
 import { ProgressLine } from "../progress.js";
 import { count, someOf } from "../reports/words.js";
+import { hidingFaults } from "../showing.js";
 
 export interface CompareOptions extends TreeOptions {
   readonly python?: string;
@@ -87,5 +88,6 @@ async function compare(site: Site, glob: string | undefined, options: CompareOpt
 }
 
 export function run(glob: string | undefined, options: CompareOptions): Promise<void> {
-  return withSite(options, (site) => compare(site, glob, options));
+  const comparing = withSite(options, (site) => compare(site, glob, options));
+  return hidingFaults(options.hide, comparing);
 }
