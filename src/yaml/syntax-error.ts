@@ -76,12 +76,18 @@ function byCode({ code, message }: YAMLError, line: string): Description {
   }
 }
 
+/** For a file that marks a secret, whose positions have no excerpt. The line only chooses among fixed messages. */
+function lineAround(text: string, offset: number): string {
+  const start = text.slice(0, offset).lastIndexOf("\n") + 1;
+  return text.slice(start).split("\n", 1)[0] ?? "";
+}
+
 /** In our own words, because some of `yaml`'s messages quote the source, and a message may reach a minion. */
 export function syntaxError(error: YAMLError, source: Source): Diagnostic {
   const [start, end] = error.pos;
   const position = source.position(start, Math.max(start, Math.min(end, source.text.length)));
   // Some of the patterns are quadratic, and a line can be megabytes long.
-  const line = (position.excerpt ?? "").slice(0, LONGEST_LINE);
+  const line = (position.excerpt ?? lineAround(source.text, start)).slice(0, LONGEST_LINE);
   const { message, help } =
     BY_LINE.find(([slip]) => slip.test(line))?.[1] ??
     BY_LIBRARY_MESSAGE.find(([wording]) => wording.test(error.message))?.[1] ??
