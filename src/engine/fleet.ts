@@ -15,14 +15,12 @@ export interface FleetOptions {
   readonly also?: Request | undefined;
 }
 
-/** The one loop over many nodes. It owns their selection, the progress, and the list of those that failed. */
+/** The one loop over many nodes. It owns their selection and the progress. */
 export class Fleet {
   /** Sorted. */
   readonly ids: readonly string[];
   /** Why `ids` may be short: a folder that cannot be read, or no nodes folder at all. */
   readonly faults: readonly Diagnostic[];
-  /** The ids that `attempts` has found an error in. */
-  readonly failed: string[] = [];
 
   /** Throws a `TreeError` for a glob that matches nothing, since an empty answer would hide the mistake. */
   constructor(
@@ -58,10 +56,6 @@ export class Fleet {
 
   /** Resolves each node in turn, with the request's inputs. */
   *attempts(): Generator<Attempt> {
-    for (const id of this) {
-      const attempt = this.request.attempt(id);
-      if (attempt.node === undefined) this.failed.push(id);
-      yield attempt;
-    }
+    for (const id of this) yield this.request.attempt(id);
   }
 }

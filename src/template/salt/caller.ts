@@ -1,4 +1,3 @@
-import { globRegex } from "../../values/glob.js";
 import type { Value, ValueList, ValueMap } from "../../values/value.js";
 
 /** Told the arguments as they now are, when the function that was called has changed one in place. */
@@ -14,11 +13,3 @@ export type SaltCaller = (
 
 /** Thrown by a caller that will not make a call. The message ends the sentence `the Salt function "NAME" ...`. */
 export class SaltRefusal extends Error {}
-
-/** A caller that makes only the calls whose names match one of the globs. */
-export function restrictCaller(caller: SaltCaller, globs: readonly string[]): SaltCaller {
-  return (name, ...rest) => {
-    if (globs.some((glob) => globRegex(glob).test(name))) return caller(name, ...rest);
-    throw new SaltRefusal("is not allowed by salt_functions");
-  };
-}

@@ -3,7 +3,7 @@ import { SourceFile } from "../../../src/diagnostics/source.js";
 import { diagnosticsOf } from "../../../src/diagnostics/tree-error.js";
 import { AnswerRecorder } from "../../../src/template/salt/answer-recorder.js";
 import { Answers } from "../../../src/template/salt/answers.js";
-import { restrictCaller } from "../../../src/template/salt/caller.js";
+import { SaltRefusal } from "../../../src/template/salt/caller.js";
 import { lookupOf } from "../../../src/values/lookup.js";
 import { fromPlain, toPlain } from "../../../src/values/plain.js";
 import { Opaque } from "../../../src/values/value.js";
@@ -172,7 +172,12 @@ describe("calls of the real Salt", () => {
 
   test("salt_functions refuses a call by name, and leaves the built-in functions alone", () => {
     const real = vi.fn(() => 1);
-    const world = { __opts__: MASTER, salt: restrictCaller(real, ["network.*"]) };
+    // As the Salt host does, which judges each call in Python.
+    const salt = (name) => {
+      if (name.startsWith("network.")) return real();
+      throw new SaltRefusal("is not allowed by salt_functions");
+    };
+    const world = { __opts__: MASTER, salt };
     expect(faultOf("{{ salt['cmd.run']('id') }}", world)).toMatchObject({
       code: "salt-function",
       message: 'the Salt function "cmd.run" is not allowed by salt_functions',
