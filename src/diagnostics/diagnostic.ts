@@ -2,6 +2,9 @@ import type { Code } from "./codes.js";
 
 export type Severity = "error" | "warning" | "note";
 
+/** The gravest first. */
+export const SEVERITIES: readonly Severity[] = ["error", "warning", "note"];
+
 /** A place in a file as saved. `file` is relative to the tree's root; lines and columns count from 1. */
 export interface Position {
   readonly file: string;

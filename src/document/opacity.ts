@@ -38,6 +38,12 @@ export function opacityOf(value: Value): Opacity {
   return opacity;
 }
 
+/** Whether a report knows all of a value, though it may have to hide some. */
+export function isReadable(value: Value): boolean {
+  const opacity = opacityOf(value);
+  return opacity === "clear" || opacity === "secret";
+}
+
 /** A copy with each scalar changed, and each key if `changeKey` is given. What was shared stays shared. */
 export function mapScalars(root: Value, change: (scalar: Scalar) => Value, changeKey?: (key: Key) => Key): Value {
   const copies = new Map<Value, Value>();

@@ -1,5 +1,5 @@
 import { type Diagnostic, diagnostic, faultKey, isError, type Position } from "../diagnostics/diagnostic.js";
-import { mapScalars, opacityOf } from "../document/opacity.js";
+import { isReadable, mapScalars } from "../document/opacity.js";
 import type { Query, Question, Unresolved } from "../document/unresolved.js";
 import { equal, fingerprint } from "../values/equality.js";
 import { sizeOf } from "../values/size.js";
@@ -67,7 +67,6 @@ function asInteger(scalar: Scalar): Scalar {
 /** Python's `==`, as reclass compares. Undefined where a report cannot read one of the values. */
 function looselyEqual(left: Value, right: Value): boolean | undefined {
   if (typeof left === "string" && typeof right === "string") return left === right;
-  const isReadable = (value: Value): boolean => opacityOf(value) === "clear" || opacityOf(value) === "secret";
   if (!isReadable(left) || !isReadable(right)) return undefined;
   const loosened = (value: Value): Value => mapScalars(untagged(value), asInteger, asInteger);
   return equal(loosened(left), loosened(right));

@@ -27,12 +27,6 @@ export interface TraceTools {
   contributions(query: Query): readonly Contribution[];
 }
 
-function asWritten(layer: Layer): Layer {
-  let written = layer;
-  while (written.value instanceof ReferencedEntry) written = written.value.through;
-  return written;
-}
-
 /** A query's answer is a map by node, or a list of nodes. So the entry right under the query names the node. */
 function exporterOf(layer: Layer, expression: Reference | Query): string | undefined {
   if (!(expression instanceof Query)) return undefined;
@@ -96,7 +90,7 @@ export class Tracer {
 
   private traceOne(path: readonly Key[], layers: Layers): void {
     const run = this.expander.outcome(layers)?.run ?? [];
-    const value = this.tools.secretKeys.hideInValue(this.expander.expand(layers));
+    const value = this.expander.expand(layers);
     const isLeaf = isScalar(value) || (isList(value) ? value.length : value.size) === 0;
     const kind = this.expander.open(layers) === ABSENT ? "removed" : isLeaf ? "leaf" : "container";
     // In a merged map or list, it is the first of the run that did the overriding.
@@ -107,7 +101,7 @@ export class Tracer {
     this.origins.push({
       key: this.keyText(path),
       kind,
-      value,
+      value: this.tools.secretKeys.hideInValue(value),
       setBy: this.statement(winner),
       hops: kind === "container" ? [] : this.hops(winner),
       overrides: overridden.map((layer) => this.statement(layer)).reverse(),
@@ -123,14 +117,14 @@ export class Tracer {
   }
 
   private statement(layer: Layer): Statement<Value> {
-    const { holder, key, value, effect } = asWritten(layer);
+    const { holder, key, value, effect } = layer.origin();
     const onItsLine = isScalar(value) ? "value" : "key";
     const position = value instanceof Expression ? value.site.position() : positionOf(holder, key, onItsLine);
     return { position: position ?? null, written: this.written(value), tag: effect ?? null };
   }
 
   private leadsOf(layer: Layer, depth: number): Lead[] {
-    const leads = leadsIn(asWritten(layer).value, depth);
+    const leads = leadsIn(layer.origin().value, depth);
     const { value } = layer;
     if (!(value instanceof ReferencedEntry)) return leads;
     return leads.map((lead) => ({ ...lead, target: value.target, exporter: exporterOf(layer, lead.expression) }));

@@ -1,5 +1,6 @@
 import { type Diagnostic, diagnostic, isError } from "../diagnostics/diagnostic.js";
 import { didYouMean } from "../diagnostics/suggest.js";
+import { mapScalars } from "../document/opacity.js";
 import { Fleet, type Progress } from "../engine/fleet.js";
 import type { ResolvedNode } from "../engine/node.js";
 import type { Request } from "../engine/request.js";
@@ -86,7 +87,7 @@ class ValueTest implements Test {
     const marked = valueAt(node.extPillar(), splitPath(key));
     if (marked === undefined) return false;
     this.sawKey = true;
-    const found = withSecretsRevealed(marked);
+    const found = mapScalars(marked, revealed);
     const candidates = isList(found) ? [found, ...found] : [found];
     if (candidates.some((candidate) => values.some((value) => equal(candidate, value)))) return true;
     if (!isEncrypted(found)) return false;
@@ -98,12 +99,6 @@ class ValueTest implements Test {
     const help = key.includes(".") ? 'the parts of a key are joined by ":"' : undefined;
     return this.sawKey ? [] : [diagnostic("warning", "key-not-found", `no node has the key "${key}"`, [], help)];
   }
-}
-
-function withSecretsRevealed(value: Value): Value {
-  if (isList(value)) return value.map(withSecretsRevealed);
-  if (isMap(value)) return new Map(Array.from(value, ([key, item]) => [key, withSecretsRevealed(item)]));
-  return revealed(value);
 }
 
 function isEncrypted(value: Value): boolean {

@@ -1,5 +1,5 @@
 import type { Code } from "../diagnostics/codes.js";
-import { type Diagnostic, faultKey, type Severity } from "../diagnostics/diagnostic.js";
+import { type Diagnostic, faultKey, SEVERITIES } from "../diagnostics/diagnostic.js";
 import { describePosition } from "../diagnostics/render.js";
 import { compareText } from "../values/python.js";
 
@@ -8,8 +8,6 @@ export interface Finding extends Diagnostic {
   /** Empty for one in a file that no node reaches. */
   readonly nodes: string[];
 }
-
-const SEVERITIES: readonly Severity[] = ["error", "warning", "note"];
 
 /** One note for each line that loses something, whatever it meets in each node. */
 const ONCE_A_LINE: readonly Code[] = ["type-changed", "repeat-dropped", "list-replaced"];

@@ -30,11 +30,17 @@ export class Layer {
     this.removals = marked?.removals ?? NO_REMOVALS;
   }
 
-  /** Empty for a value that no file holds. */
-  positions(label?: string): Position[] {
+  /** Itself, or for an entry of a referenced map or list, the layer that holds the reference. */
+  origin(): Layer {
     let layer: Layer = this;
     while (layer.value instanceof ReferencedEntry) layer = layer.value.through;
-    const position = positionOf(layer.holder, layer.key);
+    return layer;
+  }
+
+  /** Empty for a value that no file holds. */
+  positions(label?: string): Position[] {
+    const { holder, key } = this.origin();
+    const position = positionOf(holder, key);
     return position === undefined ? [] : [label === undefined ? position : { ...position, label }];
   }
 }

@@ -3,9 +3,10 @@ import type { Cache, Caches } from "../cache/caches.js";
 import { type Diagnostic, diagnostic, type Position } from "../diagnostics/diagnostic.js";
 import { didYouMean } from "../diagnostics/suggest.js";
 import type { Document } from "../document/document.js";
+import { isReadable } from "../document/opacity.js";
 import { fingerprint } from "../values/equality.js";
 import { childAt, pointerSegments, valueAt } from "../values/path.js";
-import { isScalar, Opaque, type Value, type ValueMap } from "../values/value.js";
+import { isScalar, type Value, type ValueMap } from "../values/value.js";
 import { compileSchema, forAjv, SlowPattern } from "./schema-compiler.js";
 
 type Schema = NonNullable<Document["schema"]>;
@@ -97,17 +98,12 @@ function culpritsAmong(errors: readonly ErrorObject[]): ErrorObject[] {
   return errors.filter((error) => error.keyword !== "if" && !isBranch(error));
 }
 
-function holdsUnknown(value: Value): boolean {
-  if (value instanceof Opaque) return value.reason !== "secret";
-  return !isScalar(value) && [...value.values()].some(holdsUnknown);
-}
-
 /** Whether the real pillars must break the schema too, whatever a report does not know of them. */
 function isCertain({ keyword, instancePath }: ErrorObject, { pillars, complete }: Judged): boolean {
   if (!complete && NEED_EVERY_KEY.includes(keyword)) return false;
   const value = valueAt(pillars, pointerSegments(instancePath)) ?? null;
   const judgesContents = isScalar(value) || /^(?:anyOf|oneOf|not|enum|const|contains|uniqueItems)$/.test(keyword);
-  return !judgesContents || !holdsUnknown(value);
+  return !judgesContents || isReadable(value);
 }
 
 function violation(error: ErrorObject, schema: Schema, { positionsAt }: Judged): Diagnostic {

@@ -1,27 +1,16 @@
-import { joinText, replaceEach, visit } from "../jinja/python/fuel.js";
+import { joinText, visit } from "../jinja/python/fuel.js";
 import { type Dict, type PyValue, Tuple, unmarked } from "../jinja/python/objects.js";
-import { hexEscape, repr, str } from "../jinja/python/text.js";
+import { repr, str } from "../jinja/python/text.js";
+import { doubleQuoted } from "./salt/filters/yaml.js";
 
-/** PyYAML's short escapes, each after the character that it stands for. */
-const ESCAPED = '\0\x07\b\t\n\v\f\r\x1b"\\\x85\xa0\u2028\u2029';
-const ESCAPES = '0abtnvfre"\\N_LP';
-
-/** PyYAML's double-quoted style, as Salt's dumper writes it: with Unicode allowed. */
-function doubleQuoted(text: string): string {
-  const special = /["\\\u2028\u2029\ufeff]|[^ -~\xa0-\ud7ff\ue000-\ufffd]/gu;
-  const body = replaceEach(text, special, ([character]) => {
-    const short = ESCAPES[ESCAPED.indexOf(character)];
-    const long = hexEscape(character);
-    return short === undefined ? long.slice(0, 2) + long.slice(2).toUpperCase() : `\\${short}`;
-  });
-  return `"${body}"`;
-}
+/** What Salt's dumper escapes in double quotes, where Unicode is allowed. */
+const SPECIAL = /["\\\u2028\u2029\ufeff]|[^ -~\xa0-\ud7ff\ue000-\ufffd]/gu;
 
 function writeDict(dict: Dict, writeOther: (item: PyValue) => string): string {
   const entries = joinText(dict, ", ", ([key, item]) => {
     const text = unmarked(item);
     if (typeof text !== "string") return `${repr(key)}: ${writeOther(item)}`;
-    return `${repr(key)}: ${/[\n\r\t]/.test(text) ? doubleQuoted(text) : repr(item)}`;
+    return `${repr(key)}: ${/[\n\r\t]/.test(text) ? doubleQuoted(text, SPECIAL) : repr(item)}`;
   });
   return `{${entries}}`;
 }

@@ -1,8 +1,8 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { type Engine, openEngine } from "../../engine/engine.js";
 import type { DifferenceOf } from "../../inspect/diff/difference.js";
 import type { SideOptions } from "../../inspect/diff/sides.js";
-import { HIDINGS, type Hiding } from "../../inspect/hiding/levels.js";
+import type { Hiding } from "../../inspect/hiding/levels.js";
 import { recordValue } from "../../values/record.js";
 import type { Value } from "../../values/value.js";
 import { formatData } from "../../yaml/format.js";
@@ -10,6 +10,7 @@ import { overridesFrom, rootFrom, withInputs } from "../open.js";
 import { addTreeOptions, collect, examples, outputOption, type TreeOptions } from "../options.js";
 import { coloursFor, EXIT_FAULT, paletteFor, print, WrongCall } from "../output.js";
 import { ProgressLine } from "../progress.js";
+import { hideOption } from "../showing.js";
 
 const FORMATS = ["text", "json", "markdown"] as const;
 
@@ -63,7 +64,7 @@ export function addDiff(program: Command): void {
     .description("show what changes, and for which nodes")
     .argument("[old]", "a git revision or a folder (default: HEAD)")
     .argument("[new]", "a git revision or a folder (default: the working tree)")
-    .addOption(new Option("--hide <values>", "which values to hide").choices(HIDINGS).default("secrets"))
+    .addOption(hideOption("secrets"))
     .option("--ignore <a:b>", "leave out a key, or classes, states or environment (repeatable)", collect)
     .option("--merged", "compare what minions get once Salt has merged its own pillar in")
     .option("--exit-code", "exit with 1 unless every node is unchanged")

@@ -1,11 +1,12 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { isError } from "../../diagnostics/diagnostic.js";
-import { HIDINGS, type Hiding } from "../../inspect/hiding/levels.js";
+import type { Hiding } from "../../inspect/hiding/levels.js";
 import { recordValue } from "../../values/record.js";
 import { formatData } from "../../yaml/format.js";
 import { withSite } from "../open.js";
 import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
 import { coloursFor, EXIT_FAULT, print, printDiagnostics } from "../output.js";
+import { hideOption } from "../showing.js";
 
 interface Options extends TreeOptions {
   readonly output: "text" | "json";
@@ -34,7 +35,7 @@ export function addExplain(program: Command): void {
     .description("show where a node's values, classes and states came from")
     .argument("<node>", "the node's id")
     .argument("[key]", "a path such as a:b, or the name of a class or a state")
-    .addOption(new Option("--hide <values>", "which values to hide").choices(HIDINGS).default("marked"))
+    .addOption(hideOption("marked"))
     .option("--merged", "explain what the minion gets once Salt has merged its own pillar in")
     .addOption(outputOption(["text", "json"]));
   addTreeOptions(command)

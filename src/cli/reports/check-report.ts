@@ -1,10 +1,8 @@
-import type { Severity } from "../../diagnostics/diagnostic.js";
+import { SEVERITIES } from "../../diagnostics/diagnostic.js";
 import { type Palette, render } from "../../diagnostics/render.js";
 import type { Checked } from "../../inspect/check/check.js";
 import type { Finding } from "../../inspect/tally.js";
 import { count, someOf } from "./words.js";
-
-const SEVERITIES: readonly Severity[] = ["error", "warning", "note"];
 
 export function reachOf({ nodes }: Finding): string[] {
   return nodes.length === 0 ? [] : [`on ${count(nodes.length, "node")}: ${someOf(nodes)}`];

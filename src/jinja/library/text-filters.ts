@@ -107,6 +107,11 @@ function xmlAttributes(value: PyValue, leadingSpace: PyValue = true): string {
   return text && truthy(leadingSpace) ? ` ${text}` : text;
 }
 
+export function prettyPrint(value: PyValue): string {
+  const text = repr(withSortedKeys(value, 0));
+  return textLength(text) <= PPRINT_WIDTH ? text : unsupported('"pprint" of more than one line', 'use "tojson"');
+}
+
 export const TEXT_FILTERS: Definitions<PyValue> = {
   "capitalize()": (value) => markedLike(value, capitalize(str(value))),
   "center(width?)": (value, width = 80) => markedLike(value, center(str(value), width)),
@@ -124,10 +129,7 @@ export const TEXT_FILTERS: Definitions<PyValue> = {
     return markedLike(value, indent(asText(value), margin, truthy(first), truthy(blank)));
   },
   "lower()": (value) => markedLike(value, lower(str(value))),
-  "pprint()": (value) => {
-    const text = repr(withSortedKeys(value, 0));
-    return textLength(text) <= PPRINT_WIDTH ? text : unsupported('"pprint" of more than one line', 'use "tojson"');
-  },
+  "pprint()": (value) => prettyPrint(value),
   "replace(old, new, count?)": (value, old, replacement, count = null) =>
     replace(str(value), str(old), str(replacement), asInteger(count ?? -1)),
   "safe()": (value) => new Markup(str(value)),

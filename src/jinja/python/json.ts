@@ -41,11 +41,11 @@ export function dumpJson(root: PyValue, sortKeys: boolean, indent: PyValue): str
   return write(root, 0);
 }
 
+export function escapeInJson(json: string, characters: RegExp): string {
+  return replaceEach(json, characters, ([unit]) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
 /** Jinja2's `tojson`: sorted, in ASCII, and safe inside HTML. */
 export function htmlSafeJson(value: PyValue, indent: PyValue): string {
-  return replaceEach(
-    dumpJson(value, true, indent),
-    /[<>&'\x7f-\uffff]/g,
-    ([unit]) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return escapeInJson(dumpJson(value, true, indent), /[<>&'\x7f-\uffff]/g);
 }

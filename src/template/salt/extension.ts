@@ -1,11 +1,10 @@
 import type { Source } from "../../diagnostics/source.js";
 import { diagnosticsOf, TreeError } from "../../diagnostics/tree-error.js";
 import type { Extension, Format } from "../../jinja/library/library.js";
-import { TEXT_FILTERS as JINJA_TEXT_FILTERS } from "../../jinja/library/text-filters.js";
-import { Builtins } from "../../jinja/python/builtins.js";
+import { prettyPrint } from "../../jinja/library/text-filters.js";
 import { fillDict, newDict } from "../../jinja/python/container-methods.js";
 import { currentMeter, fail } from "../../jinja/python/fuel.js";
-import { Markup, NO_NAMED, type PyValue } from "../../jinja/python/objects.js";
+import { Markup, type PyValue } from "../../jinja/python/objects.js";
 import { asText, str } from "../../jinja/python/text.js";
 import { copyData } from "../../jinja/runtime/copy-on-write.js";
 import { parseWith } from "../../jinja/runtime/files.js";
@@ -48,11 +47,6 @@ function readJson(source: Source): Value {
   }
 }
 
-function prettyPrint(value: PyValue): PyValue {
-  const pprint = new Builtins([JINJA_TEXT_FILTERS]).get("pprint");
-  return new Markup(str(pprint?.(value, [], NO_NAMED) ?? null));
-}
-
 /** The filters, tests, functions and tags that Salt adds to Jinja, as far as they only compute. */
 export const SALT_EXTENSION: Extension = {
   filters: [
@@ -71,7 +65,7 @@ export const SALT_EXTENSION: Extension = {
       "load_json()": (value) => load(readJson, value),
       "load_text()": (value) => (value instanceof Module ? value.text() : value),
       "load_yaml()": (value) => load(parseData, value),
-      "python()": prettyPrint,
+      "python()": (value) => new Markup(prettyPrint(value)),
     },
   ],
   overridingFilters: [OVERRIDING_FILTERS],

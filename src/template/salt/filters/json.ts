@@ -1,10 +1,6 @@
 import { replaceEach } from "../../../jinja/python/fuel.js";
-import { dumpJson } from "../../../jinja/python/json.js";
+import { dumpJson, escapeInJson } from "../../../jinja/python/json.js";
 import type { PyValue } from "../../../jinja/python/objects.js";
-
-export function escapeInJson(json: string, characters: RegExp): string {
-  return replaceEach(json, characters, ([unit]) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
-}
 
 /** Python's `ensure_ascii`. */
 export function asciiOnly(json: string): string {

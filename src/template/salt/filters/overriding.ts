@@ -1,12 +1,12 @@
 import type { Definitions } from "../../../jinja/python/builtins.js";
 import { order } from "../../../jinja/python/comparison.js";
 import { fail } from "../../../jinja/python/fuel.js";
-import { dumpJson } from "../../../jinja/python/json.js";
+import { dumpJson, escapeInJson } from "../../../jinja/python/json.js";
 import { type PyValue, truthy } from "../../../jinja/python/objects.js";
 import { toList, unpack } from "../../../jinja/python/sequences.js";
 import { asText } from "../../../jinja/python/text.js";
 import { distinct } from "./collection.js";
-import { asciiOnly, dumpWithSeparators, escapeInJson } from "./json.js";
+import { asciiOnly, dumpWithSeparators } from "./json.js";
 
 function extreme(value: PyValue, sign: 1 | -1): PyValue {
   const items = toList(value);

@@ -9,6 +9,7 @@ import { wrongType } from "../../../jinja/python/undefined.js";
 import { Float, isScalar } from "../../../values/value.js";
 import { scalarYaml } from "../../../yaml/write.js";
 
+/** PyYAML's short escapes, each under the character that it stands for. */
 const ESCAPED = '\0\x07\b\t\n\v\f\r\x1b"\\\x85\xa0\u2028\u2029';
 const ESCAPES = '0abtnvfre"\\N_LP';
 const NOT_ASCII = /[^ -~]|["\\]/gu;
@@ -25,7 +26,7 @@ const TYPED = [
 const BLOCK_SYNTAX = /^(?:---|\.\.\.|[ #,[\]{}&*!|>'"%@`]|[-?:](?: |$))|: |:$| #| $/;
 const FLOW_SYNTAX = /[,?[\]{}:]/;
 
-function doubleQuoted(text: string, escaped: RegExp): string {
+export function doubleQuoted(text: string, escaped: RegExp): string {
   const body = replaceEach(text, escaped, ([character]) => {
     const short = ESCAPES[ESCAPED.indexOf(character)];
     if (short !== undefined) return `\\${short}`;
