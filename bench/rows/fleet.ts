@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { firstDifference } from "../agreement.js";
 import { reclass } from "../peers.js";
 import { commitAll, git, JobFailed, race } from "../processes.js";
-import { againstOurselves, count, type Result } from "../result.js";
+import { againstOurselves, count, type Result, type Subject } from "../result.js";
 import { command, type Workspace } from "../workspace.js";
 import { ColdRace } from "./cold.js";
 
@@ -38,7 +38,7 @@ export async function* yaml(workspace: Workspace): AsyncGenerator<Result> {
 export async function* review(workspace: Workspace): AsyncGenerator<Result> {
   const tree = await workspace.tree("saltclass", { label: "saltclass in a checkout", prepare: commitAll });
   git(tree.root, "repack", "-ad");
-  const subject = (work: string): Pick<Result, "work" | "tree"> => ({ work, tree: "saltclass" });
+  const subject = (work: string): Subject => ({ work, tree: "saltclass" });
   const base = race(ROUNDS, {
     inventory: command(tree, "inventory", "--output", "json"),
     check: command(tree, "check"),

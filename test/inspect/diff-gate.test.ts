@@ -7,7 +7,7 @@ import { Side } from "../../src/inspect/diff/sides.js";
 import { toJson } from "../../src/values/json.js";
 import { recordValue } from "../../src/values/record.js";
 import { seeded } from "../support/seeded.js";
-import { makeTree, run, tempFolder, writeFiles } from "../support/trees.js";
+import { makeTree, plainTree, run, tempFolder, writeFiles } from "../support/trees.js";
 import { commit, repository, sitesOf } from "./support.js";
 
 const CALL = "{{ salt['mine.get']('*', 'address') | length }}";
@@ -17,12 +17,6 @@ const UNKNOWN_IF = "{% if salt['mine.get']('*', 'address') %}";
 function trees(files, edits, make = makeTree) {
   const after = Object.entries({ ...files, ...edits }).filter(([, text]) => text !== null);
   return [make(files), make(Object.fromEntries(after))];
-}
-
-function plainTree(files) {
-  const root = tempFolder();
-  writeFiles(root, files);
-  return root;
 }
 
 function diff(files, edits, options = {}, make = makeTree) {

@@ -5,18 +5,12 @@ import { Keyring } from "../../src/secrets/keyring.js";
 import { pythonRepr } from "../../src/values/python.js";
 import { SALT } from "../support/python.js";
 import { makePgpKey } from "../support/tools.js";
-import { tempFolder, writeFiles } from "../support/trees.js";
+import { plainTree } from "../support/trees.js";
 import { HABITS } from "./habits.js";
 import { compareWithSalt } from "./oracle.js";
 
-function treeOf(files: Record<string, string>) {
-  const root = tempFolder();
-  writeFiles(root, files);
-  return root;
-}
-
 test("Salt has each habit that the dialect copies", () => {
-  const compared = compareWithSalt(HABITS.map(([, files]) => ({ root: treeOf(files), minions: { n: {} } })));
+  const compared = compareWithSalt(HABITS.map(([, files]) => ({ root: plainTree(files), minions: { n: {} } })));
   const found = compared.map(({ salt }, index) => [HABITS[index]?.[0], salt.pillar ?? salt.error]);
   const expected = HABITS.map(([title, , pillar, on3006 = pillar]) => [title, SALT === "salt-3006" ? on3006 : pillar]);
   expect(found).toEqual(expected);
@@ -26,7 +20,7 @@ test("the gpg renderer gives what Salt's gives, and a report shows none of it", 
   const key = makePgpKey();
   onTestFinished(key.remove);
   const block = (plaintext: string) => key.encrypt(plaintext).replace(/^(?=.)/gm, "  ");
-  const root = treeOf({
+  const root = plainTree({
     "top.sls": "base: {'*': [values, text, whole, unasked]}\n",
     "values.sls": `#!jinja|yaml|gpg\nid: {{ grains.id }}\nword: |\n${block("hunter2\n")}url: |\n  db://\n${block("hunter3")}`,
     "text.sls": `#!gpg|yaml\nbefore: 1\ninner: |\n${block("hunter4")}after: 2\n`,
@@ -56,7 +50,7 @@ test("the gpg renderer gives what Salt's gives, and a report shows none of it", 
 test("a report hides what the gpg renderer decrypts inside a JSON string", () => {
   const key = makePgpKey();
   onTestFinished(key.remove);
-  const root = treeOf({
+  const root = plainTree({
     "top.sls": "base: {'*': [a]}\n",
     "a.sls": `#!gpg|json\n{"before": "x", "word": "${key.encrypt("hunter2").trimEnd()}", "after": 2}\n`,
   });
@@ -67,7 +61,7 @@ test("a report hides what the gpg renderer decrypts inside a JSON string", () =>
 });
 
 test("the oracle runs no Python file, and no function that is not pure", () => {
-  const root = treeOf({
+  const root = plainTree({
     "top.sls": "base: {py: [py], call: [call], again: [again]}\n",
     "py.sls": "#!py\ndef run():\n    return {'ran': True}\n",
     "call.sls": "ran: {{ salt.test.ping() }}\n",

@@ -37,3 +37,10 @@ export function run(cwd: string, args: string[], env: Record<string, string> = {
   const { status, stdout, stderr } = spawnSync(process.execPath, [CLI, ...args], options);
   return { status, stdout, stderr };
 }
+
+/** A folder with only these files, as for a plain pillar. */
+export function plainTree(files: FileSet) {
+  const root = tempFolder();
+  writeFiles(root, files);
+  return root;
+}

@@ -2,13 +2,14 @@ import { describe, expect, test } from "vitest";
 import { openEngine } from "../../../../src/engine/engine.js";
 import type { Statement } from "../../../../src/expand/explanation.js";
 import { pythonRepr } from "../../../../src/values/python.js";
-import { brief, top, treeOf } from "./support.js";
+import { plainTree } from "../../../support/trees.js";
+import { brief, top } from "./support.js";
 
 const place = ({ position }: Statement<unknown>) => `${position?.file}:${position?.line}`;
 
 /** Each key under `path`, with the line that set it and then those that it overrode. */
 function originsOf(files: Record<string, string>, ...path: string[]) {
-  const trace = openEngine(treeOf(files)).request({ forReport: true }).attempt("n").resolution?.trace(path);
+  const trace = openEngine(plainTree(files)).request({ forReport: true }).attempt("n").resolution?.trace(path);
   const origins = trace?.origins.map(({ key, setBy, overrides }) =>
     [key, ...[setBy, ...overrides].map(place)].join(" "),
   );
@@ -18,7 +19,7 @@ function originsOf(files: Record<string, string>, ...path: string[]) {
 
 /** What `check` finds, over the minions and then in the rest of the tree. */
 function findingsOf(files: Record<string, string>, ids: string[]) {
-  const request = openEngine(treeOf(files)).request({ forReport: true, keepsNotes: true });
+  const request = openEngine(plainTree(files)).request({ forReport: true, keepsNotes: true });
   const review = request.tree.startReview?.();
   const found = ids.flatMap((id) => {
     const { diagnostics, resolution } = request.attempt(id);
@@ -73,7 +74,7 @@ test("a report goes on past a Salt call with no answer, and a real request does 
     "a.sls": "v: {{ salt['mine.get']() }}\nw: 1\n",
     "b.sls": "{{ salt['x.y']() }}\n",
   };
-  const engine = openEngine(treeOf(files));
+  const engine = openEngine(plainTree(files));
   const { node, resolution } = engine.request({ forReport: true }).attempt("n");
   expect(node && pythonRepr(node.pillars)).toBe("{'v': (unknown), 'w': 1}");
   expect(resolution?.hierarchy?.gaps.map(brief)).toEqual([

@@ -1,15 +1,9 @@
 import type { Diagnostic } from "../../../../src/diagnostics/diagnostic.js";
 import { diagnosticsOf } from "../../../../src/diagnostics/tree-error.js";
 import { openEngine } from "../../../../src/engine/engine.js";
-import { tempFolder, writeFiles } from "../../../support/trees.js";
+import { plainTree } from "../../../support/trees.js";
 
 export const top = (...names: string[]) => `base:\n  '*':\n${names.map((name) => `    - ${name}\n`).join("")}`;
-
-export function treeOf(files: Record<string, string>) {
-  const root = tempFolder();
-  writeFiles(root, files);
-  return root;
-}
 
 export function brief({ severity, code, positions: [at] }: Diagnostic) {
   return `${severity} ${code}${at === undefined ? "" : ` ${at.file}:${at.line}`}`;
@@ -18,7 +12,7 @@ export function brief({ severity, code, positions: [at] }: Diagnostic) {
 /** What the minion `n` is told, whether by the settings or by the files. */
 export function diagnosticsFor(files: Record<string, string>) {
   try {
-    return openEngine(treeOf(files), { dialect: "pillar" }).request().attempt("n").diagnostics;
+    return openEngine(plainTree(files), { dialect: "pillar" }).request().attempt("n").diagnostics;
   } catch (error) {
     return diagnosticsOf(error);
   }
