@@ -35,6 +35,10 @@ export function command(tree: Tree, ...args: string[]): Job {
   return pillarclass(tree.root, ...args, ...(tree.readsGrains ? ["--grains-by-node", tree.grains] : []));
 }
 
+export function inventoryAsJson(tree: Tree): Job {
+  return command(tree, "inventory", "--output", "json");
+}
+
 /** A temporary folder of generated trees, each written on first use. */
 export class Workspace {
   readonly folder: string = mkdtempSync(join(tmpdir(), "pillarclass-bench-"));

@@ -14,7 +14,7 @@ import salt.config
 
 Data = Mapping[str, object]
 
-MODULES = Path(__file__).parents[2] / "dist/salt"
+DIST = Path(__file__).parents[2] / "dist"
 
 # The size of a real minion's. Salt's own would differ from machine to machine, and look names up in DNS.
 _COMMON_GRAINS = {
@@ -37,8 +37,8 @@ def minions_of(grains_file: str) -> list[Data]:
 
 
 class SaltModule:
-    def __init__(self, stanza: Data, scratch: str) -> None:
-        self._ext_pillar = runpy.run_path(str(MODULES / "pillar/pillarclass.py"))["ext_pillar"]
+    def __init__(self, stanza: Data, scratch: str, dist: Path = DIST) -> None:
+        self._ext_pillar = runpy.run_path(str(dist / "salt/pillar/pillarclass.py"))["ext_pillar"]
         self._stanza = stanza
         self.options = master_options(scratch)
 

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from .salt_module import MODULES, Data, master_options, minions_of
+from .salt_module import DIST, Data, master_options, minions_of
 
 Peer = Callable[[Data], object]
 
@@ -27,7 +27,7 @@ def saltclass(root: str, scratch: str) -> Peer:
 
 def pillar(root: str, scratch: str) -> Peer:
     """Salt's compiler, behind the guard that `salt compare` uses, so that a template can call only what is pure."""
-    tool = runpy.run_path(str(MODULES / "tools/compile_pillar.py"))
+    tool = runpy.run_path(str(DIST / "salt/tools/compile_pillar.py"))
     for name in tool["NETWORK_FILTERS"]:
         tool["JinjaFilter"].salt_jinja_filters[name] = tool["refusal"](name)
     options = tool["master_options"](scratch, {"pillar_roots": {"base": [root]}})

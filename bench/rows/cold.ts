@@ -5,7 +5,7 @@ import { FLAT_SHAPE } from "../fleet/fleet.js";
 import { type Peer, peersOf } from "../peers.js";
 import { type Job, JobFailed, race, time } from "../processes.js";
 import { againstPeer, count, disagreement, duration, type Result, type Timed } from "../result.js";
-import { command, type Tree, type Workspace } from "../workspace.js";
+import { command, inventoryAsJson, type Tree, type Workspace } from "../workspace.js";
 
 /** As many as the real model has. */
 const SITE_NODES = 22;
@@ -31,7 +31,7 @@ export class ColdRace {
   private readonly ourFirstTime: number;
 
   constructor(private readonly tree: Tree) {
-    this.ourInventory = command(tree, "inventory", "--output", "json");
+    this.ourInventory = inventoryAsJson(tree);
     this.output = join(tree.scratch, "inventory.json");
     this.ourFirstTime = time(this.ourInventory, this.output);
     this.values = JSON.parse(readFileSync(this.output, "utf8"));

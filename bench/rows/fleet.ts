@@ -4,17 +4,25 @@ import { firstDifference } from "../agreement.js";
 import { reclass } from "../peers.js";
 import { commitAll, git, JobFailed, race } from "../processes.js";
 import { againstOurselves, count, type Result, type Subject } from "../result.js";
-import { command, type Workspace } from "../workspace.js";
+import { command, inventoryAsJson, type Workspace } from "../workspace.js";
 import { ColdRace } from "./cold.js";
 
 /** Each run takes seconds, so a moment's noise counts for little. */
 const ROUNDS = 2;
 
 /** One-line edits, each to the first parameter of a class. */
-const EDITS = {
+export const EDITS = {
   "a class of every node": "classes/service/linux/init.yml",
   "one site's class": "classes/cluster/site/ams1.yml",
 };
+
+/** Gives what takes the edit back. */
+export function editClass(root: string, path: string): () => void {
+  const file = join(root, path);
+  const saved = readFileSync(file, "utf8");
+  writeFileSync(file, saved.replace(/(_param:\n +\w+: ).*/, "$1edited"));
+  return () => writeFileSync(file, saved);
+}
 
 export async function* inventory(workspace: Workspace): AsyncGenerator<Result> {
   const tree = await workspace.tree("reclass");
@@ -28,7 +36,7 @@ export async function* inventory(workspace: Workspace): AsyncGenerator<Result> {
 export async function* yaml(workspace: Workspace): AsyncGenerator<Result> {
   const tree = await workspace.tree("saltclass");
   const times = race(ROUNDS, {
-    json: command(tree, "inventory", "--output", "json"),
+    json: inventoryAsJson(tree),
     yaml: command(tree, "inventory"),
   });
   const work = `\`inventory\` of ${count(workspace.nodes)} nodes as YAML`;
@@ -40,20 +48,18 @@ export async function* review(workspace: Workspace): AsyncGenerator<Result> {
   git(tree.root, "repack", "-ad");
   const subject = (work: string): Subject => ({ work, tree: "saltclass" });
   const base = race(ROUNDS, {
-    inventory: command(tree, "inventory", "--output", "json"),
+    inventory: inventoryAsJson(tree),
     check: command(tree, "check"),
   });
   const against = ["`inventory`", base.inventory] as const;
   yield againstOurselves(subject(`\`check\` of ${count(workspace.nodes)} nodes`), base.check, against);
 
   for (const [what, path] of Object.entries(EDITS)) {
-    const file = join(tree.root, path);
-    const saved = readFileSync(file, "utf8");
-    writeFileSync(file, saved.replace(/(_param:\n +\w+: ).*/, "$1edited"));
+    const takeBack = editClass(tree.root, path);
     await workspace.settle();
     // This fails unless the edit is seen.
     const diff = { ...command(tree, "diff", "--exit-code"), status: 1 };
     yield againstOurselves(subject(`\`diff\` after an edit to ${what}`), race(ROUNDS, { diff }).diff, against);
-    writeFileSync(file, saved);
+    takeBack();
   }
 }

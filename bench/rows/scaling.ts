@@ -2,7 +2,7 @@ import type { DataMap, Entity, Fleet } from "../fleet/model.js";
 import { writeFleet } from "../fleet/write.js";
 import { type Job, pillarclass, race } from "../processes.js";
 import { againstOurselves, count, type Result } from "../result.js";
-import { command, type Workspace } from "../workspace.js";
+import { inventoryAsJson, type Workspace } from "../workspace.js";
 
 /** Any less, and the time is lost in the noise of a start. */
 const SIZE = 10_000;
@@ -38,8 +38,8 @@ function manyReferences(size: number): Fleet {
 export async function* scaling(workspace: Workspace): AsyncGenerator<Result> {
   const nodes = Math.ceil(workspace.nodes / 2);
   const fleets = race(1, {
-    small: command(await workspace.tree("saltclass", { nodes }), "inventory", "--output", "json"),
-    large: command(await workspace.tree("saltclass", { nodes: nodes * 10 }), "inventory", "--output", "json"),
+    small: inventoryAsJson(await workspace.tree("saltclass", { nodes })),
+    large: inventoryAsJson(await workspace.tree("saltclass", { nodes: nodes * 10 })),
   });
   const subject = { work: `\`inventory\` of ${count(nodes * 10)} nodes`, tree: "saltclass" };
   yield againstOurselves(subject, fleets.large, [`of ${count(nodes)}`, fleets.small]);

@@ -16,26 +16,47 @@ export interface CacheCounts {
   bytes: number;
 }
 
+/** Counts the uses of all caches, so that any two uses can be put in order. */
+interface Clock {
+  now: number;
+}
+
 /** A share of the budget. Once it is evicted, its holder must let go of what it stood for. */
 export class Reservation {
-  /** Set by each use and cleared by the sweep, which spares an entry that was used since it last passed. */
-  used = false;
+  lastUsed = 0;
   bytes = 0;
 
   constructor(
     readonly counts: CacheCounts,
-    readonly onEviction: () => void,
+    private readonly clock: Clock,
+    readonly onEviction: (evicted: Reservation) => void,
   ) {}
 
+  /** Marks it as used, and counts no hit. */
+  touch(): void {
+    this.lastUsed = ++this.clock.now;
+  }
+
   hit(): void {
-    this.used = true;
+    this.touch();
     this.counts.hits++;
+  }
+}
+
+/** An entry is its own reservation: a request looks hundreds up, and each further object costs a trip to memory. */
+class Entry<Key, Value> extends Reservation {
+  constructor(
+    readonly key: Key,
+    readonly value: Value,
+    ...reservation: ConstructorParameters<typeof Reservation>
+  ) {
+    super(...reservation);
   }
 }
 
 /** Values by key. Any entry may be gone at the next look, so no answer may depend on one being there. */
 export class Cache<Key, Value> {
-  private readonly entries = new Map<Key, { readonly value: Value; readonly reservation: Reservation }>();
+  private readonly entries = new Map<Key, Entry<Key, Value>>();
 
   constructor(
     private readonly owner: Caches,
@@ -45,34 +66,38 @@ export class Cache<Key, Value> {
   get(key: Key): Value | undefined {
     const entry = this.entries.get(key);
     if (entry === undefined) this.counts.misses++;
-    else entry.reservation.hit();
+    else entry.hit();
     return entry?.value;
   }
 
   /** `bytes` must cover the key, and all that the value keeps alive. Gives the value back. */
   set(key: Key, value: Value, bytes: number): Value {
     this.delete(key);
-    const reservation = new Reservation(this.counts, () => this.entries.delete(key));
-    this.entries.set(key, { value, reservation });
-    this.owner.charge(reservation, bytes);
+    const entry = new Entry(key, value, this.counts, this.owner.clock, this.forget);
+    this.entries.set(key, entry);
+    this.owner.charge(entry, bytes);
     return value;
   }
 
   delete(key: Key): void {
     const entry = this.entries.get(key);
-    if (entry !== undefined) this.owner.release(entry.reservation);
+    if (entry !== undefined) this.owner.release(entry);
     this.entries.delete(key);
   }
+
+  private readonly forget = (evicted: Reservation): void => {
+    this.entries.delete((evicted as Entry<Key, Value>).key);
+  };
 }
 
 /**
  * The one owner of all that an engine keeps between requests. Every cache draws on one budget.
- * Past it, the oldest entries that have not been used lately are evicted, whichever cache they are in.
+ * Past it, the entries that were used longest ago are evicted, whichever cache they are in.
  */
 export class Caches {
+  readonly clock: Clock = { now: 0 };
   private readonly countsByName = new Map<string, CacheCounts>();
   private readonly tables = new Map<string, Cache<unknown, unknown>>();
-  /** Oldest first. */
   private readonly reservations = new Set<Reservation>();
   private bytes = 0;
 
@@ -96,7 +121,7 @@ export class Caches {
 
   /** For what is kept in a structure of its own, such as a trie. It counts once it is charged for. */
   reserve(name: string, onEviction: () => void): Reservation {
-    return new Reservation(this.countsOf(name), onEviction);
+    return new Reservation(this.countsOf(name), this.clock, onEviction);
   }
 
   /** Adds to a reservation. That may evict any reservation, this one included, before the call returns. */
@@ -105,6 +130,7 @@ export class Caches {
     if (isNew) {
       this.reservations.add(reservation);
       reservation.counts.entries++;
+      reservation.touch();
     }
     this.count(reservation, isNew ? bytes + ENTRY_BYTES : bytes);
     if (this.bytes > this.budget) this.sweep();
@@ -136,18 +162,13 @@ export class Caches {
   /** Frees a sixteenth more than it must, so that a full cache does not sweep for every entry. */
   private sweep(): void {
     const target = this.budget - this.budget / 16;
-    for (const reservation of this.reservations) {
+    // One that grows for ever would otherwise push out everything else, just by being in use.
+    const rank = ({ bytes, lastUsed }: Reservation): number => (bytes < this.budget / 2 ? lastUsed : 0);
+    for (const reservation of [...this.reservations].sort((one, other) => rank(one) - rank(other))) {
       if (this.bytes <= target) return;
-      // One that grows for ever would otherwise push out everything else, just by being in use.
-      if (reservation.used && reservation.bytes < this.budget / 2) {
-        reservation.used = false;
-        this.reservations.delete(reservation);
-        this.reservations.add(reservation);
-        continue;
-      }
       this.release(reservation);
       reservation.counts.evictions++;
-      reservation.onEviction();
+      reservation.onEviction(reservation);
     }
   }
 }

@@ -28,27 +28,46 @@ export interface Document {
   readonly file: string;
   readonly classes: readonly Name[];
   readonly states: readonly Name[];
-  readonly environment?: Name | undefined;
-  readonly pillars?: Unresolved | undefined;
-  readonly exports?: Unresolved | undefined;
-  readonly schema?: { readonly value: Value; readonly position: Position } | undefined;
+  readonly environment: Name | undefined;
+  readonly pillars: Unresolved | undefined;
+  readonly exports: Unresolved | undefined;
+  readonly schema: { readonly value: Value; readonly position: Position } | undefined;
   readonly diagnostics: readonly Diagnostic[];
   /** The template's output that it was read from, if the file is one. */
-  readonly rendering?: Rendering | undefined;
+  readonly rendering: Rendering | undefined;
   /** What is wrong with its exports, where that is not a fault of the file. */
-  readonly exportFaults?: readonly Diagnostic[] | undefined;
+  readonly exportFaults: readonly Diagnostic[] | undefined;
   /** References that stand in keys, and so never expand. */
-  readonly keyReferences?: readonly Reference[] | undefined;
+  readonly keyReferences: readonly Reference[] | undefined;
   /** Keys that the template built from secrets. */
-  readonly secretKeys?: readonly Key[] | undefined;
+  readonly secretKeys: readonly Key[] | undefined;
   /** What could not be read for lack of a key. Only a report gets such a document. */
-  readonly gaps?: readonly Diagnostic[] | undefined;
+  readonly gaps: readonly Diagnostic[] | undefined;
   /** True where the template needed an unknown value, so that keys and classes may be missing. */
-  readonly isPartial?: boolean | undefined;
+  readonly isPartial: boolean;
 }
 
+/**
+ * Every field is set, here and in all other documents. A field that is added to a copy gives each document a shape of
+ * its own in V8, and that slows every read of one.
+ */
 export function emptyDocument(file: string, diagnostics: readonly Diagnostic[] = []): Document {
-  return { file, classes: [], states: [], diagnostics };
+  return {
+    file,
+    classes: [],
+    states: [],
+    environment: undefined,
+    pillars: undefined,
+    exports: undefined,
+    schema: undefined,
+    diagnostics,
+    rendering: undefined,
+    exportFaults: undefined,
+    keyReferences: undefined,
+    secretKeys: undefined,
+    gaps: undefined,
+    isPartial: false,
+  };
 }
 
 export function secretKeysOf(documents: readonly Document[]): SecretKeys {
@@ -124,7 +143,7 @@ class SectionReader {
   read(file: string): Document {
     const { sections, expandsNames } = this.rules;
     return {
-      file,
+      ...emptyDocument(file, this.found),
       classes: this.names("classes", true),
       states: this.names(sections.states, expandsNames),
       environment: this.environment(),
@@ -133,7 +152,6 @@ class SectionReader {
       schema: this.schema(),
       keyReferences: this.compiler.keyReferences,
       gaps: this.gaps,
-      diagnostics: this.found,
     };
   }
 
@@ -180,10 +198,10 @@ class SectionReader {
   }
 
   private exports(): Pick<Document, "exports" | "exportFaults"> {
-    if (!hasExports(this.root, this.rules)) return {};
+    if (!hasExports(this.root, this.rules)) return { exports: undefined, exportFaults: undefined };
     const before = this.found.length;
     const exports = this.values("exports");
-    return this.rules.exportsFail === "the file" ? { exports } : { exports, exportFaults: this.found.splice(before) };
+    return { exports, exportFaults: this.rules.exportsFail === "the file" ? undefined : this.found.splice(before) };
   }
 
   private schema(): Document["schema"] {

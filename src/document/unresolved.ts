@@ -38,6 +38,8 @@ function keysAtStart(path: string): string {
 export class Reference extends Expression {
   /** The path, where no nested reference makes it vary. */
   readonly segments: readonly string[] | undefined;
+  /** The same path as one string, which is equal for references to one place. */
+  readonly fixedPath: string | undefined;
 
   constructor(
     written: string,
@@ -48,7 +50,8 @@ export class Reference extends Expression {
     readonly fallback: Unresolved | undefined,
   ) {
     super(written, site);
-    this.segments = path.every((part) => typeof part === "string") ? splitPath(path.join("")).map(intern) : undefined;
+    this.fixedPath = path.every((part) => typeof part === "string") ? intern(path.join("")) : undefined;
+    this.segments = this.fixedPath === undefined ? undefined : splitPath(this.fixedPath).map(intern);
   }
 
   override position(): Position {
@@ -179,19 +182,22 @@ export class Query extends Expression {
 export class PendingMap extends Pending {
   /** Its holes are the keys whose values are pending, and `openValues` are those values. */
   readonly skeleton: MapSkeleton;
-  readonly openValues: Pending[] = [];
+  readonly openValues: readonly Pending[];
   /** Whether any node has expanded it, for expand/shared-values.ts. It changes no answer. */
   seen = false;
 
   constructor(readonly entries: UnresolvedMap) {
     super();
     const holes: Key[] = [];
+    const openValues: Pending[] = [];
     entries.forEach((value, key) => {
       if (!(value instanceof Pending)) return;
       holes.push(key);
-      this.openValues.push(value);
+      openValues.push(value);
     });
-    this.skeleton = new MapSkeleton(entries, holes);
+    // A copy has no room to grow. With that room, these two lists would be a fifth of what a file weighs.
+    this.openValues = openValues.slice();
+    this.skeleton = new MapSkeleton(entries, holes.slice());
   }
 }
 

@@ -88,9 +88,9 @@ export class Evaluation {
     return result;
   }
 
-  /** Counts a reference that needed no step. */
-  countOneHop(): void {
-    if (this.chain === 0) this.chain = 1;
+  /** Counts a chain of references that needed no steps. */
+  countChain(length: number): void {
+    if (length > this.chain) this.chain = length;
   }
 
   isUnderWay<T>(phase: Phase<T>, pending: Pending): boolean {

@@ -28,15 +28,14 @@ import { type Size, sizeOf } from "../values/size.js";
 import { FilledMap } from "../values/skeleton.js";
 import { isScalar, Opaque, revealed, type Value } from "../values/value.js";
 import { Evaluation, FAILED, Phase } from "./evaluation.js";
-import { locate, Missing, plainTarget, type Walker } from "./locate.js";
+import { locate, Missing, type Walker } from "./locate.js";
+import { PlainReferences } from "./plain-references.js";
 import { cannotBeText, unresolvedReference } from "./reference-faults.js";
 import type { SharedValues } from "./shared-values.js";
-import { AnsibleValue, insideText, TextBuilder, UNKNOWN, untagged } from "./text.js";
+import { AnsibleValue, TextBuilder, UNKNOWN, untagged } from "./text.js";
 import type { Join, Unsealer } from "./unsealer.js";
 
 const SUGGESTIONS_A_NODE = 50;
-/** Longer text is built once and counted against the limit, however often it is needed. */
-const LONGEST_PLAIN_TEXT = 256;
 const TOO_LARGE = `the result is larger than ${LIMITS.resultBytes >> 20} MiB`;
 
 export interface ExpandContext {
@@ -64,10 +63,13 @@ export class Expander implements Opener, Walker {
   private readonly collapsing = new Phase<Outcome>((pending) => collapse(pending as Layers, this.context.merger, this));
   private readonly expanding = new Phase<Value | Absent>((pending) => this.build(pending));
   private readonly leavesReferences: boolean;
+  private readonly plainReferences: PlainReferences | undefined;
   private readonly hidesSecrets: boolean;
   private misses = 0;
   private referencedEntries = 0;
   private textBytes = 0;
+  /** How many maps and lists have been built for this node alone. */
+  private unshared = 0;
 
   constructor(
     readonly root: Unresolved,
@@ -76,6 +78,7 @@ export class Expander implements Opener, Walker {
     this.evaluation = new Evaluation(context.report);
     this.endsInLists = context.merger.rules.paths === "any";
     this.leavesReferences = context.unsealer.reader !== "result";
+    this.plainReferences = this.leavesReferences ? undefined : new PlainReferences(root);
     this.hidesSecrets = context.unsealer.hidesSecrets;
   }
 
@@ -161,29 +164,10 @@ export class Expander implements Opener, Walker {
 
   private expandEntry(value: Unresolved): Value | Absent {
     if (!(value instanceof Pending)) return value;
-    const plain = value instanceof Expression && !this.leavesReferences ? this.expandPlainly(value) : undefined;
-    return plain === undefined ? this.evaluation.run(this.expanding, value, isContainer(value)) : plain;
-  }
-
-  /** Most references lead straight to a scalar. They can be part of no cycle, and need no record kept. */
-  private expandPlainly(expression: Expression): Value | undefined {
-    if (expression.site.isSecret) return undefined;
-    let value: Value | undefined;
-    if (expression instanceof Reference) value = plainTarget(this.root, expression);
-    else if (expression instanceof Interpolation) value = this.joinPlainly(expression.parts);
-    if (value !== undefined) this.evaluation.countOneHop();
-    return value;
-  }
-
-  private joinPlainly(parts: readonly Part[]): string | undefined {
-    let text = "";
-    for (const part of parts) {
-      const value = part instanceof Reference ? plainTarget(this.root, part) : part;
-      if (typeof value !== "string" && typeof value !== "number") return undefined;
-      text += part === value ? value : insideText(value);
-      if (text.length > LONGEST_PLAIN_TEXT) return undefined;
-    }
-    return text;
+    const plain = value instanceof Expression ? this.plainReferences?.expand(value) : undefined;
+    if (plain === undefined) return this.evaluation.run(this.expanding, value, isContainer(value));
+    this.evaluation.countChain(plain.chain);
+    return plain.value;
   }
 
   /** The next thing that a value stands for. */
@@ -227,25 +211,37 @@ export class Expander implements Opener, Walker {
 
   private buildMap(pending: PendingMap): Value {
     const { skeleton, openValues } = pending;
+    const { unshared } = this;
     const values = openValues.map((value) => this.expandEntry(value));
     const fillings = values as Value[];
     if (values.includes(ABSENT)) {
       const entries: [Value, Value | Absent][] = [...new FilledMap(skeleton, fillings)];
       return this.withinLimits(new Map(entries.filter(([, value]) => value !== ABSENT)) as Value, openValues);
     }
-    return (
-      this.context.shared.find(pending, fillings) ?? this.keep(pending, fillings, new FilledMap(skeleton, fillings))
-    );
+    const build = (): Value => this.withinLimits(new FilledMap(skeleton, fillings), openValues);
+    return this.share(pending, fillings, unshared, build);
   }
 
   private buildList(pending: PendingList): Value {
+    const { unshared } = this;
     const values = pending.items.map((item) => this.expand(item));
-    return this.context.shared.find(pending, values) ?? this.keep(pending, values, values);
+    return this.share(pending, values, unshared, () => this.withinLimits(values, pending.items));
   }
 
-  private keep(pending: PendingMap | PendingList, inputs: readonly Value[], value: Value): Value {
-    this.withinLimits(value, pending instanceof PendingMap ? pending.openValues : pending.items);
-    this.context.shared.offer(pending, inputs, value);
+  /** Another node's value for the same inputs, or else a new one. `before` is `unshared` from before the inputs. */
+  private share(
+    pending: PendingMap | PendingList,
+    inputs: readonly Value[],
+    before: number,
+    build: () => Value,
+  ): Value {
+    const { shared } = this.context;
+    // Maps and lists are compared by identity, so what holds one of this node's own can match no other node's.
+    const mayMatch = shared.hasMet(pending) && this.unshared === before;
+    const known = mayMatch ? shared.find(pending, inputs) : undefined;
+    if (known !== undefined) return known;
+    const value = build();
+    if (!(mayMatch && shared.offer(pending, inputs, value))) this.unshared++;
     return value;
   }
 

@@ -9,7 +9,6 @@ import {
   Pending,
   PendingList,
   PendingMap,
-  type Reference,
   type Unresolved,
 } from "../document/unresolved.js";
 import type { Outcome } from "../merge/collapse.js";
@@ -18,7 +17,6 @@ import { ListJoin } from "../merge/list-join.js";
 import { Annotation } from "../values/annotation.js";
 import { segmentIndex, segmentKey } from "../values/path.js";
 import { pythonStr } from "../values/python.js";
-import { isScalar, type Scalar } from "../values/value.js";
 
 /** What following a path asks of the expander. */
 export interface Walker {
@@ -136,14 +134,6 @@ export function locate(
   }
   const isRemoved = mayBeRemoved(value) && walker.open(value) === ABSENT;
   return isRemoved ? new Missing(segments, segments.length - 1, ABSENT) : value;
-}
-
-/** The scalar that a reference names, if nothing on the way to it is undecided. */
-export function plainTarget(root: Unresolved, { segments }: Reference): Scalar | undefined {
-  if (segments === undefined) return undefined;
-  let value: Unresolved | undefined = root;
-  for (const segment of segments) value = entriesOf(value)?.get(segment);
-  return isScalar(value) ? value : undefined;
 }
 
 function mayBeRemoved(value: Unresolved): boolean {

@@ -25,8 +25,15 @@ export class SharedValues {
     });
   }
 
+  /** False the first time. A merge that holds a node's own values is made anew for each request, and is never met again. */
+  hasMet(pending: PendingMap | PendingList): boolean {
+    const { seen } = pending;
+    pending.seen = true;
+    return seen;
+  }
+
   find(pending: PendingMap | PendingList, inputs: readonly Value[]): Value | undefined {
-    const history = pending.seen ? this.histories.get(pending) : undefined;
+    const history = this.histories.get(pending);
     if (history === undefined) return undefined;
     for (const variant of history.variants) {
       if (!sameInputs(variant.inputs, inputs)) continue;
@@ -38,22 +45,19 @@ export class SharedValues {
     return undefined;
   }
 
-  offer(pending: PendingMap | PendingList, inputs: readonly Value[], value: Value): void {
-    // A merge that holds a node's own values is made anew for each request, and so never gets past this.
-    if (!pending.seen) {
-      pending.seen = true;
-      return;
-    }
+  /** Tells whether the value was kept. */
+  offer(pending: PendingMap | PendingList, inputs: readonly Value[], value: Value): boolean {
     let history = this.histories.get(pending);
     if (history === undefined) {
       history = { variants: [], hits: 0 };
       this.histories.set(pending, history);
     }
     // What differs for every node earns no hits, and so is given little room.
-    if (history.variants.length >= Math.min(MOST_VARIANTS, 2 + history.hits)) return;
+    if (history.variants.length >= Math.min(MOST_VARIANTS, 2 + history.hits)) return false;
     history.variants.push({ inputs, value });
     const size = sizeOf(value);
     this.caches.charge(this.reservation, 400 + size.bytes + 32 * size.values);
+    return true;
   }
 }
 

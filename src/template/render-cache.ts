@@ -66,7 +66,7 @@ export class RenderCache {
       this.byText.set(variant.text, [variant, ...alike.slice(0, MOST_ALIKE)]);
       bytes += variant.weight;
     }
-    this.reservation.used ||= variant !== fresh;
+    if (variant !== fresh) this.reservation.touch();
     this.caches.charge(this.reservation, bytes);
     return kept;
   }

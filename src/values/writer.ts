@@ -62,11 +62,11 @@ export abstract class Writer {
     }
     const pieces = skeleton.written.text;
     if (pieces === null) return this.writeMap(map, depth);
-    let text = pieces[0] ?? "";
+    const parts = [pieces[0]];
     for (let hole = 0; hole < fillings.length; hole++) {
-      text += this.afterLabel(skeleton.holes[hole] ?? null, fillings[hole] ?? null, depth) + pieces[hole + 1];
+      parts.push(this.afterLabel(skeleton.holes[hole] ?? null, fillings[hole] ?? null, depth), pieces[hole + 1]);
     }
-    return text;
+    return parts.join("");
   }
 
   /** Each piece is joined, not added up, so that it is one flat string however often it is copied. */

@@ -7,7 +7,7 @@ import { PROJECT } from "../support/python.js";
 export const OLD_COMMIT = "dc613ed";
 
 /** A built checkout of that commit, with the packages of its own lock file. It is made on first use. */
-export function oldRelease() {
+export function oldRelease(): string {
   const folder = join(PROJECT, ".venv", OLD_COMMIT);
   const receipt = join(folder, "installed.txt");
   if (existsSync(receipt)) return folder;

@@ -58,3 +58,14 @@ test("a shared cache is one for each name and scope", () => {
   caches.shared("a", "x").set("k", 1, 0);
   expect([caches.shared("a", "x").get("k"), caches.shared("a", "y").get("k")]).toEqual([1, undefined]);
 });
+
+test("the first eviction takes what was used longest ago, though all have been used", () => {
+  const cache = new Caches(BUDGET).create("a");
+  cache.set("hot", "kept", 1000);
+  for (let key = 0; key < 100; key++) {
+    cache.set(key, key, 1000);
+    cache.get(key);
+    expect(cache.get("hot")).toBe("kept");
+  }
+  expect([cache.get(0), cache.get(99)]).toEqual([undefined, 99]);
+});
