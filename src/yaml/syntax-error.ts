@@ -1,6 +1,7 @@
-import type { YAMLError } from "yaml";
+import type { Document, YAMLError } from "yaml";
 import { type Diagnostic, diagnostic } from "../diagnostics/diagnostic.js";
 import type { Source } from "../diagnostics/source.js";
+import { type Culprit, culpritOf } from "./culprit.js";
 
 interface Description {
   readonly message: string;
@@ -36,19 +37,15 @@ const BY_LINE: readonly (readonly [RegExp, Description])[] = [
   ],
 ];
 
-/** `yaml` gives these faults one or two codes between them. Only the wording of the advice depends on the match. */
-const BY_LIBRARY_MESSAGE: readonly (readonly [RegExp, Description])[] = [
-  [/Missing closing .quote/, { message: "quoted text is not closed, or not indented", help: INDENT_HELP }],
-  [/^Flow (sequence|map) .*end with a/, { message: "a [ ] or { } is not closed, or not indented", help: INDENT_HELP }],
-  [
-    /more-indented leading empty lines/,
-    {
-      message: "a block's first line is not indented as far as the blank line above it",
-      help: "delete the spaces on that line",
-    },
-  ],
-  [/^Implicit map keys need/, NEITHER_KEY_NOR_ENTRY],
-];
+const BY_CULPRIT: Readonly<Record<Culprit, Description>> = {
+  "open quote": { message: "quoted text is not closed, or not indented", help: INDENT_HELP },
+  "open bracket": { message: "a [ ] or { } is not closed, or not indented", help: INDENT_HELP },
+  "block scalar": {
+    message: "a block's first line is not indented as far as the blank line above it",
+    help: "delete the spaces on that line",
+  },
+  "lone key": NEITHER_KEY_NOR_ENTRY,
+};
 
 function byCode({ code, message }: YAMLError, line: string): Description {
   switch (code) {
@@ -83,15 +80,14 @@ function lineAround(text: string, offset: number): string {
 }
 
 /** In our own words, because some of `yaml`'s messages quote the source, and a message may reach a minion. */
-export function syntaxError(error: YAMLError, source: Source): Diagnostic {
+export function syntaxError(error: YAMLError, document: Document.Parsed, source: Source): Diagnostic {
   const [start, end] = error.pos;
   const position = source.position(start, Math.max(start, Math.min(end, source.text.length)));
   // Some of the patterns are quadratic, and a line can be megabytes long.
   const line = (position.excerpt ?? lineAround(source.text, start)).slice(0, LONGEST_LINE);
+  const culprit = culpritOf(error, document);
   const { message, help } =
-    BY_LINE.find(([slip]) => slip.test(line))?.[1] ??
-    BY_LIBRARY_MESSAGE.find(([wording]) => wording.test(error.message))?.[1] ??
-    byCode(error, line);
+    BY_LINE.find(([slip]) => slip.test(line))?.[1] ?? (culprit ? BY_CULPRIT[culprit] : byCode(error, line));
   return diagnostic("error", "yaml-syntax", message, [position], help);
 }
 

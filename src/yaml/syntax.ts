@@ -27,7 +27,9 @@ export function syntaxTree(source: Source): ParsedNode | null {
   refuseControlCharacters(source);
   const [document, second] = compose(parseTokens(source), source);
   const error = document?.errors.find((found) => !isTouchingComment(found, source));
-  if (error !== undefined) throw new TreeError([conflictMarker(source) ?? syntaxError(error, source)]);
+  if (document !== undefined && error !== undefined) {
+    throw new TreeError([conflictMarker(source) ?? syntaxError(error, document, source)]);
+  }
   if (second !== undefined) {
     const position = source.position(second.range[0]);
     throw fault("yaml-syntax", "a second YAML document starts here", [position], 'remove the "---"');
