@@ -2,57 +2,52 @@
 
 from __future__ import annotations
 
+import functools
 import json
-import multiprocessing
 import sys
 import time
-from multiprocessing.connection import Connection
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from .salt_module import SaltModule, minions_of
+from .salt_module import Data, SaltModule, minions_of
 
 # So few that a busy moment slows both builds.
 REQUESTS_A_TURN = 20
 
-job = json.loads(sys.argv[1])
+
+@functools.cache
+def module_of(dist: str, root: str, scratch: str) -> SaltModule:
+    return SaltModule({"path": root}, scratch, Path(dist))
 
 
-def serve(dist: str, turns: Connection) -> None:
-    module = SaltModule({"path": job["root"]}, job["scratch"], Path(dist))
-    while True:
-        minions = turns.recv()
-        start = time.perf_counter()
-        for grains in minions:
-            module(grains)
-        turns.send(time.perf_counter() - start)
-
-
-def mean_milliseconds(builds: dict[str, Connection], minions: list[object]) -> dict[str, float]:
-    means = dict.fromkeys(builds, 0.0)
-    order = list(builds)
-    for start in range(0, len(minions), REQUESTS_A_TURN):
-        # Whichever goes second shares the machine with the other's garbage collector.
-        order.reverse()
-        for name in order:
-            builds[name].send(minions[start : start + REQUESTS_A_TURN])
-            means[name] += builds[name].recv() * 1000 / len(minions)
-    return means
-
-
-def start(dist: str) -> Connection:
-    ours, theirs = multiprocessing.Pipe()
-    with theirs:
-        multiprocessing.get_context("fork").Process(target=serve, args=(dist, theirs), daemon=True).start()
-    return ours
+def seconds_to_serve(dist: str, root: str, scratch: str, minions: list[Data]) -> float:
+    module = module_of(dist, root, scratch)
+    start = time.perf_counter()
+    for grains in minions:
+        module(grains)
+    return time.perf_counter() - start
 
 
 def main() -> None:
-    builds = {name: start(dist) for name, dist in job["builds"].items()}
-    minions: list[object] = [*minions_of(job["grains"])]
+    job = json.loads(sys.argv[1])
+    processes = {name: ProcessPoolExecutor(1) for name in job["builds"]}
+
+    def mean_milliseconds(minions: list[Data]) -> dict[str, float]:
+        means = dict.fromkeys(processes, 0.0)
+        order = list(processes)
+        for start in range(0, len(minions), REQUESTS_A_TURN):
+            turn = minions[start : start + REQUESTS_A_TURN]
+            # Whichever goes second shares the machine with the other's garbage collector.
+            order.reverse()
+            for name in order:
+                work = processes[name].submit(seconds_to_serve, job["builds"][name], job["root"], job["scratch"], turn)
+                means[name] += work.result() * 1000 / len(minions)
+        return means
+
+    minions = minions_of(job["grains"])
     served = len(minions) // 5
-    mean_milliseconds(builds, minions[:served])
-    first = mean_milliseconds(builds, minions[served:])
-    print(json.dumps({"first": first, "repeated": mean_milliseconds(builds, minions)}))
+    mean_milliseconds(minions[:served])
+    print(json.dumps({"first": mean_milliseconds(minions[served:]), "repeated": mean_milliseconds(minions)}))
 
 
 if __name__ == "__main__":

@@ -44,7 +44,8 @@ export async function* release(workspace: Workspace): AsyncGenerator<Result> {
     [`\`check\` ${fleet}`, LONG_ROUNDS, command(tree, "check")],
     [`\`diff\` ${fleet}, all changed`, LONG_ROUNDS, { ...command(tree, "diff", "--exit-code"), status: 1 }],
   ];
-  for (const [work, rounds, job] of commands) yield againstRelease({ work, tree: "saltclass" }, raceCommand(rounds, job));
+  for (const [work, rounds, job] of commands)
+    yield againstRelease({ work, tree: "saltclass" }, raceCommand(rounds, job));
 }
 
 function commitAndEdit(root: string): void {

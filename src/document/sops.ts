@@ -1,17 +1,11 @@
-import type { Source } from "../diagnostics/source.js";
+import { type Source, startOf } from "../diagnostics/source.js";
+import { fault } from "../diagnostics/tree-error.js";
 import { DecryptError, Failure } from "../secrets/failure.js";
 import type { Keyring } from "../secrets/keyring.js";
 import { encryptedType, type Plaintexts } from "../secrets/sops.js";
 import { type Key, Opaque } from "../values/value.js";
 import { type Container, placesOf, setPlaces } from "../yaml/places.js";
 import { type Parsed, type ParsedMap, Tag } from "../yaml/read.js";
-
-/** A file that SOPS has encrypted, as parsed YAML with no `sops` section. */
-export interface SopsFile {
-  /** Each encrypted value is an `Opaque`: `secret` if the file was opened, and `encrypted` if not. */
-  readonly root: Parsed;
-  readonly opened: boolean;
-}
 
 /** Judged from the text as saved, since such a file must not be rendered as a template. */
 export function isSopsFile(text: string): boolean {
@@ -20,17 +14,25 @@ export function isSopsFile(text: string): boolean {
   return (isJson ? /"sops"\s*:\s*\{/ : /^(?:sops|"sops"|'sops') *:/m).test(text);
 }
 
-/**
- * `parsed` is the YAML of `source`. With no `keys` nothing is run, and the values stay encrypted. They also do in a
- * report that lacks the key or the program. Any other failure throws a `DecryptError`.
- */
-export function openSopsFile(parsed: Parsed, source: Source, keys: Keyring | undefined, forReport: boolean): SopsFile {
-  let plaintexts: Plaintexts | undefined;
-  try {
-    plaintexts = keys?.sops(source);
-  } catch (error) {
-    if (!(forReport && error instanceof DecryptError && error.lacksKeys)) throw error;
+/** Undefined for a report that lacks the key or the program. Any other failure throws a `TreeError`. */
+export function plaintextsOf(source: Source, keys: Keyring | undefined, forReport: boolean): Plaintexts | undefined {
+  if (keys === undefined) {
+    if (forReport) return undefined;
+    throw fault("decrypt", "the file is encrypted, and no keys were given", [startOf(source.file)]);
   }
+  try {
+    return keys.sops(source);
+  } catch (error) {
+    if (forReport && error instanceof DecryptError && error.lacksKeys) return undefined;
+    throw error;
+  }
+}
+
+/**
+ * `parsed`, the YAML of `source`, with no `sops` section. Each encrypted value becomes an `Opaque`: `secret` if there
+ * are `plaintexts`, and `encrypted` if not.
+ */
+export function openSopsFile(parsed: Parsed, source: Source, plaintexts: Plaintexts | undefined): Parsed {
   const open = (ciphertext: string): Parsed => {
     if (plaintexts === undefined) return new Opaque("encrypted", ciphertext);
     const plaintext = plaintexts.get(ciphertext);
@@ -38,8 +40,7 @@ export function openSopsFile(parsed: Parsed, source: Source, keys: Keyring | und
     const failure = new Failure("damaged", "sops did not decrypt this value", "write the file again with sops");
     throw new DecryptError(failure, source.position(Math.max(0, source.text.indexOf(ciphertext))));
   };
-  const root = parsed instanceof Map ? rebuild(parsed, open, (key) => key !== "sops") : replaceEncrypted(parsed, open);
-  return { root, opened: plaintexts !== undefined };
+  return parsed instanceof Map ? rebuild(parsed, open, (key) => key !== "sops") : replaceEncrypted(parsed, open);
 }
 
 type Opener = (ciphertext: string) => Parsed;

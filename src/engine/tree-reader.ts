@@ -7,11 +7,9 @@ import type { Dialect, Tree } from "../hierarchy/dialect.js";
 import { type Overrides, SETTINGS_FILE } from "../hierarchy/settings.js";
 import type { FileCache } from "../sources/file-cache.js";
 import { danglingLink } from "../sources/text.js";
-import type { Listing } from "../sources/watched.js";
+import { EMPTY_LISTING, type Listing } from "../sources/watched.js";
 import type { ValueMap } from "../values/value.js";
 import { readSettings } from "./settings.js";
-
-const NO_ENTRIES: Listing = { files: new Set(), folders: new Map(), dangling: new Set() };
 
 interface Opened {
   readonly dialect: Dialect;
@@ -68,7 +66,7 @@ export class TreeReader {
   }
 
   private listingOf(sources: readonly (SourceFile | undefined)[]): Listing {
-    return { ...NO_ENTRIES, files: new Set(this.configFiles.filter((_, index) => sources[index] !== undefined)) };
+    return { ...EMPTY_LISTING, files: new Set(this.configFiles.filter((_, index) => sources[index] !== undefined)) };
   }
 
   private dialectOf(config: ValueMap, root: Listing): Dialect {

@@ -1,4 +1,5 @@
 import { contentOf, moreOpaque, type Opacity, opacityOf } from "../document/opacity.js";
+import { PGP_END } from "../secrets/pgp-text.js";
 import { pythonStr } from "../values/python.js";
 import { isScalar, type Key, Opaque, type Value } from "../values/value.js";
 import { FAILED } from "./evaluation.js";
@@ -6,7 +7,7 @@ import { FAILED } from "./evaluation.js";
 /** In a report, what cannot be worked out without Salt or without a key. */
 export const UNKNOWN: Opaque = new Opaque("unknown");
 
-const PGP_END = "-----END PGP MESSAGE-----\n";
+const LAST_PGP_LINE = `${PGP_END}\n`;
 
 /** Tagged text as Ansible takes it from an inventory: a map with one key. To references it is still text. */
 export class AnsibleValue extends Map<Key, Value> {
@@ -26,7 +27,7 @@ export function untagged(value: Value): Value {
 /** A PGP message in a block scalar ends in a newline, which Salt's gpg renderer drops only from the end of a value. */
 export function insideText(value: string | number): string {
   if (typeof value === "number") return String(value);
-  return value.length > PGP_END.length && value.endsWith(PGP_END) ? value.slice(0, -1) : value;
+  return value.length > LAST_PGP_LINE.length && value.endsWith(LAST_PGP_LINE) ? value.slice(0, -1) : value;
 }
 
 /** Text that is built from values. It is a secret, unknown or unsafe if any of them is. */

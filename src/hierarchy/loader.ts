@@ -1,11 +1,10 @@
 import type { Cache, Caches } from "../cache/caches.js";
 import { measured } from "../diagnostics/profile.js";
-import { SourceFile, startOf } from "../diagnostics/source.js";
-import { diagnosticsOf, fault } from "../diagnostics/tree-error.js";
+import { SourceFile } from "../diagnostics/source.js";
+import { diagnosticsOf } from "../diagnostics/tree-error.js";
 import { type Document, emptyDocument, readDocument } from "../document/document.js";
 import type { DocumentRules } from "../document/rules.js";
-import { isSopsFile, openSopsFile } from "../document/sops.js";
-import { DecryptError } from "../secrets/failure.js";
+import { isSopsFile, openSopsFile, plaintextsOf } from "../document/sops.js";
 import type { FileCache } from "../sources/file-cache.js";
 import type { TreeFile } from "../sources/files.js";
 import { danglingLink } from "../sources/text.js";
@@ -92,27 +91,12 @@ function prepareTemplate(source: SourceFile, { rules, caches }: Format): Prepare
 function prepareSops(source: SourceFile, { rules }: Format): Prepared {
   // By the plaintexts, which the keyring keeps. So a request without those keys never gets the opened document.
   const documents = new WeakMap<object, Document>();
-  return (file, { mode }) => {
-    const plaintexts = measured(mode.profile, "decrypting", file.path, () => plaintextsOf(source, mode));
+  return (file, { mode: { profile, keys, forReport = false } }) => {
+    const plaintexts = measured(profile, "decrypting", file.path, () => plaintextsOf(source, keys, forReport));
     const document =
       documents.get(plaintexts ?? source) ??
-      readDocument(file.path, source, rules, {
-        decrypt: (parsed) => openSopsFile(parsed, source, plaintexts && mode.keys, false).root,
-      });
+      readDocument(file.path, source, rules, { decrypt: (parsed) => openSopsFile(parsed, source, plaintexts) });
     documents.set(plaintexts ?? source, document);
     return document;
   };
-}
-
-/** Undefined for a report that lacks the key. Throws a `TreeError`. */
-function plaintextsOf(source: SourceFile, { keys, forReport }: RequestMode): object | undefined {
-  if (keys === undefined && forReport) return undefined;
-  if (keys === undefined)
-    throw fault("decrypt", "the file is encrypted, and no keys were given", [startOf(source.file)]);
-  try {
-    return keys.sops(source);
-  } catch (error) {
-    if (forReport && error instanceof DecryptError && error.lacksKeys) return undefined;
-    throw error;
-  }
 }

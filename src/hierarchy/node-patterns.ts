@@ -1,7 +1,8 @@
 import type { Position } from "../diagnostics/diagnostic.js";
 import { fault } from "../diagnostics/tree-error.js";
 import { globRegex } from "../values/glob.js";
-import { pythonRegex, searchWithin } from "../values/regex.js";
+import { pythonRegex } from "../values/regex.js";
+import { searchWithin } from "../values/timed-search.js";
 
 const MATCH_MS = 2000;
 

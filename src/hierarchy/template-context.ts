@@ -3,12 +3,10 @@ import { type Document, secretKeysOf } from "../document/document.js";
 import { mapsAmong, type PillarLayer, type SharedMerges } from "../expand/shared-merges.js";
 import type { SaltCaller, TemplateContext } from "../template/context.js";
 import { keyIn } from "../values/keys.js";
-import { type Lookup, lookupOf } from "../values/lookup.js";
+import { EMPTY_LOOKUP, type Lookup } from "../values/lookup.js";
 import { childAt } from "../values/path.js";
-import { EMPTY_MAP, type Key, type Value, type ValueMap } from "../values/value.js";
+import type { Key, Value, ValueMap } from "../values/value.js";
 import type { NodeContext } from "./resolution.js";
-
-const NOTHING = lookupOf(EMPTY_MAP);
 
 export function timedCaller(salt: SaltCaller, profile: Profile | undefined): SaltCaller {
   return (name, ...rest) => measured(profile, "Salt calls", name, () => salt(name, ...rest));
@@ -51,9 +49,9 @@ export function templateContext(
 ): TemplateContext {
   return {
     minionId: id,
-    grains: withId(inputs.grains ?? NOTHING, id),
-    pillar: pillarView(inputs.pillar ?? NOTHING, read, merges),
-    opts: inputs.opts ?? NOTHING,
+    grains: withId(inputs.grains ?? EMPTY_LOOKUP, id),
+    pillar: pillarView(inputs.pillar ?? EMPTY_LOOKUP, read, merges),
+    opts: inputs.opts ?? EMPTY_LOOKUP,
     salt: inputs.salt && timedCaller(inputs.salt, mode.profile),
     toleratesUnknown: mode.forReport,
     tracksReads: findings.wants("stale-read", "note"),

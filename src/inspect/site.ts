@@ -4,9 +4,8 @@ import { fault, type TreeError } from "../diagnostics/tree-error.js";
 import type { Engine } from "../engine/engine.js";
 import type { InputsOf, Request, RequestOptions } from "../engine/request.js";
 import type { Keyring } from "../secrets/keyring.js";
+import { ENVIRONMENT_MARK, inEnvironment } from "../sources/environment-mark.js";
 import type { Files } from "../sources/files.js";
-
-export const ENVIRONMENT_MARK = "__env__";
 
 /** What a caller knows of the Salt around a tree. */
 export interface SiteInputs {
@@ -65,7 +64,7 @@ export class Site {
  */
 export function rootIn(root: string, environment: string = "base", revision?: string): string {
   if (!root.includes(ENVIRONMENT_MARK)) return root;
-  const folder = root.split(ENVIRONMENT_MARK).join(environment);
+  const folder = inEnvironment(root, environment);
   const staysInside = environment.split("/").every((part) => part !== "" && !part.startsWith("."));
   if (staysInside && (revision !== undefined || existsSync(folder))) return folder;
   throw fault("environment-not-found", `there is no environment "${environment}" in ${root}`, []);

@@ -1,5 +1,5 @@
 /** Sets ajv up to take a schema as Python's jsonschema does, at a bounded cost. */
-import type { Ajv, AnySchema, ErrorObject, Options, ValidateFunction } from "ajv";
+import type { Ajv, AnySchema, Options, SchemaValidateFunction, ValidateFunction } from "ajv";
 import type { Caches } from "../cache/caches.js";
 import { library } from "../libraries/library.js";
 import { Annotation } from "../values/annotation.js";
@@ -7,7 +7,8 @@ import { fingerprint } from "../values/equality.js";
 import { keyText } from "../values/json.js";
 import { childAt } from "../values/path.js";
 import { fromPlain } from "../values/plain.js";
-import { pythonRegex, searchWithin } from "../values/regex.js";
+import { pythonRegex } from "../values/regex.js";
+import { searchWithin } from "../values/timed-search.js";
 import { Float, isList, isMap, Opaque, type Value } from "../values/value.js";
 
 const MATCH_MS = 2000;
@@ -60,23 +61,24 @@ function timedPattern(pattern: string): { test(text: string): boolean; toString(
   };
 }
 
-/** In place of ajv's, which compares every pair. */
-function uniqueItems(isOn: boolean, items: readonly unknown[]): boolean {
-  const seen = new Map<string, number>();
-  for (const [index, item] of isOn ? items.entries() : []) {
-    const print = fingerprint(fromPlain(item));
-    const earlier = seen.get(print);
-    if (earlier !== undefined) {
-      const message = `must NOT have duplicate items (items ## ${earlier} and ${index} are identical)`;
-      uniqueItems.errors = [{ keyword: "uniqueItems", message, params: {} }];
-      return false;
+/** In place of ajv's, which compares every pair. ajv reads a keyword's errors from its function. */
+function uniqueItemsKeyword(): SchemaValidateFunction {
+  const validate: SchemaValidateFunction = (isOn: boolean, items: readonly unknown[]): boolean => {
+    const seen = new Map<string, number>();
+    for (const [index, item] of isOn ? items.entries() : []) {
+      const print = fingerprint(fromPlain(item));
+      const earlier = seen.get(print);
+      if (earlier !== undefined) {
+        const message = `must NOT have duplicate items (items ## ${earlier} and ${index} are identical)`;
+        validate.errors = [{ keyword: "uniqueItems", message, params: {} }];
+        return false;
+      }
+      seen.set(print, index);
     }
-    seen.set(print, index);
-  }
-  return true;
+    return true;
+  };
+  return validate;
 }
-// ajv reads a keyword's errors from its function.
-uniqueItems.errors = [] as Partial<ErrorObject>[];
 
 function draftOf(schema: Value): "Ajv" | "Ajv2019" | "Ajv2020" {
   const named = String(childAt(schema, "$schema"));
@@ -103,7 +105,7 @@ function newCompiler(draft: ReturnType<typeof draftOf>): Ajv {
   const compiler = new ajv[draft](options);
   ajv.addFormats(compiler);
   compiler.removeKeyword("uniqueItems");
-  compiler.addKeyword({ keyword: "uniqueItems", type: "array", schemaType: "boolean", validate: uniqueItems });
+  compiler.addKeyword({ keyword: "uniqueItems", type: "array", schemaType: "boolean", validate: uniqueItemsKeyword() });
   return compiler;
 }
 

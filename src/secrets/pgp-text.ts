@@ -1,11 +1,11 @@
-const BEGIN = "-----BEGIN PGP MESSAGE-----";
-const END = "-----END PGP MESSAGE-----";
+export const PGP_BEGIN = "-----BEGIN PGP MESSAGE-----";
+export const PGP_END = "-----END PGP MESSAGE-----";
 
 /** The start and end of the first whole block at or after `from`. */
 function nextBlock(text: string, from: number): [start: number, end: number] | undefined {
-  const start = text.indexOf(BEGIN, from);
-  const end = start < 0 ? -1 : text.indexOf(END, start + BEGIN.length);
-  return end < 0 ? undefined : [start, end + END.length];
+  const start = text.indexOf(PGP_BEGIN, from);
+  const end = start < 0 ? -1 : text.indexOf(PGP_END, start + PGP_BEGIN.length);
+  return end < 0 ? undefined : [start, end + PGP_END.length];
 }
 
 /** Whether Salt's gpg renderer would find something to decrypt in a string. */

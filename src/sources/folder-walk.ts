@@ -2,7 +2,7 @@ import { TreeError } from "../diagnostics/tree-error.js";
 import { Dependencies, type FileCache } from "./file-cache.js";
 import { isWithin } from "./files.js";
 import { danglingLink } from "./text.js";
-import type { Listing } from "./watched.js";
+import { EMPTY_LISTING, type Listing } from "./watched.js";
 
 export interface Folder {
   /** From the tree's root. */
@@ -17,8 +17,6 @@ export interface Folder {
 export function pathIn({ path }: Folder, name: string): string {
   return path === "." ? name : `${path}/${name}`;
 }
-
-const EMPTY: Listing = { files: new Set(), folders: new Map(), dangling: new Set() };
 
 /** One search through folders. It notes those that it looks at, so that its answer can be kept until one changes. */
 export class FolderWalk {
@@ -69,6 +67,6 @@ export class FolderWalk {
     const state = watched.current();
     this.dependencies.add(watched);
     if (state instanceof TreeError) this.faults.push(state);
-    return { path, names, parent, listing: state === undefined || state instanceof TreeError ? EMPTY : state };
+    return { path, names, parent, listing: state === undefined || state instanceof TreeError ? EMPTY_LISTING : state };
   }
 }

@@ -23,6 +23,8 @@ export interface Listing {
   readonly dangling: ReadonlySet<string>;
 }
 
+export const EMPTY_LISTING: Listing = { files: new Set(), folders: new Map(), dangling: new Set() };
+
 /** What one request has looked at. */
 export class Reads {
   /** Stands for this request in each path that it checked, which must not keep the list below alive. */

@@ -5,7 +5,7 @@ import { CopiesNeeded } from "../jinja/runtime/copy-on-write.js";
 import type { Guess } from "../jinja/runtime/unknowns.js";
 import type { Rendering, TemplateContext, TemplateFiles } from "./context.js";
 import { type FileSetup, TreeEnvironment } from "./environment.js";
-import { type Asked, ask, type Question } from "./inputs.js";
+import { type Asked, ask } from "./inputs.js";
 import { type Compiled, compile } from "./language.js";
 import { soundestOf } from "./partial.js";
 import { fitPlaceholders } from "./placeholders.js";
@@ -22,17 +22,6 @@ export interface TemplateOptions {
   readonly caches: Caches;
   /** SaltClass's, if none is given. */
   readonly style?: TemplateStyle | undefined;
-}
-
-/** A rendering, with what it depends on. */
-export interface TracedRendering {
-  readonly rendering: Rendering;
-  /** False if the template called Salt or used `random`, so that the same context might give other text. */
-  readonly reusable: boolean;
-  /** What the template read of its context and files. */
-  readonly questions: readonly Question[];
-  /** Whether rendering with these is sure to give the same. */
-  holdsFor(context: TemplateContext, files: TemplateFiles): boolean;
 }
 
 interface Evaluation {
@@ -60,33 +49,17 @@ export class FileTemplate {
 
   /** Gives the same object whenever the text, its positions and the diagnostics are the same. Throws a `TreeError`. */
   render(context: TemplateContext, files: TemplateFiles): Rendering {
-    return (this.recall(context, files) ?? this.renderAnew(context, files)).variant;
+    const kept = this.renders.find((question) => ask(question, context, files));
+    return (kept ?? this.renderAnew(context, files)).variant;
   }
 
-  /** The same as `render`, for a caller that keeps what it makes of the rendering. */
-  trace(context: TemplateContext, files: TemplateFiles): TracedRendering {
-    const recalled = this.recall(context, files);
-    const { variant, asked, reusable } = recalled ? { ...recalled, reusable: true } : this.renderAnew(context, files);
-    return {
-      rendering: variant,
-      reusable,
-      questions: asked.map(([question]) => question),
-      holdsFor: (otherContext, otherFiles) =>
-        reusable && asked.every(([question, answer]) => ask(question, otherContext, otherFiles) === answer),
-    };
-  }
-
-  private recall(context: TemplateContext, files: TemplateFiles): KeptRender | undefined {
-    return this.renders.find((question) => ask(question, context, files));
-  }
-
-  private renderAnew(context: TemplateContext, files: TemplateFiles): KeptRender & { readonly reusable: boolean } {
+  private renderAnew(context: TemplateContext, files: TemplateFiles): KeptRender {
     const calls = context.salt && new CallLog(context.salt);
     const evaluate = (guess: Guess): Evaluation => this.evaluate(context, files, calls, guess);
     const { variant, asked, reusable, guessed } = evaluate("placeholder");
     // A guess changes only what is written, so each evaluation asks the same questions.
     const soundest = guessed ? soundestOf(variant, (guess) => evaluate(guess).variant) : variant;
-    return { ...this.renders.keep(soundest, asked, reusable), reusable };
+    return this.renders.keep(soundest, asked, reusable);
   }
 
   private evaluate(

@@ -3,6 +3,7 @@ import { fault, type TreeError } from "../diagnostics/tree-error.js";
 import { LIMITS } from "../values/limits.js";
 import { Float, integer, type Key, type Value } from "../values/value.js";
 import { tooDeep } from "./limits.js";
+import { Extents, setExtents, setPlaces } from "./places.js";
 
 const BLANKS = /[ \t\n\r]*/y;
 const WORD = /true|false|null/y;
@@ -19,11 +20,24 @@ export function parseJson(source: Source): Value {
   return new JsonReader(source).document();
 }
 
+/** The same, noting where each entry stands. `newMap` makes each object's map. */
+export function parsePlacedJson(source: Source, newMap: () => Map<Key, Value>): Value {
+  const extents = new Extents();
+  const value = new JsonReader(source, newMap, extents).document();
+  setExtents(source, extents);
+  return value;
+}
+
 class JsonReader {
   private readonly text: string;
   private at = 0;
 
-  constructor(private readonly source: Source) {
+  /** Without `extents`, no places are noted either. */
+  constructor(
+    private readonly source: Source,
+    private readonly newMap: () => Map<Key, Value> = () => new Map(),
+    private readonly extents?: Extents,
+  ) {
     this.text = source.text;
   }
 
@@ -37,28 +51,42 @@ class JsonReader {
     const next = this.next();
     if (depth > LIMITS.nesting) throw tooDeep(this.source, this.at);
     if (next === '"') return this.string();
-    if (next === "[") return this.list(depth + 1);
-    if (next === "{") return this.map(depth + 1);
     const from = this.at;
-    if (this.skip(WORD)) return next === "n" ? null : next === "t";
-    if (!this.skip(NUMBER)) throw this.invalid();
+    if (next === "[" || next === "{") {
+      this.extents?.add(from, from + 1);
+      return next === "[" ? this.list(depth + 1) : this.map(depth + 1);
+    }
+    const isWord = this.skip(WORD);
+    if (!isWord && !this.skip(NUMBER)) throw this.invalid();
+    this.extents?.add(from, this.at);
+    if (isWord) return next === "n" ? null : next === "t";
     const number = this.text.slice(from, this.at);
     return /^-?\d+$/.test(number) ? integer(BigInt(number)) : new Float(Number(number));
   }
 
   private list(depth: number): Value {
     const list: Value[] = [];
-    this.eachEntry("]", () => list.push(this.value(depth)));
+    const offsets: number[] = [];
+    this.eachEntry("]", () => {
+      if (this.extents) offsets.push(this.nextOffset(), this.at);
+      list.push(this.value(depth));
+    });
+    if (this.extents) setPlaces(list, { source: this.source, offsets });
     return list;
   }
 
+  /** A repeated key keeps its first place in the order, and its last value. */
   private map(depth: number): Value {
-    const map = new Map<Key, Value>();
+    const map = this.newMap();
+    const offsets = this.extents && new Map<Key, number[]>();
     this.eachEntry("}", () => {
+      const keyOffset = this.nextOffset();
       const key = this.string();
       this.expect(":");
+      offsets?.set(key, [keyOffset, this.nextOffset()]);
       map.set(key, this.value(depth));
     });
+    if (offsets) setPlaces(map, { source: this.source, offsets: [...offsets.values()].flat() });
     return map;
   }
 
@@ -79,13 +107,18 @@ class JsonReader {
       hasEscapes = true;
     }
     const written = this.text.slice(from, this.at++);
+    this.extents?.add(from - 1, this.at);
     return hasEscapes ? JSON.parse(`"${written}"`) : written;
   }
 
   /** Skips blanks, and gives the character after them, or "" at the end. */
   private next(): string {
+    return this.text.charAt(this.nextOffset());
+  }
+
+  private nextOffset(): number {
     this.skip(BLANKS);
-    return this.text.charAt(this.at);
+    return this.at;
   }
 
   private expect(character: string): void {

@@ -5,7 +5,7 @@ import { setTimeout } from "node:timers/promises";
 import { afterAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { Caches } from "../../src/cache/caches.js";
 import { SourceFile } from "../../src/diagnostics/source.js";
-import { isSopsFile, openSopsFile } from "../../src/document/sops.js";
+import { isSopsFile, openSopsFile, plaintextsOf } from "../../src/document/sops.js";
 import { Keyring } from "../../src/secrets/keyring.js";
 import { Float, Opaque } from "../../src/values/value.js";
 import { positionOf } from "../../src/yaml/places.js";
@@ -30,7 +30,9 @@ const secret = (value) => new Opaque("secret", value);
 function open(text: string, keys = withKey(), forReport = false) {
   expect(isSopsFile(text)).toBe(true);
   const source = new SourceFile("nodes/n.yml", text);
-  return openSopsFile(readYaml(source, { flavour: "salt", tags: [] }), source, keys, forReport);
+  const plaintexts = plaintextsOf(source, keys, forReport);
+  const root = openSopsFile(readYaml(source, { flavour: "salt", tags: [] }), source, plaintexts);
+  return { root, opened: plaintexts !== undefined };
 }
 
 function plain(parsed) {

@@ -42,3 +42,11 @@ test("no files import each other in a cycle", () => {
   for (const path of sources) visit(path, []);
   expect(cycles).toEqual([]);
 });
+
+test("nothing is kept at module level, but for what the manual explains", () => {
+  const variableOrStore =
+    /^(?:export )?(?:let |var |const \w+(?:: .*)? = new (?:Caches\(|(?:Weak)?(?:Map|Set)<.*>\(\)))/m;
+  const holders = sources.filter((path) => variableOrStore.test(readFileSync(join(PROJECT, "src", path), "utf8")));
+  const explained = manual.match(/\*\*No module keeps state.*?(?=\n- )/s)[0].matchAll(/`(\S+\.ts)`/g);
+  expect(holders.sort()).toEqual(Array.from(explained, ([, path]) => path).sort());
+});

@@ -4,6 +4,7 @@ import { printable } from "../../diagnostics/render.js";
 import type { Choices } from "../../hosts/salt/setup/choices.js";
 import type { SaltSite } from "../../hosts/salt/setup/config.js";
 import { install, uninstall } from "../../hosts/salt/setup/install.js";
+import { ENVIRONMENT_MARK, inEnvironment } from "../../sources/environment-mark.js";
 import { isLocal, withoutCredentials } from "../../sources/git/url.js";
 import { print, printMessage } from "../output.js";
 
@@ -28,11 +29,11 @@ function withAbsolutePaths(given: Choices): Choices {
 }
 
 function warnOfChoices({ path, branch, fallback, environments }: Choices): void {
-  const folders = ["base", fallback ?? "base"].map((name) => path?.split("__env__").join(name));
+  const folders = ["base", fallback ?? "base"].map((name) => path && inEnvironment(path, name));
   if (folders.every((folder) => folder !== undefined && !existsSync(folder))) {
     warn(`there is no ${folders[0]} yet, and every minion's pillar fails until there is`);
   }
-  if ((path ?? branch)?.includes("__env__") && environments === undefined) {
+  if ((path ?? branch)?.includes(ENVIRONMENT_MARK) && environments === undefined) {
     warn("a minion can ask for any environment: list those that it may have with --environments");
   }
 }

@@ -5,7 +5,7 @@ import { timedCaller, withId } from "../../hierarchy/template-context.js";
 import type { FileCache } from "../../sources/file-cache.js";
 import type { TemplateContext, TemplateFiles } from "../../template/context.js";
 import { equal } from "../../values/equality.js";
-import { type Lookup, lookupOf } from "../../values/lookup.js";
+import { EMPTY_LOOKUP, type Lookup, lookupOf } from "../../values/lookup.js";
 import { EMPTY_MAP, type Key, type Value, type ValueMap } from "../../values/value.js";
 import type { Environment } from "./environment.js";
 import type { RenderedFile, Renderer, TemplateInputs } from "./renderer.js";
@@ -28,8 +28,6 @@ export interface Shared {
   readonly files: Renderer<SlsFile>;
 }
 
-const NOTHING = lookupOf(EMPTY_MAP);
-
 /** One minion, and how files look to it. */
 export class Minion {
   grains: Lookup;
@@ -47,10 +45,10 @@ export class Minion {
     private readonly mode: RequestMode,
     readonly shared: Shared,
   ) {
-    this.grains = withId(inputs.grains ?? NOTHING, id);
-    this.pillar = inputs.pillar ?? NOTHING;
+    this.grains = withId(inputs.grains ?? EMPTY_LOOKUP, id);
+    this.pillar = inputs.pillar ?? EMPTY_LOOKUP;
     this.environments = shared.roots.environments(inputs.opts);
-    this.opts = this.optsOver(inputs.opts ?? NOTHING);
+    this.opts = this.optsOver(inputs.opts ?? EMPTY_LOOKUP);
   }
 
   renderTop(source: SourceFile, environment: Environment): RenderedFile<TopFile> {
@@ -66,7 +64,7 @@ export class Minion {
 
   /** The keys that templates have put into `pillar` itself, or changed there. Salt 3008 leaves them in the result. */
   writtenByTemplates(): ValueMap {
-    const given = this.inputs.pillar ?? NOTHING;
+    const given = this.inputs.pillar ?? EMPTY_LOOKUP;
     if (this.pillar === given) return EMPTY_MAP;
     const isNew = ([key, value]: [Key, Value]): boolean => {
       const before = given.get(key);

@@ -3,7 +3,7 @@ import type { Source } from "../../diagnostics/source.js";
 import { fault, type TreeError } from "../../diagnostics/tree-error.js";
 import type { RequestMode } from "../../hierarchy/resolution.js";
 import { DecryptError } from "../../secrets/failure.js";
-import { holdsPgp } from "../../secrets/pgp-text.js";
+import { holdsPgp, PGP_BEGIN, PGP_END } from "../../secrets/pgp-text.js";
 import type { Rendering } from "../../template/context.js";
 import {
   isList,
@@ -100,7 +100,7 @@ export function decryptValues(root: ValueMap, mode: RequestMode): ValueMap {
 }
 
 export function firstPgpBlock(source: Source): number {
-  return source.text.indexOf("-----BEGIN PGP MESSAGE-----");
+  return source.text.indexOf(PGP_BEGIN);
 }
 
 /**
@@ -112,7 +112,7 @@ export function decryptText(source: Source | MarkedSource, mode: RequestMode): M
   const start = firstPgpBlock(source);
   const text = decrypt(source.text, () => source.position(start), mode);
   if (text === undefined) return undefined;
-  const tail = source.text.slice(source.text.lastIndexOf("-----END PGP MESSAGE-----")).replace(/^.{25}|\n+$/g, "");
+  const tail = source.text.slice(source.text.lastIndexOf(PGP_END) + PGP_END.length).replace(/\n+$/, "");
   const end = text.length - tail.length;
   const growth = text.length - source.text.replace(/\n+$/, "").length;
   const savedOffset = (offset: number): number =>

@@ -9,6 +9,7 @@ import { hasTemplateSyntax } from "../../template/file-template.js";
 import type { Environment, ListedSls } from "./environment.js";
 import { environmentNotFound, slsNotFound } from "./faults.js";
 import { Minion, type Shared } from "./minion.js";
+import { isInUse } from "./roots.js";
 import type { Mention } from "./sls-file.js";
 import type { Top } from "./top.js";
 import type { TopEntry } from "./top-file.js";
@@ -78,9 +79,8 @@ export class PillarReview implements Review {
 
   private takeTop({ top, topFiles, minion }: Walk): void {
     for (const file of [...topFiles, ...minion.imported]) this.reached.add(file);
-    const { pillarenv } = minion.environments;
     for (const [environment, entries] of top.entries) {
-      for (const entry of pillarenv === undefined || environment === pillarenv ? entries : []) {
+      for (const entry of isInUse(minion.environments, environment) ? entries : []) {
         if (!this.seen.has(entry)) this.targets.set(faultKey(unusedTarget(entry)), entry);
         this.seen.add(entry);
       }
@@ -155,10 +155,8 @@ export class PillarReview implements Review {
 
   /** A file that some template imports may be no SLS at all, so it is left out. */
   private unreachedFiles(): Unreached[] {
-    const { byName, pillarenv } = this.anyMinion.environments;
     const files = new Map<string, Unreached>();
-    for (const environment of byName.values()) {
-      if (pillarenv !== undefined && environment.name !== pillarenv) continue;
+    for (const environment of this.anyMinion.environments.inUse) {
       const { found, faults } = environment.all();
       for (const fault of faults.flatMap(diagnosticsOf)) this.report(fault);
       for (const file of found) if (file.name !== "top") files.set(file.path, { ...file, environment });

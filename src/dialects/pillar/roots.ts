@@ -2,11 +2,12 @@ import { posix } from "node:path";
 import type { Cache } from "../../cache/caches.js";
 import { didYouMean } from "../../diagnostics/suggest.js";
 import { fault } from "../../diagnostics/tree-error.js";
+import { ENVIRONMENT_MARK, inEnvironment } from "../../sources/environment-mark.js";
 import type { FileCache } from "../../sources/file-cache.js";
 import type { Lookup } from "../../values/lookup.js";
 import type { ValueMap } from "../../values/value.js";
 import { Environment } from "./environment.js";
-import { ANY_ENVIRONMENT, type PillarSettings } from "./settings.js";
+import type { PillarSettings } from "./settings.js";
 
 /** The environments, as they are for one request's `pillarenv` and `saltenv`. */
 export interface Environments {
@@ -14,10 +15,17 @@ export interface Environments {
   readonly saltenv: string;
   /** `base` is always there and always first, with no folders if `pillar_roots` lacks it. */
   readonly byName: ReadonlyMap<string, Environment>;
+  /** Those that `isInUse` passes. */
+  readonly inUse: readonly Environment[];
   /** Those whose top files are read. */
   readonly withTops: readonly Environment[];
   /** The one whose SLS files go by their bare names in reports. The others' are `dev:a.b`. */
   readonly main: string;
+}
+
+/** A `pillarenv` leaves every other environment out. */
+export function isInUse({ pillarenv }: Pick<Environments, "pillarenv">, environment: string): boolean {
+  return pillarenv === undefined || environment === pillarenv;
 }
 
 export function qualifiedName({ main }: Environments, environment: string, sls: string): string {
@@ -79,11 +87,11 @@ export class Roots {
 
   private choose(pillarenv: string | undefined, saltenv: string): Environments {
     const roots = new Map<string, readonly string[]>([["base", []], ...this.settings.roots]);
-    const template = roots.get(ANY_ENVIRONMENT);
-    roots.delete(ANY_ENVIRONMENT);
+    const template = roots.get(ENVIRONMENT_MARK);
+    roots.delete(ENVIRONMENT_MARK);
     const wanted = pillarenv ?? saltenv;
     if (template !== undefined && !this.settings.roots.has(wanted) && SAFE_NAME.test(wanted)) {
-      const folders = template.map((folder) => folder.replaceAll(ANY_ENVIRONMENT, () => wanted));
+      const folders = template.map((folder) => inEnvironment(folder, wanted));
       roots.set(wanted, folders);
     }
     const all = Array.from(roots, ([name, folders]) => new Environment(name, folders, this.cache));
@@ -92,6 +100,7 @@ export class Roots {
       pillarenv,
       saltenv,
       byName: new Map(all.map((environment) => [environment.name, environment])),
+      inUse: all.filter(({ name }) => isInUse({ pillarenv }, name)),
       withTops: all.filter(({ name }) => only === undefined || name === only),
       main: pillarenv ?? all.find(({ folders }) => folders.length > 0)?.name ?? "base",
     };

@@ -5,6 +5,7 @@ import { didYouMean } from "../../diagnostics/suggest.js";
 import { fault, TreeError } from "../../diagnostics/tree-error.js";
 import { positionsIn } from "../../document/config-file.js";
 import { type GivenSettings, pathFromRoot, SETTINGS_FILE, type Settings } from "../../hierarchy/settings.js";
+import { ENVIRONMENT_MARK } from "../../sources/environment-mark.js";
 import { pillarStyle, type TemplateStyle } from "../../template/style.js";
 import { isGlob } from "../../values/glob.js";
 import { pythonStr } from "../../values/python.js";
@@ -24,9 +25,6 @@ export const SALT_OPTIONS = [
 ] as const;
 
 type SaltOption = (typeof SALT_OPTIONS)[number];
-
-/** The key of `pillar_roots` that stands for whichever environment is asked for. */
-export const ANY_ENVIRONMENT = "__env__";
 
 /** These would have no effect here, and a setting that is ignored misleads. */
 const CLASS_SETTINGS = [
@@ -51,7 +49,6 @@ export interface PillarSettings extends Settings {
   /** The strategy `none`: with no pillarenv, only the top file of the saltenv is read. */
   readonly readsOneTop: boolean;
   readonly includesOverride: boolean;
-  readonly nodegroups: ValueMap | undefined;
   readonly topStyle: TemplateStyle;
   readonly slsStyle: TemplateStyle;
   /** Those of `SALT_OPTIONS` that are set, as written. */
@@ -127,7 +124,7 @@ class OptionReader {
   /** Salt would give every minion an empty pillar, in silence. */
   pillarenv(roots: ReadonlyMap<string, unknown>): string | undefined {
     const name = this.string("pillarenv");
-    if (name === undefined || roots.has(name) || roots.has(ANY_ENVIRONMENT)) return name;
+    if (name === undefined || roots.has(name) || roots.has(ENVIRONMENT_MARK)) return name;
     const help = didYouMean(name, roots.keys()) ?? `pillar_roots has ${[...roots.keys()].join(", ")}`;
     throw this.refuse(["pillarenv"], `names "${name}", which is not in pillar_roots`, help);
   }
@@ -155,7 +152,9 @@ export function readPillarSettings(given: GivenSettings): PillarSettings {
   const roots = options.roots();
   const strategy = options.strategy();
   const pillarenv = options.pillarenv(roots);
-  const folders = [...roots].flatMap(([name, each]) => (name === ANY_ENVIRONMENT ? each.map(fixedPart) : each));
+  // Only checked here. Targets read it from the options, as Salt's do.
+  options.dictionary("nodegroups");
+  const folders = [...roots].flatMap(([name, each]) => (name === ENVIRONMENT_MARK ? each.map(fixedPart) : each));
   const isSet = ([name, value]: [Key, Value]): boolean =>
     value !== null && SALT_OPTIONS.some((option) => option === name);
   return {
@@ -175,7 +174,6 @@ export function readPillarSettings(given: GivenSettings): PillarSettings {
     },
     readsOneTop: strategy === "none",
     includesOverride: options.boolean("pillar_includes_override_sls"),
-    nodegroups: options.dictionary("nodegroups"),
     topStyle: options.style("jinja_env"),
     slsStyle: options.style("jinja_sls_env"),
     written: new Map([...config].filter(isSet)),
@@ -185,6 +183,6 @@ export function readPillarSettings(given: GivenSettings): PillarSettings {
 
 /** The folder that holds every environment's, for a path with `__env__` in it. */
 function fixedPart(folder: string): string {
-  const at = folder.indexOf(ANY_ENVIRONMENT);
+  const at = folder.indexOf(ENVIRONMENT_MARK);
   return at < 0 ? folder : posix.dirname(folder.slice(0, at + 1));
 }

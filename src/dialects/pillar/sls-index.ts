@@ -30,11 +30,9 @@ export class SlsIndex extends ClassIndex {
   }
 
   override all(): Search<ClassFile> {
-    const { byName, pillarenv } = this.pillarRoots.environments();
     const files = new Map<string, ClassFile>();
     const faults: TreeError[] = [];
-    for (const environment of byName.values()) {
-      if (pillarenv !== undefined && environment.name !== pillarenv) continue;
+    for (const environment of this.pillarRoots.environments().inUse) {
       const listed = environment.all();
       faults.push(...listed.faults);
       for (const sls of listed.found) {

@@ -7,6 +7,7 @@ import type { ClassNaming } from "../../hierarchy/class-name.js";
 import type { NodeDefinition, Review, Tree } from "../../hierarchy/dialect.js";
 import type { LoadContext } from "../../hierarchy/loader.js";
 import type { Nodes } from "../../hierarchy/node-index.js";
+import { ENVIRONMENT_MARK } from "../../sources/environment-mark.js";
 import type { FileCache } from "../../sources/file-cache.js";
 import type { TreeFile } from "../../sources/files.js";
 import { EMPTY_MAP } from "../../values/value.js";
@@ -16,7 +17,7 @@ import { Renderer } from "./renderer.js";
 import { PillarResolution } from "./resolution.js";
 import { PillarReview } from "./review.js";
 import { qualifiedName, Roots } from "./roots.js";
-import { ANY_ENVIRONMENT, type PillarSettings } from "./settings.js";
+import type { PillarSettings } from "./settings.js";
 import { readSlsFile } from "./sls-file.js";
 import { SlsIndex } from "./sls-index.js";
 import { Targets } from "./targets.js";
@@ -59,7 +60,7 @@ export class PillarTree implements Tree {
   /** Salt would give every minion an empty pillar. */
   requireFolders(): void {
     const { roots, written } = this.settings;
-    if (roots.has(ANY_ENVIRONMENT)) return;
+    if (roots.has(ENVIRONMENT_MARK)) return;
     const folders = [...roots.values()].flat();
     if (folders.some((folder) => this.cache.read(posix.join(folder, TOP_FILE)))) return;
     const { root } = this.cache.files;
@@ -142,7 +143,7 @@ export class PillarTree implements Tree {
   private missingFolders(): Diagnostic[] {
     const missing: Diagnostic[] = [];
     for (const [name, folders] of this.settings.roots) {
-      for (const [index, folder] of name === ANY_ENVIRONMENT ? [] : folders.entries()) {
+      for (const [index, folder] of name === ENVIRONMENT_MARK ? [] : folders.entries()) {
         if (this.cache.folder(folder).current() !== undefined) continue;
         const positions = this.settings.positionsOf("pillar_roots", name, String(index));
         missing.push(

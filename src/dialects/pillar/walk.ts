@@ -7,6 +7,7 @@
  * - A plain name in `include` is matched twice, as written and as a relative name, and so is merged twice.
  * - An include with no options has the `defaults` of the one before it, or else those of its file.
  */
+
 import { type Diagnostic, diagnostic, isError } from "../../diagnostics/diagnostic.js";
 import type { Findings } from "../../diagnostics/findings.js";
 import { diagnosticsOf, fault } from "../../diagnostics/tree-error.js";
@@ -18,7 +19,7 @@ import { type Environment, type FoundSls, TOP_FILE } from "./environment.js";
 import { environmentNotFound, slsNotFound } from "./faults.js";
 import type { Minion } from "./minion.js";
 import type { RenderedFile } from "./renderer.js";
-import { qualifiedName } from "./roots.js";
+import { isInUse, qualifiedName } from "./roots.js";
 import type { Mention } from "./sls-file.js";
 import type { IncludedStep, Step } from "./steps.js";
 import type { Top } from "./top.js";
@@ -79,8 +80,7 @@ export class Walk implements Hierarchy {
 
   /** Follows the targets that match. */
   followTop(): void {
-    const { pillarenv } = this.minion.environments;
-    const wanted = [...this.top.entries].filter(([name]) => pillarenv === undefined || name === pillarenv);
+    const wanted = [...this.top.entries].filter(([name]) => isInUse(this.minion.environments, name));
     // Every target is judged before any file is rendered, since a template can change the grains.
     const matching = wanted.map(([name, entries]) => [name, entries.filter((entry) => this.matches(entry))] as const);
     for (const [name, entries] of matching) this.followEnvironment(name, entries);

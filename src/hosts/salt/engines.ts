@@ -1,8 +1,9 @@
 import type { Caches } from "../../cache/caches.js";
 import { Engine } from "../../engine/engine.js";
 import type { Overrides } from "../../hierarchy/settings.js";
+import { ENVIRONMENT_MARK } from "../../sources/environment-mark.js";
 import type { Files } from "../../sources/files.js";
-import { checkEnvironment, ENV, followsEnvironment } from "./environment.js";
+import { checkEnvironment, followsEnvironment } from "./environment.js";
 import { MountedFiles } from "./mounted-files.js";
 import type { PeerInputs } from "./peer-inputs.js";
 import type { HostRequest, Source } from "./request.js";
@@ -56,7 +57,7 @@ export class Engines {
       const parts = classes === undefined ? [nodes] : [nodes, classes];
       return this.keep(stanza.key, parts, { dialect, reclass }, () => new MountedFiles(mounts));
     };
-    if (storage.classes.branch !== ENV) return withClasses(open(storage.classes));
+    if (storage.classes.branch !== ENVIRONMENT_MARK) return withClasses(open(storage.classes));
     // In reclass, the environment in a node's own file chooses the branch of its classes.
     const alone = withClasses(undefined);
     if (request.want === "nodes") return alone;

@@ -1,11 +1,11 @@
 // The minion chooses its environment's name, so nothing may use one that has not been through `checkEnvironment`.
+
 import { existsSync } from "node:fs";
 import { fault, type TreeError } from "../../diagnostics/tree-error.js";
 import { rootOf } from "../../engine/root.js";
+import { ENVIRONMENT_MARK } from "../../sources/environment-mark.js";
 import { globRegex } from "../../values/glob.js";
 import type { Source, Stanza } from "./request.js";
-
-export const ENV = "__env__";
 
 const LONGEST_NAME = 200;
 
@@ -18,7 +18,7 @@ function notFound(name: string, reason: string): TreeError {
 
 /** Whether the request's environment chooses the files. */
 export function followsEnvironment({ git, root, branch }: Source): boolean {
-  return git === undefined ? root.includes(ENV) : branch === ENV;
+  return git === undefined ? root.includes(ENVIRONMENT_MARK) : branch === ENVIRONMENT_MARK;
 }
 
 /** A name that is refused here gets no fallback. Throws a `TreeError`. */
@@ -36,7 +36,7 @@ export function checkEnvironment(name: string, { source, environments }: Stanza)
 /** The folder of an environment, or else that of the fallback. Throws a `TreeError`. */
 export function folderFor(name: string, path: string, fallback: string | undefined): string {
   // A path may name the classes folder in place of the root. A minion's name must not be taken for that.
-  const parts = rootOf(path, {}).split(ENV);
+  const parts = rootOf(path, {}).split(ENVIRONMENT_MARK);
   const folders = (fallback === undefined ? [name] : [name, fallback]).map((one) => parts.join(one));
   const folder = folders.find((one) => existsSync(`${one}/.`));
   if (folder === undefined) throw notFound(name, `has no folder: there is no ${folders.join(", nor ")}`);

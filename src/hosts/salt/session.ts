@@ -4,9 +4,9 @@ import { summarize } from "../../diagnostics/render.js";
 import type { ResolvedNode } from "../../engine/node.js";
 import type { Request, RequestOptions } from "../../engine/request.js";
 import { Keyring } from "../../secrets/keyring.js";
+import { ENVIRONMENT_MARK } from "../../sources/environment-mark.js";
 import type { Value } from "../../values/value.js";
 import { Engines } from "./engines.js";
-import { ENV } from "./environment.js";
 import { type Ask, hostInputs } from "./host-inputs.js";
 import { PeerInputs } from "./peer-inputs.js";
 import { profileLine } from "./profile-line.js";
@@ -81,7 +81,7 @@ export class Session {
     const resolve = (one: Request): ResolvedNode => {
       // reclass fails a minion that it does not know, where SaltClass gives it empty metadata.
       const node = stanza.reclass === undefined ? one.resolveForHost(id, inputs) : one.resolve(id, inputs);
-      if (one.queries > 0 && stanza.storage?.classes.branch === ENV) refuseQueriesAcrossBranches(one, id);
+      if (one.queries > 0 && stanza.storage?.classes.branch === ENVIRONMENT_MARK) refuseQueriesAcrossBranches(one, id);
       return node;
     };
     const node = engine.whenQuiet(options, resolve, patience * 1000);

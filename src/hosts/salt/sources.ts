@@ -1,10 +1,11 @@
 import type { Caches } from "../../cache/caches.js";
 import { rootOf } from "../../engine/root.js";
+import { ENVIRONMENT_MARK } from "../../sources/environment-mark.js";
 import type { Files } from "../../sources/files.js";
 import { FolderFiles } from "../../sources/folder-files.js";
 import { GitSource } from "../../sources/git/git-source.js";
 import type { Key, Value, ValueMap } from "../../values/value.js";
-import { ENV, folderFor, followsEnvironment } from "./environment.js";
+import { folderFor, followsEnvironment } from "./environment.js";
 import type { HostRequest, Source } from "./request.js";
 import { WireError } from "./wire.js";
 
@@ -37,7 +38,7 @@ export class Sources {
     }
     const remote = this.remote(source.git, source, request);
     const { ref, files, warnings } =
-      source.branch === ENV ? remote.environment(environment) : remote.branch(source.branch);
+      source.branch === ENVIRONMENT_MARK ? remote.environment(environment) : remote.branch(source.branch);
     return { name: ref, files, warnings };
   }
 
@@ -54,7 +55,7 @@ export class Sources {
   /** For `doctor`: what each remote serves, and how its last fetch went. Throws a `TreeError`. */
   describe(request: HostRequest): ValueMap[] {
     return this.remotesOf(request).map(({ source, remote }) => {
-      const isByNode = source === request.stanza.storage?.classes && source.branch === ENV;
+      const isByNode = source === request.stanza.storage?.classes && source.branch === ENVIRONMENT_MARK;
       const { name, files } = this.open(isByNode ? { ...source, branch: undefined } : source, request);
       const { url, fetchedAt = 0, error } = remote.status();
       const fetched = new Date(fetchedAt).toISOString().replace(/\.\d+Z$/, "Z");

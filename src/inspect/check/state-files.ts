@@ -7,11 +7,11 @@ import type { ResolvedNode } from "../../engine/node.js";
 import type { Request } from "../../engine/request.js";
 import { chainTo } from "../../hierarchy/hierarchy.js";
 import type { Mention } from "../../hierarchy/resolution.js";
+import { ENVIRONMENT_MARK, inEnvironment } from "../../sources/environment-mark.js";
 import { FileCache } from "../../sources/file-cache.js";
 import { FolderFiles } from "../../sources/folder-files.js";
 import { FolderWalk } from "../../sources/folder-walk.js";
 import { globRegex, isGlob } from "../../values/glob.js";
-import { ENVIRONMENT_MARK } from "../site.js";
 
 const ENDING = ".sls";
 
@@ -84,7 +84,7 @@ export class StateFiles {
     if (available === undefined) {
       const own = this.folders
         .filter((folder) => folder.includes(ENVIRONMENT_MARK))
-        .flatMap((folder) => this.list(folder.split(ENVIRONMENT_MARK).join(environment)) ?? []);
+        .flatMap((folder) => this.list(inEnvironment(folder, environment)) ?? []);
       available = new Available([...this.common, ...own]);
       this.byEnvironment.set(environment, available);
     }

@@ -73,7 +73,7 @@ export interface RenderMeter {
   willChange(container: object): void;
 }
 
-// The one variable at module level. Passing the meter would add a parameter to every operation on a value, down to
+// This is a parameter in all but form. Passing the meter would add a parameter to every operation on a value, down to
 // `equals` and `str`. Rendering is synchronous, and `metered` clears this again, so nothing outlives a render.
 let meter: RenderMeter;
 

@@ -1,6 +1,7 @@
 import { currentMeter, exceeded, fail, spend } from "../../jinja/python/fuel.js";
 import { globRegex, isGlob } from "../../values/glob.js";
-import { pythonRegex, searchWithin } from "../../values/regex.js";
+import { pythonRegex } from "../../values/regex.js";
+import { searchWithin } from "../../values/timed-search.js";
 
 /** For all the searches of one render. */
 const MOST_MILLISECONDS = 2000;

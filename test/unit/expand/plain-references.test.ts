@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
+import { diagnosticsOf } from "../../../src/diagnostics/tree-error.js";
 import { PlainReferences } from "../../../src/expand/plain-references.js";
 import { LIMITS } from "../../../src/values/limits.js";
 import { seeded } from "../../support/seeded.js";
@@ -31,8 +32,12 @@ function theLongWay(work) {
 
 test("the short way gives the values and the findings of the long way", () => {
   const outcome = (layers, forReport) => {
-    const { value, found } = fold(layers, { forReport });
-    return { value: [...value], found };
+    try {
+      const { value, found } = fold(layers, { forReport });
+      return { value: [...value], found };
+    } catch (error) {
+      return { found: diagnosticsOf(error) };
+    }
   };
   fc.assert(
     fc.property(fc.array(layer, { minLength: 1, maxLength: 2 }), fc.boolean(), (layers, forReport) => {

@@ -48,18 +48,22 @@ describe("pillarReads", () => {
   });
 });
 
-describe("a traced render", () => {
-  test("holds for a context with the same answers", () => {
-    const traced = templateOf("{{ grains.a }}").trace(contextOf({ __grains__: { a: 1 } }), none);
-    const holds = [{ a: 1, b: 2 }, { a: 2 }].map((__grains__) => traced.holdsFor(contextOf({ __grains__ }), none));
-    expect([traced.reusable, holds]).toEqual([true, [true, false]]);
-    expect(traced.questions).toContainEqual({ about: "grains", key: "a" });
+describe("a kept render", () => {
+  test("serves a context with the same answers, and no other", () => {
+    const caches = new Caches();
+    const template = new FileTemplate(new SourceFile("t.yml", "{{ grains.a }}"), { caches });
+    const texts = [{ a: 1 }, { a: 1, b: 2 }, { a: 2 }].map(
+      (__grains__) => template.render(contextOf({ __grains__ }), none).text,
+    );
+    expect(texts).toEqual(["1", "1", "2"]);
+    expect(caches.counts().find(({ name }) => name === "renders")).toMatchObject({ hits: 1, misses: 2 });
   });
 
-  test("never holds if it called Salt", () => {
-    const context = contextOf({ salt: () => 1 });
-    const traced = templateOf("{{ salt.a.b() }}").trace(context, none);
-    expect([traced.reusable, traced.holdsFor(context, none)]).toEqual([false, false]);
+  test("never serves again if it called Salt", () => {
+    let calls = 0;
+    const context = contextOf({ salt: () => ++calls });
+    const template = templateOf("{{ salt.a.b() }}");
+    expect([1, 2].map(() => template.render(context, none).text)).toEqual(["1", "2"]);
   });
 
   test("depends on the variables that it read, or missed", () => {

@@ -1,5 +1,6 @@
 import { globRegex, isGlob } from "../../../values/glob.js";
-import { pythonRegex, searchWithin } from "../../../values/regex.js";
+import { pythonRegex } from "../../../values/regex.js";
+import { searchWithin } from "../../../values/timed-search.js";
 import { TargetError } from "./target.js";
 
 const MOST_MILLISECONDS = 2000;
