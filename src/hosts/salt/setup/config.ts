@@ -1,14 +1,14 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { type SourceFile, startOf } from "../../../diagnostics/source.js";
 import { fault } from "../../../diagnostics/tree-error.js";
 import { readSource } from "../../../inspect/given-files.js";
-import { globRegex, isGlob } from "../../../values/glob.js";
-import { compareText } from "../../../values/python.js";
+import { globRegex } from "../../../values/glob.js";
 import { describeType, EMPTY_MAP, isList, isMap, type Value, type ValueMap } from "../../../values/value.js";
 import { parseData } from "../../../yaml/data.js";
 import { unpack } from "../wire.js";
+import { filesMatching } from "./include-files.js";
 import { runTool } from "./salt-python.js";
 
 /** Which Salt is meant: a master's configuration, or a masterless minion's. */
@@ -55,20 +55,6 @@ async function readFile(path: string, python: string | undefined): Promise<Confi
 function patternsOf(include: Value | undefined, from: string): string[] {
   const written = (isList(include) ? include : [include]).filter((pattern) => typeof pattern === "string");
   return written.filter(Boolean).map((pattern) => resolve(dirname(from), pattern.replace(/^~(?=\/)/, homedir())));
-}
-
-/** The files that Python's `glob` would find. */
-function filesMatching(pattern: string): string[] {
-  let paths = ["/"];
-  for (const part of pattern.split("/")) {
-    const matches = (name: string): boolean => globRegex(part).test(name) && (name[0] !== "." || part[0] === ".");
-    paths = paths
-      .filter((path) => existsSync(path) && statSync(path).isDirectory())
-      .flatMap((folder) =>
-        (isGlob(part) ? readdirSync(folder).filter(matches) : [part]).map((name) => join(folder, name)),
-      );
-  }
-  return paths.filter((path) => existsSync(path) && statSync(path).isFile()).sort(compareText);
 }
 
 async function readIncludes(patterns: readonly string[], site: SaltSite, seen: Set<string>): Promise<ConfigFile[]> {
