@@ -12,7 +12,7 @@ export interface Result {
 }
 
 /** What was timed, on which tree. */
-export type Subject = Pick<Result, "work" | "tree">;
+export type RowName = Pick<Result, "work" | "tree">;
 
 export type Timed = readonly [name: string, milliseconds: number];
 
@@ -32,10 +32,10 @@ export function megabytes(bytes: number): string {
   return `${Math.round(bytes / 1e6)} MB`;
 }
 
-export function againstPeer(subject: Subject, ours: number, [peer, theirs]: Timed): Result {
+export function againstPeer(row: RowName, ours: number, [peer, theirs]: Timed): Result {
   const times = theirs / ours;
   return {
-    ...subject,
+    ...row,
     ours: duration(ours),
     against: `${peer}: ${duration(theirs)}`,
     outcome: `${figure(times)} times as fast`,
@@ -43,14 +43,14 @@ export function againstPeer(subject: Subject, ours: number, [peer, theirs]: Time
   };
 }
 
-export function againstOurselves(subject: Subject, ours: number, [other, itsTime]: Timed): Result {
+export function againstOurselves(row: RowName, ours: number, [other, itsTime]: Timed): Result {
   const outcome = `${figure(ours / itsTime)} times as long`;
-  return { ...subject, ours: duration(ours), against: `${other}: ${duration(itsTime)}`, outcome };
+  return { ...row, ours: duration(ours), against: `${other}: ${duration(itsTime)}`, outcome };
 }
 
-export function disagreement(subject: Subject, ours: number, peer: string, place: string): Result {
+export function disagreement(row: RowName, ours: number, peer: string, place: string): Result {
   return {
-    ...subject,
+    ...row,
     ours: duration(ours),
     against: peer,
     outcome: `**the answers differ** at ${place}`,

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { makeFleet, REAL_SHAPE, type Shape } from "./fleet/fleet.js";
-import { type Form, GRAINS_FILE, writeFleet } from "./fleet/write.js";
+import { GRAINS_FILE, type TreeKind, writeFleet } from "./fleet/write.js";
 import { type Job, pillarclass } from "./processes.js";
 
 /** The engine reads a file again on every request until it is 2 seconds old. */
@@ -46,16 +46,16 @@ export class Workspace {
   /** `nodes` is the size of the fleet. The other sizes, such as counts of requests, are multiples of it. */
   constructor(readonly nodes: number) {}
 
-  async tree(form: Form, variant: Variant = {}): Promise<Tree> {
-    const { label = form, nodes = this.nodes, shape = REAL_SHAPE, prepare } = variant;
+  async tree(kind: TreeKind, variant: Variant = {}): Promise<Tree> {
+    const { label = kind, nodes = this.nodes, shape = REAL_SHAPE, prepare } = variant;
     const root = join(this.folder, `${label}-${nodes}`.replace(/\W+/g, "-"));
     if (!existsSync(root)) {
-      writeFleet(root, makeFleet(nodes, shape), form);
+      writeFleet(root, makeFleet(nodes, shape), kind);
       prepare?.(root);
       await this.settle();
     }
-    const readsGrains = form === "templated" || form === "pillar";
-    const dialect = form === "templated" ? "saltclass" : form;
+    const readsGrains = kind === "templated" || kind === "pillar";
+    const dialect = kind === "templated" ? "saltclass" : kind;
     return { label, root, dialect, grains: join(root, GRAINS_FILE), readsGrains, scratch: this.subfolder("cache") };
   }
 

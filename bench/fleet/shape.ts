@@ -50,6 +50,6 @@ export function describeShape({ classes, nodes }: Fleet, root: string): string {
     `${classes.length} classes of ${(lines / classes.length).toFixed(1)} lines, ${reached.size} of them in use; ${nodes.length} nodes.`,
     `A node has ${mean(sums.classes)} classes, ${mean(sums.bytes / 1000)} KB of compact JSON, ${mean(sums.parameters)} parameters and ${mean(sums.references)} references,`,
     `of which ${((100 * sums.nodeBound) / sums.references).toFixed(1)}% reach a value that the node sets.`,
-    `In the templated form ${templated.size} classes read grains, ${mean(sums.templates)} for a node.`,
+    `In the templated tree ${templated.size} classes read grains, ${mean(sums.templates)} for a node.`,
   ].join("\n");
 }

@@ -5,8 +5,8 @@ import { grainsOf, templateFor } from "./grains.js";
 import type { Entity, Fleet } from "./model.js";
 
 /** `templated` is the saltclass dialect with Jinja that reads grains. `pillar` is a plain pillar with the same Jinja. */
-export const FORMS = ["saltclass", "templated", "reclass", "pillar"] as const;
-export type Form = (typeof FORMS)[number];
+export const TREE_KINDS = ["saltclass", "templated", "reclass", "pillar"] as const;
+export type TreeKind = (typeof TREE_KINDS)[number];
 
 export const GRAINS_FILE = "grains.json";
 
@@ -20,19 +20,19 @@ function ifAny(names: readonly string[]): readonly string[] | undefined {
   return names.length > 0 ? names : undefined;
 }
 
-export function entityText({ classes, states, environment, pillars }: Entity, form: Form): string {
-  const [statesKey, pillarsKey] = form === "reclass" ? ["applications", "parameters"] : ["states", "pillars"];
+export function entityText({ classes, states, environment, pillars }: Entity, kind: TreeKind): string {
+  const [statesKey, pillarsKey] = kind === "reclass" ? ["applications", "parameters"] : ["states", "pillars"];
   return yamlOf({ environment, classes: ifAny(classes), [statesKey]: ifAny(states), [pillarsKey]: pillars });
 }
 
-function classTree({ classes, nodes }: Fleet, form: Form): FileTexts {
+function classTree({ classes, nodes }: Fleet, kind: TreeKind): FileTexts {
   const files: FileTexts = {};
   for (const [index, entity] of classes.entries()) {
-    files[entity.path] = entityText(entity, form) + (form === "templated" ? templateFor(entity, index) : "");
+    files[entity.path] = entityText(entity, kind) + (kind === "templated" ? templateFor(entity, index) : "");
   }
-  for (const entity of nodes) files[entity.path] = entityText(entity, form);
+  for (const entity of nodes) files[entity.path] = entityText(entity, kind);
   // reclass has no flag for this, and indented JSON would cost it Python's C encoder.
-  if (form === "reclass") files["reclass-config.yml"] = "pretty_print: false\n";
+  if (kind === "reclass") files["reclass-config.yml"] = "pretty_print: false\n";
   return files;
 }
 
@@ -58,9 +58,9 @@ export function writeFiles(root: string, files: Readonly<FileTexts>): void {
 }
 
 /** Writes a tree, with the nodes' grains beside it. */
-export function writeFleet(root: string, fleet: Fleet, form: Form): void {
+export function writeFleet(root: string, fleet: Fleet, kind: TreeKind): void {
   const grains = Object.fromEntries(fleet.nodes.map((node, index) => [node.name, grainsOf(node, index)]));
-  writeFiles(root, form === "pillar" ? plainPillar(fleet) : classTree(fleet, form));
+  writeFiles(root, kind === "pillar" ? plainPillar(fleet) : classTree(fleet, kind));
   writeFiles(root, { [GRAINS_FILE]: JSON.stringify(grains) });
 }
 

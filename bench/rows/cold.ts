@@ -39,7 +39,7 @@ export class ColdRace {
 
   *against(peer: Peer): Generator<Result> {
     const ids = Object.keys(this.values);
-    const subject = { work: `\`inventory\` of ${count(ids.length)} nodes`, tree: this.tree.label };
+    const row = { work: `\`inventory\` of ${count(ids.length)} nodes`, tree: this.tree.label };
     const sample = evenSample(ids, peer.mostNodes);
     let firstTime: number;
     try {
@@ -47,29 +47,29 @@ export class ColdRace {
     } catch (error) {
       if (!(error instanceof JobFailed)) throw error;
       console.error(error.message);
-      yield { ...subject, ours: duration(this.ourFirstTime), against: peer.name, outcome: "it cannot read this tree" };
+      yield { ...row, ours: duration(this.ourFirstTime), against: peer.name, outcome: "it cannot read this tree" };
       return;
     }
     const place = firstDifference(sample, this.values, peer.read(readFileSync(this.output, "utf8")), peer.name);
     if (place !== undefined) {
-      yield disagreement(subject, this.ourFirstTime, peer.name, place);
+      yield disagreement(row, this.ourFirstTime, peer.name, place);
       return;
     }
 
     const one = this.raceOneNode(peer);
-    yield againstPeer({ ...subject, work: "`resolve` of the largest node" }, one.ours, [peer.name, one.theirs]);
+    yield againstPeer({ ...row, work: "`resolve` of the largest node" }, one.ours, [peer.name, one.theirs]);
 
     const rounds = sample.length < ids.length ? 0 : roundsFor(firstTime);
     if (rounds >= 3) {
       const all = race(rounds, { ours: this.ourInventory, theirs: peer.inventory(ids) });
-      yield againstPeer(subject, all.ours, [peer.name, all.theirs]);
+      yield againstPeer(row, all.ours, [peer.name, all.theirs]);
       return;
     }
     // The run on one node holds the peer's start, which a larger fleet does not pay again.
     const perNode = (firstTime - one.theirs) / (sample.length - 1);
     const estimate: Timed = [`${peer.name}, from ${sample.length} nodes`, one.theirs + perNode * (ids.length - 1)];
     const { ours } = race(2, { ours: this.ourInventory });
-    yield againstPeer(subject, ours, sample.length < ids.length ? estimate : [peer.name, firstTime]);
+    yield againstPeer(row, ours, sample.length < ids.length ? estimate : [peer.name, firstTime]);
   }
 
   private raceOneNode(peer: Peer): Record<"ours" | "theirs", number> {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { firstDifference } from "../agreement.js";
 import { reclass } from "../peers.js";
 import { commitAll, git, JobFailed, race } from "../processes.js";
-import { againstOurselves, count, type Result, type Subject } from "../result.js";
+import { againstOurselves, count, type Result, type RowName } from "../result.js";
 import { command, inventoryAsJson, type Workspace } from "../workspace.js";
 import { ColdRace } from "./cold.js";
 
@@ -46,20 +46,20 @@ export async function* yaml(workspace: Workspace): AsyncGenerator<Result> {
 export async function* review(workspace: Workspace): AsyncGenerator<Result> {
   const tree = await workspace.tree("saltclass", { label: "saltclass in a checkout", prepare: commitAll });
   git(tree.root, "repack", "-ad");
-  const subject = (work: string): Subject => ({ work, tree: "saltclass" });
+  const row = (work: string): RowName => ({ work, tree: "saltclass" });
   const base = race(ROUNDS, {
     inventory: inventoryAsJson(tree),
     check: command(tree, "check"),
   });
   const against = ["`inventory`", base.inventory] as const;
-  yield againstOurselves(subject(`\`check\` of ${count(workspace.nodes)} nodes`), base.check, against);
+  yield againstOurselves(row(`\`check\` of ${count(workspace.nodes)} nodes`), base.check, against);
 
   for (const [what, path] of Object.entries(EDITS)) {
     const takeBack = editClass(tree.root, path);
     await workspace.settle();
     // This fails unless the edit is seen.
     const diff = { ...command(tree, "diff", "--exit-code"), status: 1 };
-    yield againstOurselves(subject(`\`diff\` after an edit to ${what}`), race(ROUNDS, { diff }).diff, against);
+    yield againstOurselves(row(`\`diff\` after an edit to ${what}`), race(ROUNDS, { diff }).diff, against);
     takeBack();
   }
 }

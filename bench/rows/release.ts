@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { OLD_COMMIT, oldRelease } from "../../test/compatibility/old-release.js";
 import { PROJECT } from "../../test/support/python.js";
 import { commitAll, type Job, outputOf, race, saltScript } from "../processes.js";
-import { againstOurselves, count, type Result, type Subject } from "../result.js";
+import { againstOurselves, count, type Result, type RowName } from "../result.js";
 import { command, inventoryAsJson, type Tree, type Workspace } from "../workspace.js";
 import { EDITS, editClass } from "./fleet.js";
 import { WARM_REQUEST } from "./warm.js";
@@ -13,8 +13,8 @@ type Times = Readonly<Record<"ours" | "released", number>>;
 const SHORT_ROUNDS = 9;
 const LONG_ROUNDS = 3;
 
-function againstRelease(subject: Subject, { ours, released }: Times): Result {
-  return againstOurselves(subject, ours, [OLD_COMMIT, released]);
+function againstRelease(row: RowName, { ours, released }: Times): Result {
+  return againstOurselves(row, ours, [OLD_COMMIT, released]);
 }
 
 function* warmRequests({ root, grains, scratch, label }: Tree): Generator<Result> {
@@ -33,7 +33,7 @@ function raceCommand(rounds: number, ours: Job): Times {
 
 /** This build against the last release, which no change should be slower than. */
 export async function* release(workspace: Workspace): AsyncGenerator<Result> {
-  for (const form of ["saltclass", "templated", "reclass"] as const) yield* warmRequests(await workspace.tree(form));
+  for (const kind of ["saltclass", "templated", "reclass"] as const) yield* warmRequests(await workspace.tree(kind));
 
   const tree = await workspace.tree("saltclass", { label: "saltclass, with an edit", prepare: commitAndEdit });
   const [id = ""] = Object.keys(JSON.parse(readFileSync(tree.grains, "utf8")));

@@ -41,8 +41,8 @@ export async function* scaling(workspace: Workspace): AsyncGenerator<Result> {
     small: inventoryAsJson(await workspace.tree("saltclass", { nodes })),
     large: inventoryAsJson(await workspace.tree("saltclass", { nodes: nodes * 10 })),
   });
-  const subject = { work: `\`inventory\` of ${count(nodes * 10)} nodes`, tree: "saltclass" };
-  yield againstOurselves(subject, fleets.large, [`of ${count(nodes)}`, fleets.small]);
+  const row = { work: `\`inventory\` of ${count(nodes * 10)} nodes`, tree: "saltclass" };
+  yield againstOurselves(row, fleets.large, [`of ${count(nodes)}`, fleets.small]);
 
   for (const [what, make] of Object.entries({ "list entries": longList, references: manyReferences })) {
     const job = (size: number): Job => {

@@ -38,12 +38,10 @@ export function warmAgainst(
 ): Result {
   const { ours, theirs, ourValues, theirValues } = timeWarmRequests(tree, { ...options, peer });
   const name = SALT_PEERS[peer];
-  const subject = { work, tree: tree.label };
+  const row = { work, tree: tree.label };
   const { compared = (values: Inventory): Inventory => values } = options;
   const place = firstDifference(Object.keys(ourValues), compared(ourValues), compared(theirValues), name);
-  return place === undefined
-    ? againstPeer(subject, ours, [name, theirs ?? 0])
-    : disagreement(subject, ours, name, place);
+  return place === undefined ? againstPeer(row, ours, [name, theirs ?? 0]) : disagreement(row, ours, name, place);
 }
 
 export async function* warm(workspace: Workspace): AsyncGenerator<Result> {
