@@ -163,7 +163,7 @@ export class Caches {
   private sweep(): void {
     const target = this.budget - this.budget / 16;
     // One that grows for ever would otherwise push out everything else, just by being in use.
-    const rank = ({ bytes, lastUsed }: Reservation): number => (bytes < this.budget / 2 ? lastUsed : 0);
+    const rank = ({ bytes, lastUsed }: Reservation): number => (bytes < this.budget / 4 ? lastUsed : 0);
     for (const reservation of [...this.reservations].sort((one, other) => rank(one) - rank(other))) {
       if (this.bytes <= target) return;
       this.release(reservation);

@@ -51,7 +51,7 @@ export class Reference extends Expression {
   ) {
     super(written, site);
     this.fixedPath = path.every((part) => typeof part === "string") ? intern(path.join("")) : undefined;
-    this.segments = this.fixedPath === undefined ? undefined : splitPath(this.fixedPath).map(intern);
+    this.segments = this.fixedPath === undefined ? undefined : splitPath(this.fixedPath);
   }
 
   override position(): Position {

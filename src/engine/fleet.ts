@@ -1,4 +1,4 @@
-import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { type Diagnostic, diagnostic } from "../diagnostics/diagnostic.js";
 import { fault, TreeError } from "../diagnostics/tree-error.js";
 import { globRegex } from "../values/glob.js";
 import { compareText } from "../values/python.js";
@@ -13,9 +13,25 @@ export interface FleetOptions {
   readonly progress?: Progress | undefined;
   /** Another state of the tree, whose nodes count too. */
   readonly also?: Request | undefined;
+  /** Told of each id that the caller named and that is no node. The loop then passes over it. */
+  readonly onAbsent?: ((found: Diagnostic, id: string) => void) | undefined;
 }
 
-/** The one loop over many nodes. It owns their selection and the progress. */
+/** For an id that the caller named, and that neither a file nor a pattern describes: what Salt would log of it. */
+export function lacksNode(request: Request, id: string): Diagnostic | undefined {
+  const { tree, settings } = request;
+  try {
+    if (tree.nodes().filesOf(id).length > 0 || tree.findNode(id) !== undefined) return undefined;
+  } catch (error) {
+    // Resolving the node reports this.
+    if (error instanceof TreeError) return undefined;
+    throw error;
+  }
+  const message = `the minion "${id}" gets nothing: it has no file in ${settings.nodesDir}/, and matches no pattern`;
+  return diagnostic(settings.strict ? "error" : "warning", "node-not-found", message, []);
+}
+
+/** The one loop over many nodes. It owns their selection and the progress, and lets no node's failure stop the rest. */
 export class Fleet {
   /** Sorted. */
   readonly ids: readonly string[];
@@ -47,14 +63,17 @@ export class Fleet {
   /** Gives each id in turn. */
   *[Symbol.iterator](): Generator<string> {
     const { ids } = this;
+    const { progress, onAbsent } = this.options;
     for (const [index, id] of ids.entries()) {
-      this.options.progress?.(index, ids.length);
-      yield id;
+      progress?.(index, ids.length);
+      const absence = onAbsent && lacksNode(this.request, id);
+      if (absence === undefined) yield id;
+      else onAbsent?.(absence, id);
     }
-    this.options.progress?.(ids.length, ids.length);
+    progress?.(ids.length, ids.length);
   }
 
-  /** Resolves each node in turn, with the request's inputs. */
+  /** Resolves each node in turn, with the request's inputs. A node's faults are in its attempt, and are not thrown. */
   *attempts(): Generator<Attempt> {
     for (const id of this) yield this.request.attempt(id);
   }

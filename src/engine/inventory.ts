@@ -3,22 +3,11 @@ import { type Diagnostic, isError } from "../diagnostics/diagnostic.js";
 import { diagnosticsOf, TreeError } from "../diagnostics/tree-error.js";
 import { type Exported, type Exporter, Inventory } from "../expand/queries.js";
 import type { Tree } from "../hierarchy/dialect.js";
-import type { NodeInputs, RequestMode, Resolution } from "../hierarchy/resolution.js";
+import type { Resolution } from "../hierarchy/resolution.js";
 import type { Dependencies, FileCache } from "../sources/file-cache.js";
 import { sizeOf } from "../values/size.js";
-
-/** What an inventory needs of a request. */
-export interface FleetSource {
-  readonly tree: Tree;
-  readonly mode: RequestMode;
-  readonly options: {
-    readonly inputsOf?: ((id: string) => NodeInputs) | undefined;
-    readonly inputsVersion?: string | undefined;
-    readonly ids?: readonly string[] | undefined;
-  };
-  nodeIds(): readonly string[];
-  walk(id: string): Resolution;
-}
+import { Fleet } from "./fleet.js";
+import type { Request } from "./request.js";
 
 /** What is known of one node's exports. It is far smaller than the node's walk, which is not kept. */
 interface NodeExports {
@@ -55,7 +44,7 @@ export class KeptInventory {
   }
 
   /** Throws a `TreeError` if the nodes cannot all be listed. */
-  inventoryFor(request: FleetSource): Inventory {
+  inventoryFor(request: Request): Inventory {
     const known = this.kept.get("inventory");
     const holds =
       known?.tree === request.tree && known.version === versionOf(request) && known.dependencies.stillHold();
@@ -68,10 +57,11 @@ export class KeptInventory {
     return new Inventory(exporters, kept.answers);
   }
 
-  private read(request: FleetSource, walks: Map<string, Resolution>): Kept {
-    const unlisted = request.tree.indexFaults();
-    if (unlisted.length > 0) throw new TreeError(unlisted);
-    const nodes = request.nodeIds().flatMap((id) => readNode(id, request, walks) ?? []);
+  private read(request: Request, walks: Map<string, Resolution>): Kept {
+    // An id that the caller named and that is no node exports nothing.
+    const fleet = new Fleet(request, { onAbsent: () => {} });
+    if (fleet.faults.length > 0) throw new TreeError(fleet.faults);
+    const nodes = Array.from(fleet, (id) => readNode(id, request, walks));
     const dependencies = this.cache.dependencies();
     const kept: Kept = {
       tree: request.tree,
@@ -93,7 +83,7 @@ export class KeptInventory {
     kept: Kept,
     node: NodeExports,
     path: string,
-    request: FleetSource,
+    request: Request,
     walks: Map<string, Resolution>,
   ): Exported {
     if (node.byPath === undefined) return { errors: [] };
@@ -109,11 +99,10 @@ export class KeptInventory {
   }
 }
 
-/** Undefined for an id that the caller named and no pattern matches. A node that may export is added to `walks`. */
-function readNode(id: string, request: FleetSource, walks: Map<string, Resolution>): NodeExports | undefined {
+/** A node that may export is added to `walks`. */
+function readNode(id: string, request: Request, walks: Map<string, Resolution>): NodeExports {
   let resolution: Resolution;
   try {
-    if (request.tree.findNode(id) === undefined) return undefined;
     resolution = request.walk(id);
   } catch (error) {
     return { id, environment: undefined, errors: diagnosticsOf(error), usesInputs: true, byPath: undefined };
@@ -132,6 +121,6 @@ function readNode(id: string, request: FleetSource, walks: Map<string, Resolutio
   return { id, environment, errors, usesInputs, byPath: mayExport ? new Map() : undefined };
 }
 
-function versionOf({ mode, options }: FleetSource): string {
+function versionOf({ mode, options }: Request): string {
   return JSON.stringify([mode.forReport, mode.ansibleTags, mode.keys?.id, options.inputsVersion, options.ids]);
 }

@@ -98,7 +98,7 @@ export class Expander implements Opener, Walker {
     this.expandEntry(value);
   }
 
-  print(value: Unresolved): string | undefined {
+  fingerprintOf(value: Unresolved): string | undefined {
     const expanded = this.expand(value);
     const opacity = this.context.unsealer.access.forReport ? opacityOf(expanded) : "clear";
     return expanded === FAILED || opacity === "unknown" || opacity === "failed" ? undefined : fingerprint(expanded);

@@ -1,9 +1,9 @@
 import { type Diagnostic, diagnostic, faultKey, isError, type Position } from "../diagnostics/diagnostic.js";
 import { isReadable, mapScalars } from "../document/opacity.js";
 import type { Query, Question, Unresolved } from "../document/unresolved.js";
-import { equal, fingerprint } from "../values/equality.js";
+import { fingerprint, pythonEqual } from "../values/equality.js";
 import { sizeOf } from "../values/size.js";
-import { Float, integer, revealed, type Scalar, type Value } from "../values/value.js";
+import { revealed, type Value } from "../values/value.js";
 import { FAILED } from "./evaluation.js";
 import { UNKNOWN, untagged } from "./text.js";
 
@@ -57,19 +57,13 @@ export interface Contribution {
   readonly exported: Exported;
 }
 
-/** `true` and `1.0` as `1`. */
-function asInteger(scalar: Scalar): Scalar {
-  const clear = revealed(scalar);
-  if (typeof clear === "boolean") return Number(clear);
-  return clear instanceof Float && Number.isInteger(clear.value) ? integer(BigInt(clear.value)) : clear;
-}
-
 /** Python's `==`, as reclass compares. Undefined where a report cannot read one of the values. */
 function looselyEqual(left: Value, right: Value): boolean | undefined {
   if (typeof left === "string" && typeof right === "string") return left === right;
   if (!isReadable(left) || !isReadable(right)) return undefined;
-  const loosened = (value: Value): Value => mapScalars(untagged(value), asInteger, asInteger);
-  return equal(loosened(left), loosened(right));
+  // A key that was built from a secret must be revealed to be found.
+  const clear = (value: Value): Value => mapScalars(untagged(value), revealed, revealed);
+  return pythonEqual(clear(left), clear(right));
 }
 
 /** Tests act from left to right. Undefined stands for an outcome that could be either. */

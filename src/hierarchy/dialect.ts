@@ -1,4 +1,4 @@
-/** What a dialect must supply. Nothing outside `dialects/` tests a dialect's name. */
+/** What a dialect must supply. The engine never tests a dialect's name. */
 
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { Level } from "../diagnostics/findings.js";

@@ -15,7 +15,7 @@ import { templateFiles } from "./template-files.js";
 
 /** What a file weighs once it is parsed, measured on class files. */
 const BYTES_A_FILE = 1000;
-const BYTES_A_CHARACTER = 20;
+const BYTES_A_CHARACTER = 16;
 
 export interface LoadContext {
   readonly template: TemplateContext;

@@ -11,7 +11,7 @@ import { globRegex } from "../values/glob.js";
 import { splitPath, valueAt } from "../values/path.js";
 import { isList, isMap, Opaque, revealed, type Value } from "../values/value.js";
 import { gapsIn } from "./gaps.js";
-import { lacksNode, noMinions } from "./select.js";
+import { noMinions } from "./select.js";
 import type { Site } from "./site.js";
 import { Tally } from "./tally.js";
 
@@ -125,21 +125,17 @@ function verdictOf(request: Request, id: string, tests: readonly Test[]): Verdic
 }
 
 function filterRequest(request: Request, filter: Filter, progress: Progress | undefined): Filtered {
-  const fleet = new Fleet(request, { glob: filter.glob, progress }).requireListed();
+  const absences = noMinions(request);
+  const onAbsent = (found: Diagnostic): number => absences.push(found);
+  const fleet = new Fleet(request, { glob: filter.glob, progress, onAbsent }).requireListed();
   const tests: Test[] = [
     ...filter.classes.map((name) => new NameTest("class", canonicalName(name))),
     ...filter.states.map((name) => new NameTest("state", name)),
     ...filter.where.map((condition) => new ValueTest(condition)),
   ];
   const ids: string[] = [];
-  const absences = noMinions(request);
   const unjudged = new Tally();
   for (const id of fleet) {
-    const absence = lacksNode(request, id);
-    if (absence !== undefined) {
-      absences.push(absence);
-      continue;
-    }
     const { passes, doubts } = tests.length === 0 ? { passes: true, doubts: [] } : verdictOf(request, id, tests);
     if (passes) ids.push(id);
     unjudged.addAll(doubts, id);

@@ -5,7 +5,7 @@ import type { Request } from "../engine/request.js";
 import { compareText } from "../values/python.js";
 import { gapsIn } from "./gaps.js";
 import { readAlone } from "./lone-class.js";
-import { lacksNode, noMinions } from "./select.js";
+import { noMinions } from "./select.js";
 import type { Site } from "./site.js";
 import { Tally } from "./tally.js";
 
@@ -46,15 +46,14 @@ class GraphBuilder {
     this.addVertex(id, [...own]);
   }
 
-  addFleet(fleet: Fleet): void {
+  addFleet(progress: Progress | undefined): void {
+    const fleet = new Fleet(this.request, { progress, onAbsent: (found) => this.tally.add(found) });
     // Classes with no nodes folder are a library, and can be drawn.
     this.tally.addAll(fleet.faults.filter(({ code }) => code !== "tree-not-found"));
     this.tally.addAll(noMinions(this.request));
     for (const id of fleet) {
-      const absence = lacksNode(this.request, id);
       try {
-        if (absence === undefined) this.addNode(id);
-        else this.tally.add(absence);
+        this.addNode(id);
       } catch (error) {
         this.tally.addAll(diagnosticsOf(error));
         this.addVertex(id, []);
@@ -105,7 +104,7 @@ export function graphOf(site: Site, id: string | undefined, progress?: Progress)
   return site.read({ forReport: true }, (request) => {
     const builder = new GraphBuilder(request);
     if (id === undefined) {
-      builder.addFleet(new Fleet(request, { progress }));
+      builder.addFleet(progress);
       builder.addUnreachedClasses();
     } else builder.addNode(id);
     return builder.graph();

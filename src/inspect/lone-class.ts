@@ -1,6 +1,5 @@
 import type { Code } from "../diagnostics/codes.js";
 import type { Diagnostic, Position } from "../diagnostics/diagnostic.js";
-import { SourceFile } from "../diagnostics/source.js";
 import type { Document, Name } from "../document/document.js";
 import type { Request } from "../engine/request.js";
 import type { ClassFile } from "../hierarchy/class-index.js";
@@ -37,15 +36,9 @@ export function classesNamed(tree: Tree, written: string, from: ClassFile | unde
   return glob === undefined ? [tree.naming.canonical(absolute)] : tree.classes.match(glob).found;
 }
 
-/** The file's text; empty if it cannot be read. */
-export function textOf(tree: Tree, path: string): string {
-  const source = tree.cache.file(path).current();
-  return source instanceof SourceFile ? source.text : "";
-}
-
 /** A line, with the rest of its section if it opens one. */
 function blockAt(tree: Tree, { file, line }: Position): string {
-  const lines = textOf(tree, file).split("\n");
+  const lines = tree.cache.textOf(file).split("\n");
   const [first = "", ...rest] = lines.slice(line - 1);
   if (!SECTION_START.test(first)) return first;
   const end = rest.findIndex((later) => SECTION_START.test(later));

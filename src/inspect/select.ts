@@ -1,24 +1,10 @@
 import { type Diagnostic, diagnostic } from "../diagnostics/diagnostic.js";
 import { didYouMean } from "../diagnostics/suggest.js";
-import { fault, TreeError } from "../diagnostics/tree-error.js";
+import { fault } from "../diagnostics/tree-error.js";
 import type { Request } from "../engine/request.js";
 import { childAt, splitPath } from "../values/path.js";
 import { pythonStr } from "../values/python.js";
 import { isMap, type Value } from "../values/value.js";
-
-/** For an id that the caller named, and that neither a file nor a pattern describes: what Salt would log of it. */
-export function lacksNode(request: Request, id: string): Diagnostic | undefined {
-  const { tree, settings } = request;
-  try {
-    if (tree.nodes().filesOf(id).length > 0 || tree.findNode(id) !== undefined) return undefined;
-  } catch (error) {
-    // Resolving the node reports this.
-    if (error instanceof TreeError) return undefined;
-    throw error;
-  }
-  const message = `the minion "${id}" gets nothing: it has no file in ${settings.nodesDir}/, and matches no pattern`;
-  return diagnostic(settings.strict ? "error" : "warning", "node-not-found", message, []);
-}
 
 /** A warning where the fleet is empty only because the dialect's nodes have no files. */
 export function noMinions(request: Request): Diagnostic[] {

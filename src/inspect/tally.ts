@@ -35,11 +35,11 @@ function inReadingOrder(one: Finding, other: Finding): number {
 export class Tally {
   private readonly byKey = new Map<string, Finding>();
 
-  add(found: Diagnostic, id?: string, key: string = keyOf(found)): Finding {
+  add(found: Diagnostic, id?: string): void {
+    const key = keyOf(found);
     const finding = this.byKey.get(key) ?? { ...found, nodes: [] };
     this.byKey.set(key, finding);
     if (id !== undefined) hit(finding, id);
-    return finding;
   }
 
   addAll(diagnostics: Iterable<Diagnostic>, id?: string): void {

@@ -195,7 +195,7 @@ class Collapse {
     }
     const parts = run.map((opened) => this.listPart(opened));
     if (scope !== undefined) return joinInScope(parts, scope, opener);
-    return new ListJoin(parts, ({ value }) => opener.print(value));
+    return new ListJoin(parts, ({ value }) => opener.fingerprintOf(value));
   }
 
   private entriesOf({ layer, value }: Opened): UnresolvedMap {

@@ -23,8 +23,8 @@ export function joinInScope(parts: readonly ListPart[], scope: KeyScope, opener:
     const opened = opener.open(value);
     const entries = opened === ABSENT ? undefined : entriesOf(opened);
     const field = entries?.get(segmentKey(entries, scope.field));
-    const print = field === undefined ? undefined : opener.print(field);
-    return print === undefined ? undefined : `named ${print}`;
+    const fingerprint = field === undefined ? undefined : opener.fingerprintOf(field);
+    return fingerprint === undefined ? undefined : `named ${fingerprint}`;
   };
 
   const gather = (entry: Layer): Layer[] => {
@@ -53,5 +53,5 @@ export function joinInScope(parts: readonly ListPart[], scope: KeyScope, opener:
     }
     return { ...part, entries: part.entries.flatMap(gather) };
   });
-  return new ListJoin(gatheredParts, (entry) => names.get(entry) ?? opener.print(entry.value));
+  return new ListJoin(gatheredParts, (entry) => names.get(entry) ?? opener.fingerprintOf(entry.value));
 }

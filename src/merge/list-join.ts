@@ -30,7 +30,7 @@ export interface Dropped {
 }
 
 /** Text that two entries share exactly when they are equal. Undefined for one that is equal to nothing. */
-export type Printer = (entry: Layer) => string | undefined;
+export type Fingerprinter = (entry: Layer) => string | undefined;
 
 /** Where the join stands. It is replaced at each step, so that a step can tell whether another has come between. */
 interface Cursor {
@@ -45,14 +45,14 @@ export class ListJoin extends Pending {
   private cursor: Cursor = { part: 0, entry: undefined };
   /** How many of the kept entries come from earlier parts. */
   private inheritedCount = 0;
-  /** The first `printedCount` of those, by their prints. */
+  /** The first `indexedCount` of those, by their fingerprints. */
   private readonly inherited = new Map<string, Layer>();
-  private printedCount = 0;
+  private indexedCount = 0;
   private readonly lastRemovingPart: number;
 
   constructor(
     private readonly parts: readonly ListPart[],
-    private readonly print: Printer,
+    private readonly fingerprintOf: Fingerprinter,
   ) {
     super();
     this.lastRemovingPart = parts.findLastIndex((part, index) => index > 0 && part.removals.length > 0);
@@ -77,7 +77,7 @@ export class ListJoin extends Pending {
     return part < this.lastRemovingPart || (part === this.lastRemovingPart && entry === undefined);
   }
 
-  /** Printing an entry can come back here, so a step first prints, and acts only if the cursor has not moved. */
+  /** Expanding an entry can come back here, so a step first expands, and acts only if the cursor has not moved. */
   private step({ entries, removals, keepsRepeats }: ListPart): void {
     const { cursor } = this;
     if (cursor.entry === undefined) {
@@ -102,24 +102,24 @@ export class ListJoin extends Pending {
 
   private inheritedTwin(entry: Layer): Layer | undefined {
     const { cursor } = this;
-    for (; this.printedCount < this.inheritedCount; this.printedCount++) {
-      const earlier = this.kept[this.printedCount] as Layer;
-      const print = this.print(earlier);
+    for (; this.indexedCount < this.inheritedCount; this.indexedCount++) {
+      const earlier = this.kept[this.indexedCount] as Layer;
+      const fingerprint = this.fingerprintOf(earlier);
       if (this.cursor !== cursor) return undefined;
-      if (print !== undefined && !this.inherited.has(print)) this.inherited.set(print, earlier);
+      if (fingerprint !== undefined && !this.inherited.has(fingerprint)) this.inherited.set(fingerprint, earlier);
     }
-    const print = this.print(entry);
-    return print === undefined ? undefined : this.inherited.get(print);
+    const fingerprint = this.fingerprintOf(entry);
+    return fingerprint === undefined ? undefined : this.inherited.get(fingerprint);
   }
 
   /** Each entry that is to go, with the `!remove` that says so. */
   private doomedBy(removals: readonly Layer[]): Map<Layer, Layer> {
     const doomed = new Map<Layer, Layer>();
     if (removals.length === 0 || this.kept.length === 0) return doomed;
-    const byPrint = new Map(removals.map((removal) => [this.print(removal), removal]));
-    byPrint.delete(undefined);
+    const byFingerprint = new Map(removals.map((removal) => [this.fingerprintOf(removal), removal]));
+    byFingerprint.delete(undefined);
     for (const entry of this.kept) {
-      const removal = byPrint.get(this.print(entry));
+      const removal = byFingerprint.get(this.fingerprintOf(entry));
       if (removal !== undefined) doomed.set(entry, removal);
     }
     return doomed;
@@ -130,6 +130,6 @@ export class ListJoin extends Pending {
     for (const [entry, because] of doomed) this.dropped.push({ entry, reason: "removed", because });
     this.kept = this.kept.filter((entry) => !doomed.has(entry));
     this.inherited.clear();
-    this.printedCount = 0;
+    this.indexedCount = 0;
   }
 }

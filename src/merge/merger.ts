@@ -115,10 +115,10 @@ export class Merger {
     if (this.rules.lists === "append") return undefined;
     const inherited = new Set<string>();
     for (const list of lists) {
-      const prints = list.map(fingerprint);
+      const fingerprints = list.map(fingerprint);
       // Dropping an entry earns a note, which only the second phase can give.
-      if (prints.some((print) => inherited.has(print))) return UNDECIDED;
-      for (const print of prints) inherited.add(print);
+      if (fingerprints.some((each) => inherited.has(each))) return UNDECIDED;
+      for (const each of fingerprints) inherited.add(each);
     }
     return undefined;
   }

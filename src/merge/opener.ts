@@ -9,7 +9,7 @@ export interface Opener {
   /** Expands a value only for the sake of its faults. */
   demand(value: Unresolved): void;
   /** The fingerprint of the expanded value. Undefined where a part of it is unknown. */
-  print(value: Unresolved): string | undefined;
+  fingerprintOf(value: Unresolved): string | undefined;
   isMissing(reference: Reference): boolean;
   /** Counts entries that merge through a reference, against the limit. */
   countReferenced(count: number, layer: Layer): void;

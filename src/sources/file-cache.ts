@@ -75,6 +75,12 @@ export class FileCache implements Watcher {
     return state;
   }
 
+  /** For a guess from a file's words. Empty where there is no such file, or it cannot be read. */
+  textOf(path: string): string {
+    const state = this.file(path).current();
+    return state === undefined || state instanceof TreeError ? "" : state.text;
+  }
+
   /** All that this request has looked at so far, for an answer that depends on much of the tree. */
   dependencies(): Dependencies {
     const dependencies = new Dependencies();

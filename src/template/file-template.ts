@@ -9,7 +9,7 @@ import { type Asked, ask } from "./inputs.js";
 import { type Compiled, compile } from "./language.js";
 import { soundestOf } from "./partial.js";
 import { fitPlaceholders } from "./placeholders.js";
-import { type KeptRender, RenderCache } from "./render-cache.js";
+import { RenderCache } from "./render-cache.js";
 import { CallLog } from "./salt/call-log.js";
 import { SALTCLASS_STYLE, type TemplateStyle } from "./style.js";
 import { Variant } from "./variant.js";
@@ -50,10 +50,10 @@ export class FileTemplate {
   /** Gives the same object whenever the text, its positions and the diagnostics are the same. Throws a `TreeError`. */
   render(context: TemplateContext, files: TemplateFiles): Rendering {
     const kept = this.renders.find((question) => ask(question, context, files));
-    return (kept ?? this.renderAnew(context, files)).variant;
+    return kept ?? this.renderAnew(context, files);
   }
 
-  private renderAnew(context: TemplateContext, files: TemplateFiles): KeptRender {
+  private renderAnew(context: TemplateContext, files: TemplateFiles): Variant {
     const calls = context.salt && new CallLog(context.salt);
     const evaluate = (guess: Guess): Evaluation => this.evaluate(context, files, calls, guess);
     const { variant, asked, reusable, guessed } = evaluate("placeholder");

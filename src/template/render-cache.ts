@@ -2,16 +2,10 @@ import type { Caches, Reservation } from "../cache/caches.js";
 import type { Asked, Question } from "./inputs.js";
 import type { Variant } from "./variant.js";
 
-/** A variant, with the questions and answers that led to it. */
-export interface KeptRender {
-  readonly variant: Variant;
-  readonly asked: readonly Asked[];
-}
-
 /** A template is deterministic, so the answers so far decide its next question: its renders form a tree. */
 interface Fork {
   readonly question: Question;
-  readonly answers: Map<string, Fork | KeptRender>;
+  readonly answers: Map<string, Fork | Variant>;
 }
 
 /** Estimates in bytes. */
@@ -23,13 +17,13 @@ const MOST_BYTES = 4 * 1024 * 1024;
 /** How many variants with one text, but from different places, are searched. */
 const MOST_ALIKE = 16;
 
-function isFork(node: Fork | KeptRender | undefined): node is Fork {
+function isFork(node: Fork | Variant | undefined): node is Fork {
   return node !== undefined && "question" in node;
 }
 
 /** The kept renders of one template. They are evicted together, since those in use are soon back. */
 export class RenderCache {
-  private root: Fork | KeptRender | undefined;
+  private root: Fork | Variant | undefined;
   private readonly byText = new Map<string, Variant[]>();
   private readonly reservation: Reservation;
 
@@ -41,7 +35,7 @@ export class RenderCache {
     this.reservation = caches.reserve("renders", () => this.forget());
   }
 
-  find(ask: (question: Question) => string): KeptRender | undefined {
+  find(ask: (question: Question) => string): Variant | undefined {
     let node = this.root;
     while (isFork(node)) node = node.answers.get(ask(node.question));
     if (node === undefined) this.reservation.counts.misses++;
@@ -50,9 +44,8 @@ export class RenderCache {
   }
 
   /** Gives the earlier variant if there is an equal one. A render that is not `reusable` is never found again. */
-  keep(fresh: Variant, asked: readonly Asked[], reusable: boolean): KeptRender {
+  keep(fresh: Variant, asked: readonly Asked[], reusable: boolean): Variant {
     const variant = this.byText.get(fresh.text)?.find((known) => known.equals(fresh)) ?? fresh;
-    const kept = { variant, asked };
     const isOnlyVariant = this.byText.size === 1 && variant !== fresh && !reusable;
     if (this.reservation.bytes > MOST_BYTES && !isOnlyVariant) {
       this.caches.release(this.reservation);
@@ -60,7 +53,7 @@ export class RenderCache {
       this.forget();
     }
     let bytes = this.byText.size === 0 ? this.sourceBytes : 0;
-    if (reusable) bytes += this.addPath(kept);
+    if (reusable) bytes += this.addPath(asked, variant);
     const alike = this.byText.get(variant.text) ?? [];
     if (!alike.includes(variant)) {
       this.byText.set(variant.text, [variant, ...alike.slice(0, MOST_ALIKE)]);
@@ -68,24 +61,24 @@ export class RenderCache {
     }
     if (variant !== fresh) this.reservation.touch();
     this.caches.charge(this.reservation, bytes);
-    return kept;
+    return variant;
   }
 
   /** Gives the weight of what it added. */
-  private addPath(kept: KeptRender): number {
+  private addPath(asked: readonly Asked[], variant: Variant): number {
     let bytes = 0;
     let node = this.root;
-    let attach = (child: Fork | KeptRender): void => {
+    let attach = (child: Fork | Variant): void => {
       this.root = child;
     };
-    for (const [question, answer] of kept.asked) {
+    for (const [question, answer] of asked) {
       const fork: Fork = isFork(node) ? node : { question, answers: new Map() };
       attach(fork);
       node = fork.answers.get(answer);
       bytes += WEIGHTS.question + 2 * answer.length + (node === undefined ? WEIGHTS.fork : 0);
       attach = (child) => fork.answers.set(answer, child);
     }
-    attach(kept);
+    attach(variant);
     return bytes;
   }
 

@@ -6,7 +6,7 @@ import type { ContextChanges, Rendering } from "./context.js";
 import { signature } from "./signature.js";
 
 /** Estimates in bytes. The text is weighed with the parsed document that its users keep for as long as it lives. */
-const WEIGHTS = { variant: 2000, character: 20, piece: 40, diagnostic: 2000, read: 300, value: 100 };
+const WEIGHTS = { variant: 2000, character: 16, piece: 40, diagnostic: 2000, read: 300, value: 100 };
 
 /** One of the outputs that a template has had. */
 export class Variant implements Rendering {

@@ -1,6 +1,7 @@
 import { Annotation } from "./annotation.js";
+import { keyIn } from "./keys.js";
 import { floatRepr } from "./python.js";
-import { Float, isList, isMap, Opaque, type Value } from "./value.js";
+import { Float, isList, isMap, Opaque, revealed, type Value, type ValueMap } from "./value.js";
 
 class Fingerprinted extends Annotation {
   #fingerprint = "";
@@ -37,4 +38,31 @@ export function fingerprint(value: Value): string {
 export function equal(left: Value, right: Value): boolean {
   if (left === right) return true;
   return (typeof left === "object" || typeof right === "object") && fingerprint(left) === fingerprint(right);
+}
+
+function asNumber(value: Value): number | bigint | undefined {
+  if (value instanceof Float) return value.value;
+  if (typeof value === "boolean") return Number(value);
+  return typeof value === "number" || typeof value === "bigint" ? value : undefined;
+}
+
+/**
+ * Python's `==`, for where Salt or reclass decides by it: `1`, `1.0` and `true` are the same.
+ * Key order counts only between two maps that pass `isOrdered`.
+ */
+export function pythonEqual(first: Value, second: Value, isOrdered?: (map: ValueMap) => boolean): boolean {
+  const [one, other] = [revealed(first), revealed(second)];
+  const alike = (left: Value, right: Value | undefined): boolean =>
+    right !== undefined && pythonEqual(left, right, isOrdered);
+  if (isMap(one)) {
+    if (!isMap(other) || one.size !== other.size) return false;
+    if (isOrdered?.(one) && isOrdered(other) && !alike([...one.keys()], [...other.keys()])) return false;
+    return [...one].every(([key, item]) => alike(item, other.get(keyIn(other, key))));
+  }
+  if (isList(one)) {
+    return isList(other) && one.length === other.length && one.every((item, index) => alike(item, other[index]));
+  }
+  const [left, right] = [asNumber(one), asNumber(other)];
+  // These two comparisons are exact between a bigint and a number.
+  return equal(one, other) || (left !== undefined && right !== undefined && left <= right && left >= right);
 }

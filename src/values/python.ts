@@ -50,3 +50,10 @@ export function compareText(left: string, right: string): number {
   }
   return left.length - right.length;
 }
+
+/** Python's `bool`. */
+export function isTruthy(value: Value): boolean {
+  if (isList(value)) return value.length > 0;
+  if (isMap(value)) return value.size > 0;
+  return value instanceof Float ? value.value !== 0 : Boolean(value);
+}

@@ -22,9 +22,13 @@ export function pythonRegex(pattern: string, flags: { ignoreCase?: boolean; mult
     if (translator.rest !== "") throw new SyntaxError("a parenthesis closes nothing");
     return new RegExp(source, modes.includes("i") ? "iu" : "u");
   } catch (error) {
-    // JavaScript's own messages quote the pattern before the reason.
-    throw error instanceof SyntaxError ? new SyntaxError(error.message.split(": ").at(-1)?.toLowerCase()) : error;
+    throw error instanceof SyntaxError ? new SyntaxError(reasonOf(error).toLowerCase()) : error;
   }
+}
+
+/** Why a pattern was refused. JavaScript's own messages quote the pattern first, and it may hold a secret. */
+export function reasonOf(error: SyntaxError): string {
+  return error.message.split(": ").at(-1) ?? "";
 }
 
 function literal(code: number): string {

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { type Diagnostic, isError } from "../../diagnostics/diagnostic.js";
 import { printable } from "../../diagnostics/render.js";
 import { Fleet } from "../../engine/fleet.js";
-import { lacksNode, noMinions, selectKey } from "../../inspect/select.js";
+import { noMinions, selectKey } from "../../inspect/select.js";
 import type { Site } from "../../inspect/site.js";
 import { splitPath, valueAt } from "../../values/path.js";
 import type { ValueMap } from "../../values/value.js";
@@ -26,7 +26,6 @@ async function printInventory(site: Site, glob: string | undefined, options: Opt
   const showing = await showingOf(options);
   const request = site.begin(showing.options);
   const progress = new ProgressLine("resolving");
-  const fleet = new Fleet(request, { glob, progress: progress.show }).requireListed();
   const stream = new MapStream(output);
   const printed = new Set<string>();
   const report = (diagnostics: readonly Diagnostic[]): void => {
@@ -34,6 +33,8 @@ async function printInventory(site: Site, glob: string | undefined, options: Opt
     printDiagnostics(diagnostics, printed);
     if (diagnostics.some(isError)) process.exitCode = EXIT_FAULT;
   };
+  const onAbsent = (found: Diagnostic): void => report([found]);
+  const fleet = new Fleet(request, { glob, progress: progress.show, onAbsent }).requireListed();
   const segments = key === undefined ? [] : splitPath(key);
   const failed: string[] = [];
   const withoutKey: string[] = [];
@@ -42,11 +43,10 @@ async function printInventory(site: Site, glob: string | undefined, options: Opt
   report([...fleet.faults, ...noMinions(request)]);
   for (const attempt of fleet.attempts()) {
     const { id } = attempt;
-    const absence = attempt.resolution === undefined ? lacksNode(request, id) : undefined;
     const { pillar, diagnostics } = showing.show(request, attempt);
-    report(absence === undefined ? diagnostics : [absence]);
+    report(diagnostics);
     if (pillar === undefined) {
-      if (absence === undefined) failed.push(id);
+      failed.push(id);
       continue;
     }
     lastPillar = pillar;

@@ -76,9 +76,8 @@ async function compare(site: Site, glob: string | undefined, options: CompareOpt
   if (fleet.ids.length === 0) {
     throw fault("node-not-found", "there is no node to compare", [], "name the minions with --ids or --grains-by-node");
   }
-  const reference =
-    dump === undefined ? await installedSalt(request, fleet.ids, { python, gpgKeydir }) : new Dump(dump);
-  const comparison = await compareFleet(fleet, reference, new Hider(options.hide));
+  const baseline = dump === undefined ? await installedSalt(request, fleet.ids, { python, gpgKeydir }) : new Dump(dump);
+  const comparison = await compareFleet(fleet, baseline, new Hider(options.hide));
   site.end();
   const faults = [...fleet.faults, ...comparison.failures.flatMap(({ pillarclass }) => pillarclass ?? [])];
   printDiagnostics(options.hide === "all" ? faults.map(withoutSource) : faults);

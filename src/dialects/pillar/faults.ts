@@ -1,9 +1,9 @@
 import { type Diagnostic, diagnostic, type Severity } from "../../diagnostics/diagnostic.js";
 import { didYouMean } from "../../diagnostics/suggest.js";
+import type { Name } from "../../document/document.js";
 import { isGlob } from "../../values/glob.js";
 import type { Environment } from "./environment.js";
 import type { Environments } from "./roots.js";
-import type { Mention } from "./sls-file.js";
 
 function helpFor(name: string, environment: Environment): string {
   const { found } = environment.all();
@@ -20,7 +20,7 @@ function helpFor(name: string, environment: Environment): string {
 
 export function slsNotFound(
   name: string,
-  via: Mention,
+  via: Name,
   environment: Environment,
   severity: Severity = "error",
 ): Diagnostic {
@@ -30,7 +30,7 @@ export function slsNotFound(
   return diagnostic(severity, "sls-not-found", message, via.positions(), help);
 }
 
-export function environmentNotFound(environment: Mention, { byName }: Environments): Diagnostic {
+export function environmentNotFound(environment: Name, { byName }: Environments): Diagnostic {
   const message = `the environment "${environment.written}" is not in pillar_roots`;
   const help =
     didYouMean(environment.written, byName.keys()) ??

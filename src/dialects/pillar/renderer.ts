@@ -8,7 +8,8 @@ import { holdsPgp } from "../../secrets/pgp-text.js";
 import type { ContextChanges, Rendering, TemplateContext, TemplateFiles } from "../../template/context.js";
 import { FileTemplate, hasTemplateSyntax } from "../../template/file-template.js";
 import type { TemplateStyle } from "../../template/style.js";
-import { describeType, EMPTY_MAP, Float, isList, isMap, type Value, type ValueMap } from "../../values/value.js";
+import { isTruthy } from "../../values/python.js";
+import { describeType, EMPTY_MAP, isMap, type Value, type ValueMap } from "../../values/value.js";
 import { parseData } from "../../yaml/data.js";
 import { renderJson } from "./json.js";
 import { decryptText, decryptValues, firstPgpBlock, type MarkedSource, markOpaque, noKeys } from "./opaque.js";
@@ -47,7 +48,7 @@ function isRendering(source: Source): source is Rendering {
 function asDictionary(value: Value, source: Source): ValueMap {
   if (isMap(value)) return value;
   // Salt takes whatever is false in Python for an empty file.
-  if (isList(value) ? value.length === 0 : !(value instanceof Float ? value.value : value)) return EMPTY_MAP;
+  if (!isTruthy(value)) return EMPTY_MAP;
   const firstLine = /^( *)(?!---)[^\s#]/m.exec(source.text);
   const position = source.position((firstLine?.index ?? 0) + (firstLine?.[1]?.length ?? 0));
   const help = typeof value === "string" ? 'a key needs a space after its ":"' : undefined;

@@ -3,6 +3,7 @@ import { type Diagnostic, diagnostic, faultKey, isError } from "../../diagnostic
 import { Findings } from "../../diagnostics/findings.js";
 import { SourceFile, startOf } from "../../diagnostics/source.js";
 import { diagnosticsOf } from "../../diagnostics/tree-error.js";
+import type { Name } from "../../document/document.js";
 import type { Review } from "../../hierarchy/dialect.js";
 import type { Hierarchy } from "../../hierarchy/hierarchy.js";
 import { hasTemplateSyntax } from "../../template/file-template.js";
@@ -10,7 +11,6 @@ import type { Environment, ListedSls } from "./environment.js";
 import { environmentNotFound, slsNotFound } from "./faults.js";
 import { Minion, type Shared } from "./minion.js";
 import { isInUse } from "./roots.js";
-import type { Mention } from "./sls-file.js";
 import type { Top } from "./top.js";
 import type { TopEntry } from "./top-file.js";
 import { includedNames, Walk } from "./walk.js";
@@ -23,8 +23,8 @@ interface Unreached extends ListedSls {
 }
 
 /** A line with no template syntax is the same for every minion that gets it. */
-function isFixed(mention: Mention): boolean {
-  return mention.positions().every(({ excerpt = "" }) => !hasTemplateSyntax(excerpt));
+function isFixed(name: Name): boolean {
+  return name.positions().every(({ excerpt = "" }) => !hasTemplateSyntax(excerpt));
 }
 
 function unusedTarget({ target }: TopEntry): Diagnostic {
@@ -109,7 +109,7 @@ export class PillarReview implements Review {
     }
     if (this.hasMinions) return walk.top;
     this.takeTop(walk);
-    const isTemplate = walk.topFiles.some((path) => hasTemplateSyntax(this.textOf(path)));
+    const isTemplate = walk.topFiles.some((path) => hasTemplateSyntax(this.shared.cache.textOf(path)));
     const faults = isTemplate
       ? walk.topFiles.flatMap((path) => this.shared.tops.faultsOf(this.sourceOf(path)))
       : found.all();
@@ -146,7 +146,7 @@ export class PillarReview implements Review {
     }
   }
 
-  private checkNames(names: readonly string[], via: Mention, environment: Environment, top: Top): void {
+  private checkNames(names: readonly string[], via: Name, environment: Environment, top: Top): void {
     for (const name of names) {
       const isOptional = top.optional.get(environment.name)?.has(name);
       if (!isOptional && environment.find(name) === undefined) this.report(slsNotFound(name, via, environment));
@@ -171,7 +171,7 @@ export class PillarReview implements Review {
       posix.dirname(path),
       ...[...this.anyMinion.environments.byName.values()].flatMap((each) => each.folders),
     ];
-    const names = Array.from(this.textOf(path).matchAll(IMPORT), ([, name = ""]) => name);
+    const names = Array.from(this.shared.cache.textOf(path).matchAll(IMPORT), ([, name = ""]) => name);
     return names.flatMap((name) => folders.map((folder) => posix.join(folder, name)));
   }
 
@@ -180,7 +180,7 @@ export class PillarReview implements Review {
     const left = new Set(unreached);
     const suspects = [...this.doubtful];
     for (const path of suspects) {
-      const words = new Set(this.textOf(path).split(/[^\w-]+/));
+      const words = new Set(this.shared.cache.textOf(path).split(/[^\w-]+/));
       for (const file of left) {
         if (!file.name.split(".").some((part) => words.has(part))) continue;
         left.delete(file);
@@ -192,11 +192,6 @@ export class PillarReview implements Review {
 
   private sourceOf(path: string): SourceFile {
     return this.shared.cache.read(path) ?? new SourceFile(path, "");
-  }
-
-  private textOf(path: string): string {
-    const source = this.shared.cache.file(path).current();
-    return source instanceof SourceFile ? source.text : "";
   }
 
   private report(found: Diagnostic): void {

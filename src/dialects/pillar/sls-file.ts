@@ -20,11 +20,8 @@ import { linkedByAliases } from "./aliases.js";
 import type { Collection } from "./history.js";
 import { RESERVED_NAMES } from "./variables.js";
 
-/** An SLS name, a glob or a target, where a file writes it. */
-export type Mention = Name;
-
 export interface Include {
-  readonly name: Mention;
+  readonly name: Name;
   /** Undefined for a bare name, which in Salt keeps the `defaults` of the entry before it. */
   readonly options: IncludeOptions | undefined;
 }
@@ -47,7 +44,7 @@ export function positionsOf(holder: Collection, key: Key): Position[] {
   return position === undefined ? [] : [position];
 }
 
-export function mentionAt(holder: Collection, key: Key, written: string): Mention {
+export function nameAt(holder: Collection, key: Key, written: string): Name {
   return { written, value: written, positions: () => positionsOf(holder, key) };
 }
 
@@ -100,7 +97,7 @@ function readDefaults(options: ValueMap): ValueMap {
 function readInclude(list: ValueList, index: number, found: Diagnostic[]): Include | undefined {
   const entry = revealed(list[index] ?? null);
   if (isUnknown(entry)) return undefined;
-  if (typeof entry === "string") return { name: mentionAt(list, index, entry), options: undefined };
+  if (typeof entry === "string") return { name: nameAt(list, index, entry), options: undefined };
   const [[name, options] = [], [ignored] = []] = isMap(entry) ? entry : [];
   if (!isMap(entry) || typeof name !== "string") {
     throw misshapen('each entry of "include"', "an SLS name", list, index, "quote it if it is a name");
@@ -119,7 +116,7 @@ function readInclude(list: ValueList, index: number, found: Diagnostic[]): Inclu
   if (typeof key !== "string") throw misshapen('"key"', "a string", options, "key");
   const nesting = key === "" ? [] : key.split(":");
   return {
-    name: mentionAt(entry, name, name),
+    name: nameAt(entry, name, name),
     options: { written: options, defaults: readDefaults(options), key: nesting },
   };
 }

@@ -1,6 +1,7 @@
 import { type Diagnostic, diagnostic } from "../../diagnostics/diagnostic.js";
 import { diagnosticsOf } from "../../diagnostics/tree-error.js";
-import { pythonStr } from "../../values/python.js";
+import type { Name } from "../../document/document.js";
+import { isTruthy, pythonStr } from "../../values/python.js";
 import {
   describeType,
   Float,
@@ -11,23 +12,23 @@ import {
   type Value,
   type ValueMap,
 } from "../../values/value.js";
-import { checkOptions, isUnknown, type Mention, mentionAt, misshapen, positionsOf } from "./sls-file.js";
+import { checkOptions, isUnknown, misshapen, nameAt, positionsOf } from "./sls-file.js";
 
 /** A target of a top file, with what it gives the minions that it matches. */
 export interface TopEntry {
   /** The environment that the target stands under. */
-  readonly environment: Mention;
-  readonly target: Mention;
+  readonly environment: Name;
+  readonly target: Name;
   readonly expression: Key;
   readonly matcher: string;
   readonly order: number;
   readonly ignoresMissing: boolean;
-  readonly names: readonly Mention[];
+  readonly names: readonly Name[];
 }
 
 export interface TopFile {
   /** Further top files. */
-  readonly includes: readonly Mention[];
+  readonly includes: readonly Name[];
   readonly entries: readonly TopEntry[];
 }
 
@@ -35,11 +36,6 @@ const OPTIONS = ["match", "order", "ignore_missing"];
 
 function isEmpty(value: Value): boolean {
   return value === "" || (isList(value) && value.length === 0);
-}
-
-function isTruthy(value: Value): boolean {
-  if (isList(value) || isMap(value)) return [...value].length > 0;
-  return Boolean(value instanceof Float ? value.value : value);
 }
 
 /** Python's `int()`, where text that is no number counts as 0. */
@@ -56,21 +52,21 @@ function readOrder(options: ValueMap, found: Diagnostic[]): number {
   return 0;
 }
 
-function readEntry(environment: Mention, targets: ValueMap, expression: Key, found: Diagnostic[]): TopEntry {
+function readEntry(environment: Name, targets: ValueMap, expression: Key, found: Diagnostic[]): TopEntry {
   const written = targets.get(expression) ?? null;
   if (!isList(written) && !isMap(written) && !isEmpty(written) && !isUnknown(written)) {
     const help = written === null ? "write [] for none" : 'start each name with "- "';
     throw misshapen("what a target gets", "a list", targets, expression, help);
   }
-  const target = mentionAt(targets, expression, pythonStr(expression));
+  const target = nameAt(targets, expression, pythonStr(expression));
   const entry = { environment, target, expression, matcher: "compound", order: 0, ignoresMissing: false };
-  const names: Mention[] = [];
+  const names: Name[] = [];
   if (!isList(written) && !isMap(written)) return { ...entry, names };
   // Salt loops over whatever is there, and so takes a dictionary's keys for names.
   for (const [key, value] of written.entries()) {
     const item = revealed(isList(written) ? value : key);
     if (typeof item === "string") {
-      names.push(mentionAt(written, key, item));
+      names.push(nameAt(written, key, item));
     } else if (isMap(item)) {
       checkOptions(item, OPTIONS, found);
       const matcher = item.get("match");
@@ -87,12 +83,12 @@ function readEntry(environment: Mention, targets: ValueMap, expression: Key, fou
   return { ...entry, names };
 }
 
-function readIncludes(data: ValueMap): Mention[] {
+function readIncludes(data: ValueMap): Name[] {
   const list = data.get("include");
   if (list === undefined || isUnknown(list)) return [];
   if (!isList(list)) throw misshapen('"include"', "a list", data, "include", 'start each name with "- "');
   return list.flatMap((name, index) => {
-    if (typeof name === "string") return [mentionAt(list, index, name)];
+    if (typeof name === "string") return [nameAt(list, index, name)];
     if (isUnknown(name)) return [];
     throw misshapen('each entry of "include"', "an SLS name", list, index);
   });
@@ -114,7 +110,7 @@ export function readTopFile(data: ValueMap, diagnostics: Diagnostic[]): TopFile 
       const help = targets === null ? "write {} for none" : "a top file goes: environment, then target, then SLS names";
       throw misshapen(`the environment "${pythonStr(name)}"`, "a dictionary of targets", data, name, help);
     }
-    const environment = mentionAt(data, name, pythonStr(name));
+    const environment = nameAt(data, name, pythonStr(name));
     return [...targets.keys()].flatMap((key) => orNothing(() => [readEntry(environment, targets, key, diagnostics)]));
   };
   const includes = orNothing(() => readIncludes(data));

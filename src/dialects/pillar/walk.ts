@@ -11,6 +11,7 @@
 import { type Diagnostic, diagnostic, isError } from "../../diagnostics/diagnostic.js";
 import type { Findings } from "../../diagnostics/findings.js";
 import { diagnosticsOf, fault } from "../../diagnostics/tree-error.js";
+import type { Name } from "../../document/document.js";
 import { emptyDocument } from "../../document/document.js";
 import { chainTo, type Hierarchy, type Visit } from "../../hierarchy/hierarchy.js";
 import { LIMITS } from "../../values/limits.js";
@@ -20,7 +21,6 @@ import { environmentNotFound, slsNotFound } from "./faults.js";
 import type { Minion } from "./minion.js";
 import type { RenderedFile } from "./renderer.js";
 import { isInUse, qualifiedName } from "./roots.js";
-import type { Mention } from "./sls-file.js";
 import type { IncludedStep, Step } from "./steps.js";
 import type { Top } from "./top.js";
 import type { TopEntry, TopFile } from "./top-file.js";
@@ -44,7 +44,7 @@ interface Pass {
 
 /** How a file was reached. */
 interface Inclusion {
-  readonly via: Mention;
+  readonly via: Name;
   readonly from: Visit;
   readonly defaults: ValueMap;
   readonly depth: number;
@@ -66,7 +66,7 @@ export class Walk implements Hierarchy {
   /** The files that are broken or only partly known, and so may name more than was seen. */
   readonly doubtful: string[] = [];
   private readonly visited = new Map<string, Visit>();
-  private readonly namedBy = new Map<Mention, Set<string>>();
+  private readonly namedBy = new Map<Name, Set<string>>();
 
   constructor(
     readonly minion: Minion,
@@ -157,7 +157,7 @@ export class Walk implements Hierarchy {
   }
 
   /** A name that an earlier target has given is not merged again, though reports list each place that gives it. */
-  private followName(via: Mention, from: Visit, pass: Pass, isNew: boolean): void {
+  private followName(via: Name, from: Visit, pass: Pass, isNew: boolean): void {
     this.guarded(from, () => {
       const matches = pass.environment.matching(via.written);
       for (const name of matches.length > 0 ? matches : [via.written]) {
@@ -169,7 +169,7 @@ export class Walk implements Hierarchy {
   }
 
   /** Also notes, for reports, that `from` names the file. */
-  private find(name: string, via: Mention, from: Visit, { environment, optional }: Pass): FoundSls | undefined {
+  private find(name: string, via: Name, from: Visit, { environment, optional }: Pass): FoundSls | undefined {
     const found = environment.find(name);
     if (found === undefined && optional?.has(name)) return undefined;
     const className = qualifiedName(this.minion.environments, environment.name, found?.name ?? name);
@@ -219,7 +219,7 @@ export class Walk implements Hierarchy {
     return step;
   }
 
-  private newVisit(file: string, child: Visit | undefined, via: Mention | undefined): Visit {
+  private newVisit(file: string, child: Visit | undefined, via: Name | undefined): Visit {
     return { className: undefined, document: emptyDocument(file), child, via, parents: [] };
   }
 

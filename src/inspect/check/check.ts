@@ -7,7 +7,6 @@ import { Schemas } from "../../resolve/schemas.js";
 import { Excerpts } from "../hiding/excerpts.js";
 import { Hider } from "../hiding/hider.js";
 import type { Hiding } from "../hiding/levels.js";
-import { lacksNode } from "../select.js";
 import type { Site } from "../site.js";
 import { type Finding, Tally } from "../tally.js";
 import { ClassReview } from "./class-review.js";
@@ -60,7 +59,7 @@ class Check {
 
   run(progress: Progress | undefined): Checked {
     const { tree, settings } = this.request;
-    const fleet = new Fleet(this.request, { progress });
+    const fleet = new Fleet(this.request, { progress, onAbsent: (found, id) => this.tally.add(found, id) });
     this.add(fleet.faults);
     for (const attempt of fleet.attempts()) this.addNode(attempt);
     this.add(this.review.finish());
@@ -76,11 +75,6 @@ class Check {
   /** Templates see the same inputs for the top as for the pillar, so one attempt judges both. */
   private addNode(attempt: Attempt): void {
     const { id, node, diagnostics, resolution } = attempt;
-    const absence = resolution === undefined ? lacksNode(this.request, id) : undefined;
-    if (absence !== undefined) {
-      this.tally.add(absence, id);
-      return;
-    }
     this.ids.push(id);
     this.add(diagnostics, id);
     const hierarchy = resolution?.hierarchy;

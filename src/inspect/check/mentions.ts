@@ -4,7 +4,6 @@ import { type ClassFile, canonicalName } from "../../hierarchy/class-index.js";
 import type { Tree } from "../../hierarchy/dialect.js";
 import { hasTemplateSyntax } from "../../template/file-template.js";
 import { globRegex, isGlob } from "../../values/glob.js";
-import { textOf } from "../lone-class.js";
 
 const INCLUDE = /\{%[-+]?\s*(?:include|import\w*|from|extends)\s*["']([^"'\n]+)["']/g;
 const CLASSES_SECTION = /^classes:.*(?:\n(?![\w"']).*)*/gm;
@@ -15,7 +14,7 @@ const FILLED_IN = /\{\{.{0,500}?\}\}|\$\{.{0,500}?\}|\$<.{0,500}?>/g;
 const WORD = /[^\s,[\]"']+/g;
 
 export function isTemplate(tree: Tree, path: string): boolean {
-  return tree.settings.jinja && hasTemplateSyntax(textOf(tree, path));
+  return tree.settings.jinja && hasTemplateSyntax(tree.cache.textOf(path));
 }
 
 /** The paths that these files' templates include or import, at any remove. Such a file need not be a class. */
@@ -24,7 +23,7 @@ export function includedBy(tree: Tree, paths: Iterable<string>): Set<string> {
   // The loop also visits the paths that it adds.
   const files = new Set(tree.settings.jinja ? paths : []);
   for (const path of files) {
-    for (const [, name = ""] of textOf(tree, path).matchAll(INCLUDE)) {
+    for (const [, name = ""] of tree.cache.textOf(path).matchAll(INCLUDE)) {
       for (const candidate of [posix.join(posix.dirname(path), name), posix.join(".", name)]) {
         if (candidate.startsWith("../")) continue;
         included.add(candidate);
@@ -37,7 +36,7 @@ export function includedBy(tree: Tree, paths: Iterable<string>): Set<string> {
 
 /** The names in a file's `classes`, in every branch of its template, with `*` for what is filled in. */
 export function namesIn(tree: Tree, path: string, from: ClassFile | undefined): string[] {
-  const section = (textOf(tree, path).match(CLASSES_SECTION) ?? []).join("\n");
+  const section = (tree.cache.textOf(path).match(CLASSES_SECTION) ?? []).join("\n");
   const words = section.replace(NO_NAME, " ").replace(FILLED_IN, "*").match(WORD) ?? [];
   return words.flatMap((word) => tree.naming.absolute(word, from) ?? []);
 }

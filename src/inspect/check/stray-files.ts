@@ -3,7 +3,6 @@ import { startOf } from "../../diagnostics/source.js";
 import type { Tree } from "../../hierarchy/dialect.js";
 import { YAML_ENDING, YAML_ENDINGS } from "../../hierarchy/file-names.js";
 import { FolderWalk, pathIn } from "../../sources/folder-walk.js";
-import { textOf } from "../lone-class.js";
 
 /** `db.sls`, `db.YML`, `db.yml.txt`, `db.yml ` and the usual slips of the fingers. */
 const NEAR_ENDING = /\.(?:sls|ya?ml\s*|ya?ml\.txt|ym|yam|ylm|yalm|ymal)$/i;
@@ -23,7 +22,7 @@ export function strayPaths(tree: Tree): string[] {
   const { nodesDir, classesDirs } = tree.settings;
   // An id has dots of its own, so only the text shows that `web1.example.com` lacks its ending.
   const looksLikeNode = (path: string): boolean =>
-    NEAR_ENDING.test(path) || (!SET_ASIDE.test(path) && SECTION.test(textOf(tree, path)));
+    NEAR_ENDING.test(path) || (!SET_ASIDE.test(path) && SECTION.test(tree.cache.textOf(path)));
   const nodes = nodesDir === undefined ? [] : pathsUnder(tree, nodesDir).filter(looksLikeNode);
   const classes = classesDirs.flatMap((root) => pathsUnder(tree, root)).filter((path) => NEAR_ENDING.test(path));
   return [...nodes, ...classes];

@@ -1,6 +1,6 @@
 import { type Diagnostic, isError } from "../../diagnostics/diagnostic.js";
 import { fault } from "../../diagnostics/tree-error.js";
-import { Fleet, type Progress } from "../../engine/fleet.js";
+import { Fleet, lacksNode, type Progress } from "../../engine/fleet.js";
 import type { ResolvedNode } from "../../engine/node.js";
 import type { Request } from "../../engine/request.js";
 import { joinPath } from "../../values/path.js";
@@ -9,7 +9,6 @@ import type { Key, Value } from "../../values/value.js";
 import { Excerpts, withoutSource } from "../hiding/excerpts.js";
 import { Hider } from "../hiding/hider.js";
 import type { Hiding } from "../hiding/levels.js";
-import { lacksNode } from "../select.js";
 import { type Finding, hit, Tally } from "../tally.js";
 import { caveatsOf } from "./caveats.js";
 import { type Change, Comparer } from "./compare.js";

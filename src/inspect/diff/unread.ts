@@ -2,7 +2,6 @@ import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import type { ClassFile } from "../../hierarchy/class-index.js";
 import type { Hierarchy } from "../../hierarchy/hierarchy.js";
 import { couldMean, includedBy, namesIn } from "../check/mentions.js";
-import { textOf } from "../lone-class.js";
 import type { Edits } from "./edits.js";
 
 /** In a plain pillar: the entries of a top file, or those of an SLS file's `include`. */
@@ -69,7 +68,8 @@ export class Unread {
   private namedIn(path: string, file: ClassFile | undefined): ClassFile[] {
     const { tree, settings } = this.edits.request;
     const classes = this.allClasses();
-    const names = settings.nodesDir === undefined ? slsNamesIn(path, textOf(tree, path)) : namesIn(tree, path, file);
+    const names =
+      settings.nodesDir === undefined ? slsNamesIn(path, tree.cache.textOf(path)) : namesIn(tree, path, file);
     return names.flatMap((name) => couldMean(name, classes));
   }
 }

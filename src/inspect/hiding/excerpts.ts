@@ -2,7 +2,6 @@ import type { Code } from "../../diagnostics/codes.js";
 import type { Diagnostic, Position } from "../../diagnostics/diagnostic.js";
 import { withoutNames } from "../../diagnostics/secret-tag.js";
 import { SECRET_TAG } from "../../diagnostics/source.js";
-import { TreeError } from "../../diagnostics/tree-error.js";
 import type { FileCache } from "../../sources/file-cache.js";
 import type { Hider } from "./hider.js";
 import { keysAround, onlyRefers, withoutReferences } from "./source-lines.js";
@@ -95,8 +94,7 @@ export class Excerpts {
   private saved(file: string): SavedFile {
     let saved = this.files.get(file);
     if (saved === undefined) {
-      const source = this.cache?.file(file).current();
-      const text = source === undefined || source instanceof TreeError ? "" : source.text;
+      const text = this.cache?.textOf(file) ?? "";
       saved = { lines: text.split("\n"), hasMark: text.includes(SECRET_TAG) };
       this.files.set(file, saved);
     }

@@ -75,6 +75,11 @@ export class LazyDict extends Map<PyValue, PyValue> {
     return this.entries();
   }
 
+  override forEach(visit: (value: PyValue, key: PyValue, map: Map<PyValue, PyValue>) => void): void {
+    this.whole();
+    super.forEach(visit);
+  }
+
   private whole(): void {
     const { fetched } = this;
     if (fetched === undefined) return;

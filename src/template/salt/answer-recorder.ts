@@ -1,7 +1,6 @@
 import { equal, fingerprint } from "../../values/equality.js";
 import { compareText } from "../../values/python.js";
 import type { Value, ValueList, ValueMap } from "../../values/value.js";
-import type { SaltCaller } from "./caller.js";
 
 interface RecordedCall {
   readonly name: string;
@@ -38,15 +37,6 @@ export class AnswerRecorder {
     const call = this.calls.get(key) ?? { name, args, kwargs, resultsByNode: new Map() };
     this.calls.set(key, call);
     if (!call.resultsByNode.has(id)) call.resultsByNode.set(id, returns);
-  }
-
-  /** `caller`, with each of its answers added under this node. */
-  recording(id: string, caller: SaltCaller): SaltCaller {
-    return (name, args, kwargs, changed) => {
-      const returns = caller(name, args, kwargs, changed);
-      if (returns !== undefined) this.add(id, name, args, kwargs, returns);
-      return returns;
-    };
   }
 
   /** The file's data, in an order that does not depend on the order of the calls. */

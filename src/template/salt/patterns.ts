@@ -1,6 +1,6 @@
 import { currentMeter, exceeded, fail, spend } from "../../jinja/python/fuel.js";
 import { globRegex, isGlob } from "../../values/glob.js";
-import { pythonRegex } from "../../values/regex.js";
+import { pythonRegex, reasonOf } from "../../values/regex.js";
 import { searchWithin } from "../../values/timed-search.js";
 
 /** For all the searches of one render. */
@@ -36,8 +36,7 @@ export function regexOf(pattern: string, mode: "" | "g" | "y", ignoreCase: boole
 
 function refuse(error: unknown): never {
   if (!(error instanceof SyntaxError)) throw error;
-  // JavaScript's own messages quote the pattern before the reason.
-  fail("a regular expression is invalid or not supported", error.message.split(": ").at(-1));
+  fail("a regular expression is invalid or not supported", reasonOf(error));
 }
 
 /** Runs work that may search, and holds the render to its time for searching. `work` is given the time left. */

@@ -224,7 +224,11 @@ describe("answers", () => {
     const recorder = new AnswerRecorder();
     const template = "{{ salt['my.same'](1.0, k=[1]) }} {{ salt['my.own']() }}";
     const ids = ["web[1]", "web1"];
-    const real = (id) => recorder.recording(id, (name) => (name === "my.own" ? id : "on"));
+    const real = (id) => (name, args, kwargs) => {
+      const returns = name === "my.own" ? id : "on";
+      recorder.add(id, name, args, kwargs, returns);
+      return returns;
+    };
     const live = ids.map((id) => render(template, { salt: real(id) }).text);
     const answers = answersOf(toYaml(recorder.answers()));
     expect(ids.map((id) => render(template, { salt: answers.callerFor(id) }).text)).toEqual(live);

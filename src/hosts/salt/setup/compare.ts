@@ -12,7 +12,7 @@ import { isMap, type Key, type Value, type ValueMap } from "../../../values/valu
 export type Outcome = { readonly pillar: ValueMap } | { readonly error: string };
 
 /** The other side of a comparison. */
-export interface Reference {
+export interface Baseline {
   /** Undefined where no Salt was run. */
   readonly saltVersion: string | undefined;
   /** Called once for each node, in the fleet's order. */
@@ -65,18 +65,18 @@ function sidesAt(path: readonly Value[], theirs: ValueMap, ours: ValueMap): Side
 }
 
 /** Throws a `TreeError` if Salt cannot be run. */
-export async function compareFleet(fleet: Fleet, reference: Reference, hider: Hider): Promise<Comparison> {
+export async function compareFleet(fleet: Fleet, baseline: Baseline, hider: Hider): Promise<Comparison> {
   const differences = new Map<string, Difference>();
   const failures: Failure[] = [];
   let same = 0;
   for (const { id, node, diagnostics } of fleet.attempts()) {
-    const outcome = await reference.next(id);
+    const outcome = await baseline.next(id);
     if (node === undefined || "error" in outcome) {
       const salt = "error" in outcome ? String(hider.value(outcome.error)) : undefined;
       failures.push({ node: id, salt, pillarclass: node === undefined ? diagnostics : undefined });
       continue;
     }
-    const ours = reference.ours(node, outcome.pillar);
+    const ours = baseline.ours(node, outcome.pillar);
     const changes = new Comparer().changesIn("pillars", outcome.pillar, ours);
     if (changes.length === 0) same++;
     for (const { path } of changes) {
@@ -91,5 +91,5 @@ export async function compareFleet(fleet: Fleet, reference: Reference, hider: Hi
     }
   }
   const widestFirst = [...differences.values()].sort((left, right) => right.nodes.length - left.nodes.length);
-  return { saltVersion: reference.saltVersion, same, total: fleet.ids.length, differences: widestFirst, failures };
+  return { saltVersion: baseline.saltVersion, same, total: fleet.ids.length, differences: widestFirst, failures };
 }

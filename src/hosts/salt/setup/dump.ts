@@ -2,7 +2,7 @@ import type { ResolvedNode } from "../../../engine/node.js";
 import { keyText } from "../../../values/json.js";
 import { pythonStr } from "../../../values/python.js";
 import { isList, isMap, isScalar, type Key, type Value, type ValueMap } from "../../../values/value.js";
-import type { Outcome, Reference } from "./compare.js";
+import type { Baseline, Outcome } from "./compare.js";
 
 const METADATA_KEYS = ["__saltclass__", "__reclass__"];
 
@@ -42,7 +42,7 @@ function outcomeOf(entry: Value | undefined): Outcome {
 }
 
 /** The output of `salt '*' pillar.items --static --out=json`. */
-export class Dump implements Reference {
+export class Dump implements Baseline {
   readonly saltVersion: undefined = undefined;
   private readonly pillars: ReadonlyMap<string, Value>;
 

@@ -4,7 +4,7 @@ import { saltOptions } from "../../../dialects/pillar/host.js";
 import type { Request } from "../../../engine/request.js";
 import { EMPTY_MAP, type Value, type ValueMap } from "../../../values/value.js";
 import { unpackMap, WireWriter } from "../wire.js";
-import type { Outcome, Reference } from "./compare.js";
+import type { Baseline, Outcome } from "./compare.js";
 import { runTool } from "./salt-python.js";
 
 export interface SaltRun {
@@ -34,7 +34,7 @@ function toolFor(request: Request, { gpgKeydir }: SaltRun): { tool: string; tree
 }
 
 /** The installed Salt's own SaltClass, or its own pillar compiler. Throws a `TreeError` if Salt cannot be run. */
-export async function installedSalt(request: Request, ids: readonly string[], run: SaltRun): Promise<Reference> {
+export async function installedSalt(request: Request, ids: readonly string[], run: SaltRun): Promise<Baseline> {
   const { tool, tree } = toolFor(request, run);
   const nodes = ids.map((id) => {
     const { grains, pillar } = request.inputsOf(id);

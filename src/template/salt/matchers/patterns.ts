@@ -1,5 +1,5 @@
 import { globRegex, isGlob } from "../../../values/glob.js";
-import { pythonRegex } from "../../../values/regex.js";
+import { pythonRegex, reasonOf } from "../../../values/regex.js";
 import { searchWithin } from "../../../values/timed-search.js";
 import { TargetError } from "./target.js";
 
@@ -13,8 +13,7 @@ function supported<Result>(work: () => Result): Result {
     return work();
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
-    // JavaScript's own messages quote the pattern before the reason.
-    throw new TargetError("unsupported", `a pattern is invalid or not supported (${error.message.split(": ").at(-1)})`);
+    throw new TargetError("unsupported", `a pattern is invalid or not supported (${reasonOf(error)})`);
   }
 }
 
