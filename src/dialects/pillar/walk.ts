@@ -11,8 +11,7 @@
 import { type Diagnostic, diagnostic, isError } from "../../diagnostics/diagnostic.js";
 import type { Findings } from "../../diagnostics/findings.js";
 import { diagnosticsOf, fault } from "../../diagnostics/tree-error.js";
-import type { Name } from "../../document/document.js";
-import { emptyDocument } from "../../document/document.js";
+import { emptyDocument, type Name } from "../../document/document.js";
 import { chainTo, type Hierarchy, type Visit } from "../../hierarchy/hierarchy.js";
 import { LIMITS } from "../../values/limits.js";
 import { EMPTY_MAP, type ValueMap } from "../../values/value.js";

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { fault, type TreeError } from "../../diagnostics/tree-error.js";
 import { rootOf } from "../../engine/root.js";
-import { ENVIRONMENT_MARK } from "../../sources/environment-mark.js";
+import { ENVIRONMENT_MARK, inEnvironment } from "../../sources/environment-mark.js";
 import { globRegex } from "../../values/glob.js";
 import type { Source, Stanza } from "./request.js";
 
@@ -36,8 +36,8 @@ export function checkEnvironment(name: string, { source, environments }: Stanza)
 /** The folder of an environment, or else that of the fallback. Throws a `TreeError`. */
 export function folderFor(name: string, path: string, fallback: string | undefined): string {
   // A path may name the classes folder in place of the root. A minion's name must not be taken for that.
-  const parts = rootOf(path, {}).split(ENVIRONMENT_MARK);
-  const folders = (fallback === undefined ? [name] : [name, fallback]).map((one) => parts.join(one));
+  const root = rootOf(path, {});
+  const folders = (fallback === undefined ? [name] : [name, fallback]).map((one) => inEnvironment(root, one));
   const folder = folders.find((one) => existsSync(`${one}/.`));
   if (folder === undefined) throw notFound(name, `has no folder: there is no ${folders.join(", nor ")}`);
   return folder;
