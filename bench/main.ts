@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { Argument, Command, InvalidArgumentError } from "commander";
-import { TreeError } from "../src/diagnostics/tree-error.js";
+import { TreeError } from "../src/base/diagnostics/tree-error.js";
 import { PROJECT } from "../test/support/python.js";
 import { chart } from "./chart.js";
 import { NODES } from "./fleet/fleet.js";

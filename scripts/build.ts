@@ -13,8 +13,8 @@ import { notices } from "./notices.js";
 import { buildValidators } from "./validators.js";
 
 const PROGRAMS = {
-  cli: "./src/cli/main.ts",
-  ansible: "./src/cli/ansible-main.ts",
+  cli: "./src/hosts/cli/main.ts",
+  ansible: "./src/hosts/ansible/main.ts",
   "salt-engine": "./src/hosts/salt/engine-main.ts",
   "git-fetch": "./src/sources/git/fetch-main.ts",
 };
@@ -73,8 +73,8 @@ async function buildPrograms(): Promise<string[]> {
 
 /** Gives the files that it bundled. */
 async function buildLibraries(): Promise<string[]> {
-  const files = readdirSync("src/libraries").filter((file) => file.endsWith(".cjs"));
-  const entryPoints = files.map((file) => `src/libraries/${file}`);
+  const files = readdirSync("src/base/libraries").filter((file) => file.endsWith(".cjs"));
+  const entryPoints = files.map((file) => `src/base/libraries/${file}`);
   const results = await Promise.all([
     build({ ...BUNDLE, entryPoints }),
     // Nearly all of it is one string of WebAssembly, which a map would only repeat.
@@ -86,7 +86,7 @@ async function buildLibraries(): Promise<string[]> {
 function buildLauncher(program: string): Promise<unknown> {
   return build({
     ...COMMON,
-    ...fromText(`import { launch } from "./src/launcher/launch.ts"; launch("${program}", __dirname, require);`),
+    ...fromText(`import { launch } from "./src/hosts/launcher/launch.ts"; launch("${program}", __dirname, require);`),
     outfile: `dist/${program}.js`,
     target: "node8",
     banner: { js: '#!/usr/bin/env node\n"use strict";' },

@@ -19,6 +19,6 @@ export function buildValidators(): string[] {
   // The code calls `require` for a few of ajv's helpers, which a module cannot do.
   const stdin = { contents: standalone.default(ajv, SCHEMAS), resolveDir: "." };
   const { outputFiles, metafile } = buildSync({ stdin, bundle: true, format: "esm", write: false, metafile: true });
-  writeFileSync("src/document/validators.generated.js", outputFiles[0]?.text ?? "");
+  writeFileSync("src/model/validators.generated.js", outputFiles[0]?.text ?? "");
   return Object.keys(metafile.inputs);
 }

@@ -1,5 +1,5 @@
-import { openEngine } from "../../src/engine/engine.js";
-import { toJson } from "../../src/values/json.js";
+import { toJson } from "../../src/base/values/json.js";
+import { openEngine } from "../../src/workspace/engine.js";
 import { templateFor } from "./grains.js";
 import { type Data, type Entity, type Fleet, isDataMap } from "./model.js";
 import { entityText } from "./write.js";

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { SourceFile } from "../../src/diagnostics/source.js";
-import { openEngine } from "../../src/engine/engine.js";
-import { toPlain } from "../../src/values/plain.js";
+import { SourceFile } from "../../src/base/diagnostics/source.js";
+import { toPlain } from "../../src/base/values/plain.js";
+import { openEngine } from "../../src/workspace/engine.js";
 import { parseData } from "../../src/yaml/data.js";
 import { GRAINS_FILE } from "../fleet/write.js";
 import { JobFailed } from "../processes.js";

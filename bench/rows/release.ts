@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { OLD_COMMIT, oldRelease } from "../../test/compatibility/old-release.js";
+import { OLD_COMMIT, oldRelease } from "../../test/real/compatibility/old-release.js";
 import { PROJECT } from "../../test/support/python.js";
 import { commitAll, type Job, outputOf, race, saltScript } from "../processes.js";
 import { againstOurselves, count, type Result, type RowName } from "../result.js";

@@ -1,5 +1,5 @@
-import type { Diagnostic } from "../diagnostics/diagnostic.js";
-import { fault, TreeError } from "../diagnostics/tree-error.js";
+import type { Diagnostic } from "../base/diagnostics/diagnostic.js";
+import { fault, TreeError } from "../base/diagnostics/tree-error.js";
 import { checkTextLength, Fault, metered, UnknownUsed } from "./python/fuel.js";
 import type { Environment } from "./runtime/environment.js";
 import { INTERPRETER } from "./runtime/executor.js";

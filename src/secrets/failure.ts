@@ -1,5 +1,5 @@
-import { diagnostic, type Position } from "../diagnostics/diagnostic.js";
-import { TreeError } from "../diagnostics/tree-error.js";
+import { diagnostic, type Position } from "../base/diagnostics/diagnostic.js";
+import { TreeError } from "../base/diagnostics/tree-error.js";
 import type { Unfinished } from "../sources/unfinished.js";
 
 /** `damaged` is a fault of the file, such as a bad MAC. The others are faults of this machine. */

@@ -1,5 +1,5 @@
+import { LIMITS } from "../base/values/limits.js";
 import { runProgram } from "../sources/program.js";
-import { LIMITS } from "../values/limits.js";
 import { Failure, unfinished } from "./failure.js";
 
 const FLAGS = [

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
-import type { Cache, Caches } from "../cache/caches.js";
-import type { Position } from "../diagnostics/diagnostic.js";
-import type { Source } from "../diagnostics/source.js";
+import type { Cache, Caches } from "../base/caches.js";
+import type { Position } from "../base/diagnostics/diagnostic.js";
+import type { Source } from "../base/diagnostics/source.js";
 import { DecryptError, Failure } from "./failure.js";
 import { decryptBlock } from "./gpg.js";
 import { holdsPgp, replaceBlocks } from "./pgp-text.js";

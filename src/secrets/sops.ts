@@ -1,7 +1,7 @@
-import { library } from "../libraries/library.js";
+import { library } from "../base/libraries/library.js";
+import { LIMITS } from "../base/values/limits.js";
+import { type ClearScalar, Float, integer } from "../base/values/value.js";
 import { type Run, runProgram } from "../sources/program.js";
-import { LIMITS } from "../values/limits.js";
-import { type ClearScalar, Float, integer } from "../values/value.js";
 import { Failure, missingProgram, unfinished } from "./failure.js";
 
 /** The real value of each `ENC[...]` in one file. */

@@ -8,8 +8,8 @@
 
 import { readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { startOf } from "../diagnostics/source.js";
-import { fault, type TreeError } from "../diagnostics/tree-error.js";
+import { startOf } from "../base/diagnostics/source.js";
+import { fault, type TreeError } from "../base/diagnostics/tree-error.js";
 import type { FileCache } from "./file-cache.js";
 import type { Entry, Files } from "./files.js";
 import { sleep } from "./sleep.js";

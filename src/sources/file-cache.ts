@@ -1,6 +1,6 @@
-import type { Cache, Caches } from "../cache/caches.js";
-import type { SourceFile } from "../diagnostics/source.js";
-import { TreeError } from "../diagnostics/tree-error.js";
+import type { Cache, Caches } from "../base/caches.js";
+import type { SourceFile } from "../base/diagnostics/source.js";
+import { TreeError } from "../base/diagnostics/tree-error.js";
 import type { Files } from "./files.js";
 import { Reads, type Watched, WatchedFile, WatchedFolder, type Watcher } from "./watched.js";
 

@@ -1,4 +1,4 @@
-import { TreeError } from "../diagnostics/tree-error.js";
+import { TreeError } from "../base/diagnostics/tree-error.js";
 import { Dependencies, type FileCache } from "./file-cache.js";
 import { isWithin } from "./files.js";
 import { danglingLink } from "./text.js";

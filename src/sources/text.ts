@@ -1,5 +1,5 @@
-import { SourceFile, startOf } from "../diagnostics/source.js";
-import { fault, type TreeError } from "../diagnostics/tree-error.js";
+import { SourceFile, startOf } from "../base/diagnostics/source.js";
+import { fault, type TreeError } from "../base/diagnostics/tree-error.js";
 
 const UTF8 = new TextDecoder("utf-8", { fatal: true });
 

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import type { Cache } from "../cache/caches.js";
-import { type SourceFile, startOf } from "../diagnostics/source.js";
-import { fault, TreeError } from "../diagnostics/tree-error.js";
-import { LIMITS } from "../values/limits.js";
-import { compareText } from "../values/python.js";
+import type { Cache } from "../base/caches.js";
+import { type SourceFile, startOf } from "../base/diagnostics/source.js";
+import { fault, TreeError } from "../base/diagnostics/tree-error.js";
+import { LIMITS } from "../base/values/limits.js";
+import { compareText } from "../base/values/python.js";
 import type { Entry, Files, Stamp } from "./files.js";
 import { decodeFile, unreadable } from "./text.js";
 

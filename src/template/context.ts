@@ -1,9 +1,9 @@
-import type { Diagnostic } from "../diagnostics/diagnostic.js";
-import type { Source, SourceFile } from "../diagnostics/source.js";
+import type { Diagnostic } from "../base/diagnostics/diagnostic.js";
+import type { Source, SourceFile } from "../base/diagnostics/source.js";
+import type { Lookup } from "../base/values/lookup.js";
+import type { ValueMap } from "../base/values/value.js";
 import type { Opacity } from "../jinja/runtime/output.js";
 import type { TrackedRead } from "../jinja/runtime/read-log.js";
-import type { Lookup } from "../values/lookup.js";
-import type { ValueMap } from "../values/value.js";
 import type { SaltCaller } from "./salt/caller.js";
 
 export type { SaltCaller };

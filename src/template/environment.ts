@@ -1,5 +1,6 @@
-import type { Caches } from "../cache/caches.js";
-import type { SourceFile } from "../diagnostics/source.js";
+import type { Caches } from "../base/caches.js";
+import type { SourceFile } from "../base/diagnostics/source.js";
+import type { Value, ValueMap } from "../base/values/value.js";
 import type { Dict, PyValue } from "../jinja/python/objects.js";
 import { CopyOnWrite, copyData } from "../jinja/runtime/copy-on-write.js";
 import type { Environment, Language } from "../jinja/runtime/environment.js";
@@ -8,7 +9,6 @@ import { ReadLog } from "../jinja/runtime/read-log.js";
 import { reveal } from "../jinja/runtime/reveal.js";
 import { Secrets } from "../jinja/runtime/secrets.js";
 import { type Guess, Unknowns } from "../jinja/runtime/unknowns.js";
-import type { Value, ValueMap } from "../values/value.js";
 import type { ContextChanges, SaltCaller, TemplateContext, TemplateFiles } from "./context.js";
 import { Inputs, type Section } from "./inputs.js";
 import { SaltFunctions } from "./salt/functions.js";

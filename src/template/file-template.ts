@@ -1,5 +1,5 @@
-import type { Caches } from "../cache/caches.js";
-import type { SourceFile } from "../diagnostics/source.js";
+import type { Caches } from "../base/caches.js";
+import type { SourceFile } from "../base/diagnostics/source.js";
 import { render } from "../jinja/render.js";
 import { CopiesNeeded } from "../jinja/runtime/copy-on-write.js";
 import type { Guess } from "../jinja/runtime/unknowns.js";

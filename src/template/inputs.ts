@@ -1,7 +1,7 @@
-import type { SourceFile } from "../diagnostics/source.js";
+import type { SourceFile } from "../base/diagnostics/source.js";
+import type { Lookup } from "../base/values/lookup.js";
+import type { Key, Value } from "../base/values/value.js";
 import { spend } from "../jinja/python/fuel.js";
-import type { Lookup } from "../values/lookup.js";
-import type { Key, Value } from "../values/value.js";
 import type { TemplateContext, TemplateFiles } from "./context.js";
 import { type Answer, signature } from "./signature.js";
 

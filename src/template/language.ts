@@ -1,11 +1,11 @@
-import type { SourceFile } from "../diagnostics/source.js";
+import type { SourceFile } from "../base/diagnostics/source.js";
+import { fromPlain } from "../base/values/plain.js";
+import { isMap, type Value } from "../base/values/value.js";
 import { Library } from "../jinja/library/library.js";
 import { str } from "../jinja/python/text.js";
 import type { Language } from "../jinja/runtime/environment.js";
 import type { Template } from "../jinja/syntax/ast.js";
 import { parse } from "../jinja/syntax/parser.js";
-import { fromPlain } from "../values/plain.js";
-import { isMap, type Value } from "../values/value.js";
 import { SALT_EXTENSION } from "./salt/extension.js";
 import { printLikeSalt } from "./salt-printing.js";
 import { type TemplateStyle, withOptions } from "./style.js";

@@ -1,5 +1,5 @@
-import type { Source } from "../diagnostics/source.js";
-import { diagnosticsOf } from "../diagnostics/tree-error.js";
+import type { Source } from "../base/diagnostics/source.js";
+import { diagnosticsOf } from "../base/diagnostics/tree-error.js";
 import type { Guess } from "../jinja/runtime/unknowns.js";
 import { readYaml } from "../yaml/read.js";
 import type { Variant } from "./variant.js";

@@ -1,4 +1,4 @@
-import type { Caches, Reservation } from "../cache/caches.js";
+import type { Caches, Reservation } from "../base/caches.js";
 import type { Asked, Question } from "./inputs.js";
 import type { Variant } from "./variant.js";
 

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { SourceFile } from "../diagnostics/source.js";
+import type { SourceFile } from "../base/diagnostics/source.js";
 import type { Inputs } from "./inputs.js";
 
 /** How one render finds the files that its tags name. */

@@ -1,7 +1,7 @@
-import { SourceFile } from "../diagnostics/source.js";
-import { Annotation } from "../values/annotation.js";
-import { floatRepr } from "../values/python.js";
-import { Float, isList, Opaque, type Value, type ValueList, type ValueMap } from "../values/value.js";
+import { SourceFile } from "../base/diagnostics/source.js";
+import { Annotation } from "../base/values/annotation.js";
+import { floatRepr } from "../base/values/python.js";
+import { Float, isList, Opaque, type Value, type ValueList, type ValueMap } from "../base/values/value.js";
 
 /** What the context or the files can give a template. */
 export type Answer = Value | SourceFile | undefined;

@@ -1,7 +1,7 @@
-import type { Position } from "../diagnostics/diagnostic.js";
-import { fault } from "../diagnostics/tree-error.js";
+import type { Position } from "../base/diagnostics/diagnostic.js";
+import { fault } from "../base/diagnostics/tree-error.js";
+import { EMPTY_MAP, type Value, type ValueMap } from "../base/values/value.js";
 import { DEFAULT_WHITESPACE, type Whitespace } from "../jinja/syntax/whitespace.js";
-import { EMPTY_MAP, type Value, type ValueMap } from "../values/value.js";
 
 /** Whose way of rendering to follow: SaltClass's plain Jinja2, or that of Salt's own `jinja` renderer. */
 export interface TemplateStyle {

@@ -1,7 +1,7 @@
-import type { Position } from "../diagnostics/diagnostic.js";
+import type { Position } from "../base/diagnostics/diagnostic.js";
+import { sizeOf } from "../base/values/size.js";
 import type { Rendered } from "../jinja/render.js";
 import type { Opacity, Output } from "../jinja/runtime/output.js";
-import { sizeOf } from "../values/size.js";
 import type { ContextChanges, Rendering } from "./context.js";
 import { signature } from "./signature.js";
 

@@ -1,8 +1,8 @@
-import { type Diagnostic, diagnostic, type Position } from "../diagnostics/diagnostic.js";
-import type { Source } from "../diagnostics/source.js";
-import { didYouMean } from "../diagnostics/suggest.js";
-import { TreeError } from "../diagnostics/tree-error.js";
-import { LIMITS } from "../values/limits.js";
+import { type Diagnostic, diagnostic, type Position } from "../base/diagnostics/diagnostic.js";
+import type { Source } from "../base/diagnostics/source.js";
+import { didYouMean } from "../base/diagnostics/suggest.js";
+import { TreeError } from "../base/diagnostics/tree-error.js";
+import { LIMITS } from "../base/values/limits.js";
 import { MOST_COLLECTIONS, tooDeep, tooManyCollections, tooManyValues } from "./limits.js";
 import type { Parsed } from "./parsed.js";
 import { Extents } from "./places.js";

@@ -1,5 +1,5 @@
 import type { CST, Document, Node, Pair, YAMLError } from "yaml";
-import { library } from "../libraries/library.js";
+import { library } from "../base/libraries/library.js";
 
 /** Faults that need advice of their own, though `yaml` gives them the same codes as many others. */
 export type Culprit = "open quote" | "open bracket" | "block scalar" | "lone key";

@@ -1,5 +1,5 @@
-import type { Source } from "../diagnostics/source.js";
-import type { Value } from "../values/value.js";
+import type { Source } from "../base/diagnostics/source.js";
+import type { Value } from "../base/values/value.js";
 import { readYaml } from "./read.js";
 import type { Flavour } from "./scalars.js";
 

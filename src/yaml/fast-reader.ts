@@ -3,7 +3,7 @@
 // It reads indented maps and lists, [ ] and { }, the five kinds of scalar, comments, anchors, aliases, `<<` and the
 // caller's tags. At anything else, and at any error, it declines the whole text, and full-reader.ts starts again.
 // The rule is that it either declines, or gives the same values, places and warnings as the full reader.
-import type { Source } from "../diagnostics/source.js";
+import type { Source } from "../base/diagnostics/source.js";
 import { Builder, type Reading } from "./builder.js";
 import { MapBuilder, MERGE_KEY } from "./map-builder.js";
 import { type Parsed, type ReadOptions, Tag } from "./parsed.js";

@@ -1,5 +1,5 @@
-import { toJson } from "../values/json.js";
-import type { Value } from "../values/value.js";
+import { toJson } from "../base/values/json.js";
+import type { Value } from "../base/values/value.js";
 import { toYaml } from "./write.js";
 
 export const DATA_FORMATS = ["yaml", "json"] as const;

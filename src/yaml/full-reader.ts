@@ -1,9 +1,9 @@
 import type { Alias, ParsedNode, Scalar as ScalarNode, YAMLMap, YAMLSeq } from "yaml";
-import type { Source } from "../diagnostics/source.js";
-import { didYouMean } from "../diagnostics/suggest.js";
-import { diagnosticsOf, TreeError } from "../diagnostics/tree-error.js";
-import { library } from "../libraries/library.js";
-import { isScalar } from "../values/value.js";
+import type { Source } from "../base/diagnostics/source.js";
+import { didYouMean } from "../base/diagnostics/suggest.js";
+import { diagnosticsOf, TreeError } from "../base/diagnostics/tree-error.js";
+import { library } from "../base/libraries/library.js";
+import { isScalar } from "../base/values/value.js";
 import { blockScalar } from "./block-scalar.js";
 import { Builder, type Reading } from "./builder.js";
 import { MapBuilder, MERGE_KEY } from "./map-builder.js";

@@ -1,7 +1,7 @@
-import type { Source } from "../diagnostics/source.js";
-import { fault, type TreeError } from "../diagnostics/tree-error.js";
-import { LIMITS } from "../values/limits.js";
-import { Float, integer, type Key, type Value } from "../values/value.js";
+import type { Source } from "../base/diagnostics/source.js";
+import { fault, type TreeError } from "../base/diagnostics/tree-error.js";
+import { LIMITS } from "../base/values/limits.js";
+import { Float, integer, type Key, type Value } from "../base/values/value.js";
 import { tooDeep } from "./limits.js";
 import { Extents, setExtents, setPlaces } from "./places.js";
 

@@ -1,6 +1,6 @@
-import type { Source } from "../diagnostics/source.js";
-import { fault, type TreeError } from "../diagnostics/tree-error.js";
-import { LIMITS } from "../values/limits.js";
+import type { Source } from "../base/diagnostics/source.js";
+import { fault, type TreeError } from "../base/diagnostics/tree-error.js";
+import { LIMITS } from "../base/values/limits.js";
 
 /** The maps and lists of one file. Each costs several hundred bytes, and three characters can ask for one. */
 export const MOST_COLLECTIONS = 500_000;

@@ -1,8 +1,8 @@
-import { diagnostic } from "../diagnostics/diagnostic.js";
-import { intern } from "../values/intern.js";
-import { keyIn } from "../values/keys.js";
-import { pythonStr } from "../values/python.js";
-import type { Key } from "../values/value.js";
+import { diagnostic } from "../base/diagnostics/diagnostic.js";
+import { intern } from "../base/values/intern.js";
+import { keyIn } from "../base/values/keys.js";
+import { pythonStr } from "../base/values/python.js";
+import type { Key } from "../base/values/value.js";
 import type { Builder } from "./builder.js";
 import type { Parsed, ParsedMap } from "./parsed.js";
 import { placesOf, setPlaces } from "./places.js";

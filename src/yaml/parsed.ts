@@ -1,4 +1,4 @@
-import type { Key, Scalar } from "../values/value.js";
+import type { Key, Scalar } from "../base/values/value.js";
 import type { Flavour } from "./scalars.js";
 
 /** A value under one of the caller's own tags. */

@@ -1,7 +1,7 @@
-import type { Position } from "../diagnostics/diagnostic.js";
-import { lastAtOrBefore, type Source } from "../diagnostics/source.js";
-import { Annotation } from "../values/annotation.js";
-import type { Key } from "../values/value.js";
+import type { Position } from "../base/diagnostics/diagnostic.js";
+import { lastAtOrBefore, type Source } from "../base/diagnostics/source.js";
+import { Annotation } from "../base/values/annotation.js";
+import type { Key } from "../base/values/value.js";
 
 /** Where a map's or a list's entries were written: for each in turn, the offset of its key, then of its value. */
 export interface Places {

@@ -1,5 +1,5 @@
-import type { Diagnostic } from "../diagnostics/diagnostic.js";
-import type { Source } from "../diagnostics/source.js";
+import type { Diagnostic } from "../base/diagnostics/diagnostic.js";
+import type { Source } from "../base/diagnostics/source.js";
 import { readFast } from "./fast-reader.js";
 import { readFully } from "./full-reader.js";
 import type { Parsed, ReadOptions } from "./parsed.js";

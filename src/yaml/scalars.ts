@@ -1,4 +1,4 @@
-import { Float, integer, type Scalar } from "../values/value.js";
+import { Float, integer, type Scalar } from "../base/values/value.js";
 
 /** Whose loader to follow. They differ in leading zeros, repeated keys and `<<`. */
 export type Flavour = "salt" | "pyyaml";

@@ -1,4 +1,4 @@
-import type { Scalar } from "../values/value.js";
+import type { Scalar } from "../base/values/value.js";
 import { blockScalar } from "./block-scalar.js";
 import type { Extents } from "./places.js";
 import { doubleQuoted, foldBlanks, singleQuoted } from "./quoted-scalar.js";

@@ -1,6 +1,6 @@
 import type { Document, YAMLError } from "yaml";
-import { type Diagnostic, diagnostic } from "../diagnostics/diagnostic.js";
-import type { Source } from "../diagnostics/source.js";
+import { type Diagnostic, diagnostic } from "../base/diagnostics/diagnostic.js";
+import type { Source } from "../base/diagnostics/source.js";
 import { type Culprit, culpritOf } from "./culprit.js";
 
 interface Description {

@@ -1,8 +1,8 @@
 import type { CST, Document, ParsedNode, YAMLError } from "yaml";
-import type { Source } from "../diagnostics/source.js";
-import { fault, TreeError } from "../diagnostics/tree-error.js";
-import { library } from "../libraries/library.js";
-import { LIMITS } from "../values/limits.js";
+import type { Source } from "../base/diagnostics/source.js";
+import { fault, TreeError } from "../base/diagnostics/tree-error.js";
+import { library } from "../base/libraries/library.js";
+import { LIMITS } from "../base/values/limits.js";
 import { MOST_TOKENS, tooDeep, tooManyTokens } from "./limits.js";
 import { conflictMarker, syntaxError } from "./syntax-error.js";
 

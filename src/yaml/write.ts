@@ -1,6 +1,6 @@
-import { floatRepr } from "../values/python.js";
-import { Float, isList, isScalar, type Key, type Scalar, type Value, type ValueList } from "../values/value.js";
-import { type Punctuation, Writer } from "../values/writer.js";
+import { floatRepr } from "../base/values/python.js";
+import { Float, isList, isScalar, type Key, type Scalar, type Value, type ValueList } from "../base/values/value.js";
+import { type Punctuation, Writer } from "../base/values/writer.js";
 import { plainScalar } from "./scalars.js";
 
 const INDENT = "  ";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
-import { keyIn } from "../../src/values/keys.js";
-import { Float, integer } from "../../src/values/value.js";
+import { keyIn } from "../../src/base/values/keys.js";
+import { Float, integer } from "../../src/base/values/value.js";
 
 const PIECES = [
   ..."-?:,[]{}#&*!|>'\"%@`\\ \n\t\r.=~_+01789eExboyn",

@@ -1,7 +1,7 @@
-import { type Diagnostic, diagnostic, type Position } from "../../diagnostics/diagnostic.js";
-import type { ResolvedNode } from "../../engine/node.js";
-import type { Hierarchy } from "../../hierarchy/hierarchy.js";
-import { compareText } from "../../values/python.js";
+import { type Diagnostic, diagnostic, type Position } from "../../base/diagnostics/diagnostic.js";
+import { compareText } from "../../base/values/python.js";
+import type { Hierarchy } from "../../classes/walk/hierarchy.js";
+import type { ResolvedNode } from "../../workspace/node.js";
 
 /** The groups that Ansible makes itself. */
 export const BUILT_IN_GROUPS: readonly string[] = ["all", "ungrouped"];

@@ -1,11 +1,11 @@
-import { type Diagnostic, diagnostic, isError } from "../../diagnostics/diagnostic.js";
-import { startOf } from "../../diagnostics/source.js";
-import { fault } from "../../diagnostics/tree-error.js";
-import type { Engine } from "../../engine/engine.js";
-import { Fleet } from "../../engine/fleet.js";
-import type { ResolvedNode } from "../../engine/node.js";
-import type { Attempt, Request, RequestOptions } from "../../engine/request.js";
-import { isMap, type Key, type Value, type ValueMap } from "../../values/value.js";
+import { type Diagnostic, diagnostic, isError } from "../../base/diagnostics/diagnostic.js";
+import { startOf } from "../../base/diagnostics/source.js";
+import { fault } from "../../base/diagnostics/tree-error.js";
+import { isMap, type Key, type Value, type ValueMap } from "../../base/values/value.js";
+import type { Engine } from "../../workspace/engine.js";
+import { Fleet } from "../../workspace/fleet.js";
+import type { ResolvedNode } from "../../workspace/node.js";
+import type { Attempt, Request, RequestOptions } from "../../workspace/request.js";
 import { BUILT_IN_GROUPS, Groups } from "./groups.js";
 import { clashingKey } from "./json-keys.js";
 

@@ -1,5 +1,5 @@
-import { keyText } from "../../values/json.js";
-import { isList, isScalar, type Value } from "../../values/value.js";
+import { keyText } from "../../base/values/json.js";
+import { isList, isScalar, type Value } from "../../base/values/value.js";
 
 /**
  * The path of two keys that JSON would write alike, such as `80` and `"80"`. Ansible would keep only one.

@@ -1,8 +1,8 @@
-import type { DifferenceOf } from "../../inspect/diff/difference.js";
-import type { Filter } from "../../inspect/filter.js";
-import { HIDINGS, type Hiding } from "../../inspect/hiding/levels.js";
-import { fromPlain, type Plain } from "../../values/plain.js";
-import { Float } from "../../values/value.js";
+import { fromPlain, type Plain } from "../../base/values/plain.js";
+import { Float } from "../../base/values/value.js";
+import type { DifferenceOf } from "../../reports/diff/difference.js";
+import type { Filter } from "../../reports/filter.js";
+import { HIDINGS, type Hiding } from "../../reports/hiding/levels.js";
 import type { ResolveOptions } from "./inputs.js";
 
 export interface PillarOptions extends ResolveOptions {

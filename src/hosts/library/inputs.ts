@@ -1,16 +1,16 @@
 import { resolve } from "node:path";
-import type { Caches } from "../../cache/caches.js";
-import { SourceFile } from "../../diagnostics/source.js";
-import { DIALECT_NAMES, type DialectName } from "../../dialects/dialects.js";
-import type { Overrides } from "../../hierarchy/settings.js";
-import { readSource } from "../../inspect/given-files.js";
-import { type GivenInputs, inputsFrom } from "../../inspect/given-inputs.js";
-import type { SiteInputs } from "../../inspect/site.js";
+import type { Caches } from "../../base/caches.js";
+import { SourceFile } from "../../base/diagnostics/source.js";
+import { fromPlain, type Plain, type PlainObject, toPlain } from "../../base/values/plain.js";
+import { isMap, type ValueMap } from "../../base/values/value.js";
+import type { Overrides } from "../../model/settings.js";
 import { Keyring } from "../../secrets/keyring.js";
 import { Answers } from "../../template/salt/answers.js";
 import type { SaltCaller } from "../../template/salt/caller.js";
-import { fromPlain, type Plain, type PlainObject, toPlain } from "../../values/plain.js";
-import { isMap, type ValueMap } from "../../values/value.js";
+import { DIALECT_NAMES, type DialectName } from "../../workspace/dialects.js";
+import { readSource } from "../../workspace/given-files.js";
+import { type GivenInputs, inputsFrom } from "../../workspace/given-inputs.js";
+import type { SiteInputs } from "../../workspace/site.js";
 import { toYaml } from "../../yaml/write.js";
 
 /** How to open a tree. Paths are from the current directory, except `classesDir` and `nodesDir`. */

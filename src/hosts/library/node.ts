@@ -1,6 +1,6 @@
-import type { Diagnostic } from "../../diagnostics/diagnostic.js";
-import type { ResolvedNode } from "../../engine/node.js";
-import { type PlainObject, toPlain } from "../../values/plain.js";
+import type { Diagnostic } from "../../base/diagnostics/diagnostic.js";
+import { type PlainObject, toPlain } from "../../base/values/plain.js";
+import type { ResolvedNode } from "../../workspace/node.js";
 import { DATA_FORMATS, type DataFormat, formatData } from "../../yaml/format.js";
 
 /** A resolved node. All of it is the caller's to change. */

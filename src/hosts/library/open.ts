@@ -1,8 +1,8 @@
-import type { Caches } from "../../cache/caches.js";
-import { Engine, openEngine } from "../../engine/engine.js";
-import { rootOf } from "../../engine/root.js";
-import { rootIn } from "../../inspect/site.js";
+import type { Caches } from "../../base/caches.js";
 import { revisionFiles } from "../../sources/git/checkout.js";
+import { Engine, openEngine } from "../../workspace/engine.js";
+import { rootOf } from "../../workspace/root.js";
+import { rootIn } from "../../workspace/site.js";
 import { overridesOf, type TreeOptions } from "./inputs.js";
 
 /** Throws a `TreeError` for an environment or a revision that is not there. */

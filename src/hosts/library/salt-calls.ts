@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
-import { Caches } from "../../cache/caches.js";
-import type { Engine } from "../../engine/engine.js";
-import type { ResolvedNode } from "../../engine/node.js";
-import { type PlainObject, toPlain } from "../../values/plain.js";
+import { Caches } from "../../base/caches.js";
+import { type PlainObject, toPlain } from "../../base/values/plain.js";
+import type { Engine } from "../../workspace/engine.js";
+import type { ResolvedNode } from "../../workspace/node.js";
 import { overridesOf, type ResolveOptions, siteInputsOf, type TreeOptions } from "./inputs.js";
 import { engineOf } from "./open.js";
 

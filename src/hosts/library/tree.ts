@@ -1,17 +1,17 @@
-import { Caches } from "../../cache/caches.js";
-import { isError } from "../../diagnostics/diagnostic.js";
-import { TreeError } from "../../diagnostics/tree-error.js";
-import type { Engine } from "../../engine/engine.js";
-import { nodeOf } from "../../engine/request.js";
-import { type CheckReport, checkTree } from "../../inspect/check/check.js";
-import { diffSides } from "../../inspect/diff/diff.js";
-import { openSides } from "../../inspect/diff/sides.js";
-import { type Explanation, explainAsPlain } from "../../inspect/explain/plain.js";
-import { filterNodes } from "../../inspect/filter.js";
-import { type Graph, graphOf } from "../../inspect/graph.js";
-import { Site } from "../../inspect/site.js";
-import { toPlain } from "../../values/plain.js";
-import { recordValue } from "../../values/record.js";
+import { Caches } from "../../base/caches.js";
+import { isError } from "../../base/diagnostics/diagnostic.js";
+import { TreeError } from "../../base/diagnostics/tree-error.js";
+import { toPlain } from "../../base/values/plain.js";
+import { recordValue } from "../../base/values/record.js";
+import { type CheckReport, checkTree } from "../../reports/check/check.js";
+import { diffSides } from "../../reports/diff/diff.js";
+import { openSides } from "../../reports/diff/sides.js";
+import { type Explanation, explainAsPlain } from "../../reports/explain/plain.js";
+import { filterNodes } from "../../reports/filter.js";
+import { type Graph, graphOf } from "../../reports/graph.js";
+import type { Engine } from "../../workspace/engine.js";
+import { nodeOf } from "../../workspace/request.js";
+import { Site } from "../../workspace/site.js";
 import {
   type CheckOptions,
   type Difference,

@@ -1,8 +1,8 @@
-import type { Caches } from "../../cache/caches.js";
-import { Engine } from "../../engine/engine.js";
-import type { Overrides } from "../../hierarchy/settings.js";
+import type { Caches } from "../../base/caches.js";
+import type { Overrides } from "../../model/settings.js";
 import { ENVIRONMENT_MARK } from "../../sources/environment-mark.js";
 import type { Files } from "../../sources/files.js";
+import { Engine } from "../../workspace/engine.js";
 import { checkEnvironment, followsEnvironment } from "./environment.js";
 import { MountedFiles } from "./mounted-files.js";
 import type { PeerInputs } from "./peer-inputs.js";

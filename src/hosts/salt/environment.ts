@@ -1,10 +1,10 @@
 // The minion chooses its environment's name, so nothing may use one that has not been through `checkEnvironment`.
 
 import { existsSync } from "node:fs";
-import { fault, type TreeError } from "../../diagnostics/tree-error.js";
-import { rootOf } from "../../engine/root.js";
+import { fault, type TreeError } from "../../base/diagnostics/tree-error.js";
+import { globRegex } from "../../base/values/glob.js";
 import { ENVIRONMENT_MARK, inEnvironment } from "../../sources/environment-mark.js";
-import { globRegex } from "../../values/glob.js";
+import { rootOf } from "../../workspace/root.js";
 import type { Source, Stanza } from "./request.js";
 
 const LONGEST_NAME = 200;

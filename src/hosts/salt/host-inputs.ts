@@ -1,8 +1,8 @@
-import type { NodeInputs } from "../../hierarchy/resolution.js";
+import { keyIn } from "../../base/values/keys.js";
+import type { Lookup } from "../../base/values/lookup.js";
+import { isList, isMap, type Key, type Value, type ValueMap } from "../../base/values/value.js";
+import type { NodeInputs } from "../../model/resolution.js";
 import { type SaltCaller, SaltRefusal } from "../../template/salt/caller.js";
-import { keyIn } from "../../values/keys.js";
-import type { Lookup } from "../../values/lookup.js";
-import { isList, isMap, type Key, type Value, type ValueMap } from "../../values/value.js";
 import type { Channel } from "./channel.js";
 import type { HostRequest } from "./request.js";
 import { type Message, parseMessage, unpack, unpackMap, WireError, type WireWriter } from "./wire.js";

@@ -5,10 +5,10 @@
  * its requests, so a newer cache entry is no reason to walk the fleet again. We keep each question that an exporter
  * asked, with its answer. When the entry's stamp moves we ask those again, and only another answer is a new version.
  */
-import type { Caches, Reservation } from "../../cache/caches.js";
-import type { NodeInputs } from "../../hierarchy/resolution.js";
-import { lookupOf } from "../../values/lookup.js";
-import { EMPTY_MAP } from "../../values/value.js";
+import type { Caches, Reservation } from "../../base/caches.js";
+import { lookupOf } from "../../base/values/lookup.js";
+import { EMPTY_MAP } from "../../base/values/value.js";
+import type { NodeInputs } from "../../model/resolution.js";
 import { type Ask, hostFunctions, hostSection } from "./host-inputs.js";
 import { parseMessage, type WireWriter } from "./wire.js";
 

@@ -1,6 +1,6 @@
-import type { Caches } from "../../cache/caches.js";
-import type { Profile, Timing } from "../../diagnostics/profile.js";
-import { printable } from "../../diagnostics/render.js";
+import type { Caches } from "../../base/caches.js";
+import type { Profile, Timing } from "../../base/diagnostics/profile.js";
+import { printable } from "../../base/diagnostics/render.js";
 
 const MOST_NAMED = 5;
 

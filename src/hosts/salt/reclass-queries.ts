@@ -1,6 +1,6 @@
-import { fault } from "../../diagnostics/tree-error.js";
-import type { Request } from "../../engine/request.js";
+import { fault } from "../../base/diagnostics/tree-error.js";
 import { decodeFile } from "../../sources/text.js";
+import type { Request } from "../../workspace/request.js";
 
 const ACROSS_ENVIRONMENTS = /(?<!\\)\$\[[^\]]*\+AllEnvs/i;
 

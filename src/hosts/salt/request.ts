@@ -1,5 +1,5 @@
 // A request as python/pillarclass_salt sends it. That side has already checked the stanza, and names its faults.
-import type { ValueMap } from "../../values/value.js";
+import type { ValueMap } from "../../base/values/value.js";
 import { isRecord, type Message, parseMessage, unpackMap, WireError } from "./wire.js";
 
 const WANTS = ["pillar", "top", "nodes", "sources", "update"] as const;

@@ -1,6 +1,6 @@
-import { fault } from "../../diagnostics/tree-error.js";
-import { joinPath } from "../../values/path.js";
-import { isList, isMap, type Key, type Value } from "../../values/value.js";
+import { fault } from "../../base/diagnostics/tree-error.js";
+import { joinPath } from "../../base/values/path.js";
+import { isList, isMap, type Key, type Value } from "../../base/values/value.js";
 
 /**
  * Refuses half of a surrogate pair, which msgpack cannot carry. Left to Salt, it would empty the minion's whole pillar,

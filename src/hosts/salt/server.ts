@@ -1,6 +1,6 @@
-import { isError } from "../../diagnostics/diagnostic.js";
-import { summarize } from "../../diagnostics/render.js";
-import { TreeError } from "../../diagnostics/tree-error.js";
+import { isError } from "../../base/diagnostics/diagnostic.js";
+import { summarize } from "../../base/diagnostics/render.js";
+import { TreeError } from "../../base/diagnostics/tree-error.js";
 import type { Channel } from "./channel.js";
 import { askerOn } from "./host-inputs.js";
 import { parseRequest } from "./request.js";

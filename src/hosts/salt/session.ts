@@ -1,11 +1,11 @@
-import { Caches } from "../../cache/caches.js";
-import { Profile } from "../../diagnostics/profile.js";
-import { summarize } from "../../diagnostics/render.js";
-import type { ResolvedNode } from "../../engine/node.js";
-import type { Request, RequestOptions } from "../../engine/request.js";
+import { Caches } from "../../base/caches.js";
+import { Profile } from "../../base/diagnostics/profile.js";
+import { summarize } from "../../base/diagnostics/render.js";
+import type { Value } from "../../base/values/value.js";
 import { Keyring } from "../../secrets/keyring.js";
 import { ENVIRONMENT_MARK } from "../../sources/environment-mark.js";
-import type { Value } from "../../values/value.js";
+import type { ResolvedNode } from "../../workspace/node.js";
+import type { Request, RequestOptions } from "../../workspace/request.js";
 import { Engines } from "./engines.js";
 import { type Ask, hostInputs } from "./host-inputs.js";
 import { PeerInputs } from "./peer-inputs.js";

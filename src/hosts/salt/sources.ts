@@ -1,10 +1,10 @@
-import type { Caches } from "../../cache/caches.js";
-import { rootOf } from "../../engine/root.js";
+import type { Caches } from "../../base/caches.js";
+import type { Key, Value, ValueMap } from "../../base/values/value.js";
 import { ENVIRONMENT_MARK } from "../../sources/environment-mark.js";
 import type { Files } from "../../sources/files.js";
 import { FolderFiles } from "../../sources/folder-files.js";
 import { GitSource } from "../../sources/git/git-source.js";
-import type { Key, Value, ValueMap } from "../../values/value.js";
+import { rootOf } from "../../workspace/root.js";
 import { folderFor, followsEnvironment } from "./environment.js";
 import type { HostRequest, Source } from "./request.js";
 import { WireError } from "./wire.js";

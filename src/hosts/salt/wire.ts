@@ -14,10 +14,10 @@
  * only tags maps with keys that are not text: {"\0": [[key, value]]}. JavaScript's keeps none of these, so the host
  * packs {"float": TEXT}, {"integer": HEX} and {"map": [[key, value]]}.
  */
-import { JsonWriter } from "../../values/json.js";
-import { keyIn } from "../../values/keys.js";
-import { LIMITS } from "../../values/limits.js";
-import { Float, integer, isMap, isScalar, type Key, type Value, type ValueMap } from "../../values/value.js";
+import { JsonWriter } from "../../base/values/json.js";
+import { keyIn } from "../../base/values/keys.js";
+import { LIMITS } from "../../base/values/limits.js";
+import { Float, integer, isMap, isScalar, type Key, type Value, type ValueMap } from "../../base/values/value.js";
 
 /** Raised with each change to the format, here and in python/pillarclass_salt/wire.py. */
 export const PROTOCOL = 2;

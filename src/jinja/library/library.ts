@@ -1,6 +1,6 @@
-import type { Source } from "../../diagnostics/source.js";
-import { didYouMean } from "../../diagnostics/suggest.js";
-import type { Value } from "../../values/value.js";
+import type { Source } from "../../base/diagnostics/source.js";
+import { didYouMean } from "../../base/diagnostics/suggest.js";
+import type { Value } from "../../base/values/value.js";
 import { type Builtin, Builtins, type Definitions } from "../python/builtins.js";
 import { fail, spend } from "../python/fuel.js";
 import { checked } from "../python/members.js";

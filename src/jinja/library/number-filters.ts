@@ -1,4 +1,4 @@
-import { Float } from "../../values/value.js";
+import { Float } from "../../base/values/value.js";
 import { arithmetic, negate } from "../python/arithmetic.js";
 import type { Definitions } from "../python/builtins.js";
 import { fixedPoint } from "../python/format-spec.js";

@@ -1,4 +1,4 @@
-import { Float } from "../../values/value.js";
+import { Float } from "../../base/values/value.js";
 import { arithmetic } from "../python/arithmetic.js";
 import type { Definitions } from "../python/builtins.js";
 import { compare, contains, equals } from "../python/comparison.js";

@@ -1,4 +1,4 @@
-import { PYTHON_SPACE } from "../../values/regex.js";
+import { PYTHON_SPACE } from "../../base/values/regex.js";
 import type { Definitions } from "../python/builtins.js";
 import { capitalize, lower, sliceText, splitLines, strip, textLength, upper } from "../python/characters.js";
 import { sortedBy } from "../python/comparison.js";

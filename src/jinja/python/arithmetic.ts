@@ -1,4 +1,4 @@
-import { Float } from "../../values/value.js";
+import { Float } from "../../base/values/value.js";
 import type { Arithmetic } from "../syntax/ast.js";
 import { checkListLength, checkTextLength, fail, repeatText, spend, unsupported } from "./fuel.js";
 import {

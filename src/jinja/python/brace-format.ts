@@ -1,4 +1,4 @@
-import { Float } from "../../values/value.js";
+import { Float } from "../../base/values/value.js";
 import { dictKey } from "./comparison.js";
 import { formatFloat, formatInteger, formatText, type Spec } from "./format-spec.js";
 import { fail, replaceEach, spend, unsupported } from "./fuel.js";

@@ -1,6 +1,6 @@
-import { keyIn } from "../../values/keys.js";
-import { compareText } from "../../values/python.js";
-import { Float, isScalar } from "../../values/value.js";
+import { keyIn } from "../../base/values/keys.js";
+import { compareText } from "../../base/values/python.js";
+import { Float, isScalar } from "../../base/values/value.js";
 import type { Comparison } from "../syntax/ast.js";
 import { fail, scanned, spend, visit } from "./fuel.js";
 import { magnitude, numeric } from "./numbers.js";

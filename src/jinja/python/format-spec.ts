@@ -1,5 +1,5 @@
-import { floatRepr } from "../../values/python.js";
-import { Float } from "../../values/value.js";
+import { floatRepr } from "../../base/values/python.js";
+import { Float } from "../../base/values/value.js";
 import { sliceText, textLength } from "./characters.js";
 import { checkTextLength, exceeded, fail, repeatText, spend } from "./fuel.js";
 import { asFloat, type Integer, type Numeric, scaledDecimal, spendOnDigits } from "./numbers.js";

@@ -1,8 +1,8 @@
-import type { Caches } from "../../cache/caches.js";
-import type { Code } from "../../diagnostics/codes.js";
-import type { SourceFile } from "../../diagnostics/source.js";
-import { LIMITS } from "../../values/limits.js";
-import type { Opaque } from "../../values/value.js";
+import type { Caches } from "../../base/caches.js";
+import type { Code } from "../../base/diagnostics/codes.js";
+import type { SourceFile } from "../../base/diagnostics/source.js";
+import { LIMITS } from "../../base/values/limits.js";
+import type { Opaque } from "../../base/values/value.js";
 
 /** A fault that does not know its place yet. The renderer adds the position that it had reached. */
 export class Fault {

@@ -1,5 +1,5 @@
-import { scalarJson } from "../../values/json.js";
-import { isScalar } from "../../values/value.js";
+import { scalarJson } from "../../base/values/json.js";
+import { isScalar } from "../../base/values/value.js";
 import { sortedBy } from "./comparison.js";
 import { joinText, repeatText, replaceEach, scanned, visit } from "./fuel.js";
 import { asInteger, spendOnDigits } from "./numbers.js";

@@ -1,5 +1,5 @@
-import { didYouMean } from "../../diagnostics/suggest.js";
-import { Opaque } from "../../values/value.js";
+import { didYouMean } from "../../base/diagnostics/suggest.js";
+import { Opaque } from "../../base/values/value.js";
 import { Builtins } from "./builtins.js";
 import { dictKey, isHashable } from "./comparison.js";
 import { DICT_METHODS, LIST_METHODS, SEQUENCE_METHODS } from "./container-methods.js";

@@ -1,4 +1,4 @@
-import { Float, integer } from "../../values/value.js";
+import { Float, integer } from "../../base/values/value.js";
 import { strip } from "./characters.js";
 import { exceeded, fail, replaceEach, spend } from "./fuel.js";
 import { type PyValue, unmarked } from "./objects.js";

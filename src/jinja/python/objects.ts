@@ -1,4 +1,4 @@
-import { Float, Opaque, type Scalar } from "../../values/value.js";
+import { Float, Opaque, type Scalar } from "../../base/values/value.js";
 import { ascend, descend, fail, spend, UnknownUsed } from "./fuel.js";
 
 /** Anything that a template can hold. Lists and dicts are changed in place, as Python's are. */

@@ -1,4 +1,4 @@
-import { PYTHON_SPACE } from "../../values/regex.js";
+import { PYTHON_SPACE } from "../../base/values/regex.js";
 import { braceFormat } from "./brace-format.js";
 import type { Definitions } from "./builtins.js";
 import { capitalize, isSpace, lower, sliceText, splitLines, strip, textLength, upper } from "./characters.js";

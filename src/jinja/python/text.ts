@@ -1,5 +1,5 @@
-import { pythonRepr, textRepr } from "../../values/python.js";
-import { isScalar, Opaque } from "../../values/value.js";
+import { pythonRepr, textRepr } from "../../base/values/python.js";
+import { isScalar, Opaque } from "../../base/values/value.js";
 import { joinText, replaceEach, spend, UnknownUsed, visit } from "./fuel.js";
 import { spendOnDigits } from "./numbers.js";
 import { Markup, PythonObject, type PyValue, unmarked } from "./objects.js";

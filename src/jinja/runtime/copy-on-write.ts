@@ -1,4 +1,4 @@
-import { isList, isMap, isScalar, type Key, type Value } from "../../values/value.js";
+import { isList, isMap, isScalar, type Key, type Value } from "../../base/values/value.js";
 import { spend, visit } from "../python/fuel.js";
 import { type PyValue, Tuple, unmarked } from "../python/objects.js";
 import { wrongType } from "../python/undefined.js";

@@ -1,5 +1,5 @@
-import type { Caches } from "../../cache/caches.js";
-import type { SourceFile } from "../../diagnostics/source.js";
+import type { Caches } from "../../base/caches.js";
+import type { SourceFile } from "../../base/diagnostics/source.js";
 import type { Library } from "../library/library.js";
 import type { PyValue } from "../python/objects.js";
 import type { Whitespace } from "../syntax/whitespace.js";

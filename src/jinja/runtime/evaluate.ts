@@ -1,5 +1,5 @@
-import { didYouMean } from "../../diagnostics/suggest.js";
-import { Opaque } from "../../values/value.js";
+import { didYouMean } from "../../base/diagnostics/suggest.js";
+import { Opaque } from "../../base/values/value.js";
 import { arithmetic, negate } from "../python/arithmetic.js";
 import { compare } from "../python/comparison.js";
 import { newDict, setItem } from "../python/container-methods.js";

@@ -1,5 +1,5 @@
-import type { SourceFile } from "../../diagnostics/source.js";
-import { Opaque } from "../../values/value.js";
+import type { SourceFile } from "../../base/diagnostics/source.js";
+import { Opaque } from "../../base/values/value.js";
 import { ascend, descend, fail, spend } from "../python/fuel.js";
 import { Namespace, type PyValue } from "../python/objects.js";
 import { iterate, lengthOf, unpack } from "../python/sequences.js";

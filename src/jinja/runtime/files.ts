@@ -1,7 +1,7 @@
-import type { Source, SourceFile } from "../../diagnostics/source.js";
-import { diagnosticsOf, TreeError } from "../../diagnostics/tree-error.js";
-import { LIMITS } from "../../values/limits.js";
-import { Opaque, type Value } from "../../values/value.js";
+import type { Source, SourceFile } from "../../base/diagnostics/source.js";
+import { diagnosticsOf, TreeError } from "../../base/diagnostics/tree-error.js";
+import { LIMITS } from "../../base/values/limits.js";
+import { Opaque, type Value } from "../../base/values/value.js";
 import type { Format } from "../library/library.js";
 import { currentMeter, exceeded, fail, spend, unsupported } from "../python/fuel.js";
 import { missingMember } from "../python/members.js";

@@ -1,5 +1,5 @@
-import type { Lookup } from "../../values/lookup.js";
-import type { Key, Value } from "../../values/value.js";
+import type { Lookup } from "../../base/values/lookup.js";
+import type { Key, Value } from "../../base/values/value.js";
 import type { PyValue } from "../python/objects.js";
 
 /** A template's own view of a `Lookup`. It fetches single keys for as long as it can, and the whole map only when it must. */

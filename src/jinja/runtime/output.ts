@@ -1,5 +1,5 @@
-import type { Position } from "../../diagnostics/diagnostic.js";
-import { lastAtOrBefore, type Source, type SourceFile } from "../../diagnostics/source.js";
+import type { Position } from "../../base/diagnostics/diagnostic.js";
+import { lastAtOrBefore, type Source, type SourceFile } from "../../base/diagnostics/source.js";
 import { checkTextLength, spend } from "../python/fuel.js";
 import { rangeAt } from "../syntax/extent.js";
 

@@ -1,7 +1,7 @@
-import type { Position } from "../../diagnostics/diagnostic.js";
-import { keyIn } from "../../values/keys.js";
-import type { Lookup } from "../../values/lookup.js";
-import { isList, isMap, type Key, type Value } from "../../values/value.js";
+import type { Position } from "../../base/diagnostics/diagnostic.js";
+import { keyIn } from "../../base/values/keys.js";
+import type { Lookup } from "../../base/values/lookup.js";
+import { isList, isMap, type Key, type Value } from "../../base/values/value.js";
 import type { Place } from "../python/fuel.js";
 import type { PyValue } from "../python/objects.js";
 import { rangeAt } from "../syntax/extent.js";

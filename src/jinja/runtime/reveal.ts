@@ -1,5 +1,5 @@
-import { Annotation } from "../../values/annotation.js";
-import { isList, isScalar, type Key, Opaque, type Scalar, type Value } from "../../values/value.js";
+import { Annotation } from "../../base/values/annotation.js";
+import { isList, isScalar, type Key, Opaque, type Scalar, type Value } from "../../base/values/value.js";
 import type { Secrets } from "./secrets.js";
 import type { Unknowns } from "./unknowns.js";
 

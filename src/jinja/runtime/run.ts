@@ -1,10 +1,10 @@
-import type { Caches } from "../../cache/caches.js";
-import { type Diagnostic, diagnostic, faultKey, type Position } from "../../diagnostics/diagnostic.js";
-import { withoutSecretWords } from "../../diagnostics/secret-tag.js";
-import type { SourceFile } from "../../diagnostics/source.js";
-import { TreeError } from "../../diagnostics/tree-error.js";
-import { LIMITS } from "../../values/limits.js";
-import type { Opaque } from "../../values/value.js";
+import type { Caches } from "../../base/caches.js";
+import { type Diagnostic, diagnostic, faultKey, type Position } from "../../base/diagnostics/diagnostic.js";
+import { withoutSecretWords } from "../../base/diagnostics/secret-tag.js";
+import type { SourceFile } from "../../base/diagnostics/source.js";
+import { TreeError } from "../../base/diagnostics/tree-error.js";
+import { LIMITS } from "../../base/values/limits.js";
+import type { Opaque } from "../../base/values/value.js";
 import type { Library } from "../library/library.js";
 import { exceeded, Fault, type Missing, type Place, type RenderMeter, spend, UnknownUsed } from "../python/fuel.js";
 import type { PyValue } from "../python/objects.js";

@@ -1,4 +1,4 @@
-import { Opaque } from "../../values/value.js";
+import { Opaque } from "../../base/values/value.js";
 import { DictView, type PyValue } from "../python/objects.js";
 import { someWithin } from "./contents.js";
 import { LazyDict } from "./lazy-dict.js";

@@ -1,5 +1,5 @@
-import type { SourceFile } from "../../diagnostics/source.js";
-import type { Scalar } from "../../values/value.js";
+import type { SourceFile } from "../../base/diagnostics/source.js";
+import type { Scalar } from "../../base/values/value.js";
 
 /** Every node has `at`, its offset in the file as saved. */
 type Node<Kind extends string, Fields = unknown> = { readonly kind: Kind; readonly at: number } & Readonly<Fields>;

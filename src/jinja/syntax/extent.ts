@@ -1,5 +1,5 @@
-import type { Position } from "../../diagnostics/diagnostic.js";
-import type { SourceFile } from "../../diagnostics/source.js";
+import type { Position } from "../../base/diagnostics/diagnostic.js";
+import type { SourceFile } from "../../base/diagnostics/source.js";
 
 const STRING = String.raw`'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"`;
 const TAG = String.raw`\{\{.*?\}\}+|\{%.*?%\}|\{[{%#].*`;

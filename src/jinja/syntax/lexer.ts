@@ -1,4 +1,4 @@
-import type { SourceFile } from "../../diagnostics/source.js";
+import type { SourceFile } from "../../base/diagnostics/source.js";
 import { isSpace } from "../python/characters.js";
 import { unicode } from "../python/unicode.js";
 import { syntaxFault } from "./syntax-fault.js";

@@ -1,4 +1,4 @@
-import { Float, integer, type Scalar } from "../../values/value.js";
+import { Float, integer, type Scalar } from "../../base/values/value.js";
 import type { TokenStream } from "./token-stream.js";
 
 const ESCAPE = /\\(?:([0-7]{1,3})|(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8})|([\s\S]))/g;

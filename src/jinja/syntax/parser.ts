@@ -1,5 +1,5 @@
-import type { SourceFile } from "../../diagnostics/source.js";
-import { didYouMean } from "../../diagnostics/suggest.js";
+import type { SourceFile } from "../../base/diagnostics/source.js";
+import { didYouMean } from "../../base/diagnostics/suggest.js";
 import type {
   Block,
   Body,

@@ -1,8 +1,8 @@
-import { diagnostic } from "../../diagnostics/diagnostic.js";
-import { withoutSecretWords } from "../../diagnostics/secret-tag.js";
-import type { SourceFile } from "../../diagnostics/source.js";
-import { fault, TreeError } from "../../diagnostics/tree-error.js";
-import { LIMITS } from "../../values/limits.js";
+import { diagnostic } from "../../base/diagnostics/diagnostic.js";
+import { withoutSecretWords } from "../../base/diagnostics/secret-tag.js";
+import type { SourceFile } from "../../base/diagnostics/source.js";
+import { fault, TreeError } from "../../base/diagnostics/tree-error.js";
+import { LIMITS } from "../../base/values/limits.js";
 import { rangeAt } from "./extent.js";
 
 export const RAW_ADVICE =

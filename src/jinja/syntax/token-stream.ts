@@ -1,6 +1,6 @@
-import type { SourceFile } from "../../diagnostics/source.js";
-import { fault, type TreeError } from "../../diagnostics/tree-error.js";
-import { LIMITS } from "../../values/limits.js";
+import type { SourceFile } from "../../base/diagnostics/source.js";
+import { fault, type TreeError } from "../../base/diagnostics/tree-error.js";
+import { LIMITS } from "../../base/values/limits.js";
 import { Lexer, type Span, type Token } from "./lexer.js";
 import { nestingFault, syntaxFault } from "./syntax-fault.js";
 import type { Whitespace } from "./whitespace.js";

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { delimiter, dirname, join, relative, resolve } from "node:path";
-import type { Caches } from "../../cache/caches.js";
-import { diagnostic } from "../../diagnostics/diagnostic.js";
-import { fault, TreeError } from "../../diagnostics/tree-error.js";
+import type { Caches } from "../../base/caches.js";
+import { diagnostic } from "../../base/diagnostics/diagnostic.js";
+import { fault, TreeError } from "../../base/diagnostics/tree-error.js";
 import { type Files, isWithin } from "../files.js";
 import { FolderFiles } from "../folder-files.js";
 import { GitFiles } from "./files.js";

@@ -1,6 +1,6 @@
 import { lstatSync, readlinkSync } from "node:fs";
 import { posix } from "node:path";
-import type { TreeError } from "../../diagnostics/tree-error.js";
+import type { TreeError } from "../../base/diagnostics/tree-error.js";
 import { type Entry, type Files, isWithin, type Stamp } from "../files.js";
 import { FolderFiles } from "../folder-files.js";
 import type { GitTree, Located } from "./git-tree.js";

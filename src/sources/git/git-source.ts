@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { join, posix, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Caches } from "../../cache/caches.js";
-import { fault, type TreeError } from "../../diagnostics/tree-error.js";
+import type { Caches } from "../../base/caches.js";
+import { fault, type TreeError } from "../../base/diagnostics/tree-error.js";
 import { type Files, isWithin } from "../files.js";
 import { inMirror } from "./bare-repository.js";
 import { GitFiles } from "./files.js";

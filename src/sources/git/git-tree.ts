@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import type { Caches } from "../../cache/caches.js";
-import { startOf } from "../../diagnostics/source.js";
-import { fault, TreeError } from "../../diagnostics/tree-error.js";
+import type { Caches } from "../../base/caches.js";
+import { startOf } from "../../base/diagnostics/source.js";
+import { fault, TreeError } from "../../base/diagnostics/tree-error.js";
 import { isWithin } from "../files.js";
 import { type Item, type Listing, ObjectCache } from "./object-cache.js";
 import type { ObjectStore } from "./object-store.js";

@@ -1,5 +1,5 @@
-import type { Cache, Caches } from "../../cache/caches.js";
-import { LIMITS } from "../../values/limits.js";
+import type { Cache, Caches } from "../../base/caches.js";
+import { LIMITS } from "../../base/values/limits.js";
 import type { GitEntry, ItemKind, ObjectStore } from "./object-store.js";
 
 /** What a name in a git folder stands for. */

@@ -1,4 +1,4 @@
-import { fault, type TreeError } from "../../diagnostics/tree-error.js";
+import { fault, type TreeError } from "../../base/diagnostics/tree-error.js";
 import { type GitOptions, git, records } from "./git.js";
 
 export type ItemKind = "file" | "folder" | "link" | "submodule";

@@ -1,5 +1,5 @@
 import { Worker } from "node:worker_threads";
-import { fault, type TreeError } from "../../diagnostics/tree-error.js";
+import { fault, type TreeError } from "../../base/diagnostics/tree-error.js";
 import { unreadable } from "../text.js";
 import { Mirror, type MirrorOptions } from "./mirror.js";
 import { isSince, type MirrorState } from "./mirror-state.js";

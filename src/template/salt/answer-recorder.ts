@@ -1,6 +1,6 @@
-import { equal, fingerprint } from "../../values/equality.js";
-import { compareText } from "../../values/python.js";
-import type { Value, ValueList, ValueMap } from "../../values/value.js";
+import { equal, fingerprint } from "../../base/values/equality.js";
+import { compareText } from "../../base/values/python.js";
+import type { Value, ValueList, ValueMap } from "../../base/values/value.js";
 
 interface RecordedCall {
   readonly name: string;

@@ -1,9 +1,17 @@
-import { type Diagnostic, diagnostic, type Position } from "../../diagnostics/diagnostic.js";
-import { type Source, startOf } from "../../diagnostics/source.js";
-import { didYouMean } from "../../diagnostics/suggest.js";
-import { fault, TreeError } from "../../diagnostics/tree-error.js";
-import { fingerprint } from "../../values/equality.js";
-import { EMPTY_MAP, isList, isMap, type Key, type Value, type ValueList, type ValueMap } from "../../values/value.js";
+import { type Diagnostic, diagnostic, type Position } from "../../base/diagnostics/diagnostic.js";
+import { type Source, startOf } from "../../base/diagnostics/source.js";
+import { didYouMean } from "../../base/diagnostics/suggest.js";
+import { fault, TreeError } from "../../base/diagnostics/tree-error.js";
+import { fingerprint } from "../../base/values/equality.js";
+import {
+  EMPTY_MAP,
+  isList,
+  isMap,
+  type Key,
+  type Value,
+  type ValueList,
+  type ValueMap,
+} from "../../base/values/value.js";
 import { parseData } from "../../yaml/data.js";
 import { type Container, positionOf } from "../../yaml/places.js";
 import { scalarYaml } from "../../yaml/write.js";

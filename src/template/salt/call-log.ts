@@ -1,5 +1,5 @@
-import { pythonRepr } from "../../values/python.js";
-import type { Value, ValueList, ValueMap } from "../../values/value.js";
+import { pythonRepr } from "../../base/values/python.js";
+import type { Value, ValueList, ValueMap } from "../../base/values/value.js";
 import type { SaltCaller } from "./caller.js";
 
 interface Call {

@@ -1,4 +1,4 @@
-import type { Value, ValueList, ValueMap } from "../../values/value.js";
+import type { Value, ValueList, ValueMap } from "../../base/values/value.js";
 
 /** Told the arguments as they now are, when the function that was called has changed one in place. */
 export type ArgumentsChanged = (args: ValueList, kwargs: ValueMap) => void;

@@ -1,5 +1,6 @@
-import type { Source } from "../../diagnostics/source.js";
-import { diagnosticsOf, TreeError } from "../../diagnostics/tree-error.js";
+import type { Source } from "../../base/diagnostics/source.js";
+import { diagnosticsOf, TreeError } from "../../base/diagnostics/tree-error.js";
+import type { Value } from "../../base/values/value.js";
 import type { Extension, Format } from "../../jinja/library/library.js";
 import { prettyPrint } from "../../jinja/library/text-filters.js";
 import { fillDict, newDict } from "../../jinja/python/container-methods.js";
@@ -9,7 +10,6 @@ import { asText, str } from "../../jinja/python/text.js";
 import { copyData } from "../../jinja/runtime/copy-on-write.js";
 import { parseWith } from "../../jinja/runtime/files.js";
 import { Module } from "../../jinja/runtime/module.js";
-import type { Value } from "../../values/value.js";
 import { parseData } from "../../yaml/data.js";
 import { parseJson } from "../../yaml/json-data.js";
 import { COLLECTION_FILTERS } from "./filters/collection.js";

@@ -1,8 +1,8 @@
+import type { Value, ValueList, ValueMap } from "../../base/values/value.js";
 import { Builtins } from "../../jinja/python/builtins.js";
 import { currentMeter, Fault, spend, unsupported } from "../../jinja/python/fuel.js";
 import { type Named, PythonObject, type PyValue } from "../../jinja/python/objects.js";
 import { copyData } from "../../jinja/runtime/copy-on-write.js";
-import type { Value, ValueList, ValueMap } from "../../values/value.js";
 import { answerTemplate, isFunctionName } from "./answers.js";
 import { type SaltCaller, SaltRefusal } from "./caller.js";
 import { carryBack } from "./functions/carry-back.js";

@@ -1,4 +1,4 @@
-import { library } from "../../libraries/library.js";
+import { library } from "../../base/libraries/library.js";
 
 /** An address, with a prefix length if it was written with one, as Python's `ipaddress` reads it. */
 export interface Ip {

@@ -1,7 +1,7 @@
+import { globRegex, isGlob } from "../../base/values/glob.js";
+import { pythonRegex, reasonOf } from "../../base/values/regex.js";
+import { searchWithin } from "../../base/values/timed-search.js";
 import { currentMeter, exceeded, fail, spend } from "../../jinja/python/fuel.js";
-import { globRegex, isGlob } from "../../values/glob.js";
-import { pythonRegex, reasonOf } from "../../values/regex.js";
-import { searchWithin } from "../../values/timed-search.js";
 
 /** For all the searches of one render. */
 const MOST_MILLISECONDS = 2000;

@@ -1,6 +1,6 @@
-import { SourceFile } from "../../diagnostics/source.js";
-import { diagnosticsOf } from "../../diagnostics/tree-error.js";
-import { isScalar, type Key } from "../../values/value.js";
+import { SourceFile } from "../../base/diagnostics/source.js";
+import { diagnosticsOf } from "../../base/diagnostics/tree-error.js";
+import { isScalar, type Key } from "../../base/values/value.js";
 import { parseData } from "../../yaml/data.js";
 
 const MAY_BE_TYPED = /^(?:[-+.\d][-+.:\w]*|~|null|true|false|yes|no|on|off)$/i;

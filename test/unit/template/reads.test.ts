@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { Caches } from "../../../src/cache/caches.js";
-import { SourceFile } from "../../../src/diagnostics/source.js";
+import { Caches } from "../../../src/base/caches.js";
+import { SourceFile } from "../../../src/base/diagnostics/source.js";
+import { fromPlain, toPlain } from "../../../src/base/values/plain.js";
+import type { ValueMap } from "../../../src/base/values/value.js";
 import { FileTemplate } from "../../../src/template/file-template.js";
-import { fromPlain, toPlain } from "../../../src/values/plain.js";
-import type { ValueMap } from "../../../src/values/value.js";
-import { contextOf, faultOf, filesOf, render, templateOf } from "../../jinja/support.js";
+import { contextOf, faultOf, filesOf, render, templateOf } from "../../real/jinja2/support.js";
 
 const none = filesOf();
 const reportOn = (__pillar__: object) => ({ ...contextOf({ __pillar__ }), tracksReads: true });

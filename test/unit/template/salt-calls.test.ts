@@ -1,14 +1,14 @@
 import { describe, expect, test, vi } from "vitest";
-import { SourceFile } from "../../../src/diagnostics/source.js";
-import { diagnosticsOf } from "../../../src/diagnostics/tree-error.js";
+import { SourceFile } from "../../../src/base/diagnostics/source.js";
+import { diagnosticsOf } from "../../../src/base/diagnostics/tree-error.js";
+import { lookupOf } from "../../../src/base/values/lookup.js";
+import { fromPlain, toPlain } from "../../../src/base/values/plain.js";
+import { Opaque } from "../../../src/base/values/value.js";
 import { AnswerRecorder } from "../../../src/template/salt/answer-recorder.js";
 import { Answers } from "../../../src/template/salt/answers.js";
 import { SaltRefusal } from "../../../src/template/salt/caller.js";
-import { lookupOf } from "../../../src/values/lookup.js";
-import { fromPlain, toPlain } from "../../../src/values/plain.js";
-import { Opaque } from "../../../src/values/value.js";
 import { toYaml } from "../../../src/yaml/write.js";
-import { contextOf, faultOf, filesOf, render, templateOf } from "../../jinja/support.js";
+import { contextOf, faultOf, filesOf, render, templateOf } from "../../real/jinja2/support.js";
 
 const answersOf = (text) => new Answers(new SourceFile("answers.yml", text));
 const MASTER = { __role: "master", site: "ams", nodegroups: { webs: "web*" } };

@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { SourceFile } from "../../../src/diagnostics/source.js";
+import { SourceFile } from "../../../src/base/diagnostics/source.js";
+import { toPlain } from "../../../src/base/values/plain.js";
 import { Builtins } from "../../../src/jinja/python/builtins.js";
 import { Answers } from "../../../src/template/salt/answers.js";
 import { SALT_EXTENSION } from "../../../src/template/salt/extension.js";
 import { builtInFunctionNames } from "../../../src/template/salt/functions.js";
-import { toPlain } from "../../../src/values/plain.js";
 import { parseData } from "../../../src/yaml/data.js";
-import { render } from "../../jinja/support.js";
+import { render } from "../../real/jinja2/support.js";
 
 const page = readFileSync(new URL("../../../docs/salt-functions.md", import.meta.url), "utf8");
 

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { describePosition } from "../../../src/diagnostics/render.js";
-import { lookupOf } from "../../../src/values/lookup.js";
-import { toPlain } from "../../../src/values/plain.js";
-import { Opaque, type Value } from "../../../src/values/value.js";
+import { describePosition } from "../../../src/base/diagnostics/render.js";
+import { lookupOf } from "../../../src/base/values/lookup.js";
+import { toPlain } from "../../../src/base/values/plain.js";
+import { Opaque, type Value } from "../../../src/base/values/value.js";
 import { parseData } from "../../../src/yaml/data.js";
-import { contextOf, filesOf, templateOf } from "../../jinja/support.js";
+import { contextOf, filesOf, templateOf } from "../../real/jinja2/support.js";
 
 const vault = new Map<string, Value>([
   ["host", "h"],

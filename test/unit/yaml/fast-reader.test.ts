@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { SourceFile } from "../../../src/diagnostics/source.js";
-import { diagnosticsOf } from "../../../src/diagnostics/tree-error.js";
+import { SourceFile } from "../../../src/base/diagnostics/source.js";
+import { diagnosticsOf } from "../../../src/base/diagnostics/tree-error.js";
 import { readFast } from "../../../src/yaml/fast-reader.js";
 import { readFully } from "../../../src/yaml/full-reader.js";
 import { Tag } from "../../../src/yaml/parsed.js";

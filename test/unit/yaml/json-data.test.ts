@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { SourceFile } from "../../../src/diagnostics/source.js";
-import { diagnosticsOf } from "../../../src/diagnostics/tree-error.js";
-import { toJson } from "../../../src/values/json.js";
+import { SourceFile } from "../../../src/base/diagnostics/source.js";
+import { diagnosticsOf } from "../../../src/base/diagnostics/tree-error.js";
+import { toJson } from "../../../src/base/values/json.js";
 import { parseJson } from "../../../src/yaml/json-data.js";
 import { seeded } from "../../support/seeded.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { SourceFile } from "../../../src/diagnostics/source.js";
+import { SourceFile } from "../../../src/base/diagnostics/source.js";
 import { endOf, placesOf, positionOf } from "../../../src/yaml/places.js";
 import { readYaml } from "../../../src/yaml/read.js";
 

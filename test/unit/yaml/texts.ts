@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { stringify } from "yaml";
-import { toPlain } from "../../../src/values/plain.js";
+import { toPlain } from "../../../src/base/values/plain.js";
 import { anyValue } from "../../support/values.js";
 
 /** The YAML that real trees are written in. The fast path must take every one. */

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Document, Pair, Scalar, YAMLMap, YAMLSeq } from "yaml";
-import { FilledMap, MapSkeleton } from "../../../src/values/skeleton.js";
-import { Opaque } from "../../../src/values/value.js";
+import { FilledMap, MapSkeleton } from "../../../src/base/values/skeleton.js";
+import { Opaque } from "../../../src/base/values/value.js";
 import { scalarYaml, toYaml, YamlWriter } from "../../../src/yaml/write.js";
 import { seeded } from "../../support/seeded.js";
 import { anyValue } from "../../support/values.js";

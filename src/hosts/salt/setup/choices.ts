@@ -1,5 +1,5 @@
-import { fault } from "../../../diagnostics/tree-error.js";
-import type { Key, Value, ValueMap } from "../../../values/value.js";
+import { fault } from "../../../base/diagnostics/tree-error.js";
+import type { Key, Value, ValueMap } from "../../../base/values/value.js";
 
 /** What `salt install` was asked for. All but `as` are options of the stanzas. */
 export interface Choices {

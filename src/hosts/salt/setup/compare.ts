@@ -1,12 +1,12 @@
-import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
-import type { Fleet } from "../../../engine/fleet.js";
-import type { ResolvedNode } from "../../../engine/node.js";
-import { Comparer } from "../../../inspect/diff/compare.js";
-import type { Hider } from "../../../inspect/hiding/hider.js";
-import { fingerprint } from "../../../values/equality.js";
-import { keyIn } from "../../../values/keys.js";
-import { joinPath } from "../../../values/path.js";
-import { isMap, type Key, type Value, type ValueMap } from "../../../values/value.js";
+import type { Diagnostic } from "../../../base/diagnostics/diagnostic.js";
+import { fingerprint } from "../../../base/values/equality.js";
+import { keyIn } from "../../../base/values/keys.js";
+import { joinPath } from "../../../base/values/path.js";
+import { isMap, type Key, type Value, type ValueMap } from "../../../base/values/value.js";
+import { Comparer } from "../../../reports/diff/compare.js";
+import type { Hider } from "../../../reports/hiding/hider.js";
+import type { Fleet } from "../../../workspace/fleet.js";
+import type { ResolvedNode } from "../../../workspace/node.js";
 
 /** What Salt gives one node. */
 export type Outcome = { readonly pillar: ValueMap } | { readonly error: string };

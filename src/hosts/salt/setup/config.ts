@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { type SourceFile, startOf } from "../../../diagnostics/source.js";
-import { fault } from "../../../diagnostics/tree-error.js";
-import { readSource } from "../../../inspect/given-files.js";
-import { globRegex } from "../../../values/glob.js";
-import { describeType, EMPTY_MAP, isList, isMap, type Value, type ValueMap } from "../../../values/value.js";
+import { type SourceFile, startOf } from "../../../base/diagnostics/source.js";
+import { fault } from "../../../base/diagnostics/tree-error.js";
+import { globRegex } from "../../../base/values/glob.js";
+import { describeType, EMPTY_MAP, isList, isMap, type Value, type ValueMap } from "../../../base/values/value.js";
+import { readSource } from "../../../workspace/given-files.js";
 import { parseData } from "../../../yaml/data.js";
 import { unpack } from "../wire.js";
 import { filesMatching } from "./include-files.js";

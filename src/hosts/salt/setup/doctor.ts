@@ -1,5 +1,5 @@
-import { summarize } from "../../../diagnostics/render.js";
-import { diagnosticsOf } from "../../../diagnostics/tree-error.js";
+import { summarize } from "../../../base/diagnostics/render.js";
+import { diagnosticsOf } from "../../../base/diagnostics/tree-error.js";
 import type { SaltSite } from "./config.js";
 import { dropInProblems } from "./install.js";
 import { runTool } from "./salt-python.js";

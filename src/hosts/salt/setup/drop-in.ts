@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
-import { startOf } from "../../../diagnostics/source.js";
-import { fault, type TreeError } from "../../../diagnostics/tree-error.js";
-import { equal } from "../../../values/equality.js";
-import { compareText } from "../../../values/python.js";
-import { isList, isMap, type Key, type Value, type ValueList, type ValueMap } from "../../../values/value.js";
+import { startOf } from "../../../base/diagnostics/source.js";
+import { fault, type TreeError } from "../../../base/diagnostics/tree-error.js";
+import { equal } from "../../../base/values/equality.js";
+import { compareText } from "../../../base/values/python.js";
+import { isList, isMap, type Key, type Value, type ValueList, type ValueMap } from "../../../base/values/value.js";
 import { positionOf } from "../../../yaml/places.js";
 import { type Choices, stanzaOptions } from "./choices.js";
 import { type ConfigFile, filesSetting, type SaltConfig } from "./config.js";

@@ -1,7 +1,7 @@
-import type { ResolvedNode } from "../../../engine/node.js";
-import { keyText } from "../../../values/json.js";
-import { pythonStr } from "../../../values/python.js";
-import { isList, isMap, isScalar, type Key, type Value, type ValueMap } from "../../../values/value.js";
+import { keyText } from "../../../base/values/json.js";
+import { pythonStr } from "../../../base/values/python.js";
+import { isList, isMap, isScalar, type Key, type Value, type ValueMap } from "../../../base/values/value.js";
+import type { ResolvedNode } from "../../../workspace/node.js";
 import type { Baseline, Outcome } from "./compare.js";
 
 const METADATA_KEYS = ["__saltclass__", "__reclass__"];

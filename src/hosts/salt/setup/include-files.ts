@@ -1,8 +1,8 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { library } from "../../../libraries/library.js";
-import { globRegex, isGlob } from "../../../values/glob.js";
-import { compareText } from "../../../values/python.js";
+import { library } from "../../../base/libraries/library.js";
+import { globRegex, isGlob } from "../../../base/values/glob.js";
+import { compareText } from "../../../base/values/python.js";
 
 /** A set such as `[ab]`, or any sign that fast-glob might read otherwise than Python does: `{`, `(`, `\`, `!`. */
 const NOT_PORTABLE = /\[[^/]+\]|[^\w./*-]/g;

@@ -1,10 +1,10 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { startOf } from "../../../diagnostics/source.js";
-import { fault } from "../../../diagnostics/tree-error.js";
-import { readSource } from "../../../inspect/given-files.js";
-import { equal } from "../../../values/equality.js";
-import { isMap } from "../../../values/value.js";
+import { startOf } from "../../../base/diagnostics/source.js";
+import { fault } from "../../../base/diagnostics/tree-error.js";
+import { equal } from "../../../base/values/equality.js";
+import { isMap } from "../../../base/values/value.js";
+import { readSource } from "../../../workspace/given-files.js";
 import { parseData } from "../../../yaml/data.js";
 import { toYaml } from "../../../yaml/write.js";
 import { type Choices, mergeChoices, stanzaOptions } from "./choices.js";

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
-import { fault } from "../../../diagnostics/tree-error.js";
-import { saltOptions } from "../../../dialects/pillar/host.js";
-import type { Request } from "../../../engine/request.js";
-import { EMPTY_MAP, type Value, type ValueMap } from "../../../values/value.js";
+import { fault } from "../../../base/diagnostics/tree-error.js";
+import { EMPTY_MAP, type Value, type ValueMap } from "../../../base/values/value.js";
+import { saltOptions } from "../../../pillar/host.js";
+import type { Request } from "../../../workspace/request.js";
 import { unpackMap, WireWriter } from "../wire.js";
 import type { Baseline, Outcome } from "./compare.js";
 import { runTool } from "./salt-python.js";

@@ -1,7 +1,7 @@
-import { fault } from "../../../diagnostics/tree-error.js";
-import type { Progress } from "../../../engine/fleet.js";
+import { fault } from "../../../base/diagnostics/tree-error.js";
+import { isList, isMap, type Value, type ValueMap } from "../../../base/values/value.js";
 import { AnswerRecorder } from "../../../template/salt/answer-recorder.js";
-import { isList, isMap, type Value, type ValueMap } from "../../../values/value.js";
+import type { Progress } from "../../../workspace/fleet.js";
 import { isRecord, type Message, unpack, unpackMap } from "../wire.js";
 import type { SaltSite } from "./config.js";
 import { runTool } from "./salt-python.js";

@@ -1,6 +1,6 @@
-import { Hider } from "../../../inspect/hiding/hider.js";
-import { equal } from "../../../values/equality.js";
-import { isList, isMap, type Value, type ValueList, type ValueMap } from "../../../values/value.js";
+import { equal } from "../../../base/values/equality.js";
+import { isList, isMap, type Value, type ValueList, type ValueMap } from "../../../base/values/value.js";
+import { Hider } from "../../../reports/hiding/hider.js";
 import { formatData } from "../../../yaml/format.js";
 import type { Recording } from "./record.js";
 

@@ -4,7 +4,7 @@ import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
-import { fault } from "../../../diagnostics/tree-error.js";
+import { fault } from "../../../base/diagnostics/tree-error.js";
 import { type Message, parseMessage } from "../wire.js";
 
 /** Where the build puts the Python, beside every chunk of the bundle. */

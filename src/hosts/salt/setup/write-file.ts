@@ -1,6 +1,6 @@
 import { chmodSync, chownSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { fault } from "../../../diagnostics/tree-error.js";
+import { fault } from "../../../base/diagnostics/tree-error.js";
 
 export interface Access {
   readonly mode: number;

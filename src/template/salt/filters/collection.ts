@@ -1,3 +1,4 @@
+import { Float } from "../../../base/values/value.js";
 import { arithmetic } from "../../../jinja/python/arithmetic.js";
 import type { Definitions } from "../../../jinja/python/builtins.js";
 import { lower } from "../../../jinja/python/characters.js";
@@ -18,7 +19,6 @@ import {
 } from "../../../jinja/python/objects.js";
 import { itemsOf, iterate, toList } from "../../../jinja/python/sequences.js";
 import { asText } from "../../../jinja/python/text.js";
-import { Float } from "../../../values/value.js";
 import { traverseOr } from "../traverse.js";
 
 /** A test for membership that is quick for text, which most entries are. */

@@ -1,3 +1,4 @@
+import { Float } from "../../../base/values/value.js";
 import { arithmetic, negate } from "../../../jinja/python/arithmetic.js";
 import { contains, equals, order, sortedBy } from "../../../jinja/python/comparison.js";
 import { fillDict, newDict } from "../../../jinja/python/container-methods.js";
@@ -6,7 +7,6 @@ import { asFloat, numeric, parseFloatOf, parseInteger, truncated } from "../../.
 import { NO_NAMED, type PyValue, unmarked } from "../../../jinja/python/objects.js";
 import { asDict, lengthOf, slice, toList } from "../../../jinja/python/sequences.js";
 import { asText } from "../../../jinja/python/text.js";
-import { Float } from "../../../values/value.js";
 import { asciiOnly, dumpWithSeparators } from "./json.js";
 
 /** An argument that starts with `&`, which the function applies to each entry. */

@@ -1,3 +1,5 @@
+import { library } from "../../../base/libraries/library.js";
+import { fromPlain } from "../../../base/values/plain.js";
 import type { Definitions } from "../../../jinja/python/builtins.js";
 import { compare } from "../../../jinja/python/comparison.js";
 import { newDict, setItem } from "../../../jinja/python/container-methods.js";
@@ -6,8 +8,6 @@ import { itemOf } from "../../../jinja/python/members.js";
 import { type PyValue, truthy, unmarked } from "../../../jinja/python/objects.js";
 import { slice } from "../../../jinja/python/sequences.js";
 import { asText } from "../../../jinja/python/text.js";
-import { library } from "../../../libraries/library.js";
-import { fromPlain } from "../../../values/plain.js";
 import { type Argument, callQueryFunction, sameJson, typeName } from "./json-query-functions.js";
 
 /** The syntax tree of jmespath.js. */

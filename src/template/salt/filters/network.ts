@@ -1,10 +1,10 @@
+import { integer } from "../../../base/values/value.js";
 import type { Definitions } from "../../../jinja/python/builtins.js";
 import { newDict, setItem } from "../../../jinja/python/container-methods.js";
 import { checkListLength, fail, spend } from "../../../jinja/python/fuel.js";
 import { type PyValue, Stream, Tuple, truthy, unmarked } from "../../../jinja/python/objects.js";
 import { toList } from "../../../jinja/python/sequences.js";
 import { asText } from "../../../jinja/python/text.js";
-import { integer } from "../../../values/value.js";
 import {
   bitsOf,
   firstAddress,

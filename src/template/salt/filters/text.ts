@@ -1,4 +1,6 @@
 import { posix } from "node:path";
+import { PYTHON_SPACE } from "../../../base/values/regex.js";
+import { Float } from "../../../base/values/value.js";
 import { arithmetic } from "../../../jinja/python/arithmetic.js";
 import type { Definitions } from "../../../jinja/python/builtins.js";
 import { capitalize, lower } from "../../../jinja/python/characters.js";
@@ -12,8 +14,6 @@ import { asText, str } from "../../../jinja/python/text.js";
 import { replace, split } from "../../../jinja/python/text-methods.js";
 import { Undefined } from "../../../jinja/python/undefined.js";
 import { unicode } from "../../../jinja/python/unicode.js";
-import { PYTHON_SPACE } from "../../../values/regex.js";
-import { Float } from "../../../values/value.js";
 import { bytesOf, decodeBase64, hexDigest, hmacSha256, nodeCrypto } from "../hashes.js";
 
 /** The namespace of Salt's `uuid` filter. */

@@ -1,9 +1,9 @@
+import { isScalar } from "../../../base/values/value.js";
 import type { Definitions } from "../../../jinja/python/builtins.js";
 import { fail, joinText, repeatText, replaceEach, unsupported, visit } from "../../../jinja/python/fuel.js";
 import { Markup, type PyValue, unmarked } from "../../../jinja/python/objects.js";
 import { asDict } from "../../../jinja/python/sequences.js";
 import { asText, str } from "../../../jinja/python/text.js";
-import { isScalar } from "../../../values/value.js";
 
 const ENTITIES: Readonly<Record<string, string>> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 

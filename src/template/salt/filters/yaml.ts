@@ -1,3 +1,4 @@
+import { Float, isScalar } from "../../../base/values/value.js";
 import type { Definitions } from "../../../jinja/python/builtins.js";
 import { sortedBy } from "../../../jinja/python/comparison.js";
 import { joinText, repeatText, replaceEach, spend, visit } from "../../../jinja/python/fuel.js";
@@ -6,7 +7,6 @@ import { type Dict, Markup, type PyValue, Tuple, truthy, unmarked } from "../../
 import { asDict } from "../../../jinja/python/sequences.js";
 import { hexEscape, repr, str } from "../../../jinja/python/text.js";
 import { wrongType } from "../../../jinja/python/undefined.js";
-import { Float, isScalar } from "../../../values/value.js";
 import { scalarYaml } from "../../../yaml/write.js";
 
 /** PyYAML's short escapes, each under the character that it stands for. */

@@ -1,9 +1,9 @@
+import { equal } from "../../../base/values/equality.js";
+import { isList, isMap, type Value } from "../../../base/values/value.js";
 import { changing, setItem } from "../../../jinja/python/container-methods.js";
 import { itemOf } from "../../../jinja/python/members.js";
 import { type PyValue, Tuple } from "../../../jinja/python/objects.js";
 import { copyData } from "../../../jinja/runtime/copy-on-write.js";
-import { equal } from "../../../values/equality.js";
-import { isList, isMap, type Value } from "../../../values/value.js";
 
 /**
  * Makes a template's value what Salt's copy of it has become, and gives it back.

@@ -1,5 +1,5 @@
-import { SourceFile } from "../../../diagnostics/source.js";
-import { diagnosticsOf } from "../../../diagnostics/tree-error.js";
+import { SourceFile } from "../../../base/diagnostics/source.js";
+import { diagnosticsOf } from "../../../base/diagnostics/tree-error.js";
 import type { Format } from "../../../jinja/library/library.js";
 import type { Definitions } from "../../../jinja/python/builtins.js";
 import { fail, scanned } from "../../../jinja/python/fuel.js";

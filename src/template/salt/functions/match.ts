@@ -1,3 +1,5 @@
+import type { Lookup } from "../../../base/values/lookup.js";
+import { EMPTY_MAP, isMap, type Value, type ValueMap } from "../../../base/values/value.js";
 import type { Definitions } from "../../../jinja/python/builtins.js";
 import { newDict, setItem } from "../../../jinja/python/container-methods.js";
 import { fail, spend } from "../../../jinja/python/fuel.js";
@@ -6,8 +8,6 @@ import { type Dict, type Named, type PyValue, truthy } from "../../../jinja/pyth
 import { asDict, iterate } from "../../../jinja/python/sequences.js";
 import { asText, str } from "../../../jinja/python/text.js";
 import { copyData } from "../../../jinja/runtime/copy-on-write.js";
-import type { Lookup } from "../../../values/lookup.js";
-import { EMPTY_MAP, isMap, type Value, type ValueMap } from "../../../values/value.js";
 import { deepCopy, updateDict } from "../dict-update.js";
 import { compileTarget } from "../matchers/compile.js";
 import { isNodegroupWord, wordsOf } from "../matchers/nodegroups.js";

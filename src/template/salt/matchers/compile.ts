@@ -1,5 +1,5 @@
-import { pythonStr } from "../../../values/python.js";
-import { EMPTY_MAP, type Value, type ValueMap } from "../../../values/value.js";
+import { pythonStr } from "../../../base/values/python.js";
+import { EMPTY_MAP, type Value, type ValueMap } from "../../../base/values/value.js";
 import { compoundTarget } from "./compound.js";
 import { wordsOf } from "./nodegroups.js";
 import { SIMPLE_MATCHERS, simpleTarget } from "./simple.js";

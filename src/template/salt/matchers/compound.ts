@@ -1,4 +1,4 @@
-import type { ValueMap } from "../../../values/value.js";
+import type { ValueMap } from "../../../base/values/value.js";
 import { expandNodegroup, isNodegroupWord, OPERATORS } from "./nodegroups.js";
 import { simpleTarget } from "./simple.js";
 import { type Minion, malformed, type Target } from "./target.js";

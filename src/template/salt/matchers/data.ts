@@ -1,7 +1,7 @@
-import { keyIn } from "../../../values/keys.js";
-import { type Lookup, lookupOf } from "../../../values/lookup.js";
-import { pythonStr } from "../../../values/python.js";
-import { isList, isMap, Opaque, revealed, type Value, type ValueMap } from "../../../values/value.js";
+import { keyIn } from "../../../base/values/keys.js";
+import { type Lookup, lookupOf } from "../../../base/values/lookup.js";
+import { pythonStr } from "../../../base/values/python.js";
+import { isList, isMap, Opaque, revealed, type Value, type ValueMap } from "../../../base/values/value.js";
 import { typedKey } from "../typed-key.js";
 import type { TextTest } from "./patterns.js";
 import { TargetError } from "./target.js";

@@ -1,5 +1,5 @@
-import { pythonStr } from "../../../values/python.js";
-import { isList, type Value, type ValueMap } from "../../../values/value.js";
+import { pythonStr } from "../../../base/values/python.js";
+import { isList, type Value, type ValueMap } from "../../../base/values/value.js";
 import { TargetError } from "./target.js";
 
 export const OPERATORS: readonly string[] = ["and", "or", "not", "(", ")"];

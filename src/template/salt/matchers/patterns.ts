@@ -1,6 +1,6 @@
-import { globRegex, isGlob } from "../../../values/glob.js";
-import { pythonRegex, reasonOf } from "../../../values/regex.js";
-import { searchWithin } from "../../../values/timed-search.js";
+import { globRegex, isGlob } from "../../../base/values/glob.js";
+import { pythonRegex, reasonOf } from "../../../base/values/regex.js";
+import { searchWithin } from "../../../base/values/timed-search.js";
 import { TargetError } from "./target.js";
 
 const MOST_MILLISECONDS = 2000;

@@ -1,4 +1,4 @@
-import { isList, isMap, type Value } from "../../../values/value.js";
+import { isList, isMap, type Value } from "../../../base/values/value.js";
 import { formatIp, inNetwork, parseAddress, parseNetwork } from "../ip.js";
 import { DataMatcher } from "./data.js";
 import { exactTest, globTest, regexTest, type TextTest } from "./patterns.js";

@@ -1,4 +1,4 @@
-import type { Lookup } from "../../../values/lookup.js";
+import type { Lookup } from "../../../base/values/lookup.js";
 
 /** What a target is judged by. */
 export interface Minion {

@@ -1,0 +1,291 @@
+import type { Diagnostic } from "../../base/diagnostics/diagnostic.js";
+import { fingerprint } from "../../base/values/equality.js";
+import { LIMITS } from "../../base/values/limits.js";
+import type { Lookup } from "../../base/values/lookup.js";
+import { asSecret, opacityOf } from "../../base/values/opacity.js";
+import { splitPath, valueAt } from "../../base/values/path.js";
+import { type Size, sizeOf } from "../../base/values/size.js";
+import { FilledMap } from "../../base/values/skeleton.js";
+import { isScalar, Opaque, revealed, type Value } from "../../base/values/value.js";
+import {
+  Expression,
+  Interpolation,
+  Marked,
+  type Part,
+  Pending,
+  PendingList,
+  PendingMap,
+  PrintedSecret,
+  Query,
+  Reference,
+  RepeatedKey,
+  Sealed,
+  type Unresolved,
+} from "../document/unresolved.js";
+import { collapse, type Outcome } from "../merge/collapse.js";
+import { ABSENT, type Absent, type Layer, Layers, layersOf, type ReferencedEntry } from "../merge/layers.js";
+import { ListJoin } from "../merge/list-join.js";
+import type { Merger } from "../merge/merger.js";
+import type { Opener } from "../merge/opener.js";
+import { Evaluation, FAILED, Phase } from "./evaluation.js";
+import { locate, Missing, type Walker } from "./locate.js";
+import { PlainReferences } from "./plain-references.js";
+import { cannotBeText, unresolvedReference } from "./reference-faults.js";
+import type { SharedValues } from "./shared-values.js";
+import { AnsibleValue, TextBuilder, UNKNOWN, untagged } from "./text.js";
+import type { Join, Unsealer } from "./unsealer.js";
+
+const SUGGESTIONS_A_NODE = 50;
+const TOO_LARGE = `the result is larger than ${LIMITS.resultBytes >> 20} MiB`;
+
+export interface ExpandContext {
+  readonly merger: Merger;
+  readonly shared: SharedValues;
+  /** Its reader also decides whether references are expanded, or left as written. */
+  readonly unsealer: Unsealer;
+  readonly report: (found: Diagnostic) => void;
+  /** Answers an inventory query. */
+  readonly answer: (query: Query, expand: (value: Unresolved) => Value) => Value;
+  /** Where a reference looks for what the tree lacks. */
+  readonly host?: Lookup | undefined;
+  /**
+   * What a reference that finds nothing gives. `reported`, the default, and `silent` leave it as written.
+   * `unknown` is for a report on a node with a file that is only partly known.
+   */
+  readonly whenMissing?: "reported" | "silent" | "unknown";
+}
+
+/** Expands one node's merged pillars on demand, and finishes the merges that had to wait for that. */
+export class Expander implements Opener, Walker {
+  readonly endsInLists: boolean;
+  private readonly evaluation: Evaluation;
+  private readonly opening = new Phase<Unresolved | Absent>((pending) => this.follow(pending));
+  private readonly collapsing = new Phase<Outcome>((pending) => collapse(pending as Layers, this.context.merger, this));
+  private readonly expanding = new Phase<Value | Absent>((pending) => this.build(pending));
+  private readonly leavesReferences: boolean;
+  private readonly plainReferences: PlainReferences | undefined;
+  private readonly hidesSecrets: boolean;
+  private misses = 0;
+  private referencedEntries = 0;
+  private textBytes = 0;
+  /** How many maps and lists have been built for this node alone. */
+  private unshared = 0;
+
+  constructor(
+    readonly root: Unresolved,
+    private readonly context: ExpandContext,
+  ) {
+    this.evaluation = new Evaluation(context.report);
+    this.endsInLists = context.merger.rules.paths === "any";
+    this.leavesReferences = context.unsealer.reader !== "result";
+    this.plainReferences = this.leavesReferences ? undefined : new PlainReferences(root);
+    this.hidesSecrets = context.unsealer.hidesSecrets;
+  }
+
+  /** Throws a `TreeError` past a limit, or for a secret that cannot be opened. Other faults are reported, and leave `FAILED`. */
+  expand(value: Unresolved): Value {
+    const expanded = this.expandEntry(value);
+    return expanded === ABSENT ? null : expanded;
+  }
+
+  open(value: Unresolved): Unresolved | Absent {
+    if (!(value instanceof Pending) || isContainer(value)) return value;
+    if (value instanceof Interpolation || value instanceof Sealed) return value;
+    return this.evaluation.run(this.opening, value);
+  }
+
+  demand(value: Unresolved): void {
+    this.expandEntry(value);
+  }
+
+  fingerprintOf(value: Unresolved): string | undefined {
+    const expanded = this.expand(value);
+    const opacity = this.context.unsealer.access.forReport ? opacityOf(expanded) : "clear";
+    return expanded === FAILED || opacity === "unknown" || opacity === "failed" ? undefined : fingerprint(expanded);
+  }
+
+  /** Undefined when it is part of a cycle. */
+  outcome(layers: Layers): Outcome | undefined {
+    const outcome = this.evaluation.run(this.collapsing, layers);
+    return outcome instanceof Opaque ? undefined : outcome;
+  }
+
+  /** Every merge that this expander has finished. */
+  *outcomes(): Iterable<Outcome> {
+    for (const { result } of this.collapsing.steps.values()) if (result !== undefined) yield result;
+  }
+
+  /** What a reference's path leads to, before any default. Undefined where a reference inside the path has no value. */
+  find(reference: Reference): Unresolved | Missing | undefined {
+    const found = this.findInTree(reference);
+    if (!(found instanceof Missing) || this.context.host === undefined) return found;
+    const [first = "", ...rest] = found.segments;
+    const top = this.context.host.get(first);
+    const value = top === undefined ? undefined : valueAt(top, rest);
+    return value === undefined ? found : value;
+  }
+
+  findInTree(reference: Reference): Unresolved | Missing | undefined {
+    if (reference.segments !== undefined) return locate(this.root, reference.segments, this, reference.site);
+    const path = untagged(revealed(this.join(reference.path, undefined)));
+    if (reference.path.some((part) => part instanceof Reference && this.isMissing(part))) return undefined;
+    if (typeof path === "string") return locate(this.root, splitPath(path), this, reference.site);
+    return path === FAILED ? undefined : UNKNOWN;
+  }
+
+  isMissing(reference: Reference): boolean {
+    if (reference.fallback !== undefined) return false;
+    const found = this.find(reference);
+    return found === undefined || found instanceof Missing;
+  }
+
+  isCollapsing(layers: Layers): boolean {
+    return this.evaluation.isUnderWay(this.collapsing, layers);
+  }
+
+  report(found: Diagnostic): void {
+    this.context.report(found);
+  }
+
+  countReferenced(count: number, layer: Layer): void {
+    this.referencedEntries += count;
+    if (this.referencedEntries <= LIMITS.mergedThroughReferences) return;
+    const message = `more than ${LIMITS.mergedThroughReferences} entries are merged through references`;
+    throw this.evaluation.pastLimit(message, layer.positions());
+  }
+
+  /** Gives the value back, or throws `limit-exceeded` at the first reference among what it was `madeFrom`. */
+  withinLimits<T extends Value>(value: T, madeFrom: readonly Unresolved[] = []): T {
+    const excess = excessOf(sizeOf(value));
+    if (excess === undefined) return value;
+    const expression = madeFrom.find((part) => part instanceof Expression);
+    throw this.evaluation.pastLimit(excess, expression === undefined ? [] : [expression.position()]);
+  }
+
+  private expandEntry(value: Unresolved): Value | Absent {
+    if (!(value instanceof Pending)) return value;
+    const plain = value instanceof Expression ? this.plainReferences?.expand(value) : undefined;
+    if (plain === undefined) return this.evaluation.run(this.expanding, value, isContainer(value));
+    this.evaluation.countChain(plain.chain);
+    return plain.value;
+  }
+
+  /** The next thing that a value stands for. */
+  private step(pending: Pending): Unresolved | Absent {
+    if (pending instanceof Expression) return this.stepExpression(pending);
+    if (pending instanceof Layers) {
+      const outcome = this.outcome(pending);
+      return outcome === undefined ? FAILED : outcome.value;
+    }
+    if (pending instanceof Marked) return pending.effect === "remove" ? ABSENT : pending.value;
+    if (pending instanceof RepeatedKey) return layersOf([pending.holder], pending.key);
+    return (pending as ReferencedEntry).target;
+  }
+
+  private stepExpression(expression: Expression): Unresolved {
+    const { unsealer } = this.context;
+    if (expression instanceof Sealed) return unsealer.unseal(expression, this.join);
+    if (this.leavesReferences) return unsealer.asWritten(expression);
+    const { isSecret } = expression.site;
+    if (expression instanceof Interpolation) return this.join(expression.parts, isSecret ? "secret" : undefined);
+    if (expression instanceof PrintedSecret) return unsealer.parsePrinted(expression);
+    const target =
+      expression instanceof Query
+        ? this.context.answer(expression, (value) => this.expand(value))
+        : this.target(expression as Reference);
+    return isSecret && this.hidesSecrets ? asSecret(this.expand(target)) : target;
+  }
+
+  private follow(pending: Pending): Unresolved | Absent {
+    const next = this.step(pending);
+    return next === ABSENT ? next : this.open(next);
+  }
+
+  private build(pending: Pending): Value | Absent {
+    if (pending instanceof PendingMap) return this.buildMap(pending);
+    if (pending instanceof PendingList) return this.buildList(pending);
+    if (pending instanceof ListJoin) return this.buildList(new PendingList(pending.finish().map(({ value }) => value)));
+    const next = this.step(pending);
+    return next === ABSENT ? next : this.expandEntry(next);
+  }
+
+  private buildMap(pending: PendingMap): Value {
+    const { skeleton, openValues } = pending;
+    const { unshared } = this;
+    const values = openValues.map((value) => this.expandEntry(value));
+    const fillings = values as Value[];
+    if (values.includes(ABSENT)) {
+      const entries: [Value, Value | Absent][] = [...new FilledMap(skeleton, fillings)];
+      return this.withinLimits(new Map(entries.filter(([, value]) => value !== ABSENT)) as Value, openValues);
+    }
+    const build = (): Value => this.withinLimits(new FilledMap(skeleton, fillings), openValues);
+    return this.share(pending, fillings, unshared, build);
+  }
+
+  private buildList(pending: PendingList): Value {
+    const { unshared } = this;
+    const values = pending.items.map((item) => this.expand(item));
+    return this.share(pending, values, unshared, () => this.withinLimits(values, pending.items));
+  }
+
+  /** Another node's value for the same inputs, or else a new one. `before` is `unshared` from before the inputs. */
+  private share(
+    pending: PendingMap | PendingList,
+    inputs: readonly Value[],
+    before: number,
+    build: () => Value,
+  ): Value {
+    const { shared } = this.context;
+    // Maps and lists are compared by identity, so what holds one of this node's own can match no other node's.
+    const mayMatch = shared.hasMet(pending) && this.unshared === before;
+    const known = mayMatch ? shared.find(pending, inputs) : undefined;
+    if (known !== undefined) return known;
+    const value = build();
+    if (!(mayMatch && shared.offer(pending, inputs, value))) this.unshared++;
+    return value;
+  }
+
+  private target(reference: Reference): Unresolved {
+    const found = this.find(reference);
+    if (found !== undefined && !(found instanceof Missing)) return found;
+    if (reference.fallback !== undefined && (this.endsInLists || found?.lacksKey)) return reference.fallback;
+    const { whenMissing = "reported" } = this.context;
+    if (whenMissing === "unknown" && !found?.ownKey) return UNKNOWN;
+    // With no path, the reference inside it has had its own report.
+    if (found !== undefined && whenMissing === "reported") {
+      this.report(unresolvedReference(reference, this.misses++ < SUGGESTIONS_A_NODE ? found : undefined));
+    }
+    return reference.written;
+  }
+
+  private readonly join: Join = (parts: readonly Part[], reason) => {
+    const isClear = reason === undefined || (reason === "secret" && !this.hidesSecrets);
+    const builder = new TextBuilder(isClear ? "clear" : reason);
+    for (const part of parts) {
+      if (typeof part === "string") builder.text += part;
+      else builder.insert(this.inText(part));
+      if (this.textBytes + builder.text.length > LIMITS.resultBytes) throw this.evaluation.pastLimit(TOO_LARGE);
+    }
+    this.textBytes += builder.text.length;
+    return builder.finish();
+  };
+
+  private inText(part: Expression): Value {
+    const value = this.expand(part);
+    if (isScalar(value)) return value;
+    const fits = value instanceof AnsibleValue ? value.tag === "unsafe" : this.context.merger.rules.containersInText;
+    if (fits) return value;
+    this.report(cannotBeText(part, value));
+    return FAILED;
+  }
+}
+
+function isContainer(pending: Pending): boolean {
+  return pending instanceof PendingMap || pending instanceof PendingList || pending instanceof ListJoin;
+}
+
+function excessOf({ values, bytes, depth }: Size): string | undefined {
+  if (values > LIMITS.resultValues) return `the result holds more than ${LIMITS.resultValues} values`;
+  if (bytes > LIMITS.resultBytes) return TOO_LARGE;
+  return depth > LIMITS.nesting ? `maps and lists are nested more than ${LIMITS.nesting} deep` : undefined;
+}

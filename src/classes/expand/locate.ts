@@ -1,0 +1,143 @@
+import { closest } from "../../base/diagnostics/suggest.js";
+import { Annotation } from "../../base/values/annotation.js";
+import { segmentIndex, segmentKey } from "../../base/values/path.js";
+import { pythonStr } from "../../base/values/python.js";
+import type { Site } from "../document/site.js";
+import {
+  Expression,
+  entriesOf,
+  isUnknown,
+  itemsOf,
+  Marked,
+  Pending,
+  PendingList,
+  PendingMap,
+  type Unresolved,
+} from "../document/unresolved.js";
+import type { Outcome } from "../merge/collapse.js";
+import { ABSENT, type Absent, type Layer, Layers, ReferencedEntry } from "../merge/layers.js";
+import { ListJoin } from "../merge/list-join.js";
+
+/** What following a path asks of the expander. */
+export interface Walker {
+  open(value: Unresolved): Unresolved | Absent;
+  outcome(layers: Layers): Outcome | undefined;
+  isCollapsing(layers: Layers): boolean;
+  /** Whether a path may end in a list index. */
+  readonly endsInLists: boolean;
+}
+
+/** How far a path got. */
+export class Missing {
+  constructor(
+    readonly segments: readonly string[],
+    private readonly reached: number,
+    private readonly holder: Unresolved | Absent,
+    readonly ownKey: boolean = false,
+  ) {}
+
+  /** Whether the path stopped at a map that lacks its next key. */
+  get lacksKey(): boolean {
+    return !this.ownKey && (this.holder === ABSENT || entriesOf(this.holder) !== undefined);
+  }
+
+  help(): string | undefined {
+    if (this.ownKey) return "it names the very key that holds it";
+    const before = this.segments.slice(0, this.reached);
+    const [lacking = "", ...after] = this.segments.slice(this.reached);
+    const entries = this.holder === ABSENT ? undefined : entriesOf(this.holder);
+    const near = closest(lacking, Array.from(entries?.keys() ?? [], pythonStr));
+    if (near !== undefined) return `did you mean "${[...before, near, ...after].join(":")}"?`;
+    return before.length === 0 ? undefined : `"${before.join(":")}" has no "${lacking}" in it`;
+  }
+}
+
+function childOf(holder: Unresolved, segment: string): Unresolved | undefined {
+  const entries = entriesOf(holder);
+  if (entries !== undefined) {
+    const found = entries.get(segment);
+    return found === undefined ? entries.get(segmentKey(entries, segment)) : found;
+  }
+  const index = segmentIndex(segment);
+  if (index === undefined) return undefined;
+  return holder instanceof ListJoin ? holder.entryAt(index)?.value : itemsOf(holder)?.[index];
+}
+
+/** Whether a key's value is the scalar at `site`, be it reached directly or through a referenced map. */
+function isScalarAt(site: Site, key: Unresolved, walker: Walker): boolean {
+  if (key instanceof Expression) return key.site === site;
+  const values = new Set([key]);
+  for (const value of values) {
+    if (value instanceof Expression && value.site === site) return true;
+    if (value instanceof Marked) values.add(value.value);
+    else if (value instanceof ReferencedEntry) values.add(value.target);
+    else if (value instanceof Layers) {
+      for (const layer of walker.isCollapsing(value) ? value.layers : value.layers.slice(-1)) values.add(layer.value);
+    }
+  }
+  return false;
+}
+
+/** The scalars with references at any depth of a list. */
+class SitesWithin extends Annotation {
+  readonly #sites = new Set<Site>();
+
+  constructor(list: PendingList) {
+    super(list);
+    const values = new Set<Unresolved>([list]);
+    for (const value of values) {
+      if (value instanceof Expression) this.#sites.add(value.site);
+      else if (value instanceof Marked) values.add(value.value);
+      else if (value instanceof PendingMap) for (const inner of value.openValues) values.add(inner);
+      else if (value instanceof PendingList) for (const inner of value.items) values.add(inner);
+    }
+  }
+
+  static has(value: Unresolved, site: Site): boolean {
+    return value instanceof PendingList && (#sites in value ? value : new SitesWithin(value)).#sites.has(site);
+  }
+}
+
+/** Whether a key's value is a list that holds the scalar at `site`, as in `command: [sh, -c, "${command}"]`. */
+function isListAround(site: Site, key: Unresolved, walker: Walker): boolean {
+  if (key instanceof ReferencedEntry) return isListAround(site, key.target, walker);
+  if (!(key instanceof Layers)) return SitesWithin.has(key instanceof Marked ? key.value : key, site);
+  const isAround = ({ value }: Layer): boolean => isListAround(site, value, walker);
+  if (!key.layers.some(isAround)) return false;
+  // Through an alias, the scalar can also stand in a layer that is overridden.
+  return walker.isCollapsing(key) || (walker.outcome(key)?.run.some(isAround) ?? false);
+}
+
+/**
+ * The unexpanded value at a path. A reference written at `site` cannot pass through the key that holds it, nor end at
+ * the list that does. A path into an unknown value gives that value.
+ */
+export function locate(
+  root: Unresolved,
+  segments: readonly string[],
+  walker: Walker,
+  site?: Site,
+): Unresolved | Missing {
+  let value = root;
+  for (let index = 0; index < segments.length; index++) {
+    const holder = value instanceof Pending && !(value instanceof PendingMap) ? walker.open(value) : value;
+    if (holder === ABSENT) return new Missing(segments, index, holder);
+    const isLast = index === segments.length - 1;
+    const isBarred = isLast && !walker.endsInLists && !entriesOf(holder);
+    const child = isBarred ? undefined : childOf(holder, segments[index] ?? "");
+    if (child === undefined) return isUnknown(holder) ? holder : new Missing(segments, index, holder);
+    if (site !== undefined && child instanceof Pending) {
+      const isOwnKey = isScalarAt(site, child, walker) || (isLast && isListAround(site, child, walker));
+      if (isOwnKey) return new Missing(segments, index, holder, true);
+    }
+    value = child;
+  }
+  const isRemoved = mayBeRemoved(value) && walker.open(value) === ABSENT;
+  return isRemoved ? new Missing(segments, segments.length - 1, ABSENT) : value;
+}
+
+function mayBeRemoved(value: Unresolved): boolean {
+  if (value instanceof Marked || value instanceof ReferencedEntry) return true;
+  const last = value instanceof Layers ? value.layers.at(-1) : undefined;
+  return last !== undefined && (last.effect === "remove" || last.value instanceof ReferencedEntry);
+}

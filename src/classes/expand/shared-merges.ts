@@ -1,0 +1,80 @@
+import type { Caches } from "../../base/caches.js";
+import type { Diagnostic } from "../../base/diagnostics/diagnostic.js";
+import type { Lookup } from "../../base/values/lookup.js";
+import { entriesOf, type Unresolved, type UnresolvedMap } from "../document/unresolved.js";
+import { MergeMemo } from "../merge/merge-memo.js";
+import { Merger } from "../merge/merger.js";
+import { LATER_VALUE_WINS, type MergeRules } from "../merge/rules.js";
+import { Expander } from "./expander.js";
+import { SharedValues } from "./shared-values.js";
+import { type Reader, Unsealer } from "./unsealer.js";
+
+/** A file's pillars, or the host's. */
+export type PillarLayer = Unresolved | UnresolvedMap | undefined;
+
+/** What the nodes of one tree share. */
+export interface MergeStores {
+  readonly merger: Merger;
+  /** For views of a node that is half walked, where layers are out of order and so cannot be said to conflict. */
+  readonly lenient: Merger;
+  readonly values: SharedValues;
+}
+
+function openStores(rules: MergeRules, caches: Caches): MergeStores {
+  return {
+    merger: new Merger(rules, { memo: new MergeMemo(caches) }),
+    lenient: new Merger({ ...rules, ...LATER_VALUE_WINS }, { memo: new MergeMemo(caches) }),
+    values: new SharedValues(caches),
+  };
+}
+
+/** A tree's merges and values. `forNode` gives the same ones, as one node of one request may see them. */
+export class SharedMerges {
+  constructor(
+    readonly rules: MergeRules,
+    private readonly caches: Caches,
+    readonly stores: MergeStores = openStores(rules, caches),
+    readonly unsealer: Unsealer = new Unsealer({}, "result"),
+    /** Where a reference looks for what the tree lacks. */
+    readonly host: Lookup | undefined = undefined,
+  ) {}
+
+  forNode(unsealer: Unsealer, host: Lookup | undefined): SharedMerges {
+    return new SharedMerges(this.rules, this.caches, this.stores, unsealer, host);
+  }
+
+  /** An expander over some of a node's layers, for a class name. */
+  preview(layers: readonly PillarLayer[], report: (found: Diagnostic) => void): Expander {
+    return this.expanderOver(layers, this.unsealer, report);
+  }
+
+  /** The same, but it leaves references as written, and so has nothing to report. */
+  asWritten(layers: readonly PillarLayer[], reader: Exclude<Reader, "result">): Expander {
+    return this.expanderOver(layers, this.unsealer.for(reader), () => {});
+  }
+
+  private expanderOver(
+    layers: readonly PillarLayer[],
+    unsealer: Unsealer,
+    report: (found: Diagnostic) => void,
+  ): Expander {
+    const { lenient, values } = this.stores;
+    return new Expander(lenient.mergeSection(mapsAmong(layers)), {
+      merger: lenient,
+      shared: values,
+      unsealer,
+      host: this.host,
+      report,
+      answer: (query) => query.written,
+    });
+  }
+}
+
+export function mapsAmong(layers: readonly PillarLayer[]): UnresolvedMap[] {
+  const maps: UnresolvedMap[] = [];
+  for (const layer of layers) {
+    const entries = entriesOf(layer as Unresolved | undefined);
+    if (entries !== undefined) maps.push(entries);
+  }
+  return maps;
+}

@@ -1,0 +1,217 @@
+import { type Diagnostic, diagnostic, faultKey, isError, type Position } from "../../base/diagnostics/diagnostic.js";
+import type { Findings } from "../../base/diagnostics/findings.js";
+import { measured, type Stage } from "../../base/diagnostics/profile.js";
+import { startOf } from "../../base/diagnostics/source.js";
+import { diagnosticsOf } from "../../base/diagnostics/tree-error.js";
+import { Opaque, type ValueMap } from "../../base/values/value.js";
+import type { Mention, NodeContent, NodeContext, Resolution, Trace } from "../../model/resolution.js";
+import type { Settings } from "../../model/settings.js";
+import type { Name } from "../document/document.js";
+import type { Expander } from "../expand/expander.js";
+import type { Exported, QueryRules } from "../expand/queries.js";
+import { Unsealer } from "../expand/unsealer.js";
+import { expandName } from "../walk/class-name.js";
+import { ClassWalk, type StartingPoint, type WalkTools } from "../walk/class-walk.js";
+import { chainTo, type Hierarchy, type Visit } from "../walk/hierarchy.js";
+import { keyNotes, mergeNotes } from "./merge-notes.js";
+import { encryptedName, NodeValues } from "./node-values.js";
+import type { Schemas } from "./schemas.js";
+import { staleReads } from "./stale-reads.js";
+import { joinStates, stateMentions } from "./states.js";
+
+export interface ResolutionRules {
+  /** `last`: any class may set the environment. `node`: only the node's own file counts. */
+  readonly environmentFrom: "last" | "node";
+  readonly queries: QueryRules;
+  /** Whether a reference that the tree cannot satisfy is looked up in the host's pillar. */
+  readonly useHostPillar: boolean;
+}
+
+/** A node whose walk has come to its end. */
+interface Walked {
+  readonly hierarchy: Hierarchy;
+  readonly values: NodeValues;
+}
+
+/** One node of a tree of classes: walk, merge, expand, and check the schemas. */
+export class ClassResolution implements Resolution {
+  mentions: readonly Mention[] = [];
+  private readonly findings: Findings;
+  private readonly walked: Walked | undefined;
+  /** The hierarchy's. Expanding can add to them. */
+  private readonly gaps: Diagnostic[] = [];
+
+  constructor(
+    private readonly tools: WalkTools & { readonly schemas: Schemas },
+    private readonly rules: ResolutionRules,
+    private readonly settings: Settings,
+    private readonly start: StartingPoint,
+    private readonly context: NodeContext,
+  ) {
+    this.findings = context.findings;
+    this.walked = this.guarded("finding files", () => this.walk());
+  }
+
+  get hierarchy(): Hierarchy | undefined {
+    return this.walked?.hierarchy;
+  }
+
+  get diagnostics(): Diagnostic[] {
+    return this.findings.all();
+  }
+
+  get environmentSetters(): Visit[] {
+    return this.hierarchy === undefined ? [] : this.settersIn(this.hierarchy);
+  }
+
+  finish(): NodeContent | undefined {
+    const { walked } = this;
+    return walked && this.guarded("expanding", () => this.expandAll(walked));
+  }
+
+  trace(segments: readonly string[]): Trace {
+    return this.walked?.values.trace(segments) ?? { origins: [], dropped: [] };
+  }
+
+  exportAt(path: string): Exported {
+    return this.walked?.values.exportAt(path) ?? { errors: [] };
+  }
+
+  queryEnvironment(): string | undefined {
+    if (this.walked === undefined) return undefined;
+    const { hierarchy, values } = this.walked;
+    const isOwn = this.rules.environmentFrom === "node" || hierarchy.node.document.environment !== undefined;
+    const deciding = isOwn ? [hierarchy.node.document] : values.documents;
+    if (deciding.some(({ diagnostics }) => diagnostics.some(isError))) return undefined;
+    const { value } = values.queryEnvironment();
+    return typeof value === "string" ? value : undefined;
+  }
+
+  private walk(): Walked {
+    const { tools, rules, settings, context } = this;
+    const host = rules.useHostPillar ? context.inputs.pillar : undefined;
+    const merges = tools.merges.forNode(new Unsealer(context.mode, "result"), host);
+    const hierarchy = this.withGaps(new ClassWalk({ ...tools, merges }, this.start, context).walk());
+    const values = new NodeValues({
+      hierarchy,
+      environment: this.settersIn(hierarchy).at(-1)?.document.environment,
+      merges,
+      queries: rules.queries,
+      settings,
+      context,
+      report: (found, findings) => this.report(found, findings),
+      noteGap: (gap) => this.noteGap(gap),
+    });
+    return { hierarchy, values };
+  }
+
+  /** Adds what the files themselves could not read to what the walk could not. */
+  private withGaps(hierarchy: Hierarchy): Hierarchy {
+    this.gaps.push(...hierarchy.gaps);
+    for (const visit of hierarchy.visits) {
+      const { gaps } = visit.document;
+      if (gaps !== undefined) for (const gap of gaps) this.noteGap({ ...gap, chain: chainTo(visit) });
+    }
+    return { ...hierarchy, gaps: this.gaps };
+  }
+
+  private settersIn({ node, visits }: Hierarchy): Visit[] {
+    const candidates = this.rules.environmentFrom === "node" ? [node] : visits;
+    return candidates.filter(({ document }) => document.environment !== undefined);
+  }
+
+  private expandAll(walked: Walked): NodeContent | undefined {
+    const { hierarchy, values } = walked;
+    const expander = values.expander(this.findings);
+    const pillars = expander.withinLimits(expander.expand(expander.root) as ValueMap);
+    // Exports that carry their own faults are for a query to judge.
+    if (values.documents.some(({ exports, exportFaults }) => exports !== undefined && exportFaults === undefined)) {
+      expander.expand(values.merged("exports"));
+    }
+    this.mentions = stateMentions(hierarchy, (name, visit) => this.expandName(name, "a state", visit, expander));
+    const setter = this.environmentSetters.at(-1);
+    const named = setter?.document.environment;
+    const environment = named && this.expandName(named, "the environment", setter, expander);
+    this.checkChosenNames(hierarchy, expander);
+    // A value that failed would break a schema too, and that is no fault of its own.
+    if (!this.findings.failed) this.checkSchemas(walked, pillars);
+    for (const note of this.notes(walked, expander, pillars)) this.report(note);
+    if (this.findings.failed) return undefined;
+    return {
+      environment: String(environment ?? this.settings.defaultEnvironment),
+      classes: hierarchy.classes,
+      states: joinStates(this.mentions),
+      pillars: values.forReader(pillars),
+    };
+  }
+
+  private expandName(name: Name, what: string, visit: Visit, expander: Expander): string | Opaque | undefined {
+    const text = expandName(name, what, expander, (found) => this.report(found));
+    // What made a name unknown is a gap already.
+    if (text instanceof Opaque && text.reason === "encrypted") {
+      this.noteGap({ ...encryptedName(what, name), chain: chainTo(visit) });
+    }
+    return text;
+  }
+
+  private checkChosenNames({ chosen }: Hierarchy, expander: Expander): void {
+    for (const { name, text, visit } of chosen) {
+      const finalText = expandName(name, "a class", expander, () => {});
+      if (typeof finalText !== "string" || finalText === text) continue;
+      const message = `the final pillars give another name for the class ${name.written}`;
+      const help = `"${text}" was included, but they now say "${finalText}"; set the value in an earlier class`;
+      this.findings.add(diagnostic("warning", "class-name-changed", message, name.positions(), help), chainTo(visit));
+    }
+  }
+
+  private checkSchemas({ hierarchy, values }: Walked, expanded: ValueMap): void {
+    const positionsAt = (path: readonly string[]): Position[] => values.origins().positionsAt(path);
+    let pillars: ValueMap | undefined;
+    for (const { schema, file } of values.documents) {
+      if (schema === undefined) continue;
+      pillars ??= values.judged(expanded);
+      const judged = { pillars, complete: hierarchy.complete, positionsAt };
+      const check = (): Diagnostic[] => this.tools.schemas.violations(schema, judged);
+      for (const found of measured(this.context.mode.profile, "schemas", file, check)) this.report(found);
+    }
+  }
+
+  private notes({ hierarchy, values }: Walked, expander: Expander, pillars: ValueMap): Diagnostic[] {
+    const { findings } = this;
+    const notes = mergeNotes(expander.outcomes(), findings);
+    if (findings.wants("reference-in-key", "note")) notes.push(...keyNotes(values.documents, expander));
+    if (findings.wants("invalid-query", "note")) {
+      // No query may read these yet, so they fail no node.
+      const faults = values.documents.flatMap(({ exportFaults = [] }) => exportFaults);
+      notes.push(...faults.map((found): Diagnostic => ({ ...found, severity: "note" })));
+    }
+    if (findings.wants("stale-read", "note") && !findings.failed) {
+      notes.push(...staleReads(hierarchy, pillars, (path) => values.origins().positionsAt(path)));
+    }
+    return notes;
+  }
+
+  /** Only a report goes on past what it does not know. */
+  private noteGap(gap: Diagnostic): void {
+    if (!this.context.mode.forReport) this.findings.add(gap, []);
+    else if (!this.gaps.some((known) => faultKey(known) === faultKey(gap))) this.gaps.push(gap);
+  }
+
+  private report(found: Diagnostic, findings: Findings = this.findings): void {
+    const { hierarchy } = this;
+    const { own } = this.start;
+    const positions = found.positions.length === 0 && "path" in own ? [startOf(own.path)] : found.positions;
+    const visit = hierarchy?.visits.find(({ document }) => document.file === positions[0]?.file) ?? hierarchy?.node;
+    const shown = this.walked?.values.secretKeys.hideInDiagnostic(found) ?? found;
+    findings.add({ ...shown, positions }, visit === undefined ? [] : chainTo(visit));
+  }
+
+  private guarded<T>(stage: Stage, work: () => T): T | undefined {
+    try {
+      return measured(this.context.mode.profile, stage, undefined, work);
+    } catch (error) {
+      for (const found of diagnosticsOf(error)) this.report(found);
+      return undefined;
+    }
+  }
+}

@@ -1,0 +1,59 @@
+import { measured, type Profile } from "../../base/diagnostics/profile.js";
+import { keyIn } from "../../base/values/keys.js";
+import { EMPTY_LOOKUP, type Lookup } from "../../base/values/lookup.js";
+import { childAt } from "../../base/values/path.js";
+import type { Key, Value, ValueMap } from "../../base/values/value.js";
+import type { NodeContext } from "../../model/resolution.js";
+import type { SaltCaller, TemplateContext } from "../../template/context.js";
+import { type Document, secretKeysOf } from "../document/document.js";
+import { mapsAmong, type PillarLayer, type SharedMerges } from "../expand/shared-merges.js";
+
+export function timedCaller(salt: SaltCaller, profile: Profile | undefined): SaltCaller {
+  return (name, ...rest) => measured(profile, "Salt calls", name, () => salt(name, ...rest));
+}
+
+/** Salt always has the `id` grain. */
+export function withId(grains: Lookup, id: string): Lookup {
+  return {
+    get: (key) => (key === "id" ? (grains.get(key) ?? id) : grains.get(key)),
+    all: () => {
+      const all = grains.all();
+      return childAt(all, "id") == null ? new Map([...all, ["id", id]]) : all;
+    },
+  };
+}
+
+/** The host's pillar under the pillars of the files read so far, with references as written. */
+function pillarView(host: Lookup, read: readonly Document[], merges: SharedMerges): Lookup {
+  const merged = (layers: readonly PillarLayer[]): ValueMap => {
+    const expander = merges.asWritten(layers, "template");
+    return secretKeysOf(read).hideInValue(expander.expand(expander.root)) as ValueMap;
+  };
+  return {
+    all: () => merged([host.all(), ...read.map(({ pillars }) => pillars)]),
+    get: (key: Key): Value | undefined => {
+      const own = mapsAmong(read.map(({ pillars }) => pillars)).map((map) => map.get(keyIn(map, key)));
+      const layers = [host.get(key), ...own].map((value) => (value === undefined ? value : new Map([[key, value]])));
+      const [value] = merged(layers).values();
+      return value;
+    },
+  };
+}
+
+/** `read` grows as the walk goes on, and each template sees it as it then is. */
+export function templateContext(
+  id: string,
+  { inputs, mode, findings }: NodeContext,
+  read: readonly Document[],
+  merges: SharedMerges,
+): TemplateContext {
+  return {
+    minionId: id,
+    grains: withId(inputs.grains ?? EMPTY_LOOKUP, id),
+    pillar: pillarView(inputs.pillar ?? EMPTY_LOOKUP, read, merges),
+    opts: inputs.opts ?? EMPTY_LOOKUP,
+    salt: inputs.salt && timedCaller(inputs.salt, mode.profile),
+    toleratesUnknown: mode.forReport,
+    tracksReads: findings.wants("stale-read", "note"),
+  };
+}

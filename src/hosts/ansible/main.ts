@@ -1,0 +1,36 @@
+#!/usr/bin/env node
+import { Command } from "commander";
+import manifest from "../../../package.json" with { type: "json" };
+import { toJson } from "../../base/values/json.js";
+import { openEngine } from "../../workspace/engine.js";
+import { JSON_INDENT } from "../../yaml/format.js";
+import { rootFrom } from "../cli/open.js";
+import { EXIT_FAULT, print, printDiagnostics } from "../cli/output.js";
+import { runProgram } from "../cli/run.js";
+import { hostVariables, listInventory } from "./inventory.js";
+
+interface Options {
+  readonly list?: true;
+  readonly host?: string;
+}
+
+async function run({ list, host }: Options, command: Command): Promise<void> {
+  if ((list === undefined) === (host === undefined)) command.error("error: give either --list or --host");
+  const engine = openEngine(rootFrom({}));
+  const { data, diagnostics } = host === undefined ? listInventory(engine) : hostVariables(engine, host);
+  printDiagnostics(diagnostics);
+  if (data === undefined) process.exitCode = EXIT_FAULT;
+  else await print(`${toJson(data, process.stdout.isTTY ? JSON_INDENT : "")}\n`);
+}
+
+void runProgram(
+  new Command("pillarclass-ansible")
+    .description("An Ansible inventory script for the tree at $PILLARCLASS_ROOT, else the nearest one upward.")
+    .version(manifest.version)
+    .option("--list", "print every group, and every host's variables")
+    .option("--host <node>", "print one host's variables")
+    .exitOverride()
+    .showHelpAfterError("(add --help for the options and an example)")
+    .addHelpText("after", '\nExample:\n  ansible-inventory -i "$(which pillarclass-ansible)" --graph')
+    .action(run),
+);

@@ -1,0 +1,58 @@
+import type { Command } from "commander";
+import type { Checked } from "../../../reports/check/check.js";
+import type { Hiding } from "../../../reports/hiding/levels.js";
+import { reportJson } from "../formats/words.js";
+import { withSite } from "../open.js";
+import { addTreeOptions, collect, examples, outputOption, type TreeOptions } from "../options.js";
+import { EXIT_FAULT, paletteFor, print } from "../output.js";
+import { ProgressLine } from "../progress.js";
+import { hideOption, hidingFaults } from "../showing.js";
+
+const FORMATS = ["text", "json", "github", "junit"] as const;
+
+interface Options extends TreeOptions {
+  readonly states?: readonly string[];
+  readonly hide: Hiding;
+  readonly output: (typeof FORMATS)[number];
+}
+
+async function format(checked: Checked, output: Options["output"], root: string): Promise<string> {
+  if (output === "json") return reportJson(checked.report);
+  if (output === "text") {
+    const { checkText } = await import("../formats/check-report.js");
+    return checkText(checked, paletteFor(process.stdout));
+  }
+  const folder = (await import("../formats/checkout-paths.js")).folderInCheckout(root);
+  if (output === "junit") return (await import("../formats/check-junit.js")).checkJunit(checked, folder);
+  return (await import("../formats/check-github.js")).checkAnnotations(checked, folder);
+}
+
+async function run(options: Options): Promise<void> {
+  const { checkTree } = await import("../../../reports/check/check.js");
+  const { states, hide } = options;
+  const checking = withSite(options, async (site) => {
+    const checked = checkTree(site, { states, hide, progress: new ProgressLine("checking").show });
+    if (!checked.report.ok) process.exitCode = EXIT_FAULT;
+    await print(await format(checked, options.output, site.engine.files.root));
+  });
+  await hidingFaults(hide, checking);
+}
+
+export function addCheck(program: Command): void {
+  const command = program
+    .command("check")
+    .description("report every fault in the tree, once each")
+    .option("--states <dir>", "warn of a state with no .sls file here; may be repeated", collect)
+    .addOption(hideOption("secrets"))
+    .addOption(outputOption(FORMATS));
+  addTreeOptions(command)
+    .action(run)
+    .addHelpText(
+      "after",
+      examples(
+        ["check", "every node and class; the exit status is 1 on any error or warning"],
+        ["check --grains-by-node grains.json --states /srv/salt", "with real grains, and the states that exist"],
+        ["check --output github", "as annotations on a pull request, in GitHub Actions"],
+      ),
+    );
+}

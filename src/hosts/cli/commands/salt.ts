@@ -1,0 +1,144 @@
+import { resolve } from "node:path";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { STANZA_CHOICES } from "../../salt/setup/choices.js";
+import type { SaltSite } from "../../salt/setup/config.js";
+import { addTreeOptions, examples, outputOption } from "../options.js";
+import type { CompareOptions } from "./salt-compare.js";
+import type { DoctorOptions } from "./salt-doctor.js";
+import type { InstallOptions } from "./salt-install.js";
+import type { RecordOptions } from "./salt-record.js";
+
+interface SiteOptions {
+  readonly configDir: string;
+  readonly masterless?: boolean;
+  readonly python?: string;
+}
+
+function siteOf({ configDir, masterless, python }: SiteOptions): SaltSite {
+  return { configDir: resolve(configDir), role: masterless ? "minion" : "master", python };
+}
+
+function pythonOption(): Option {
+  return new Option("--python <file>", "the Python that runs Salt (default: that of salt-call on the PATH)");
+}
+
+function addSiteOptions(command: Command): Command {
+  return command
+    .option("--config-dir <dir>", "Salt's configuration folder", "/etc/salt")
+    .option("--masterless", "for a minion with no master: use minion.d, not master.d")
+    .addOption(pythonOption());
+}
+
+function commaList(text: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, ...text.split(",").map((item) => item.trim())].filter((item) => item !== "");
+}
+
+function seconds(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("It must be a whole number of seconds above 0.");
+  return Number(text);
+}
+
+function addInstall(salt: Command): void {
+  addSiteOptions(salt.command("install").description("write the drop-in that lets Salt find pillarclass"))
+    .addOption(new Option("--as <name>", "also answer the stanzas of this name").choices(["saltclass", "reclass"]))
+    .addOption(new Option("--uninstall", "remove the drop-in").conflicts([...STANZA_CHOICES, "as"]))
+    .optionsGroup("The ext_pillar and master_tops stanzas to add:")
+    .option("--path <tree>", "serve this folder; __env__ in it stands for the minion's environment")
+    .addOption(new Option("--git <url>", "serve this repository").conflicts("path"))
+    .option("--branch <name>", "a branch, a tag or __env__ (default: the remote's default branch)")
+    .option("--root <dir>", "the tree's folder in the repository")
+    .option("--update-interval <seconds>", "how often to fetch (default: 60)", seconds)
+    .option("--fallback <name>", "the branch or folder for an environment that has none")
+    .option("--environments <globs>", "the environments that a minion may ask for, with commas", commaList)
+    .option("--salt-functions <globs>", "the Salt functions that templates may call, with commas", commaList)
+    .option("--gpg-keydir <dir>", "decrypt PGP values with the keys there")
+    .option("--sops-age-key-file <file>", "an age key for SOPS files")
+    .optionsGroup("Options:")
+    .action(async (options: SiteOptions & InstallOptions): Promise<void> => {
+      await (await import("./salt-install.js")).run(siteOf(options), options);
+    })
+    .addHelpText(
+      "after",
+      examples(
+        ["salt install --path /srv/saltclass", "serve a tree from this master"],
+        [
+          "salt install --git ssh://git@git.example.com/pillar.git --branch __env__ --environments 'base,feature-*'",
+          "serve a branch for each environment",
+        ],
+        ["salt install --as saltclass", "take over the saltclass stanzas that are there"],
+        ["salt install --masterless --path /srv/saltclass", "for salt-call --local"],
+      ),
+    );
+}
+
+function addDoctor(salt: Command): void {
+  addSiteOptions(salt.command("doctor").description("say which modules answer Salt, and whether a node resolves"))
+    .argument("[node]", "the minion to try (default: the tree's first; with --masterless, this one)")
+    .option("--env <name>", "the pillarenv to ask for")
+    .addOption(outputOption(["text", "json"]))
+    .action(async (node: string | undefined, options: SiteOptions & DoctorOptions): Promise<void> => {
+      await (await import("./salt-doctor.js")).run(siteOf(options), node, options);
+    })
+    .addHelpText(
+      "after",
+      examples(
+        ["salt doctor", "check this master"],
+        ["salt doctor web01.ams --env staging", "try one minion, with its cached grains"],
+      ),
+    );
+}
+
+function addRecord(salt: Command): void {
+  addSiteOptions(salt.command("record").description("write down what Salt tells templates, for use without Salt"))
+    .argument("[glob]", "only the minions whose id matches")
+    .option("--dir <dir>", "where to write answers.yml, grains.json, pillar.json and ids.txt", "recorded")
+    .option("--env <name>", "the pillarenv to ask for")
+    .addOption(new Option("--hide <what>", "the values to leave out").choices(["secrets", "none"]).default("secrets"))
+    .action(async (glob: string | undefined, options: SiteOptions & RecordOptions): Promise<void> => {
+      await (await import("./salt-record.js")).run(siteOf(options), glob, options);
+    })
+    .addHelpText("after", examples(["salt record --dir ci", "on the master, for every minion that it knows"]));
+}
+
+function addCompare(salt: Command): void {
+  const command = salt
+    .command("compare")
+    .description("show every value that differs from what Salt gives")
+    .argument("[glob]", "only the nodes whose id matches")
+    .option("--against <file>", "compare with the output of pillar.items, and run no Salt")
+    .addOption(pythonOption().conflicts("against"))
+    .addOption(
+      new Option("--hide <what>", "all: name the keys that differ, and no value")
+        .choices(["none", "all"])
+        .default("none"),
+    )
+    .addOption(outputOption(["text", "json"]));
+  addTreeOptions(command)
+    .action(async (glob: string | undefined, options: CompareOptions): Promise<void> => {
+      await (await import("./salt-compare.js")).run(glob, options);
+    })
+    .addHelpText(
+      "after",
+      examples(
+        ["salt compare --root /srv/saltclass", "before switching; the exit status is 1 if anything would change"],
+        ["salt compare 'web*' --grains-by-node grains.json", "some nodes, with their real grains"],
+        ["salt compare --against pillars.json", "with the output of: salt '*' pillar.items --static --out=json"],
+      ),
+    );
+}
+
+/** The actions load on use, so that they add nothing to the start of other commands. */
+export function addSaltCommands(program: Command): void {
+  const salt = program
+    .command("salt")
+    .description("plug into Salt, check the result, record its answers, or compare with it")
+    .addHelpText(
+      "after",
+      examples(
+        ["salt compare --root /srv/saltclass", "see what would change"],
+        ["salt install --as saltclass", "switch"],
+        ["salt doctor", "check the result"],
+      ),
+    );
+  for (const add of [addInstall, addDoctor, addRecord, addCompare]) add(salt);
+}

@@ -1,0 +1,81 @@
+import type { Diagnostic } from "../base/diagnostics/diagnostic.js";
+import type { Findings } from "../base/diagnostics/findings.js";
+import type { Profile } from "../base/diagnostics/profile.js";
+import type { Lookup } from "../base/values/lookup.js";
+import type { Value, ValueMap } from "../base/values/value.js";
+import type { Name } from "../classes/document/document.js";
+import type { Exported, Inventory } from "../classes/expand/queries.js";
+import type { Hierarchy, Visit } from "../classes/walk/hierarchy.js";
+import type { Keyring } from "../secrets/keyring.js";
+import type { SaltCaller } from "../template/context.js";
+import type { DroppedEntry, Origin } from "./trace.js";
+
+/** What a host knows of a node. */
+export interface NodeInputs {
+  readonly grains?: Lookup | undefined;
+  readonly pillar?: Lookup | undefined;
+  readonly opts?: Lookup | undefined;
+  readonly salt?: SaltCaller | undefined;
+}
+
+/** What holds for every node of a request. */
+export interface RequestMode {
+  /** Without one, nothing is decrypted. */
+  readonly keys?: Keyring | undefined;
+  /** For a report: secrets stay `Opaque`, and so does what cannot be known, which is otherwise an error. */
+  readonly forReport?: boolean | undefined;
+  /** For Ansible: `!vault` and `!unsafe` values become its `__ansible_vault` and `__ansible_unsafe` maps. */
+  readonly ansibleTags?: boolean | undefined;
+  readonly profile?: Profile | undefined;
+}
+
+/** What one node is resolved with. */
+export interface NodeContext {
+  readonly inputs: NodeInputs;
+  readonly mode: RequestMode;
+  readonly findings: Findings;
+  /** The other nodes, for a query. */
+  inventory(): Inventory;
+}
+
+export interface NodeContent {
+  readonly environment: string;
+  readonly classes: readonly string[];
+  readonly states: readonly string[];
+  readonly pillars: ValueMap;
+}
+
+/** One line that names a state. */
+export interface Mention {
+  /** Without its `~`. */
+  readonly text: string;
+  readonly takesBack: boolean;
+  readonly name: Name;
+  readonly visit: Visit;
+}
+
+/** Where some values came from. */
+export interface Trace {
+  readonly origins: readonly Origin<Value>[];
+  readonly dropped: readonly DroppedEntry<Value>[];
+}
+
+/** One node on its way from files to a result. Its classes have been walked, and `finish` does the rest. */
+export interface Resolution {
+  /** Undefined when the walk passed a limit. */
+  readonly hierarchy: Hierarchy | undefined;
+  /** All that has been found so far. */
+  readonly diagnostics: readonly Diagnostic[];
+  /** Every state that a file names, in class order, once `finish` has run. */
+  readonly mentions: readonly Mention[];
+  /** The files whose `environment` counts, the winner last. */
+  readonly environmentSetters: readonly Visit[];
+  /** Undefined when the node has an error. */
+  finish(): NodeContent | undefined;
+  /** For `explain`, once `finish` has run: the keys along a path and all below it. With no segments, every key. */
+  trace(segments: readonly string[]): Trace;
+  /** The environment that decides which queries see the node. Undefined when its file is too broken to tell. */
+  queryEnvironment(): string | undefined;
+  /** One export, with only what it needs expanded. */
+  exportAt(path: string): Exported;
+}

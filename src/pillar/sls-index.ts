@@ -1,0 +1,61 @@
+import { didYouMean } from "../base/diagnostics/suggest.js";
+import { diagnosticsOf, TreeError } from "../base/diagnostics/tree-error.js";
+import { globRegex } from "../base/values/glob.js";
+import { type ClassFile, ClassIndex, type Search } from "../classes/walk/class-index.js";
+import type { FileCache } from "../sources/file-cache.js";
+import type { Environment, ListedSls } from "./environment.js";
+import { qualifiedName, type Roots } from "./roots.js";
+
+/** The SLS files of all environments, as reports want a tree's classes. */
+export class SlsIndex extends ClassIndex {
+  constructor(
+    cache: FileCache,
+    private readonly pillarRoots: Roots,
+  ) {
+    super(cache, []);
+  }
+
+  override find(name: string): Search<ClassFile> {
+    const { byName, main } = this.pillarRoots.environments();
+    const [sls = "", environmentName = main] = name.split(":").reverse();
+    const environment = byName.get(environmentName);
+    try {
+      const found = environment?.find(sls);
+      const files =
+        environment && found ? [this.classFile({ name: found.name, path: found.source.file }, environment)] : [];
+      return { found: files, faults: [] };
+    } catch (error) {
+      return { found: [], faults: [new TreeError(diagnosticsOf(error))] };
+    }
+  }
+
+  override all(): Search<ClassFile> {
+    const files = new Map<string, ClassFile>();
+    const faults: TreeError[] = [];
+    for (const environment of this.pillarRoots.environments().inUse) {
+      const listed = environment.all();
+      faults.push(...listed.faults);
+      for (const sls of listed.found) {
+        const file = this.classFile(sls, environment);
+        if (sls.name !== "top" && !files.has(file.name)) files.set(file.name, file);
+      }
+    }
+    return { found: [...files.values()], faults };
+  }
+
+  override match(glob: string): Search<string> {
+    const { found, faults } = this.all();
+    const regex = globRegex(glob);
+    return { found: found.map(({ name }) => name).filter((name) => regex.test(name)), faults };
+  }
+
+  override suggest(name: string): string | undefined {
+    return didYouMean(name, this.match("*").found);
+  }
+
+  private classFile({ name, path }: ListedSls, environment: Environment): ClassFile {
+    const qualified = qualifiedName(this.pillarRoots.environments(), environment.name, name);
+    const root = environment.folders.find((folder) => path.startsWith(`${folder}/`)) ?? ".";
+    return { name: qualified, root, path, folders: name.split(".").slice(0, -1) };
+  }
+}

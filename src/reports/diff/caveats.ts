@@ -1,0 +1,42 @@
+import { isWithin } from "../../sources/files.js";
+import { GitFiles } from "../../sources/git/files.js";
+import type { Request } from "../../workspace/request.js";
+
+function gitFilesOf({ tree }: Request): GitFiles[] {
+  return tree.cache.files instanceof GitFiles ? [tree.cache.files] : [];
+}
+
+function outsideRepository(sides: readonly GitFiles[]): string[] {
+  const paths = [...new Set(sides.flatMap(({ outside }) => [...outside]))].sort();
+  const outermost: string[] = [];
+  for (const path of paths) if (!outermost.some((folder) => isWithin(path, folder))) outermost.push(path);
+  return outermost.map((path) => `${path} is outside the repository, and was read as it is now`);
+}
+
+function realFolders({ tree, settings }: Request): string[] {
+  const folders = [...settings.classesDirs, settings.nodesDir ?? []].flat();
+  return folders.flatMap((folder) => tree.cache.files.realPath(folder) ?? []);
+}
+
+/** Absolute paths in the settings, or links, can lead two folders to the same files. */
+function sharedFolders(before: Request, after: Request): string[] {
+  const others = realFolders(after);
+  const shared = realFolders(before).filter((folder) => others.includes(folder));
+  return shared.map((folder) => `both sides read the same folder, ${folder}`);
+}
+
+/** What a comparison of these two could not see. Ask once it is done. */
+export function caveatsOf(before: Request, after: Request): string[] {
+  const [old, now] = [before.settings, after.settings];
+  const fromGit = [before, after].flatMap(gitFilesOf);
+  const caveats = fromGit.length > 0 ? outsideRepository(fromGit) : sharedFolders(before, after);
+  if (old.dialect !== now.dialect) caveats.push(`the dialect changes from ${old.dialect} to ${now.dialect}`);
+  const hasPatterns = old.nodePatterns.length + now.nodePatterns.length > 0;
+  if (hasPatterns && (after.options.ids ?? []).length === 0) {
+    caveats.push("minions that match node_patterns and have no file were not compared; name them with --ids");
+  }
+  if ((old.hostPillar ?? now.hostPillar) !== undefined && !after.options.merged) {
+    caveats.push("the keys of host_pillar itself were not compared; add --merged");
+  }
+  return caveats;
+}

@@ -1,0 +1,62 @@
+import type { Code } from "../base/diagnostics/codes.js";
+import { type Diagnostic, faultKey, SEVERITIES } from "../base/diagnostics/diagnostic.js";
+import { describePosition } from "../base/diagnostics/render.js";
+import { compareText } from "../base/values/python.js";
+
+/** One fault or note, however many nodes meet it. Its chain is that of the first. */
+export interface Finding extends Diagnostic {
+  /** Empty for one in a file that no node reaches. */
+  readonly nodes: string[];
+}
+
+/** One note for each line that loses something, whatever it meets in each node. */
+const ONCE_A_LINE: readonly Code[] = ["type-changed", "repeat-dropped", "list-replaced"];
+
+function keyOf(found: Diagnostic): string {
+  if (ONCE_A_LINE.includes(found.code)) {
+    return faultKey({ ...found, positions: found.positions.slice(0, 1) });
+  }
+  if (found.code !== "reference-cycle") return faultKey(found);
+  // Nodes can enter one cycle of references at different places.
+  return [found.code, ...found.positions.map(describePosition).sort()].join("\n");
+}
+
+function inReadingOrder(one: Finding, other: Finding): number {
+  const [here, there] = [one.positions[0], other.positions[0]];
+  return (
+    SEVERITIES.indexOf(one.severity) - SEVERITIES.indexOf(other.severity) ||
+    compareText(here?.file ?? "", there?.file ?? "") ||
+    (here?.line ?? 0) - (there?.line ?? 0) ||
+    (here?.column ?? 0) - (there?.column ?? 0)
+  );
+}
+
+/** Counts the nodes that meet each diagnostic. Nodes are added one after another. */
+export class Tally {
+  private readonly byKey = new Map<string, Finding>();
+
+  add(found: Diagnostic, id?: string): void {
+    const key = keyOf(found);
+    const finding = this.byKey.get(key) ?? { ...found, nodes: [] };
+    this.byKey.set(key, finding);
+    if (id !== undefined) hit(finding, id);
+  }
+
+  addAll(diagnostics: Iterable<Diagnostic>, id?: string): void {
+    for (const found of diagnostics) this.add(found, id);
+  }
+
+  /** The gravest first, then by file and line. */
+  findings(): Finding[] {
+    return [...this.byKey.values()].sort(inReadingOrder);
+  }
+
+  /** The findings, without their nodes. */
+  diagnostics(): Diagnostic[] {
+    return this.findings().map(({ nodes: _nodes, ...found }) => found);
+  }
+}
+
+export function hit({ nodes }: { readonly nodes: string[] }, id: string): void {
+  if (nodes.at(-1) !== id) nodes.push(id);
+}

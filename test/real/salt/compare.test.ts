@@ -1,0 +1,107 @@
+import { expect, test } from "vitest";
+import { CLI, makeTree, run, tempFolder, writeFiles } from "../../support/trees.js";
+import { execute } from "./support/site.js";
+
+const TREE = {
+  "classes/base.yml": "environment: base\npillars: {ratio: 16.0, ports: {80: http}, flag: 1}",
+  "classes/os.yml": `pillars: {os: "{{ __grains__['os'] }}", rack: {{ __salt__['grains.get']('dc:rack', 0) }} }`,
+  "classes/merged.yml": "pillars: {{ __salt__['slsutil.merge']({'a': 1}, {'b': 2}) | tojson }}",
+  "classes/flag.yml": "pillars: {flag: true, ports: {443: '$<ratio>'}}",
+  "nodes/same.yml": "classes: [base, os, merged]",
+  "nodes/web1.yml": "classes: [base, flag]",
+  "nodes/web2.yml": "classes: [base, flag]",
+  "nodes/crashes.yml": "pillars: {a: 1, b: '${a}'}",
+  "nodes/cycle.yml": "pillars: {a: '${b}', b: '${a}'}",
+  "grains.json": '{"same": {"os": "Debian", "dc": {"rack": 7}}}',
+};
+
+function compare(files, ...args) {
+  const options = { cwd: makeTree(files) };
+  return execute(process.execPath, [CLI, "salt", "compare", "--grains-by-node", "grains.json", ...args], options);
+}
+
+test("each change is shown once with its nodes, and so is a node that either side fails", async () => {
+  const { status, stdout, stderr } = await compare(TREE, "--output", "json");
+  expect(JSON.parse(stdout)).toEqual({
+    salt: expect.stringMatching(/^300\d\./),
+    nodes: 5,
+    same: 1,
+    differences: [
+      { key: "ports:443", salt: "$<ratio>", pillarclass: 16, nodes: ["web1", "web2"] },
+      { key: "flag", salt: 1, pillarclass: true, nodes: ["web1", "web2"] },
+    ],
+    failures: [
+      { node: "crashes", salt: expect.stringMatching(/^TypeError/) },
+      { node: "cycle", pillarclass: expect.stringContaining("error[reference-cycle]") },
+    ],
+  });
+  expect(stderr).toContain("nodes/cycle.yml:1:");
+  expect(status).toBe(1);
+});
+
+test("the text shows both sides with their types", async () => {
+  const { stdout } = await compare(TREE, "web*");
+  expect(stdout).toContain("ports:443 on web1, web2\n  salt         '$<ratio>'\n  pillarclass  16.0\n");
+  expect(stdout).toMatch(/2 nodes against Salt .*: 0 the same, 2 different, 0 failing\n$/);
+});
+
+test("it succeeds when nothing would change", async () => {
+  expect(await compare(TREE, "same")).toEqual({
+    status: 0,
+    stdout: expect.stringMatching(/^1 node against Salt .*: 1 the same, 0 different, 0 failing\n$/),
+    stderr: "",
+  });
+});
+
+test("a plain tree is compared with Salt's own compiler", async () => {
+  const cwd = tempFolder();
+  writeFiles(cwd, {
+    "top.sls": "base: {'web*': [web]}",
+    "web.sls": "os: {{ grains.os }}",
+    "g.json": '{"web1": {"os": "Debian"}}',
+  });
+  const { status, stdout } = await execute(process.execPath, [CLI, "salt", "compare", "--grains-by-node", "g.json"], {
+    cwd,
+  });
+  expect(stdout).toMatch(/^1 node against Salt .*: 1 the same/);
+  expect(status).toBe(0);
+});
+
+test("a dump is compared with no Salt, and nothing that it lacks passes", () => {
+  const ids = ["same", "other", "silent", "broken", "masked", "absent"];
+  const dump = {
+    same: { ports: { 80: "http" }, list: [1, 2] },
+    other: { ports: { 80: "http" }, list: [2, 1], old: true },
+    silent: "Minion did not return. [Not connected]",
+    broken: { _errors: ["it broke"] },
+    masked: { ports: { 80: "**********" } },
+    stranger: {},
+  };
+  const nodes = Object.fromEntries(ids.map((id) => [`nodes/${id}.yml`, "pillars: {ports: {80: http}, list: [1, 2]}"]));
+  const root = makeTree({ ...nodes, "dump.json": JSON.stringify(dump) });
+  const against = (...args) => run(root, ["salt", "compare", "--against", "dump.json", ...args], { PATH: "" });
+  const { status, stdout } = against("-o", "json");
+  expect(JSON.parse(stdout)).toEqual({
+    nodes: 7,
+    same: 1,
+    differences: [
+      { key: "list", salt: [2, 1], pillarclass: [1, 2], nodes: ["other"] },
+      { key: "old", salt: true, nodes: ["other"] },
+    ],
+    failures: [
+      { node: "absent", salt: "the dump has no such minion" },
+      { node: "broken", salt: "it broke" },
+      { node: "masked", salt: expect.stringContaining("unmask=True") },
+      { node: "silent", salt: dump.silent },
+      { node: "stranger", pillarclass: expect.stringContaining("node-not-found") },
+    ],
+  });
+  expect(against("other", "--hide", "all").stdout).toContain("old on other\n  salt         '(hidden)'\n");
+  expect([status, against("same").status]).toEqual([1, 0]);
+});
+
+test("it refuses a tree that SaltClass cannot read", async () => {
+  const { status, stderr } = await compare(TREE, "--dialect", "reclass");
+  expect(stderr).toContain("SaltClass reads only the saltclass dialect");
+  expect(status).toBe(1);
+});
