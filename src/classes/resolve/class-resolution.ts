@@ -22,6 +22,8 @@ import { joinStates, stateMentions } from "./states.js";
 export interface ResolutionRules {
   /** `last`: any class may set the environment. `node`: only the node's own file counts. */
   readonly environmentFrom: "last" | "node";
+  /** reclass accepts a reference in a key, so there it is only a note. */
+  readonly keyReferenceSeverity: "warning" | "note";
   readonly queries: QueryRules;
   /** Whether a reference that the tree cannot satisfy is looked up in the host's pillar. */
   readonly useHostPillar: boolean;
@@ -179,7 +181,10 @@ export class ClassResolution implements Resolution {
   private notes({ hierarchy, values }: Walked, expander: Expander, pillars: ValueMap): Diagnostic[] {
     const { findings } = this;
     const notes = mergeNotes(expander.outcomes(), findings);
-    if (findings.wants("reference-in-key", "note")) notes.push(...keyNotes(values.documents, expander));
+    const severity = this.rules.keyReferenceSeverity;
+    if (findings.wants("reference-in-key", severity)) {
+      notes.push(...keyNotes(values.documents, expander).map((note) => ({ ...note, severity })));
+    }
     if (findings.wants("invalid-query", "note")) {
       // No query may read these yet, so they fail no node.
       const faults = values.documents.flatMap(({ exportFaults = [] }) => exportFaults);

@@ -1,3 +1,4 @@
+import type { Levels } from "../../base/diagnostics/findings.js";
 import { isGlob } from "../../base/values/glob.js";
 import { type Metadata, pathFromRoot } from "../../model/settings.js";
 import type { Dialect } from "../../model/tree.js";
@@ -11,6 +12,19 @@ const METADATA: Metadata = {
   key: "__saltclass__",
   statesKey: "states",
   order: ["states", "classes", "environment", "nodename"],
+};
+
+/** SaltClass lets these pass. Each would give a minion something that its author did not write. */
+const LEVELS: Levels = {
+  "class-not-found": "error",
+  "ambiguous-class": "error",
+  "class-name-changed": "error",
+  "empty-glob": "error",
+  "unknown-key": "error",
+  "undefined-variable": "error",
+  "unresolved-reference": "error",
+  "reference-in-key": "error",
+  "invalid-query": "error",
 };
 
 /** A class may be named by a glob, as `a/b`, as `a.init`, or from the folder of the file that names it. */
@@ -45,7 +59,7 @@ export const SALTCLASS: Dialect = {
     const settings = {
       ...common,
       dialect: this.name,
-      levels: {},
+      levels: LEVELS,
       classesDirs: (classes.classesDirs ?? ["classes"]).map((folder) => pathFromRoot(given, folder)),
       nodesDir: pathFromRoot(given, classes.nodesDir ?? "nodes"),
       jinja: classes.jinja ?? true,
@@ -60,6 +74,7 @@ export const SALTCLASS: Dialect = {
       requiresNodesDir: classes.nodesDir !== undefined,
       mappedClasses: () => [],
       environmentFrom: "last",
+      keyReferenceSeverity: "warning",
       queries: { skipsBrokenNodes: false, skipsBrokenExports: false },
       useHostPillar: classes.useHostPillar,
     });

@@ -119,7 +119,7 @@ function tryQuery(text: string, angles: boolean, options: TextOptions): Query | 
     return parseQuery(text.trim(), options.site, text.indexOf("$"), readWord);
   } catch (error) {
     for (const found of diagnosticsOf(error)) {
-      options.note({ ...found, severity: "note", message: `${found.message}, so it stays text` });
+      options.note({ ...found, severity: "warning" });
     }
     return undefined;
   }

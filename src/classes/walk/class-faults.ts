@@ -8,7 +8,7 @@ export function classNotFound(name: string, positions: readonly Position[], help
 }
 
 export function emptyGlob(glob: string, positions: readonly Position[], help: string | undefined): Diagnostic {
-  return diagnostic("note", "empty-glob", `no class matches "${glob}"`, positions, help);
+  return diagnostic("warning", "empty-glob", `no class matches "${glob}"`, positions, help);
 }
 
 /** For a report, which cannot tell which class is meant. */

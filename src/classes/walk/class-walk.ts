@@ -143,7 +143,7 @@ export class ClassWalk {
     const { classes } = this.tools;
     const search = classes.match(glob);
     this.reportFaults(search, via, visit);
-    if (search.found.length + search.faults.length === 0 && this.findings.wants("empty-glob", "note")) {
+    if (search.found.length + search.faults.length === 0 && this.findings.wants("empty-glob", "warning")) {
       this.report(emptyGlob(glob, via.positions(), classes.suggestGlob(glob)), visit);
     }
     return [...search.found];
