@@ -26,6 +26,8 @@ export interface RequestMode {
   readonly forReport?: boolean | undefined;
   /** For Ansible: `!vault` and `!unsafe` values become its `__ansible_vault` and `__ansible_unsafe` maps. */
   readonly ansibleTags?: boolean | undefined;
+  /** For a host after which nothing decrypts: a PGP message that is not opened is the error `decrypt`. */
+  readonly refusesCiphertext?: boolean | undefined;
   readonly profile?: Profile | undefined;
 }
 

@@ -22,12 +22,23 @@ export interface Overrides {
   readonly hostPillar?: string | undefined;
   /** The options of a `reclass` stanza. */
   readonly reclass?: ValueMap | undefined;
+  /** The master's options that shape a pillar or a highstate, under Salt's names. */
+  readonly master?: ValueMap | undefined;
+  readonly allowUnknown?: boolean | undefined;
+  /** Absolute folders that replace the setting `file_roots`. They serve every environment. */
+  readonly states?: readonly string[] | undefined;
 }
 
 /** The settings that mean the same in every dialect. */
 export interface CommonSettings {
   readonly strict: boolean;
   readonly rules: Levels;
+  /** Whether `check` accepts a node that it could check only in part. */
+  readonly allowUnknown: boolean;
+  /** Each environment's folders of states, from the root. It is empty where the states are not known. */
+  readonly fileRoots: ReadonlyMap<string, readonly string[]>;
+  /** Key paths, with `*`, whose values no two nodes may share. */
+  readonly unique: readonly string[];
   readonly nodePatterns: readonly NodePattern[];
   /** Folders that the site does not own, from the root. */
   readonly vendored: readonly string[];
@@ -97,5 +108,6 @@ export function pathFromRoot(
     ]);
   }
   const path = posix.join(isAbsolute ? "/" : base, written).replace(/(?<=.)\/$/, "");
+  if (path === root) return ".";
   return path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path;
 }

@@ -122,5 +122,12 @@ function readNode(id: string, request: Request, walks: Map<string, Resolution>):
 }
 
 function versionOf({ mode, options }: Request): string {
-  return JSON.stringify([mode.forReport, mode.ansibleTags, mode.keys?.id, options.inputsVersion, options.ids]);
+  return JSON.stringify([
+    mode.forReport,
+    mode.ansibleTags,
+    mode.refusesCiphertext,
+    mode.keys?.id,
+    options.inputsVersion,
+    options.ids,
+  ]);
 }

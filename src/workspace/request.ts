@@ -61,9 +61,9 @@ export class Request {
     private readonly kept: KeptInventory,
     private readonly standIns: StandIns,
   ) {
-    const { keys = new Keyring({}, tree.cache.caches), forReport, ansibleTags, profile } = options;
+    const { keys = new Keyring({}, tree.cache.caches), forReport, ansibleTags, refusesCiphertext, profile } = options;
     this.settings = tree.settings;
-    this.mode = { keys, forReport, ansibleTags, profile };
+    this.mode = { keys, forReport, ansibleTags, refusesCiphertext, profile };
   }
 
   /** The ids that have a file, and those that the caller named. Sorted. */
@@ -99,13 +99,11 @@ export class Request {
     return nodeOf(this.attempt(id, inputs));
   }
 
-  /** As in SaltClass, a minion with no node gets empty metadata and a warning, unless the tree is strict. */
-  resolveForHost(id: string, inputs?: NodeInputs): ResolvedNode {
-    const definition = this.tree.findNode(id);
-    if (definition !== undefined) return nodeOf(this.attemptWith(id, () => this.begin(id, definition, inputs)));
-    if (this.settings.strict) throw new TreeError([this.nodeNotFound(id)]);
+  /** Orchestration asks for the pillar of the master's own id, which needs no node. Throws a `TreeError`. */
+  resolveMaster(id: string, inputs?: NodeInputs): ResolvedNode {
+    if (this.tree.findNode(id) !== undefined) return this.resolve(id, inputs);
     const content = { environment: this.settings.defaultEnvironment, classes: [], states: [], pillars: EMPTY_MAP };
-    return this.resolved(id, content, [{ ...this.nodeNotFound(id), severity: "warning" }]);
+    return this.resolved(id, content, []);
   }
 
   /** Walks a node's classes, and merges nothing yet. Throws a `TreeError` when there is not exactly one such node. */
@@ -161,8 +159,16 @@ export class Request {
     return new ResolvedNode(id, content, warnings, this.settings.metadata, revision);
   }
 
-  private nodeNotFound(id: string): Diagnostic {
-    const message = `there is no node "${id}" in ${this.settings.nodesDir}/`;
-    return diagnostic("error", "node-not-found", message, [], this.tree.nodes().suggest(id));
+  nodeNotFound(id: string): Diagnostic {
+    const message = `there is no node "${id}" in ${this.settings.nodesDir}/, and none of node_patterns matches it`;
+    const otherwise = "if other minions are to get nothing, say so in pillarclass.yml: node_patterns: {'*': []}";
+    const suggestion = this.tree.nodes().suggest(id);
+    return diagnostic(
+      "error",
+      "node-not-found",
+      message,
+      [],
+      suggestion ? `${suggestion} Or, ${otherwise}` : otherwise,
+    );
   }
 }

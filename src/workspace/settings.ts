@@ -14,6 +14,7 @@ import {
 } from "../model/settings.js";
 import type { Dialect } from "../model/tree.js";
 import { settingsFile } from "../model/validators.generated.js";
+import { ENVIRONMENT_MARK } from "../sources/environment-mark.js";
 
 /** `pillarclass.yml`, as schemas/settings.schema.json describes it. */
 interface SettingsFile {
@@ -27,6 +28,9 @@ interface SettingsFile {
   readonly strict?: boolean;
   /** YAML reads a bare `off` as false. */
   readonly rules?: Readonly<Record<string, Level | false>>;
+  readonly allow_unknown?: boolean;
+  readonly file_roots?: Readonly<Record<string, readonly string[]>>;
+  readonly unique?: readonly string[];
   readonly answers?: string;
   readonly host_pillar?: string;
   readonly use_host_pillar?: boolean;
@@ -48,7 +52,12 @@ function readNodePatterns(config: ValueMap): NodePattern[] {
 
 function commonSettings(file: SettingsFile, config: ValueMap, place: Place): CommonSettings {
   const path = (written: string): string => pathFromRoot(place, written);
+  const { allowUnknown, states = [] } = place.overrides;
+  const fileRoots = states.length > 0 ? { base: states, [ENVIRONMENT_MARK]: states } : (file.file_roots ?? {});
   return {
+    allowUnknown: allowUnknown ?? file.allow_unknown ?? false,
+    fileRoots: new Map(Object.entries(fileRoots).map(([environment, folders]) => [environment, folders.map(path)])),
+    unique: file.unique ?? [],
     strict: place.overrides.strict ?? file.strict ?? false,
     rules: Object.fromEntries(Object.entries(file.rules ?? {}).map(([code, level]) => [code, level || "off"])),
     nodePatterns: readNodePatterns(config),

@@ -1,3 +1,6 @@
+// biome-ignore-all format: one code a line keeps each addition to one line of a diff
+
+/** The node cannot be resolved, whatever the settings say. */
 export const ERROR_CODES = [
   "tree-not-found",
   "tree-changing",
@@ -18,38 +21,47 @@ export const ERROR_CODES = [
   "reference-syntax",
   "reference-cycle",
   "reference-type",
-  "invalid-query",
   "final-value",
   "type-conflict",
   "schema-violation",
   "limit-exceeded",
 ] as const;
 
-/** What Salt lets pass. `strict` makes these errors, and `rules` sets each one. */
-export const WARNING_CODES = [
+/**
+ * The node could be resolved, but would get something that its author did not write. These are reported as warnings,
+ * and a dialect's `levels` makes them errors, so that `rules` can lower each one again.
+ */
+export const SLIP_CODES = [
   "class-not-found",
   "ambiguous-class",
-  "class-cycle",
   "class-name-changed",
+  "empty-glob",
   "unknown-key",
-  "unresolved-reference",
   "undefined-variable",
-  "state-not-found",
-  "empty-pillar",
+  "unresolved-reference",
+  "reference-in-key",
+  "invalid-query",
+  "unknown-export",
 ] as const;
 
-/** Reported by `check` alone, and they fail no run, unless `rules` raises one to a warning or an error. */
+/** The node gets its pillar, and `check` fails. `strict` makes these errors, and `rules` sets each one. */
+export const WARNING_CODES = [
+  "class-cycle",
+  "state-not-found",
+  "empty-pillar",
+  "stray-file",
+  "unused-node",
+] as const;
+
+/** Only `check` reports these, and they fail no run, unless `rules` raises one to a warning or an error. */
 export const NOTE_CODES = [
   "unused-class",
   "type-changed",
   "repeat-dropped",
-  "empty-glob",
-  "reference-in-key",
   "stale-read",
-  "stray-file",
   "unused-target",
   "list-replaced",
   "pillar-overlap",
 ] as const;
 
-export type Code = (typeof ERROR_CODES)[number] | (typeof WARNING_CODES)[number] | (typeof NOTE_CODES)[number];
+export type Code = (typeof ERROR_CODES | typeof SLIP_CODES | typeof WARNING_CODES | typeof NOTE_CODES)[number];

@@ -9,7 +9,7 @@ export interface Strictness {
   readonly rules: Levels;
   /** Makes warnings errors, and leaves notes alone. */
   readonly strict: boolean;
-  /** The warnings that count as something else in the tree's dialect. */
+  /** The warnings and notes that count as something else in the tree's dialect. */
   readonly levels: Levels;
 }
 
@@ -46,7 +46,7 @@ export class Findings {
   private levelOf(code: Code, severity: Severity, usual: Level | undefined): Severity | "off" {
     const { rules, strict, levels } = this.strictness;
     if (severity === "error") return "error";
-    if (severity === "note") return rules[code] ?? (this.keepsNotes ? "note" : "off");
+    if (severity === "note") return rules[code] ?? levels[code] ?? (this.keepsNotes ? "note" : "off");
     const standing = usual ?? levels[code] ?? "warning";
     return rules[code] ?? (strict && standing !== "off" ? "error" : standing);
   }

@@ -26,10 +26,10 @@ function engineFor(options: HostOptions): Engine {
 
 function resolveForHost(id: string, options: HostOptions): ResolvedNode {
   const inputs = siteInputsOf(options, options, CACHES, id);
-  return engineFor(options).whenQuiet(inputs, (request) => request.resolveForHost(id));
+  return engineFor(options).whenQuiet(inputs, (request) => request.resolve(id));
 }
 
-/** Salt's `ext_pillar`. An unknown id gets empty metadata, unless the tree is strict. */
+/** Salt's `ext_pillar`. An id with no node throws, as any other fault does. */
 export function extPillar(id: string, pillar?: object, options: HostOptions = {}): PlainObject {
   return toPlain(resolveForHost(id, { ...options, pillar: pillar ?? options.pillar }).extPillar()) as PlainObject;
 }

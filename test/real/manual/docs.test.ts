@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { ERROR_CODES, NOTE_CODES, WARNING_CODES } from "../../../src/base/diagnostics/codes.js";
+import { ERROR_CODES, NOTE_CODES, SLIP_CODES, WARNING_CODES } from "../../../src/base/diagnostics/codes.js";
 import { PROJECT } from "../../support/python.js";
 import { expectOutput } from "../../support/transcript.js";
 import { makeTree, tempFolder, writeFiles } from "../../support/trees.js";
@@ -23,7 +23,7 @@ function examplesIn(page) {
   const examples = [];
   let files = {};
   for (const [, language, text] of read(page).matchAll(/^```(\w+)\n(.*?)^```$/gms)) {
-    const path = /^# ((?:classes|nodes)\/\S+|\S+\.sls|[\w-]+\.yml)\n/.exec(text)?.[1];
+    const path = /^# ((?:classes|nodes|states)\/\S+|\S+\.sls|[\w-]+\.yml)\n/.exec(text)?.[1];
     if (language === "yaml" && path !== undefined) files[path] = text;
     if (language !== "console" && language !== "js") continue;
     examples.push({ language, text, files, title: text.split("\n")[0] });
@@ -38,7 +38,10 @@ function checkout(files) {
   if ("top.sls" in files && !Object.keys(files).some((path) => path.startsWith("classes/"))) writeFiles(root, files);
   else makeTree(files, root);
   if (Object.keys(files).length === 0) {
-    for (const part of ["classes", "nodes"]) cpSync(join(PROJECT, part), join(root, part), { recursive: true });
+    for (const part of ["classes", "nodes", "states", "pillarclass.yml"].filter((name) =>
+      existsSync(join(PROJECT, name)),
+    ))
+      cpSync(join(PROJECT, part), join(root, part), { recursive: true });
   }
   const identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"];
   for (const args of [
@@ -93,5 +96,5 @@ describe.each(PAGES)("%s", (page) => {
 
 test("the manual lists every diagnostic code, and no other", () => {
   const listed = Array.from(read("docs/diagnostics.md").matchAll(/^\| `([a-z-]+)` \|/gm), ([, code]) => code);
-  expect(listed).toEqual([...ERROR_CODES, ...WARNING_CODES, ...NOTE_CODES]);
+  expect(listed).toEqual([...ERROR_CODES, ...SLIP_CODES, ...WARNING_CODES, ...NOTE_CODES]);
 });
