@@ -14,9 +14,7 @@ import { CallLog } from "./salt/call-log.js";
 import { SALTCLASS_STYLE, type TemplateStyle } from "./style.js";
 import { Variant } from "./variant.js";
 
-export function hasTemplateSyntax(text: string): boolean {
-  return /\{[{%#]/.test(text);
-}
+export { hasTemplateSyntax } from "./language.js";
 
 export interface TemplateOptions {
   readonly caches: Caches;

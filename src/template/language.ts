@@ -16,6 +16,10 @@ const PILLAR_LIBRARY = new Library(SALT_EXTENSION, true);
 /** Salt takes options from the first line, or from the second after a shebang. */
 const HEADER = /^(#!(?!\/)[^\n]*\n)?#jinja2:([^\n]*)\n?/;
 
+export function hasTemplateSyntax(text: string): boolean {
+  return /\{[{%#]/.test(text);
+}
+
 export interface Compiled {
   readonly template: Template;
   /** Its options hold for the files that the template loads, too. */

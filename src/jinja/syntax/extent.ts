@@ -11,10 +11,14 @@ const CULPRIT = new RegExp(`^(?:${TAG}|${STRING}|${WORD}|${OPERATOR})`);
 const LONGEST_CULPRIT = 1000;
 
 /**
- * The range of the whole tag, name, literal or operator that starts at `at`.
+ * The end of the whole tag, name, literal or operator that starts at `at`.
  * Few nodes are ever blamed, so the end is found again here and not kept in the syntax tree.
  */
+export function endAt(source: SourceFile, at: number): number {
+  return at + (CULPRIT.exec(source.text.slice(at, at + LONGEST_CULPRIT))?.[0].length ?? 0);
+}
+
 export function rangeAt(source: SourceFile, at: number): Position {
-  const culprit = CULPRIT.exec(source.text.slice(at, at + LONGEST_CULPRIT));
-  return source.position(at, culprit ? at + culprit[0].length : undefined);
+  const end = endAt(source, at);
+  return source.position(at, end > at ? end : undefined);
 }
