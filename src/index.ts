@@ -7,7 +7,6 @@ export type {
   Difference,
   DiffOptions,
   ExplainOptions,
-  FleetOptions,
   NodesOptions,
   PillarOptions,
 } from "./hosts/library/fleet.js";

@@ -15,6 +15,8 @@ export interface GivenName {
   readonly positions: readonly Position[];
   /** True where it must not be read as a glob, or for references. */
   readonly isLiteral: boolean;
+  /** True under `!optional`, which lets the class be missing. */
+  readonly isOptional?: boolean;
 }
 
 /** Classes for every node that a glob or a `/regex/` matches. */

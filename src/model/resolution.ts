@@ -3,17 +3,18 @@ import type { Findings } from "../base/diagnostics/findings.js";
 import type { Profile } from "../base/diagnostics/profile.js";
 import type { Lookup } from "../base/values/lookup.js";
 import type { Value, ValueMap } from "../base/values/value.js";
-import type { Name } from "../classes/document/document.js";
-import type { Exported, Inventory } from "../classes/expand/queries.js";
-import type { Hierarchy, Visit } from "../classes/walk/hierarchy.js";
 import type { Keyring } from "../secrets/keyring.js";
 import type { SaltCaller } from "../template/context.js";
+import type { Exported, Peers } from "./exports.js";
+import type { Hierarchy, Name, Visit } from "./hierarchy.js";
 import type { DroppedEntry, Origin } from "./trace.js";
 
 /** What a host knows of a node. */
 export interface NodeInputs {
   readonly grains?: Lookup | undefined;
   readonly pillar?: Lookup | undefined;
+  /** What the ext_pillars after ours add, where a recording tells. Templates do not see it. */
+  readonly laterPillar?: ValueMap | undefined;
   readonly opts?: Lookup | undefined;
   readonly salt?: SaltCaller | undefined;
 }
@@ -37,7 +38,7 @@ export interface NodeContext {
   readonly mode: RequestMode;
   readonly findings: Findings;
   /** The other nodes, for a query. */
-  inventory(): Inventory;
+  peers(): Peers;
 }
 
 export interface NodeContent {
@@ -70,14 +71,14 @@ export interface Resolution {
   readonly diagnostics: readonly Diagnostic[];
   /** Every state that a file names, in class order, once `finish` has run. */
   readonly mentions: readonly Mention[];
-  /** The files whose `environment` counts, the winner last. */
-  readonly environmentSetters: readonly Visit[];
+  /** The lines whose `environment` counts, the winner last. */
+  readonly environmentSetters: readonly { readonly name: Name; readonly visit: Visit }[];
   /** Undefined when the node has an error. */
   finish(): NodeContent | undefined;
   /** For `explain`, once `finish` has run: the keys along a path and all below it. With no segments, every key. */
   trace(segments: readonly string[]): Trace;
-  /** The environment that decides which queries see the node. Undefined when its file is too broken to tell. */
-  queryEnvironment(): string | undefined;
-  /** One export, with only what it needs expanded. */
-  exportAt(path: string): Exported;
+  /** The environment that decides which queries see the node. It is undefined when its file is too broken to tell. */
+  queryEnvironment?(): string | undefined;
+  /** One export, with only what it needs expanded. A plain pillar has neither queries nor exports. */
+  exportAt?(path: string): Exported;
 }

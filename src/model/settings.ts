@@ -3,10 +3,25 @@ import type { Levels, Strictness } from "../base/diagnostics/findings.js";
 import { startOf } from "../base/diagnostics/source.js";
 import { fault } from "../base/diagnostics/tree-error.js";
 import type { ValueMap } from "../base/values/value.js";
-import type { ListKey, MergeRules } from "../classes/merge/rules.js";
 import type { NodePattern } from "./node-patterns.js";
 
 export const SETTINGS_FILE = "pillarclass.yml";
+
+/** The master's options that shape a highstate. `pillarclass.yml` takes them in every dialect, under Salt's names. */
+export const STATE_OPTIONS: readonly string[] = [
+  "state_top",
+  "state_top_saltenv",
+  "top_file_merging_strategy",
+  "default_top",
+  "env_order",
+  "state_auto_order",
+  "master_tops_first",
+  "nodegroups",
+  "renderer",
+  "jinja_env",
+  "jinja_sls_env",
+  "allow_undefined",
+];
 
 /** What a flag, a library call or a Salt stanza says in place of the settings file. */
 export interface Overrides {
@@ -25,7 +40,7 @@ export interface Overrides {
   /** The master's options that shape a pillar or a highstate, under Salt's names. */
   readonly master?: ValueMap | undefined;
   readonly allowUnknown?: boolean | undefined;
-  /** Absolute folders that replace the setting `file_roots`. They serve every environment. */
+  /** Absolute folders that replace the setting `file_roots`. They serve `base`, or every environment if one holds `__env__`. */
   readonly states?: readonly string[] | undefined;
 }
 
@@ -37,6 +52,8 @@ export interface CommonSettings {
   readonly allowUnknown: boolean;
   /** Each environment's folders of states, from the root. It is empty where the states are not known. */
   readonly fileRoots: ReadonlyMap<string, readonly string[]>;
+  /** Where to read `STATE_OPTIONS`: `pillarclass.yml` with its positions, and then the master's options. */
+  readonly stateOptions: ValueMap;
   /** Key paths, with `*`, whose values no two nodes may share. */
   readonly unique: readonly string[];
   readonly nodePatterns: readonly NodePattern[];
@@ -55,8 +72,8 @@ export interface CommonSettings {
 export interface ClassSettings {
   readonly classesDirs: readonly string[] | undefined;
   readonly nodesDir: string | undefined;
-  readonly lists: MergeRules["lists"] | undefined;
-  readonly listKeys: readonly ListKey[];
+  readonly lists: "unique" | "append" | "replace" | undefined;
+  readonly listKeys: readonly { readonly path: readonly string[]; readonly field: string }[];
   readonly references: "both" | "braces";
   readonly jinja: boolean | undefined;
   readonly useHostPillar: boolean;
@@ -87,11 +104,6 @@ export interface Metadata {
 
 export interface Settings extends CommonSettings, Strictness {
   readonly dialect: string;
-  /** The first that has a class wins. */
-  readonly classesDirs: readonly string[];
-  /** Undefined in a dialect whose nodes have no files. */
-  readonly nodesDir: string | undefined;
-  readonly jinja: boolean;
   readonly defaultEnvironment: string;
   readonly metadata: Metadata | undefined;
 }

@@ -7,8 +7,8 @@ import { keyIn } from "../base/values/keys.js";
 import { joinPath, splitPath, valueAt } from "../base/values/path.js";
 import { pythonStr } from "../base/values/python.js";
 import { isList, isMap, type Key, type Value, type ValueMap } from "../base/values/value.js";
-import type { Exported } from "../classes/expand/queries.js";
-import type { Hierarchy, Visit } from "../classes/walk/hierarchy.js";
+import type { Exported } from "../model/exports.js";
+import type { Hierarchy } from "../model/hierarchy.js";
 import type { Mention, NodeContent, Resolution, Trace } from "../model/resolution.js";
 import type { Origin } from "../model/trace.js";
 import { positionOf } from "../yaml/places.js";
@@ -63,7 +63,8 @@ export class BesideHost implements Resolution {
     this.hierarchy = hierarchy && {
       ...hierarchy,
       gaps: [...gaps, ...hierarchy.gaps],
-      host: host.resolution?.hierarchy,
+      mayReadMore: hierarchy.mayReadMore || host.resolution?.hierarchy?.mayReadMore === true,
+      hostPillar: host.resolution?.hierarchy,
     };
   }
 
@@ -75,16 +76,16 @@ export class BesideHost implements Resolution {
     return this.ours.mentions;
   }
 
-  get environmentSetters(): readonly Visit[] {
+  get environmentSetters(): Resolution["environmentSetters"] {
     return this.ours.environmentSetters;
   }
 
   queryEnvironment(): string | undefined {
-    return this.ours.queryEnvironment();
+    return this.ours.queryEnvironment?.();
   }
 
   exportAt(path: string): Exported {
-    return this.ours.exportAt(path);
+    return this.ours.exportAt?.(path) ?? { errors: [] };
   }
 
   finish(): NodeContent | undefined {

@@ -1,4 +1,4 @@
-import { type Diagnostic, diagnostic } from "../base/diagnostics/diagnostic.js";
+import type { Diagnostic } from "../base/diagnostics/diagnostic.js";
 import { fault, TreeError } from "../base/diagnostics/tree-error.js";
 import { globRegex } from "../base/values/glob.js";
 import { compareText } from "../base/values/python.js";
@@ -14,21 +14,21 @@ export interface FleetOptions {
   /** Another state of the tree, whose nodes count too. */
   readonly also?: Request | undefined;
   /** Told of each id that the caller named and that is no node. The loop then passes over it. */
-  readonly onAbsent?: ((found: Diagnostic, id: string) => void) | undefined;
+  readonly onAbsent?: ((absence: Diagnostic, id: string) => void) | undefined;
 }
 
-/** For an id that the caller named, and that neither a file nor a pattern describes: what Salt would log of it. */
+/** The error of an id that the caller named, and that neither a file nor a pattern describes. */
 export function lacksNode(request: Request, id: string): Diagnostic | undefined {
-  const { tree, settings } = request;
+  const { tree } = request;
   try {
-    if (tree.nodes().filesOf(id).length > 0 || tree.findNode(id) !== undefined) return undefined;
+    if (tree.kind === "plain" || tree.nodes().filesOf(id).length > 0 || tree.findNode(id) !== undefined)
+      return undefined;
   } catch (error) {
     // Resolving the node reports this.
     if (error instanceof TreeError) return undefined;
     throw error;
   }
-  const message = `the minion "${id}" gets nothing: it has no file in ${settings.nodesDir}/, and matches no pattern`;
-  return diagnostic(settings.strict ? "error" : "warning", "node-not-found", message, []);
+  return request.nodeNotFound(id);
 }
 
 /** The one loop over many nodes. It owns their selection and the progress, and lets no node's failure stop the rest. */
@@ -51,7 +51,7 @@ export class Fleet {
     this.ids = pattern === undefined ? all : all.filter((id) => pattern.test(id));
     if (glob === undefined || this.ids.length > 0) return;
     if (all.length === 0) this.requireListed();
-    throw fault("node-not-found", `no node matches "${glob}"`, [], request.tree.nodes().suggest(glob));
+    throw fault("node-not-found", `no node matches "${glob}"`, [], request.suggestNode(glob));
   }
 
   /** Throws a `TreeError` where nothing was listed because of a fault, and not because there is nothing. */

@@ -2,7 +2,7 @@ import type { Cache } from "../base/caches.js";
 import { type Diagnostic, isError } from "../base/diagnostics/diagnostic.js";
 import { diagnosticsOf, TreeError } from "../base/diagnostics/tree-error.js";
 import { sizeOf } from "../base/values/size.js";
-import { type Exported, type Exporter, Inventory } from "../classes/expand/queries.js";
+import type { Exported, Exporter, Peers } from "../model/exports.js";
 import type { Resolution } from "../model/resolution.js";
 import type { Tree } from "../model/tree.js";
 import type { Dependencies, FileCache } from "../sources/file-cache.js";
@@ -44,7 +44,7 @@ export class KeptInventory {
   }
 
   /** Throws a `TreeError` if the nodes cannot all be listed. */
-  inventoryFor(request: Request): Inventory {
+  peersFor(request: Request): Peers {
     const known = this.kept.get("inventory");
     const holds =
       known?.tree === request.tree && known.version === versionOf(request) && known.dependencies.stillHold();
@@ -54,7 +54,7 @@ export class KeptInventory {
       const at = (path: string): Exported => node.byPath?.get(path) ?? this.exportAt(kept, node, path, request, walks);
       return { id: node.id, environment: node.environment, errors: node.errors, at };
     });
-    return new Inventory(exporters, kept.answers);
+    return { exporters, answers: kept.answers };
   }
 
   private read(request: Request, walks: Map<string, Resolution>): Kept {
@@ -89,7 +89,7 @@ export class KeptInventory {
     if (node.byPath === undefined) return { errors: [] };
     const resolution = walks.get(node.id) ?? request.walk(node.id);
     walks.set(node.id, resolution);
-    const exported = resolution.exportAt(path);
+    const exported = resolution.exportAt?.(path) ?? { errors: [] };
     node.byPath.set(path, exported);
     const size = sizeOf(exported.value ?? null);
     kept.bytes += 200 + size.bytes + 32 * size.values;
@@ -108,15 +108,15 @@ function readNode(id: string, request: Request, walks: Map<string, Resolution>):
     return { id, environment: undefined, errors: diagnosticsOf(error), usesInputs: true, byPath: undefined };
   }
   const { hierarchy } = resolution;
-  const documents = hierarchy?.visits.map(({ document }) => document) ?? [];
   const errors = resolution.diagnostics.filter(isError);
-  const environment = resolution.queryEnvironment();
-  const hasHostPillar = hierarchy?.host !== undefined || request.options.inputsOf?.(id).pillar !== undefined;
+  const environment = resolution.queryEnvironment?.();
+  const hasHostPillar = hierarchy?.hostPillar !== undefined || request.options.inputsOf?.(id).pillar !== undefined;
   // A template that failed has left no rendering.
-  const usesInputs = hasHostPillar || errors.length > 0 || documents.some(({ rendering }) => rendering !== undefined);
+  const usesInputs =
+    hasHostPillar || errors.length > 0 || (hierarchy?.visits ?? []).some(({ rendering }) => rendering !== undefined);
   // Where a part of the node is unknown, only asking it tells what that leaves of an export.
   const isKnown = hierarchy?.complete === true && environment !== undefined;
-  const mayExport = !isKnown || documents.some(({ exports, exportFaults }) => (exports ?? exportFaults) !== undefined);
+  const mayExport = !isKnown || hierarchy.mayExport !== false;
   if (mayExport) walks.set(id, resolution);
   return { id, environment, errors, usesInputs, byPath: mayExport ? new Map() : undefined };
 }

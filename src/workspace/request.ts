@@ -1,19 +1,21 @@
 import { type Diagnostic, diagnostic } from "../base/diagnostics/diagnostic.js";
 import { Findings } from "../base/diagnostics/findings.js";
+import { didYouMean } from "../base/diagnostics/suggest.js";
 import { diagnosticsOf, TreeError } from "../base/diagnostics/tree-error.js";
-import { type Lookup, lookupOf } from "../base/values/lookup.js";
+import { lookupOf } from "../base/values/lookup.js";
 import { compareText } from "../base/values/python.js";
-import { EMPTY_MAP } from "../base/values/value.js";
-import type { Inventory } from "../classes/expand/queries.js";
-import type { NodeContent, NodeContext, NodeInputs, RequestMode, Resolution } from "../model/resolution.js";
+import { Inventory } from "../classes/expand/queries.js";
+import type { Peers } from "../model/exports.js";
+import type { NodeContext, NodeInputs, RequestMode, Resolution } from "../model/resolution.js";
 import type { Settings } from "../model/settings.js";
-import type { NodeDefinition, Tree } from "../model/tree.js";
+import type { NodeDefinition } from "../model/tree.js";
 import { Keyring } from "../secrets/keyring.js";
 import { BesideHost } from "./beside-host.js";
+import type { AnyTree } from "./dialects.js";
 import { compileHost, type HostPillar, hostFromData } from "./host-pillar.js";
 import type { KeptInventory } from "./inventory.js";
 import { ResolvedNode } from "./node.js";
-import type { StandIns } from "./stand-ins.js";
+import type { OpenTree, TreeReader } from "./tree-reader.js";
 
 /** The grains, pillar and the rest to resolve each node of a fleet with. */
 export type InputsOf = (id: string) => NodeInputs;
@@ -25,6 +27,8 @@ export interface RequestOptions extends RequestMode {
   readonly inputsVersion?: string | undefined;
   /** Minions that may have no file. */
   readonly ids?: readonly string[] | undefined;
+  /** Whether `ids` are all the minions that there are. */
+  readonly listsEveryMinion?: boolean | undefined;
   /** For `check`: notes are among the diagnostics. */
   readonly keepsNotes?: boolean | undefined;
   /** Whether a node's pillars are laid over the host's, as the minion gets them. */
@@ -38,8 +42,22 @@ export interface Attempt {
   readonly id: string;
   readonly node: ResolvedNode | undefined;
   readonly diagnostics: readonly Diagnostic[];
-  /** Undefined when no walk could begin. */
+  /** What its templates saw. */
+  readonly inputs: NodeInputs;
+  /** It is undefined when no walk could begin. */
   readonly resolution: Resolution | undefined;
+}
+
+/** A node whose classes have been walked. */
+export interface Started {
+  /** It is undefined when no walk could begin, and `finish` then says why. */
+  readonly resolution: Resolution | undefined;
+  finish(): Attempt;
+}
+
+interface Begun {
+  readonly inputs: NodeInputs;
+  readonly resolution: Resolution;
 }
 
 export function nodeOf({ node, diagnostics }: Attempt): ResolvedNode {
@@ -49,26 +67,46 @@ export function nodeOf({ node, diagnostics }: Attempt): ResolvedNode {
 
 /** One look at a tree, for any number of nodes. Each file is checked for changes once. */
 export class Request {
+  readonly tree: AnyTree;
   readonly settings: Settings;
   readonly mode: RequestMode;
   /** How many queries have been asked. What they read is kept, so no path tells of them. */
   queries = 0;
-  private inventory: Inventory | undefined;
+  /** Each is told of every attempt, so that no report has to remember to teach the step that hides. */
+  readonly observers: ((attempt: Attempt) => void)[] = [];
+  private keptPeers: Peers | undefined;
 
   constructor(
-    readonly tree: Tree,
+    private readonly opened: OpenTree,
     readonly options: RequestOptions,
     private readonly kept: KeptInventory,
-    private readonly standIns: StandIns,
+    private readonly reader: TreeReader,
   ) {
+    const { tree } = opened;
+    this.tree = tree;
     const { keys = new Keyring({}, tree.cache.caches), forReport, ansibleTags, refusesCiphertext, profile } = options;
     this.settings = tree.settings;
     this.mode = { keys, forReport, ansibleTags, refusesCiphertext, profile };
   }
 
+  /** Whether a plain pillar in a revision took the working tree's `pillarclass.yml`. Throws a `TreeError`. */
+  get borrowsSettings(): boolean {
+    return this.opened.borrowsSettings || this.reader.hostTree(this.opened)?.borrowsSettings === true;
+  }
+
+  /** The folder that `salt record` wrote, from the root, if one stands in for Salt. */
+  get recorded(): string | undefined {
+    return this.opened.recording?.folder;
+  }
+
+  /** What stands in for Salt, before a plain pillar is compiled in the place of Salt's own. Throws a `TreeError`. */
+  givenInputs(id: string): NodeInputs {
+    return this.options.inputsOf?.(id) ?? {};
+  }
+
   /** The ids that have a file, and those that the caller named. Sorted. */
   nodeIds(): readonly string[] {
-    const withFiles = this.tree.nodes().ids();
+    const withFiles = this.tree.kind === "plain" ? [] : this.tree.nodes().ids();
     const { ids = [] } = this.options;
     return ids.length === 0 ? withFiles : [...new Set([...withFiles, ...ids])].sort(compareText);
   }
@@ -84,14 +122,24 @@ export class Request {
   }
 
   attempt(id: string, inputs?: NodeInputs): Attempt {
-    return this.attemptWith(id, () => this.walk(id, inputs));
+    return this.start(id, inputs).finish();
+  }
+
+  /** Walks a node's classes, for a caller that decides from them whether it needs the rest. It never throws a fault. */
+  start(id: string, inputs?: NodeInputs): Started {
+    return this.startWith(id, inputs, () => this.requireNode(id));
   }
 
   /** As for a node that has these classes and nothing else. Its id is the `id` grain, if there is one. */
-  attemptClasses(classes: readonly string[], inputs: NodeInputs = {}): Attempt {
+  attemptClasses(classes: readonly string[], inputs: NodeInputs = this.givenInputs("")): Attempt {
     const grain = inputs.grains?.get("id");
     const id = typeof grain === "string" ? grain : "";
-    return this.attemptWith(id, () => this.begin(id, this.tree.classesAlone(id, classes), inputs));
+    return this.startWith(id, inputs, () => this.tree.classesAlone(id, classes)).finish();
+  }
+
+  /** What a minion gets that the tree gives nothing. Under `merged`, that is Salt's own pillar. */
+  attemptWithoutNode(id: string, inputs?: NodeInputs): Attempt {
+    return this.startWith(id, inputs, () => this.tree.classesAlone(id, [])).finish();
   }
 
   /** Throws a `TreeError`. */
@@ -101,68 +149,23 @@ export class Request {
 
   /** Orchestration asks for the pillar of the master's own id, which needs no node. Throws a `TreeError`. */
   resolveMaster(id: string, inputs?: NodeInputs): ResolvedNode {
-    if (this.tree.findNode(id) !== undefined) return this.resolve(id, inputs);
-    const content = { environment: this.settings.defaultEnvironment, classes: [], states: [], pillars: EMPTY_MAP };
-    return this.resolved(id, content, []);
+    return this.tree.findNode(id) ? this.resolve(id, inputs) : nodeOf(this.attemptWithoutNode(id, inputs));
   }
 
   /** Walks a node's classes, and merges nothing yet. Throws a `TreeError` when there is not exactly one such node. */
   walk(id: string, inputs?: NodeInputs): Resolution {
-    const definition = this.tree.findNode(id);
-    if (definition === undefined) throw new TreeError([this.nodeNotFound(id)]);
-    return this.begin(id, definition, inputs);
+    return this.begin(id, this.requireNode(id), inputs).resolution;
   }
 
-  private begin(id: string, definition: NodeDefinition, inputs: NodeInputs | undefined): Resolution {
-    const { context, host } = this.contextFor(id, inputs);
-    const ours = definition.begin(context);
-    return host === undefined ? ours : new BesideHost(ours, host, context.findings, this.options.merged ?? false);
-  }
-
-  /** Where the caller has no Salt, the settings may say what stands in for its functions and its pillar. */
-  private contextFor(id: string, own?: NodeInputs): { context: NodeContext; host: HostPillar | undefined } {
-    const given = own ?? this.options.inputsOf?.(id) ?? {};
-    const findings = new Findings(this.settings, this.options.keepsNotes);
-    const inputs = { ...given, salt: given.salt ?? this.standIns.answers(this.settings)?.callerFor(id) };
-    const context = { inputs, mode: this.mode, findings, inventory: (): Inventory => this.exports() };
-    const hostTree = given.pillar === undefined ? this.standIns.hostTree(this.settings) : undefined;
-    if (hostTree === undefined) return { context, host: this.givenHost(given.pillar, findings) };
-    const host = compileHost(hostTree, id, context);
-    return { context: { ...context, inputs: { ...inputs, pillar: lookupOf(host.pillars) } }, host };
-  }
-
-  /** Undefined unless the request needs all of the caller's pillar, which Salt would have to send. */
-  private givenHost(pillar: Lookup | undefined, findings: Findings): HostPillar | undefined {
-    if (pillar === undefined || !(this.options.merged || findings.wants("pillar-overlap", "note"))) return undefined;
-    return hostFromData(pillar.all());
-  }
-
-  private exports(): Inventory {
-    this.queries++;
-    this.inventory ??= this.kept.inventoryFor(this);
-    return this.inventory;
-  }
-
-  private attemptWith(id: string, begin: () => Resolution): Attempt {
-    try {
-      const resolution = begin();
-      const content = resolution.finish();
-      const { diagnostics } = resolution;
-      return { id, node: content && this.resolved(id, content, diagnostics), diagnostics, resolution };
-    } catch (error) {
-      return { id, node: undefined, diagnostics: diagnosticsOf(error), resolution: undefined };
-    }
-  }
-
-  private resolved(id: string, content: NodeContent, warnings: readonly Diagnostic[]): ResolvedNode {
-    const revision = this.options.showsRevision ? this.tree.cache.files.revision : undefined;
-    return new ResolvedNode(id, content, warnings, this.settings.metadata, revision);
+  suggestNode(id: string): string | undefined {
+    return this.tree.kind === "classes" ? this.tree.nodes().suggest(id) : didYouMean(id, this.nodeIds());
   }
 
   nodeNotFound(id: string): Diagnostic {
-    const message = `there is no node "${id}" in ${this.settings.nodesDir}/, and none of node_patterns matches it`;
+    const folder = this.tree.kind === "classes" ? ` in ${this.tree.settings.nodesDir}/` : "";
+    const message = `there is no node "${id}"${folder}, and none of node_patterns matches it`;
     const otherwise = "if other minions are to get nothing, say so in pillarclass.yml: node_patterns: {'*': []}";
-    const suggestion = this.tree.nodes().suggest(id);
+    const suggestion = this.suggestNode(id);
     return diagnostic(
       "error",
       "node-not-found",
@@ -170,5 +173,82 @@ export class Request {
       [],
       suggestion ? `${suggestion} Or, ${otherwise}` : otherwise,
     );
+  }
+
+  private requireNode(id: string): NodeDefinition {
+    const definition = this.tree.findNode(id);
+    if (definition === undefined) throw new TreeError([this.nodeNotFound(id)]);
+    return definition;
+  }
+
+  private begin(id: string, definition: NodeDefinition, own: NodeInputs | undefined): Begun {
+    const { context, hostPillar } = this.contextFor(id, own);
+    const { inputs, findings } = context;
+    const ours = definition.begin(context);
+    if (hostPillar === undefined) return { inputs, resolution: ours };
+    return { inputs, resolution: new BesideHost(ours, hostPillar, findings, this.options.merged ?? false) };
+  }
+
+  /** Where the caller gives no pillar, the settings may name a plain one that stands in for Salt's own. */
+  private contextFor(id: string, own?: NodeInputs): { context: NodeContext; hostPillar: HostPillar | undefined } {
+    const inputs = own ?? this.givenInputs(id);
+    const findings = new Findings(this.settings, this.options.keepsNotes);
+    const context = {
+      inputs,
+      mode: this.mode,
+      findings,
+      peers: (): Peers => this.peers(),
+      inventory: (): Inventory => new Inventory(this.peers().exporters, this.peers().answers),
+    };
+    const hostTree = inputs.pillar === undefined ? this.reader.hostTree(this.opened)?.tree : undefined;
+    if (hostTree === undefined) return { context, hostPillar: this.givenHostPillar(inputs, findings) };
+    const hostPillar = compileHost(hostTree, id, context);
+    return { context: { ...context, inputs: { ...inputs, pillar: lookupOf(hostPillar.pillars) } }, hostPillar };
+  }
+
+  /** It is undefined unless the request needs all of the caller's pillar, which Salt would have to send. */
+  private givenHostPillar({ pillar }: NodeInputs, findings: Findings): HostPillar | undefined {
+    if (pillar === undefined || !(this.options.merged || findings.wants("pillar-overlap", "note"))) return undefined;
+    return hostFromData(pillar.all());
+  }
+
+  private peers(): Peers {
+    this.queries++;
+    this.keptPeers ??= this.kept.peersFor(this);
+    return this.keptPeers;
+  }
+
+  private startWith(id: string, own: NodeInputs | undefined, define: () => NodeDefinition): Started {
+    let begun: Begun;
+    try {
+      begun = this.begin(id, define(), own);
+    } catch (error) {
+      const failed = {
+        id,
+        node: undefined,
+        diagnostics: diagnosticsOf(error),
+        inputs: own ?? {},
+        resolution: undefined,
+      };
+      return { resolution: undefined, finish: () => this.observed(failed) };
+    }
+    return { resolution: begun.resolution, finish: () => this.observed(this.finish(id, begun)) };
+  }
+
+  private finish(id: string, { inputs, resolution }: Begun): Attempt {
+    try {
+      const content = resolution.finish();
+      const { diagnostics } = resolution;
+      const revision = this.options.showsRevision ? this.tree.cache.files.revision : undefined;
+      const node = content && new ResolvedNode(id, content, diagnostics, this.settings.metadata, revision);
+      return { id, node, diagnostics, inputs, resolution };
+    } catch (error) {
+      return { id, node: undefined, diagnostics: diagnosticsOf(error), inputs, resolution: undefined };
+    }
+  }
+
+  private observed(attempt: Attempt): Attempt {
+    for (const observe of this.observers) observe(attempt);
+    return attempt;
   }
 }

@@ -2,7 +2,7 @@ import type { Level } from "../base/diagnostics/findings.js";
 import { keyText } from "../base/values/json.js";
 import { splitPath } from "../base/values/path.js";
 import { pythonStr } from "../base/values/python.js";
-import { isList, isMap, type ValueMap } from "../base/values/value.js";
+import { EMPTY_MAP, isList, isMap, type ValueMap } from "../base/values/value.js";
 import { checkConfig, positionsIn } from "../model/config-file.js";
 import { NodePattern } from "../model/node-patterns.js";
 import {
@@ -11,10 +11,12 @@ import {
   type GivenSettings,
   type Overrides,
   pathFromRoot,
+  STATE_OPTIONS,
 } from "../model/settings.js";
 import type { Dialect } from "../model/tree.js";
 import { settingsFile } from "../model/validators.generated.js";
 import { ENVIRONMENT_MARK } from "../sources/environment-mark.js";
+import { placesOf, setPlaces } from "../yaml/places.js";
 
 /** `pillarclass.yml`, as schemas/settings.schema.json describes it. */
 interface SettingsFile {
@@ -38,7 +40,7 @@ interface SettingsFile {
   readonly show?: readonly string[];
 }
 
-type Place = Pick<GivenSettings, "root" | "base" | "overrides">;
+type SettingsOrigin = Pick<GivenSettings, "root" | "base" | "overrides">;
 
 /** Read from the parsed map, since a plain object would move numeric patterns to the front. */
 function readNodePatterns(config: ValueMap): NodePattern[] {
@@ -50,15 +52,27 @@ function readNodePatterns(config: ValueMap): NodePattern[] {
   });
 }
 
-function commonSettings(file: SettingsFile, config: ValueMap, place: Place): CommonSettings {
-  const path = (written: string): string => pathFromRoot(place, written);
-  const { allowUnknown, states = [] } = place.overrides;
-  const fileRoots = states.length > 0 ? { base: states, [ENVIRONMENT_MARK]: states } : (file.file_roots ?? {});
+function stateOptionsOf(config: ValueMap, master: ValueMap = EMPTY_MAP): ValueMap {
+  const lacking = [...master].filter(([name]) => STATE_OPTIONS.includes(String(name)) && !config.has(name));
+  if (lacking.length === 0) return config;
+  // The file's own keys come first, so that its positions still fit them.
+  const options = new Map([...config, ...lacking]);
+  const places = placesOf(config);
+  if (places !== undefined) setPlaces(options, places);
+  return options;
+}
+
+function commonSettings(file: SettingsFile, config: ValueMap, origin: SettingsOrigin): CommonSettings {
+  const path = (written: string): string => pathFromRoot(origin, written);
+  const { allowUnknown, states = [] } = origin.overrides;
+  const environment = states.some((folder) => folder.includes(ENVIRONMENT_MARK)) ? ENVIRONMENT_MARK : "base";
+  const fileRoots = states.length > 0 ? { [environment]: states } : (file.file_roots ?? {});
   return {
     allowUnknown: allowUnknown ?? file.allow_unknown ?? false,
-    fileRoots: new Map(Object.entries(fileRoots).map(([environment, folders]) => [environment, folders.map(path)])),
+    fileRoots: new Map(Object.entries(fileRoots).map(([name, folders]) => [name, folders.map(path)])),
+    stateOptions: stateOptionsOf(config, origin.overrides.master),
     unique: file.unique ?? [],
-    strict: place.overrides.strict ?? file.strict ?? false,
+    strict: origin.overrides.strict ?? file.strict ?? false,
     rules: Object.fromEntries(Object.entries(file.rules ?? {}).map(([code, level]) => [code, level || "off"])),
     nodePatterns: readNodePatterns(config),
     vendored: (file.vendored ?? []).map(path),
@@ -83,8 +97,13 @@ function classSettings(file: SettingsFile, overrides: Overrides): ClassSettings 
 }
 
 /** Checks `pillarclass.yml`, less the keys that the dialect checks itself. Throws a `TreeError`. */
-export function readSettings(dialect: Dialect, config: ValueMap, ownConfig: ValueMap, place: Place): GivenSettings {
+export function readSettings(
+  dialect: Dialect,
+  config: ValueMap,
+  ownConfig: ValueMap,
+  origin: SettingsOrigin,
+): GivenSettings {
   const file = checkConfig<SettingsFile>(config, settingsFile, dialect.settingKeys);
-  const common = commonSettings(file, config, place);
-  return { ...place, common, classes: classSettings(file, place.overrides), config, ownConfig };
+  const common = commonSettings(file, config, origin);
+  return { ...origin, common, classes: classSettings(file, origin.overrides), config, ownConfig };
 }

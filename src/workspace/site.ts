@@ -47,7 +47,7 @@ export class Site {
 
   private withInputs(options: RequestOptions): RequestOptions {
     const { inputsOf, ids, idsWithGrains, keys, profile } = this.inputs;
-    const addsGrains = idsWithGrains.length > 0 && this.engine.request().settings.nodesDir === undefined;
+    const addsGrains = idsWithGrains.length > 0 && this.engine.request().tree.kind === "plain";
     return { inputsOf, keys, profile, ids: addsGrains ? [...ids, ...idsWithGrains] : ids, ...options };
   }
 

@@ -25,6 +25,21 @@ export const ERROR_CODES = [
   "type-conflict",
   "schema-violation",
   "limit-exceeded",
+  "json-syntax",
+  "unsupported-renderer",
+  "merge-conflict",
+  "invalid-tag",
+  "invalid-schema",
+  "query-cycle",
+  "duplicate-value",
+  "duplicate-id",
+  "invalid-state",
+  "requisite-not-found",
+  "requisite-cycle",
+  "source-not-found",
+  "pillar-key-not-found",
+  "file-not-found",
+  "unsupported",
 ] as const;
 
 /**
@@ -51,6 +66,18 @@ export const WARNING_CODES = [
   "empty-pillar",
   "stray-file",
   "unused-node",
+  "nothing-checked",
+  "pillar-not-visible",
+  "renderer-line",
+  "unindented-text",
+  "empty-mine",
+  "invalid-target",
+  "ignored-entry",
+  "missing-root",
+  "unknown-function",
+  "misspelt-key",
+  "path-in-get",
+  "secret-by-grain",
 ] as const;
 
 /** Only `check` reports these, and they fail no run, unless `rules` raises one to a warning or an error. */
@@ -62,6 +89,12 @@ export const NOTE_CODES = [
   "unused-target",
   "list-replaced",
   "pillar-overlap",
+  "replaced-target",
+  "hidden-top",
+  "number-text",
+  "redundant-override",
+  "unread-key",
+  "not-tried",
 ] as const;
 
 export type Code = (typeof ERROR_CODES | typeof SLIP_CODES | typeof WARNING_CODES | typeof NOTE_CODES)[number];

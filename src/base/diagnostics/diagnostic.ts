@@ -30,6 +30,8 @@ export interface Diagnostic {
   readonly help?: string;
   /** True for a Salt call that had no answer, as opposed to one that failed or was refused. */
   readonly unanswered?: true;
+  /** What a warning counts as where the rules say nothing of its code. `Findings` applies it, and takes it off. */
+  readonly usual?: "error";
 }
 
 export function diagnostic(

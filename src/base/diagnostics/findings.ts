@@ -30,13 +30,14 @@ export class Findings {
   }
 
   /** `usual` is a warning's level where the settings say nothing of it. */
-  add(found: Diagnostic, chain: readonly string[], usual?: Level): void {
-    const severity = this.levelOf(found.code, found.severity, usual);
+  add(reported: Diagnostic, chain: readonly string[], usual: Level | undefined = reported.usual): void {
+    const severity = this.levelOf(reported.code, reported.severity, usual);
     if (severity === "off") return;
     if (severity === "error") this.failed = true;
-    const key = faultKey(found);
+    const key = faultKey(reported);
     if (this.byFault.has(key)) return;
-    this.byFault.set(key, { ...found, severity, chain: found.chain.length > 0 ? found.chain : chain });
+    const { usual: _applied, ...kept } = reported;
+    this.byFault.set(key, { ...kept, severity, chain: kept.chain.length > 0 ? kept.chain : chain });
   }
 
   all(): Diagnostic[] {

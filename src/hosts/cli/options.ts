@@ -1,24 +1,11 @@
 import { type Command, Option } from "commander";
-import { DIALECT_NAMES, type DialectName } from "../../workspace/dialects.js";
+import { DIALECT_NAMES } from "../../workspace/dialects.js";
+import type { WorkspaceOptions } from "../../workspace/options.js";
 
-export interface TreeOptions {
-  readonly root?: string;
-  readonly rev?: string;
-  readonly env?: string;
-  readonly strict?: boolean;
-  readonly dialect?: DialectName;
-  readonly classesDir?: string;
-  readonly nodesDir?: string;
-  readonly grains?: string;
-  readonly grainsByNode?: string;
-  readonly pillar?: string;
-  readonly pillarByNode?: string;
-  readonly answers?: string;
-  readonly ids?: string;
-  readonly gpgKeydir?: string;
-  readonly sopsAgeKeyFile?: string;
-  readonly profile?: boolean;
-}
+/** The flags of a command that reads a tree. */
+export type TreeOptions = WorkspaceOptions & {
+  readonly [Input in "grains" | "grainsByNode" | "pillar" | "pillarByNode" | "answers" | "ids"]?: string;
+};
 
 /** The options of every command that reads a tree. */
 export function addTreeOptions(command: Command): Command {
@@ -32,6 +19,7 @@ export function addTreeOptions(command: Command): Command {
     .option("--classes-dir <dir>", "where the classes are, from the root")
     .option("--nodes-dir <dir>", "where the nodes are, from the root")
     .optionsGroup("In place of Salt:")
+    .option("--recorded <dir>", "what `salt record` wrote; the options below override its parts")
     .option("--grains <file>", "a YAML or JSON map of grains, for every node")
     .option("--grains-by-node <file>", "a map from id to grains, laid over --grains")
     .option("--pillar <path>", "Salt's own pillar: a YAML or JSON map, or a folder with a top.sls")
@@ -58,4 +46,11 @@ export function collect(value: string, earlier: readonly string[] = []): string[
 /** The end of a command's help. Each example is a command line, less our name, and what it does. */
 export function examples(...lines: readonly (readonly [command: string, purpose: string])[]): string {
   return `\nExamples:\n${lines.map(([command, purpose]) => `  # ${purpose}\n  pillarclass ${command}`).join("\n\n")}`;
+}
+
+/** For a command that reads states. */
+export function statesOption(): Option {
+  return new Option("--states <dir>", "where the states are, in place of file_roots; may be repeated").argParser(
+    collect,
+  );
 }
