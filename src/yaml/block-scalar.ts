@@ -1,3 +1,5 @@
+const REST_OF_LINE = /[^\n\u2028\u2029]*/y;
+
 export interface BlockScalar {
   readonly text: string;
   /** The offset at which its last line of text ends, or its header if it has none. */
@@ -30,7 +32,7 @@ export function blockScalar(file: string, offset: number, outer: number): BlockS
       continue;
     }
     const folds = header.startsWith(">") && !/^[ \t]/.test(line);
-    text += (lastFolds && folds ? emptyLines || " " : lineBreak + emptyLines) + line;
+    text += (lastFolds && folds && lineBreak === "\n" ? emptyLines || " " : lineBreak + emptyLines) + line;
     end = lineEnd;
     lineBreak = file.charAt(lineEnd);
     emptyLines = "";
@@ -42,14 +44,15 @@ export function blockScalar(file: string, offset: number, outer: number): BlockS
 }
 
 function endOfLine(file: string, offset: number): number {
-  const newline = file.indexOf("\n", offset);
-  return newline < 0 ? file.length : newline;
+  REST_OF_LINE.lastIndex = offset;
+  REST_OF_LINE.test(file);
+  return REST_OF_LINE.lastIndex;
 }
 
 /** The most spaces that start a line, down to the first line with anything else on it. */
 function widestLeadingMargin(file: string, start: number): number {
-  const blank = /[ \n]*/y;
+  const blank = /[ \n\u2028\u2029]*/y;
   blank.lastIndex = start;
-  const margins = (blank.exec(file)?.[0] ?? "").split("\n");
+  const margins = (blank.exec(file)?.[0] ?? "").split(/[^ ]/);
   return margins.reduce((widest, margin) => Math.max(widest, margin.length), 0);
 }

@@ -29,7 +29,7 @@ export interface Anchored {
 /** All that the two readers do besides syntax: anchors, limits, extents and findings. */
 export class Builder {
   readonly extents: Extents = new Extents();
-  readonly found: Diagnostic[] = [];
+  readonly diagnostics: Diagnostic[] = [];
   private errors = 0;
   /** Undefined while the anchor's own value is being read. */
   private readonly anchors = new Map<string, Anchored | undefined>();
@@ -47,7 +47,7 @@ export class Builder {
   }
 
   reading(value: Parsed): Reading {
-    return { value, extents: this.extents, warnings: this.found };
+    return { value, extents: this.extents, warnings: this.diagnostics };
   }
 
   /** Keys do not count. */
@@ -96,11 +96,11 @@ export class Builder {
     return null;
   }
 
-  report(found: Diagnostic): void {
-    if (found.severity !== "error") {
-      if (this.found.length < MOST_WARNINGS) this.found.push(found);
-    } else if (++this.errors <= MOST_ERRORS) this.found.push(found);
-    else throw new TreeError([found]);
+  report(problem: Diagnostic): void {
+    if (problem.severity !== "error") {
+      if (this.diagnostics.length < MOST_WARNINGS) this.diagnostics.push(problem);
+    } else if (++this.errors <= MOST_ERRORS) this.diagnostics.push(problem);
+    else throw new TreeError([problem]);
   }
 
   private count(values: number, depth: number, offset: number): void {

@@ -11,7 +11,7 @@ import { setPlaces } from "./places.js";
 import { Declined, Scanner } from "./scanner.js";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is looked for
-const UNUSUAL_CHARACTER = /[\x00-\x08\x0b-\x1f\x7f-\x9f\ufeff\ufffe\uffff]/;
+const UNUSUAL_CHARACTER = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/;
 const LONE_SURROGATE = /\p{Cs}/u;
 
 /** Undefined where it declines. Throws a `TreeError` only for a text that is past a limit. */
@@ -127,11 +127,11 @@ class FastReader {
     if (mayBeIndented && scanner.atKey()) return this.map(depth + 1);
     const next = scanner.peek();
     let value: Parsed;
-    if (next === "[" || next === "{") value = this.brackets(outer, depth + 1, true);
+    if (next === "[" || next === "{") value = this.brackets(depth + 1);
     else {
       this.builder.countScalar(scanner.at);
       if (next === "|" || next === ">") value = scanner.takeBlockScalar(outer);
-      else if (scanner.atQuote()) value = scanner.takeQuoted(outer);
+      else if (scanner.atQuote()) value = scanner.takeQuoted();
       else return scanner.takePlainLines(outer);
     }
     scanner.nextLine();
@@ -146,54 +146,47 @@ class FastReader {
     return this.builder.alias(name, depth, offset);
   }
 
-  private brackets(outer: number, depth: number, isOutermost: boolean): Parsed {
+  private brackets(depth: number): Parsed {
     const { scanner, builder } = this;
     const start = scanner.at;
     builder.countCollection(depth, start);
     const extent = builder.extents.add(start, start);
-    const value =
-      scanner.peek() === "[" ? this.flowList(outer, depth, isOutermost) : this.flowMap(outer, depth, isOutermost);
+    const value = scanner.peek() === "[" ? this.flowList(depth) : this.flowMap(depth);
     builder.extents.extend(extent, scanner.at);
     return value;
   }
 
-  private flowList(outer: number, depth: number, isOutermost: boolean): Parsed {
+  private flowList(depth: number): Parsed {
     const list: Parsed[] = [];
     const offsets: number[] = [];
-    this.eachInBrackets("]", outer, isOutermost, (offset) => {
-      list.push(this.flowValue(outer, depth));
+    this.eachInBrackets("]", (offset) => {
+      list.push(this.flowValue(depth));
       offsets.push(offset, this.valueOffset ?? offset);
     });
     setPlaces(list, { source: this.builder.source, offsets });
     return list;
   }
 
-  private flowMap(outer: number, depth: number, isOutermost: boolean): Parsed {
+  private flowMap(depth: number): Parsed {
     const { scanner } = this;
     const map = new MapBuilder(this.builder, scanner.at);
-    this.eachInBrackets("}", outer, isOutermost, (keyOffset) => {
+    this.eachInBrackets("}", (keyOffset) => {
       const key = scanner.takeKey(true);
-      scanner.nextInBrackets(outer + 1);
-      const value = this.flowValue(outer, depth);
+      scanner.nextInBrackets();
+      const value = this.flowValue(depth);
       if (key === MERGE_KEY && !scanner.atQuote(keyOffset)) map.merge(value, keyOffset);
       else map.add(key, value, keyOffset, this.valueOffset ?? keyOffset);
     });
     return map.finish();
   }
 
-  /** Goes from the opening bracket to past the closing one, which alone may stand as far left as its key. */
-  private eachInBrackets(closing: string, outer: number, isOutermost: boolean, read: (offset: number) => void): void {
+  /** Goes from the opening bracket to past the closing one. */
+  private eachInBrackets(closing: string, read: (offset: number) => void): void {
     const { scanner } = this;
-    const next = (): string => {
-      scanner.indent = outer + 1;
-      const character = scanner.nextInBrackets(outer);
-      if (scanner.indent === outer && !(isOutermost && character === closing)) throw new Declined();
-      return character;
-    };
     scanner.at++;
-    while (next() !== closing) {
+    while (scanner.nextInBrackets() !== closing) {
       read(scanner.at);
-      const after = next();
+      const after = scanner.nextInBrackets();
       if (after === closing) break;
       if (after !== ",") throw new Declined();
       scanner.at++;
@@ -201,16 +194,16 @@ class FastReader {
     scanner.at++;
   }
 
-  private flowValue(outer: number, depth: number): Parsed {
+  private flowValue(depth: number): Parsed {
     const { scanner } = this;
     const offset = scanner.at;
     const next = scanner.peek();
     if (next === "*") return this.alias(depth);
     let value: Parsed;
-    if (next === "[" || next === "{") value = this.brackets(outer, depth + 1, false);
+    if (next === "[" || next === "{") value = this.brackets(depth + 1);
     else {
       this.builder.countScalar(offset);
-      value = scanner.atQuote() ? scanner.takeQuoted(outer) : scanner.takePlain(true);
+      value = scanner.atQuote() ? scanner.takeQuoted() : scanner.takePlain(true);
     }
     this.valueOffset = offset;
     return value;

@@ -7,9 +7,10 @@ import { isScalar } from "../base/values/value.js";
 import { blockScalar } from "./block-scalar.js";
 import { Builder, type Reading } from "./builder.js";
 import { MapBuilder, MERGE_KEY } from "./map-builder.js";
-import { type Parsed, type ReadOptions, Tag } from "./parsed.js";
-import { setPlaces } from "./places.js";
-import { CORE_TAG, plainScalar, taggedScalar } from "./scalars.js";
+import { type Parsed, type ParsedMap, type ReadOptions, Tag } from "./parsed.js";
+import { placesOf, setPlaces } from "./places.js";
+import { doubleQuoted, foldLines, singleQuoted } from "./quoted-scalar.js";
+import { CORE_TAG, plainScalar, SCALAR_TAGS, taggedScalar } from "./scalars.js";
 import { syntaxTree } from "./syntax.js";
 import { NO_BREAK_SPACE } from "./syntax-error.js";
 
@@ -17,8 +18,9 @@ type ValueNode = Exclude<ParsedNode, Alias.Parsed>;
 
 const MERGE_TAG = `${CORE_TAG}merge`;
 
-/** Where an ordinary space would have made a list entry or a key. */
-const PASTED_SPACE = /^-?\u00a0|:\u00a0|\u00a0$/;
+/** The tags that a map or a list may have, less `CORE_TAG`. */
+const MAP_TAGS = ["map", "omap", "set"];
+const LIST_TAGS = ["seq", "omap", "pairs"];
 
 /** The whole language, and every error, from the syntax tree that `yaml` builds. Throws a `TreeError`. */
 export function readFully(source: Source, options: ReadOptions): Reading {
@@ -27,19 +29,44 @@ export function readFully(source: Source, options: ReadOptions): Reading {
   try {
     value = new FullReader(builder, options.tags).read(syntaxTree(source), 0);
   } catch (error) {
-    throw new TreeError([...builder.found, ...diagnosticsOf(error)]);
+    throw new TreeError([...builder.diagnostics, ...diagnosticsOf(error)]);
   }
-  if (builder.hasErrors) throw new TreeError(builder.found);
+  if (builder.hasErrors) throw new TreeError(builder.diagnostics);
   return builder.reading(value);
+}
+
+/** `list` in place of `written`, with one entry for each of its entries, and at the same lines. */
+function inPlaceOf(written: ParsedMap | readonly Parsed[], list: readonly Parsed[]): Parsed {
+  const places = placesOf(written);
+  if (places !== undefined) setPlaces(list, places);
+  return list;
+}
+
+/** Python's sets and tuples reach a minion as lists. Undefined where the value does not have the tag's shape. */
+function taggedCollection(value: Parsed, tag: string): Parsed | undefined {
+  if (value instanceof Map) {
+    if (tag !== "set") return value;
+    return [...value.values()].every((member) => member === null) ? inPlaceOf(value, [...value.keys()]) : undefined;
+  }
+  if (tag === "seq" || !Array.isArray(value)) return value;
+  if (!value.every((entry) => entry instanceof Map && entry.size === 1)) return undefined;
+  return inPlaceOf(
+    value,
+    value.map((entry: ParsedMap) => [...entry].flat()),
+  );
 }
 
 class FullReader {
   private readonly yaml = library("yaml");
+  /** To libyaml, U+0085 is one more way to write a line break. */
+  private readonly text: string;
 
   constructor(
     private readonly builder: Builder,
     private readonly tags: readonly string[],
-  ) {}
+  ) {
+    this.text = builder.source.text.replaceAll("\x85", "\n");
+  }
 
   read(node: ParsedNode | null, depth: number, isKey: boolean = false): Parsed {
     if (node === null) return null;
@@ -55,24 +82,29 @@ class FullReader {
 
   private readTagged(node: ValueNode, depth: number, isKey: boolean): Parsed {
     const { tag } = node;
-    const [start] = node.range;
-    if (tag === undefined || tag === "!") return this.readUntagged(node, depth, isKey);
-    if (this.tags.includes(tag)) return new Tag(tag, this.readUntagged(node, depth, isKey));
-    if (!tag.startsWith(CORE_TAG)) {
-      const help = didYouMean(tag, this.tags) ?? 'quote text that starts with "!"';
-      // With no value after it, the "tag" may be a password that starts with "!".
-      const named = this.yaml.isScalar(node) && node.source === "" ? "" : ` ${tag}`;
-      return this.builder.refuse(`unknown tag${named}`, start, help);
+    const [start, end] = node.range;
+    if (tag === undefined) return this.readUntagged(node, depth, isKey);
+    // Under a bare "!", libyaml reads even quoted text as unquoted. With nothing after it, it was meant as text itself.
+    if (tag === "!" && end > start) {
+      const value = this.readUntagged(node, depth, isKey);
+      return typeof value === "string" ? plainScalar(value, this.builder.flavour) : value;
     }
+    if (this.tags.includes(tag)) return new Tag(tag, this.readUntagged(node, depth, isKey));
+    const name = tag.startsWith(CORE_TAG) ? tag.slice(CORE_TAG.length) : "";
     if (this.yaml.isScalar(node)) {
       // sops writes its merge keys so.
       if (isKey && tag === MERGE_TAG && node.source === MERGE_KEY) return this.textOf(node);
-      const value = taggedScalar(this.textOf(node), tag, this.builder.flavour);
+      const value = taggedScalar(this.textOf(node), name, this.builder.flavour);
       if (value !== undefined) return value;
-    } else if (tag === CORE_TAG + (this.yaml.isSeq(node) ? "seq" : "map")) {
-      return this.readUntagged(node, depth, isKey);
+    } else if ((this.yaml.isSeq(node) ? LIST_TAGS : MAP_TAGS).includes(name)) {
+      const value = taggedCollection(this.readUntagged(node, depth, isKey), name);
+      if (value !== undefined) return value;
     }
-    return this.builder.refuse(`the tag ${tag.replace(CORE_TAG, "!!")} is not supported on this value`, start);
+    if ([...SCALAR_TAGS, ...MAP_TAGS, ...LIST_TAGS].includes(name)) {
+      return this.builder.refuse(`the tag !!${name} does not fit this value`, start);
+    }
+    // The "tag" may be a password that starts with "!", so the message does not name it.
+    return this.builder.refuse("unknown tag", start, didYouMean(tag, this.tags) ?? 'quote text that starts with "!"');
   }
 
   private readUntagged(node: ValueNode, depth: number, isKey: boolean): Parsed {
@@ -84,28 +116,48 @@ class FullReader {
     if (!isKey) this.builder.countScalar(start);
     const text = this.textOf(node);
     if (node.type !== "PLAIN") return text;
-    if (PASTED_SPACE.test(text)) return this.builder.refuse(NO_BREAK_SPACE.message, start, NO_BREAK_SPACE.help);
+    if (text.includes("\u00a0") && this.isPastedSpace(node, isKey)) {
+      return this.builder.refuse(NO_BREAK_SPACE.message, start, NO_BREAK_SPACE.help);
+    }
     return plainScalar(text, this.builder.flavour);
   }
 
-  private textOf({ range: [start, end], type, source, srcToken }: ScalarNode.Parsed): string {
+  /**
+   * Whether an ordinary space in place of a no-break one would have made a key, a list entry or a number. Salt loses
+   * that in silence. Anywhere else in a value, a no-break space is text.
+   */
+  private isPastedSpace({ range: [start, end], source }: ScalarNode.Parsed, isKey: boolean): boolean {
+    const { text } = this;
+    if (typeof plainScalar(source.trim(), this.builder.flavour) !== "string") return true;
+    if (isKey) return /^-?\u00a0|:\u00a0|\u00a0$/.test(source);
+    const followsKey = /: +$/.test(text.slice(Math.max(0, start - 200), start));
+    const lines = text.slice(start, end).split("\n");
+    return lines.slice(followsKey ? 1 : 0).some((line) => /^ *-?\u00a0|:\u00a0/.test(line));
+  }
+
+  private textOf({ range: [start, end], type, srcToken }: ScalarNode.Parsed): string {
     if (srcToken?.type === "block-scalar") {
-      const block = blockScalar(this.builder.source.text, start, srcToken.indent);
+      const block = blockScalar(this.text, start, srcToken.indent);
       this.builder.extents.add(start, block.end);
       return block.text;
     }
-    if (end > start) this.builder.extents.add(start, end);
-    if (type === "QUOTE_DOUBLE" && /\p{Cs}/u.test(source)) {
+    if (end === start) return "";
+    this.builder.extents.add(start, end);
+    // `yaml` folds lines by YAML 1.2, and loses a blank line after an escaped line break.
+    if (type === "PLAIN") return foldLines(this.text.slice(start, end));
+    const written = this.text.slice(start + 1, end - 1);
+    if (type === "QUOTE_SINGLE") return singleQuoted(written);
+    const text = doubleQuoted(written);
+    if (/\p{Cs}/u.test(text)) {
       this.builder.refuse("an escape gives half of a surrogate pair, which is no character", start);
     }
-    return source;
+    return text;
   }
 
   private readList(node: YAMLSeq.Parsed, depth: number): Parsed {
     const offsets: number[] = [];
     const list = node.items.map((item) => {
       offsets.push(item.range[0], this.valueOffset(item));
-      if (node.flow) this.checkFlowEntry(item);
       return this.read(item, depth);
     });
     setPlaces(list, { source: this.builder.source, offsets });
@@ -115,7 +167,6 @@ class FullReader {
   private readMap(node: YAMLMap.Parsed, depth: number): Parsed {
     const map = new MapBuilder(this.builder, node.range[0]);
     for (const { key: keyNode, value: valueNode } of node.items) {
-      if (node.flow) for (const part of [keyNode, valueNode]) this.checkFlowEntry(part);
       const [keyOffset] = keyNode.range;
       const key = this.read(keyNode, depth, true);
       const value = this.read(valueNode, depth);
@@ -138,12 +189,5 @@ class FullReader {
 
   private isPlain(node: ParsedNode | null): node is ScalarNode.Parsed {
     return this.yaml.isScalar(node) && node.type === "PLAIN";
-  }
-
-  /** Inside brackets, libyaml takes any leading "?" to open a key, where the standard reads text. */
-  private checkFlowEntry(node: ParsedNode | null): void {
-    if (this.isPlain(node) && node.source.startsWith("?")) {
-      this.builder.refuse('text that starts with "?" must be quoted inside [ ] or { }', node.range[0]);
-    }
   }
 }

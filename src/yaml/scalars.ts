@@ -1,4 +1,5 @@
 import { Float, integer, type Scalar } from "../base/values/value.js";
+import { binaryScalar } from "./binary.js";
 
 /** Whose loader to follow. They differ in leading zeros, repeated keys and `<<`. */
 export type Flavour = "salt" | "pyyaml";
@@ -59,9 +60,11 @@ function baseSixty(digits: string): number {
 
 export const CORE_TAG = "tag:yaml.org,2002:";
 
-/** The value of a scalar under one of YAML's own tags, such as `!!str`; undefined where the two do not fit. */
+export const SCALAR_TAGS: readonly string[] = ["str", "timestamp", "int", "float", "bool", "null", "binary"];
+
+/** The value of a scalar under one of YAML's own tags, such as `str`. Undefined where the two do not fit. */
 export function taggedScalar(text: string, tag: string, flavour: Flavour): Scalar | undefined {
-  switch (tag.slice(CORE_TAG.length)) {
+  switch (tag) {
     case "str":
     case "timestamp":
     case "python/unicode":
@@ -72,6 +75,8 @@ export function taggedScalar(text: string, tag: string, flavour: Flavour): Scala
       return readFloat(text);
     case "bool":
       return WORDS.get(text.toLowerCase()) ?? undefined;
+    case "binary":
+      return binaryScalar(text);
     case "null":
       return null;
     default:

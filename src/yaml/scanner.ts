@@ -82,14 +82,9 @@ export class Scanner {
     this.measureIndent();
   }
 
-  /** Skips blanks inside brackets. A new line must be indented to `least`. Gives the next character. */
-  nextInBrackets(least: number): string {
-    const from = this.at;
+  /** Skips blanks inside brackets, where indentation does not count. Gives the next character. */
+  nextInBrackets(): string {
     this.skip(BLANKS_AND_COMMENTS);
-    if (this.at > from && this.text.slice(from, this.at).includes("\n")) {
-      this.measureIndent();
-      if (this.indent < least) throw new Declined();
-    }
     return this.peek();
   }
 
@@ -109,17 +104,19 @@ export class Scanner {
     const from = this.at;
     const next = this.peek();
     const key = next === "'" ? SINGLE_QUOTED : next === '"' ? DOUBLE_QUOTED : PLAIN;
-    const found = this.skip(key) && this.skip(COLON);
+    const isKey = this.skip(key) && this.skip(COLON);
     this.at = from;
-    return found;
+    return isKey;
   }
 
   /** A key, with its colon and the spaces after it. */
   takeKey(inBrackets: boolean): Scalar {
     const from = this.at;
-    const key = this.atQuote() ? this.takeQuoted(Number.POSITIVE_INFINITY) : this.takePlain(inBrackets);
+    const isQuoted = this.atQuote();
+    const key = isQuoted ? this.takeQuoted() : this.takePlain(inBrackets);
+    if (isQuoted && this.text.slice(from, this.at).includes("\n")) throw new Declined();
     // As in JSON, no space is needed between a quoted key in brackets and its value.
-    if (inBrackets && this.peek() === ":" && this.atQuote(from)) this.at++;
+    if (inBrackets && this.peek() === ":" && isQuoted) this.at++;
     else this.expect(COLON);
     if (this.at - from > LONGEST_KEY) throw new Declined();
     return key;
@@ -142,16 +139,11 @@ export class Scanner {
     return next === "'" || next === '"';
   }
 
-  /** Any further lines must be indented by more than `outer`. */
-  takeQuoted(outer: number): string {
+  /** Its further lines may have any indentation. */
+  takeQuoted(): string {
     const isSingle = this.peek() === "'";
     const written = this.take(isSingle ? SINGLE_QUOTED : DOUBLE_QUOTED).slice(1, -1);
-    if (written.includes("\n")) {
-      if (written.includes("\t")) throw new Declined();
-      for (const [, margin = ""] of written.matchAll(/\n( *)(?![ \n])/g)) {
-        if (margin.length <= outer) throw new Declined();
-      }
-    }
+    if (written.includes("\n") && written.includes("\t")) throw new Declined();
     return isSingle ? singleQuoted(written) : doubleQuoted(written);
   }
 

@@ -9,7 +9,6 @@ interface Description {
 }
 
 const LONGEST_LINE = 2000;
-const INDENT_HELP = "close it, and indent each of its lines further than its key";
 
 const TAB_AS_INDENT: Description = { message: "a tab cannot indent a line", help: "indent with spaces" };
 
@@ -27,19 +26,29 @@ export const NO_BREAK_SPACE: Description = {
 const BY_LINE: readonly (readonly [RegExp, Description])[] = [
   [/^```/, { message: "a Markdown fence is not YAML", help: "delete the lines of backticks" }],
   [/\u00a0/, NO_BREAK_SPACE],
+  [
+    /[\x85\u2028\u2029]/,
+    {
+      message: "an invisible line separator breaks this line",
+      help: "delete U+2028, U+2029 or U+0085, or quote the text",
+    },
+  ],
   [/^ *\t/, TAB_AS_INDENT],
   [
     /[[{][^'"]*\$\{/,
     {
       message: "a ${reference} inside [ ] or { } must be quoted",
-      help: 'write ["${a}"], or use the other form: [$<a>]',
+      help: 'write ["${a}"]',
     },
   ],
 ];
 
-const BY_CULPRIT: Readonly<Record<Culprit, Description>> = {
-  "open quote": { message: "quoted text is not closed, or not indented", help: INDENT_HELP },
-  "open bracket": { message: "a [ ] or { } is not closed, or not indented", help: INDENT_HELP },
+const BY_CULPRIT: Readonly<Record<Culprit["kind"], Description>> = {
+  "open quote": {
+    message: "quoted text is not closed",
+    help: "the quote that opens here runs on into the lines below",
+  },
+  "open bracket": { message: "a [ ] or { } is not closed" },
   "block scalar": {
     message: "a block's first line is not indented as far as the blank line above it",
     help: "delete the spaces on that line",
@@ -79,15 +88,29 @@ function lineAround(text: string, offset: number): string {
   return text.slice(start).split("\n", 1)[0] ?? "";
 }
 
+/** `yaml` puts some faults of a line where the value before it ended, which is above any blank lines and comments. */
+function pastBlanks(text: string, offset: number): number {
+  const blanks = /(?: *(?:#.*)?\n)* */y;
+  blanks.lastIndex = offset;
+  const next = offset + (blanks.exec(text)?.[0].length ?? 0);
+  return next < text.length ? next : offset;
+}
+
+function rangeOf({ code, pos: [start, end] }: YAMLError, culprit: Culprit | undefined, text: string): [number, number] {
+  if (culprit?.opening !== undefined) return [culprit.opening, culprit.opening + 1];
+  const from = code === "BAD_INDENT" ? pastBlanks(text, start) : start;
+  return [from, Math.max(from, Math.min(end, text.length))];
+}
+
 /** In our own words, because some of `yaml`'s messages quote the source, and a message may reach a minion. */
 export function syntaxError(error: YAMLError, document: Document.Parsed, source: Source): Diagnostic {
-  const [start, end] = error.pos;
-  const position = source.position(start, Math.max(start, Math.min(end, source.text.length)));
+  const culprit = culpritOf(error, document, source.text);
+  const [start, end] = rangeOf(error, culprit, source.text);
+  const position = source.position(start, end);
   // Some of the patterns are quadratic, and a line can be megabytes long.
   const line = (position.excerpt ?? lineAround(source.text, start)).slice(0, LONGEST_LINE);
-  const culprit = culpritOf(error, document);
   const { message, help } =
-    BY_LINE.find(([slip]) => slip.test(line))?.[1] ?? (culprit ? BY_CULPRIT[culprit] : byCode(error, line));
+    BY_LINE.find(([slip]) => slip.test(line))?.[1] ?? (culprit ? BY_CULPRIT[culprit.kind] : byCode(error, line));
   return diagnostic("error", "yaml-syntax", message, [position], help);
 }
 

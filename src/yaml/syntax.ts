@@ -3,15 +3,13 @@ import type { Source } from "../base/diagnostics/source.js";
 import { fault, TreeError } from "../base/diagnostics/tree-error.js";
 import { library } from "../base/libraries/library.js";
 import { LIMITS } from "../base/values/limits.js";
+import { lex } from "./lexer.js";
 import { MOST_TOKENS, tooDeep, tooManyTokens } from "./limits.js";
 import { conflictMarker, syntaxError } from "./syntax-error.js";
 
-// libyaml refuses these, or reads them as line breaks.
+// libyaml refuses these.
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is looked for
-const CONTROL_CHARACTER = /[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]/;
-
-const LONE_DASH = /(?<=[\s[,])-(?=[,\]}])/g;
-const DASH_STAND_IN = "\x01";
+const CONTROL_CHARACTER = /[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]/;
 
 // Scalars stay text, for our own rules to read. `yaml`'s check for repeated keys is quadratic.
 const OPTIONS = {
@@ -26,7 +24,7 @@ const OPTIONS = {
 export function syntaxTree(source: Source): ParsedNode | null {
   refuseControlCharacters(source);
   const [document, second] = compose(parseTokens(source), source);
-  const error = document?.errors.find((found) => !isTouchingComment(found, source));
+  const error = document?.errors.find((each) => !isTouchingComment(each, source));
   if (document !== undefined && error !== undefined) {
     throw new TreeError([conflictMarker(source) ?? syntaxError(error, document, source)]);
   }
@@ -48,32 +46,13 @@ function refuseControlCharacters(source: Source): void {
   throw fault("yaml-syntax", "the file holds a control character", positions, help);
 }
 
-/**
- * `yaml`'s lexer takes the indentation of a line such as `#comment` for the block's. A value below that comment then
- * swallows the lines after it, in a list with no error. So each comment line gives back the indentation before it.
- */
-function* lex(text: string): Iterable<string> {
-  const lexer = new (library("yaml").Lexer)();
-  const state = lexer as unknown as { indentNext: number };
-  let indentAtLineStart: number | undefined;
-  for (const lexeme of lexer.lex(text)) {
-    if (indentAtLineStart !== undefined && lexeme.startsWith("#")) state.indentNext = indentAtLineStart;
-    if (lexeme === "\n") indentAtLineStart = state.indentNext;
-    else if (!lexeme.startsWith(" ")) indentAtLineStart = undefined;
-    yield lexeme;
-  }
-}
-
 function parseTokens(source: Source): CST.Token[] {
   const { Parser } = library("yaml");
   const parser = new Parser();
   const tokens: CST.Token[] = [];
-  // libyaml reads the lone dash of `[tar, -f, -]` as text. The lexer does too, if it meets a stand-in for it.
-  const masked = source.text.replace(LONE_DASH, DASH_STAND_IN);
-  const isMasked = masked !== source.text;
   let count = 0;
-  for (const lexeme of lex(masked)) {
-    for (const token of parser.next(isMasked ? lexeme.replaceAll(DASH_STAND_IN, "-") : lexeme)) tokens.push(token);
+  for (const lexeme of lex(source.text, parser)) {
+    for (const token of parser.next(lexeme)) tokens.push(token);
     if (parser.stack.length > LIMITS.nesting + 8) throw tooDeep(source, parser.offset);
     if (++count > MOST_TOKENS) throw tooManyTokens(source, parser.offset);
   }

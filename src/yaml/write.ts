@@ -1,6 +1,7 @@
 import { floatRepr } from "../base/values/python.js";
 import { Float, isList, isScalar, type Key, type Scalar, type Value, type ValueList } from "../base/values/value.js";
 import { type Punctuation, Writer } from "../base/values/writer.js";
+import { bytesOfText, holdsBytes } from "./binary.js";
 import { plainScalar } from "./scalars.js";
 
 const INDENT = "  ";
@@ -40,6 +41,7 @@ function doubleQuote(text: string): string {
 export function scalarYaml(value: Scalar): string {
   if (typeof value !== "string") return value instanceof Float ? floatYaml(value) : String(value);
   const isUsual = USUAL_TEXT.test(value);
+  if (!isUsual && holdsBytes(value)) return `!!binary ${bytesOfText(value).toString("base64")}`;
   if (!isUsual && (value.includes("\n") || hasInvisibleCharacter(value))) return doubleQuote(value);
   const hasPlainShape = isUsual || (PLAIN_SHAPE.test(value) && !AMBIGUOUS.test(value));
   return hasPlainShape && plainScalar(value, "salt") === value ? value : `'${value.replaceAll("'", "''")}'`;

@@ -5,6 +5,7 @@ import { diagnosticsOf } from "../../../src/base/diagnostics/tree-error.js";
 import { parseData } from "../../../src/yaml/data.js";
 import { seeded } from "../../support/seeded.js";
 import { typed } from "../../support/values.js";
+import { TEXTS } from "../../unit/yaml/texts.js";
 import { ask } from "./ask.js";
 
 const joined = (pieces, maxLength, separator = "") =>
@@ -73,11 +74,14 @@ const flow = joined([..."ab1:,-#  ", "?a", ": ", ", ", "[", "]", "{", "}", "'q'"
   (inside) => `k: [${inside}]`,
 );
 
+/** The refusals that the manual lists, as `text: message`. Salt reads each of these texts, and loses some of it. */
+const LOSES_DATA = /no-break space|a block's first line|!.*unknown tag|&[\w-]+:.*not valid YAML/s;
+
 function ours(text, flavour) {
   try {
     return { value: typed(parseData(new SourceFile("file", text), flavour)) };
   } catch (error) {
-    return { error: diagnosticsOf(error)[0].message };
+    return { error: diagnosticsOf(error).find(({ severity }) => severity === "error").message };
   }
 }
 
@@ -97,7 +101,7 @@ describe.each([
       read
         .filter(({ ours, theirs }) => "value" in ours && JSON.stringify(ours) !== JSON.stringify(theirs))
         .slice(0, 8)
-        .map((pair) => JSON.stringify(pair)),
+        .map((pair) => JSON.stringify(pair.text)),
     ).toEqual([]);
     return read.filter(({ ours }) => "error" in ours).map(({ text, ours }) => `${JSON.stringify(text)}: ${ours.error}`);
   }
@@ -107,19 +111,13 @@ describe.each([
     ["block scalars", blocks],
     ["merge keys", mergeKeys],
     ["documents", documents],
-  ])("%s have the same values, but for lines that are not indented enough", (_, arbitrary) => {
+    ["flow collections", flow],
+    ...Object.entries(TEXTS),
+  ])("%s have the same values, and are refused only where that loses data", (_, arbitrary) => {
     expect(
       compare(arbitrary)
-        .filter((refusal) => !/not indented/.test(refusal))
+        .filter((refusal) => !LOSES_DATA.test(refusal))
         .slice(0, 8),
-    ).toEqual([]);
-  });
-
-  test("flow collections have the same values, but for text that must be quoted", () => {
-    expect(
-      compare(flow)
-        .filter((refusal) => !/must be quoted/.test(refusal))
-        .slice(0, 20),
     ).toEqual([]);
   });
 });
