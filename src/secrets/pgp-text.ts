@@ -13,6 +13,14 @@ export function holdsPgp(text: string): boolean {
   return nextBlock(text, 0) !== undefined;
 }
 
+export function blocksIn(text: string): string[] {
+  const blocks: string[] = [];
+  for (let block = nextBlock(text, 0); block !== undefined; block = nextBlock(text, block[1])) {
+    blocks.push(text.slice(...block));
+  }
+  return blocks;
+}
+
 /** As Salt's gpg renderer does: each block is replaced, and a string that had one loses its last newlines. */
 export function replaceBlocks(text: string, decrypt: (block: string) => string): string {
   let result = "";

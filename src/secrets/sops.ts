@@ -1,14 +1,18 @@
 import { library } from "../base/libraries/library.js";
 import { LIMITS } from "../base/values/limits.js";
 import { type ClearScalar, Float, integer } from "../base/values/value.js";
-import { type Run, runProgram } from "../sources/program.js";
+import { type ProgramRun, runShell } from "../sources/program.js";
 import { Failure, missingProgram, unfinished } from "./failure.js";
+import { restrictKeys } from "./sops-keys.js";
 
 /** The real value of each `ENC[...]` in one file. */
 export type Plaintexts = ReadonlyMap<string, ClearScalar>;
 
 /** Before 3.10 sops reads only a named file, and it cannot open /dev/stdin on the socket that Node gives it. */
 const COMMAND = 'cat | sops --decrypt --input-type yaml --output-type "$1" /dev/stdin';
+
+/** From here on, the JSON of sops prints a whole number as a float. */
+const FIRST_WITH_EXPONENT = 1e21;
 
 const CANNOT_PRINT = 4;
 const NO_DATA_KEY = 128;
@@ -26,17 +30,28 @@ export function encryptedType(value: unknown): string | undefined {
   return /^ENC\[AES256_GCM,data:[^,]*,iv:[^,]*,tag:[^,]*,type:(\w+)\]/.exec(value)?.[1];
 }
 
-export function decryptFile(text: string, ageKeyFile: string | undefined, timeoutMs: number): Plaintexts | Failure {
+export interface SopsAccess {
+  readonly ageKeyFile: string | undefined;
+  /** Globs for the remote keys that sops may use. Undefined lets it use any. */
+  readonly keyServices: readonly string[] | undefined;
+}
+
+export function decryptFile(text: string, access: SopsAccess, timeoutMs: number): Plaintexts | Failure {
+  const { ageKeyFile, keyServices } = access;
+  const given = keyServices === undefined ? { text, withheld: new Set<string>() } : restrictKeys(text, keyServices);
+  if (given === undefined) {
+    return new Failure("damaged", "the sops section of this file cannot be read", "write the file again with sops");
+  }
   const env: NodeJS.ProcessEnv = { ...process.env, SOPS_DISABLE_VERSION_CHECK: "1" };
   for (const name of PROMPT_VARIABLES) delete env[name];
   if (ageKeyFile !== undefined) env.SOPS_AGE_KEY_FILE = ageKeyFile;
-  const options = { env, input: text, timeoutMs, maxBytes: 2 * LIMITS.fileBytes, unattended: true };
-  const decryptTo = (format: string): Run => runProgram("/bin/sh", ["-c", COMMAND, "sh", format], options);
+  const options = { env, input: given.text, timeoutMs, maxBytes: 2 * LIMITS.fileBytes, unattended: true };
+  const decryptTo = (format: string): ProgramRun => runShell(["-c", COMMAND, "sh", format], options);
   // The YAML of sops garbles some strings, such as one that starts with a tab. Its JSON is exact, but has no infinity.
   let run = decryptTo("json");
   if (run.outcome === "exited" && run.status === CANNOT_PRINT) run = decryptTo("yaml");
   if (run.outcome !== "exited") return unfinished("sops", run, timeoutMs);
-  if (run.status !== 0) return failureOf(run.status);
+  if (run.status !== 0) return failureOf(run.status, given.withheld);
   const plaintexts = new Map<string, ClearScalar>();
   const decrypted = syntaxOf(run.stdout.toString());
   if (decrypted !== undefined && pair(syntaxOf(text), decrypted, plaintexts)) return plaintexts;
@@ -45,15 +60,20 @@ export function decryptFile(text: string, ageKeyFile: string | undefined, timeou
 }
 
 /** What sops prints is never passed on: for a bad MAC it is a hash of the plaintext. */
-function failureOf(status: number | null): Failure {
+function failureOf(status: number | null, withheld: ReadonlySet<string>): Failure {
   if (status === NO_SUCH_COMMAND) return missingProgram("sops", "it is not on the PATH");
   if (status === NOT_EXECUTABLE) return missingProgram("sops", "it is not executable");
   const seeWhy = '"sops --decrypt" on the file says more';
+  const isTampered = status !== null && TAMPERED.includes(status);
+  if (withheld.size > 0 && !isTampered) {
+    const message = `no allowed key opens this file, and sops_key_services does not allow its key in ${[...withheld].join(" or ")}`;
+    return new Failure("missing-key", message, "list that key in the stanza, or add an age or PGP key to the file");
+  }
   if (status === NO_DATA_KEY) {
-    const help = `set SOPS_AGE_KEY_FILE, or sops_age_key_file in Salt's stanza; ${seeWhy}`;
+    const help = `set SOPS_AGE_KEY_FILE, or sops_age_key_file in Salt's stanza, which replaces it; ${seeWhy}`;
     return new Failure("missing-key", "sops has no key for this file", help);
   }
-  if (status !== null && TAMPERED.includes(status)) {
+  if (isTampered) {
     const help = "it was edited or merged without sops: restore it, and make the change with sops";
     return new Failure("damaged", "the file does not match its SOPS MAC", help);
   }
@@ -100,6 +120,10 @@ function encryptedBytes(ciphertext: string): number {
 
 function typed(text: string, type: string): ClearScalar {
   if (type === "int") return integer(BigInt(text));
-  if (type === "float") return new Float(Number(text.replace(".inf", "Infinity")));
-  return type === "bool" ? text === "true" : text;
+  if (type !== "float") return type === "bool" ? text === "true" : text;
+  // `sops set` and JSON files make a float of every number, and sops prints a whole one as an integer.
+  const number = Number(text.replace(".inf", "Infinity"));
+  return Number.isInteger(number) && Math.abs(number) < FIRST_WITH_EXPONENT
+    ? integer(BigInt(number))
+    : new Float(number);
 }

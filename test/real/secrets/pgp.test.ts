@@ -1,11 +1,11 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { Caches } from "../../../src/base/caches.js";
 import { Keyring } from "../../../src/secrets/keyring.js";
-import { PROJECT, runPython, SALT } from "../../support/python.js";
+import { runPython, SALT } from "../../support/python.js";
 import { makePgpKey } from "../../support/tools.js";
 import { tempFolder } from "../../support/trees.js";
 import { failureOf, setEnvironment } from "./support.js";
@@ -122,4 +122,38 @@ test("plaintext is written to no file", () => {
   expect(readdirSync(scratch)).toEqual([]);
   const files = readdirSync(key.keydir, { withFileTypes: true }).filter((entry) => entry.isFile());
   for (const { name } of files) expect(readFileSync(join(key.keydir, name), "latin1")).not.toContain("c0rrecthorse");
+});
+
+test("a message with no integrity check is refused by that name", () => {
+  const block = key.gpg(["--armor", "--rfc2440", "--cipher-algo", "3DES", "-e", "-r", "pillarclass-test"], "tr0ub4dor");
+  expect(failureOf(() => keyring().pgp(block, AT)).message).toContain("no integrity check");
+});
+
+test("the other values are decrypted with the first, each to its own text, and a bad one fails only when needed", () => {
+  const plaintexts = ["first", "it's\n\n0", "", "é😀", "$HOME `x`", "last"];
+  const blocks = plaintexts.map(key.encrypt);
+  const bad = [otherKey().encrypt("x"), "-----BEGIN PGP MESSAGE-----\n'; exit '\n-----END PGP MESSAGE-----"];
+  const keys = keyring();
+  keys.pgp(blocks[0], AT, () => [...bad, "no block", ...blocks]);
+  expect(bad.map((block) => failureOf(() => keys.pgp(block, AT)).reason)).toEqual(["missing-key", "damaged"]);
+  setEnvironment({ PATH: tempFolder() });
+  expect(blocks.map((block) => keys.pgp(block, AT))).toEqual(plaintexts);
+});
+
+test("a request that runs out of time says so, and the next has what it decrypted", () => {
+  const caches = new Caches();
+  const blocks = ["a", "b", "c", "d"].map(key.encrypt);
+  // This gpg never answers for the last block.
+  const folder = tempFolder();
+  const real = execFileSync("sh", ["-c", "command -v gpg"]).toString().trim();
+  const stall = `case "$text" in *"${blocks[3].split("\n")[3]}"*) sleep 60;; esac`;
+  writeFileSync(join(folder, "gpg"), `#!/bin/sh\ntext=$(cat)\n${stall}\necho "$text" | ${real} "$@"\n`, {
+    mode: 0o755,
+  });
+  setEnvironment({ PATH: `${folder}:${process.env.PATH}` });
+  const hurried = keyring({ deadline: Date.now() + 3000 }, caches);
+  hurried.pgp(blocks[0], AT, () => blocks);
+  expect(failureOf(() => hurried.pgp(blocks[3], AT)).message).toContain("ran out of time");
+  setEnvironment({ PATH: tempFolder() });
+  expect(blocks.slice(0, 3).map((block) => keyring({}, caches).pgp(block, AT))).toEqual(["a", "b", "c"]);
 });

@@ -1,5 +1,6 @@
-import { execFileSync } from "node:child_process";
-import { copyFileSync } from "node:fs";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { afterAll, beforeEach, expect, onTestFinished, test } from "vitest";
@@ -73,14 +74,29 @@ test("each value keeps its type, whatever it looks like", () => {
     /[\u2028\u0085]/g,
     (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
-  const others = "[1, -7, 9223372036854775807, 1.0, 1.5e+30, true, false, null, '', {}, []]";
+  const others = "[1, -7, 9223372036854775807, 0.5, 1.5e+30, true, false, null, '', {}, []]";
   const { root, opened } = open(key.encrypt(`strings: ${escaped}\nothers: ${others}\n`));
-  const floats = [1, 1.5e30].map((value) => new Float(value));
+  const floats = [0.5, 1.5e30].map((value) => new Float(value));
   expect(opened).toBe(true);
   expect(plain(root)).toStrictEqual({
     strings: strings.map(secret),
     others: [...[1, -7, 9223372036854775807n, ...floats, true, false].map(secret), null, "", {}, []],
   });
+});
+
+test("numbers are what sops prints, though `sops set` and JSON files save each as a float", () => {
+  const folder = tempFolder();
+  writeFiles(folder, { "n.yml": key.encrypt("whole: 16.0\n") });
+  setEnvironment({ SOPS_AGE_KEY_FILE: key.keyFile });
+  const sops = (...args) => execFileSync("sops", args, { cwd: folder }).toString();
+  const numbers = { port: 6432, bytes: 4294967296, ratio: 0.75 };
+  for (const [name, number] of Object.entries(numbers)) sops("set", "n.yml", `["${name}"]`, String(number));
+  const text = readFileSync(join(folder, "n.yml"), "utf8");
+  expect(text.match(/type:float/g)).toHaveLength(4);
+  expect(sops("-d", "--output-type", "json", "n.yml").replace(/\s/g, "")).toBe(
+    JSON.stringify({ whole: 16, ...numbers }),
+  );
+  expect(Object.values(plain(open(text).root))).toStrictEqual([16, 6432, 4294967296, new Float(0.75)].map(secret));
 });
 
 test("infinity and dates are read too", () => {
@@ -180,4 +196,59 @@ test("a PGP key opens a file too, and its hung agent is a timeout", () => {
   } finally {
     process.kill(agent, "SIGCONT");
   }
+});
+
+/** Vault's transit engine, on loopback. Its "ciphertext" is the plaintext with a prefix. */
+const MOCK_VAULT = `
+const server = require("node:http").createServer(async (request, response) => {
+  require("node:fs").appendFileSync(process.argv[1], request.url + "\\n");
+  const { plaintext, ciphertext } = await require("node:stream/consumers").json(request);
+  const data = plaintext ? { ciphertext: "vault:v1:" + plaintext } : { plaintext: ciphertext.slice(9) };
+  response.end(JSON.stringify({ data }));
+});
+server.listen(0, "127.0.0.1", () => console.log(server.address().port));`;
+
+async function mockVault() {
+  const folder = tempFolder();
+  const server = spawn(process.execPath, ["-e", MOCK_VAULT, join(folder, "log")]);
+  onTestFinished(() => void server.kill());
+  const address = `http://127.0.0.1:${String(await once(server.stdout, "data")).trim()}`;
+  setEnvironment({ VAULT_TOKEN: "t0ken", NO_PROXY: "127.0.0.1" });
+  const decryptions = () => readFileSync(join(folder, "log"), "utf8").match(/decrypt/g)?.length ?? 0;
+  return { folder, address, uri: `${address}/v1/transit/keys/salt`, decryptions };
+}
+
+test("a key service is contacted only if it is allowed, and a local key beside it still opens the file", async () => {
+  const { address, uri, decryptions } = await mockVault();
+  const odd = 'plain_unencrypted: [yes, 0x10, "0644", 1e3, "a\\tb", "x\\n y\\n", ~, 2020-01-02]\n';
+  const text = key.encrypt(`# why\nword: tr0ub4dor\n${odd}`, "--hc-vault-transit", uri);
+  const wordWith = (options, saved = text) => open(saved, noKey(options)).root.get("word");
+  const local = { sopsAgeKeyFile: key.keyFile, sopsKeyServices: [] };
+  expect(wordWith(local)).toEqual(secret("tr0ub4dor"));
+  expect(wordWith(local, key.encrypt("word: json\n", "--output-type", "json"))).toEqual(secret("json"));
+
+  const refused = { reason: "missing-key", message: expect.stringMatching(/sops_key_services .* hc_vault/) };
+  for (const sopsKeyServices of [[], [`${address}/v1/other/*`]]) {
+    expect(failureOf(() => wordWith({ sopsKeyServices }))).toMatchObject(refused);
+  }
+  const allowed = { sopsKeyServices: [`${address}/v1/transit/keys/*`] };
+  const elsewhere = text.replace("key_name: salt", "key_name: ../../other/decrypt/salt");
+  expect(failureOf(() => wordWith(allowed, elsewhere))).toMatchObject(refused);
+  expect(failureOf(() => wordWith({ sopsKeyServices: [] }, text.replace("hc_vault:", "HC_Vault:"))).reason).toBe(
+    "missing-key",
+  );
+  expect(decryptions()).toBe(0);
+
+  expect([wordWith(allowed), wordWith({})]).toEqual([secret("tr0ub4dor"), secret("tr0ub4dor")]);
+  expect(decryptions()).toBe(2);
+});
+
+test("a key service in a key group needs leave too", async () => {
+  const { folder, uri, decryptions } = await mockVault();
+  const rules = { creation_rules: [{ key_groups: [{ age: [key.recipient] }, { hc_vault: [uri] }] }] };
+  writeFiles(folder, { ".sops.yaml": JSON.stringify(rules), "n.yml": "a: b\n" });
+  const text = execFileSync("sops", ["--encrypt", "n.yml"], { cwd: folder }).toString();
+  const keys = (sopsKeyServices) => noKey({ sopsAgeKeyFile: key.keyFile, sopsKeyServices });
+  expect([failureOf(() => open(text, keys([]))).reason, decryptions()]).toEqual(["missing-key", 0]);
+  expect(plain(open(text, keys([uri])).root)).toStrictEqual({ a: secret("b") });
 });

@@ -16,7 +16,7 @@ test("an unattended program leads a process group of its own, away from the term
 test("a timeout also ends what the program has started", async () => {
   const [go, survived] = ["go", "survived"].map((name) => join(tempFolder(), name));
   const script = `(until [ -e ${go} ]; do sleep 0.02; done; : > ${survived}) & wait`;
-  expect(runProgram("sh", ["-c", script], { ...OPTIONS, timeoutMs: 200 })).toEqual({ outcome: "timed-out" });
+  expect(runProgram("sh", ["-c", script], { ...OPTIONS, timeoutMs: 200 })).toMatchObject({ outcome: "timed-out" });
   writeFileSync(go, "");
   await setTimeout(200);
   expect(existsSync(survived)).toBe(false);
