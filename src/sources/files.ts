@@ -1,3 +1,5 @@
+import type { TreeError } from "../base/diagnostics/tree-error.js";
+
 /** What tells one state of a file or folder from the next. */
 export interface Stamp {
   readonly kind: "file" | "folder" | "other";
@@ -25,12 +27,14 @@ export interface Files {
   readonly root: string;
   /** The commit that the files come from, if none of them can change. */
   readonly revision?: string | undefined;
+  /** What git could not give. The engine would blame the nodes that need it, and that is not their fault. */
+  readonly failure?: TreeError | undefined;
   /** Called before each request. */
   begin(): void;
   /** Undefined when nothing is there. */
   stamp(path: string): Stamp | undefined;
-  /** Leaves out names that start with a dot. */
-  list(folder: string): Entry[];
+  /** Leaves out the names that start with a dot, or with `withDotNames` only `.git`. */
+  list(folder: string, withDotNames?: boolean): Entry[];
   read(file: string): Uint8Array;
   /** The path with no links in it, starting with `/`. Undefined when nothing is there. */
   realPath(path: string): string | undefined;
@@ -42,6 +46,10 @@ export interface TreeFile {
   readonly root: string;
   /** As `Files` takes it, and as diagnostics show it. It starts with `root`. */
   readonly path: string;
+}
+
+export function isListed(name: string, withDotNames: boolean): boolean {
+  return withDotNames ? name !== ".git" : !name.startsWith(".");
 }
 
 export function isWithin(realPath: string, realFolder: string): boolean {

@@ -1,5 +1,5 @@
 import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
-import type { Entry, Files, Stamp } from "./files.js";
+import { type Entry, type Files, isListed, type Stamp } from "./files.js";
 
 const NOTHING_THERE = ["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE"];
 
@@ -54,15 +54,14 @@ export class FolderFiles implements Files {
     return { kind, device: stats.dev, inode: stats.ino, size: stats.size, changed: stats.ctimeMs };
   }
 
-  /** Not fast-glob, which takes a backslash for a separator, and is five times slower than `readdir`. */
-  list(folder: string): Entry[] {
+  list(folder: string, withDotNames: boolean = false): Entry[] {
     const path = this.absolute(folder);
     let entries = readdirSync(path, { withFileTypes: true }).map((dirent) => entryOf(dirent.name, dirent));
     if (entries.some(({ name }) => name.includes("\ufffd"))) {
       const dirents = readdirSync(path, { withFileTypes: true, encoding: "buffer" });
       entries = dirents.map((dirent) => entryOf(nameFromBytes(Buffer.from(dirent.name)), dirent));
     }
-    return entries.filter(({ name }) => !name.startsWith("."));
+    return entries.filter(({ name }) => isListed(name, withDotNames));
   }
 
   read(file: string): Uint8Array {

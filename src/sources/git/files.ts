@@ -1,7 +1,7 @@
 import { lstatSync, readlinkSync } from "node:fs";
 import { posix } from "node:path";
 import type { TreeError } from "../../base/diagnostics/tree-error.js";
-import { type Entry, type Files, isWithin, type Stamp } from "../files.js";
+import { type Entry, type Files, isListed, isWithin, type Stamp } from "../files.js";
 import { FolderFiles } from "../folder-files.js";
 import type { GitTree, Located } from "./git-tree.js";
 
@@ -37,7 +37,6 @@ export class GitFiles implements Files {
     readonly revision?: string,
   ) {}
 
-  /** What git could not give. The engine would blame the nodes that need it, and that is not their fault. */
   get failure(): TreeError | undefined {
     return this.tree.failure;
   }
@@ -54,13 +53,13 @@ export class GitFiles implements Files {
     return { kind: "file", size: this.tree.size(item, this.readAheadRoot()), object: item.object, ...timeless };
   }
 
-  list(folder: string): Entry[] {
+  list(folder: string, withDotNames: boolean = false): Entry[] {
     const real = this.existing(folder);
-    const onDisk = this.find(real)?.item === undefined ? this.disk.list(this.noted(real)) : [];
+    const onDisk = this.find(real)?.item === undefined ? this.disk.list(this.noted(real), withDotNames) : [];
     const item = this.tree.find(real);
     const taken = new Set(onDisk.map(({ name }) => name));
     const inGit = [...(item === undefined ? [] : this.tree.listing(item))]
-      .filter(([name]) => !name.startsWith(".") && !taken.has(name))
+      .filter(([name]) => isListed(name, withDotNames) && !taken.has(name))
       .map(([name, { kind }]): Entry => ({ name, kind: kind === "submodule" ? "folder" : kind }));
     return [...onDisk, ...inGit];
   }
