@@ -4,7 +4,7 @@ import { readPillarSettings, SALT_OPTIONS } from "./settings.js";
 import { PillarTree } from "./tree.js";
 
 /** Salt's own pillar: a top file, and the SLS files that it gives to minions. */
-export const PILLAR: Dialect = {
+export const PILLAR: Dialect<PillarTree> = {
   name: "pillar",
   settingKeys: SALT_OPTIONS,
   marks: [TOP_FILE],

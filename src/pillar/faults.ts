@@ -1,11 +1,12 @@
 import { type Diagnostic, diagnostic, type Severity } from "../base/diagnostics/diagnostic.js";
 import { didYouMean } from "../base/diagnostics/suggest.js";
 import { isGlob } from "../base/values/glob.js";
-import type { Name } from "../classes/document/document.js";
+import type { Name } from "../model/hierarchy.js";
 import type { Environment } from "./environment.js";
 import type { Environments } from "./roots.js";
 
-function helpFor(name: string, environment: Environment): string {
+/** Why no file has the name, and what may have been meant. */
+export function helpFor(name: string, environment: Environment): string {
   const { found } = environment.all();
   const names = found.map((file) => file.name);
   const dotted = found.find((file) => file.name === name);

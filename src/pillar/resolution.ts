@@ -7,7 +7,6 @@ import { LIMITS } from "../base/values/limits.js";
 import { pythonStr } from "../base/values/python.js";
 import { sizeOf } from "../base/values/size.js";
 import { isList, type ValueMap } from "../base/values/value.js";
-import type { Exported } from "../classes/expand/queries.js";
 import type { NodeContent, NodeContext, Resolution, Trace } from "../model/resolution.js";
 import { History, type ListReplacement, positionOfWrite } from "./history.js";
 import { SaltMerger } from "./merge.js";
@@ -48,24 +47,16 @@ export class PillarResolution implements Resolution {
 
   finish(): NodeContent | undefined {
     const { findings } = this.context;
-    const { classes, complete, node } = this.hierarchy;
+    const { classes, complete, node, minion } = this.hierarchy;
     const pillars = findings.failed ? undefined : this.merge();
-    if (pillars?.size === 0 && complete) findings.add(this.emptyPillar(), [node.document.file]);
+    if (pillars?.size === 0 && complete) findings.add(this.emptyPillar(), [node.file]);
     if (pillars === undefined || findings.failed) return undefined;
-    return { environment: this.queryEnvironment(), classes, states: [], pillars };
+    return { environment: minion.environments.main, classes, states: [], pillars };
   }
 
   trace(segments: readonly string[]): Trace {
     const history = new History();
     return traceOf(this.pillar(history), history, segments);
-  }
-
-  queryEnvironment(): string {
-    return this.hierarchy.minion.environments.main;
-  }
-
-  exportAt(): Exported {
-    return { errors: [] };
   }
 
   private pillar(history: History | undefined): ValueMap {
@@ -86,8 +77,7 @@ export class PillarResolution implements Resolution {
       for (const note of history?.replacedLists.flatMap(listReplaced) ?? []) findings.add(note, []);
       return pillar;
     } catch (error) {
-      for (const found of diagnosticsOf(error))
-        findings.add({ ...found, positions: [startOf(node.document.file)] }, []);
+      for (const found of diagnosticsOf(error)) findings.add({ ...found, positions: [startOf(node.file)] }, []);
       return undefined;
     }
   }
@@ -104,8 +94,7 @@ export class PillarResolution implements Resolution {
           : "its SLS files set nothing";
     const help =
       topFiles.length > 0 && matched.length === 0 ? "a target on grains needs --grains or --grains-by-node" : undefined;
-    const positions =
-      topFiles.length === 0 ? minion.shared.settings.positionsOf("pillar_roots") : [startOf(node.document.file)];
+    const positions = topFiles.length === 0 ? minion.shared.settings.positionsOf("pillar_roots") : [startOf(node.file)];
     return diagnostic("warning", "empty-pillar", `the minion gets an empty pillar: ${reason}`, positions, help);
   }
 }

@@ -3,8 +3,7 @@ import { type Diagnostic, diagnostic, faultKey, isError } from "../base/diagnost
 import { Findings } from "../base/diagnostics/findings.js";
 import { SourceFile, startOf } from "../base/diagnostics/source.js";
 import { diagnosticsOf } from "../base/diagnostics/tree-error.js";
-import type { Name } from "../classes/document/document.js";
-import type { Hierarchy } from "../classes/walk/hierarchy.js";
+import type { Hierarchy, Name } from "../model/hierarchy.js";
 import type { Review } from "../model/tree.js";
 import { hasTemplateSyntax } from "../template/file-template.js";
 import type { Environment, ListedSls } from "./environment.js";
@@ -58,7 +57,7 @@ export class PillarReview implements Review {
       if (!this.seenMatching.has(entry)) this.matchedTargets.add(faultKey(unusedTarget(entry)));
       this.seenMatching.add(entry);
     }
-    for (const { document } of walk.visits) this.reached.add(document.file);
+    for (const { file } of walk.visits) this.reached.add(file);
     for (const file of walk.doubtful) this.doubtful.add(file);
   }
 

@@ -44,6 +44,8 @@ const STRATEGIES = ["smart", "recurse", "overwrite", "none"];
 export interface PillarSettings extends Settings {
   /** Each environment's folders, from the tree's root. */
   readonly roots: ReadonlyMap<string, readonly string[]>;
+  /** The folders of every environment together. */
+  readonly folders: readonly string[];
   readonly pillarenv: string | undefined;
   readonly merging: MergeRules;
   /** The strategy `none`: with no pillarenv, only the top file of the saltenv is read. */
@@ -161,9 +163,7 @@ export function readPillarSettings(given: GivenSettings): PillarSettings {
     ...common,
     dialect: "pillar",
     levels: {},
-    classesDirs: [...new Set(folders)],
-    nodesDir: undefined,
-    jinja: true,
+    folders: [...new Set(folders)],
     defaultEnvironment: overrides.environment ?? pillarenv ?? "base",
     metadata: undefined,
     roots,

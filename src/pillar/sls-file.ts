@@ -14,7 +14,7 @@ import {
   type ValueList,
   type ValueMap,
 } from "../base/values/value.js";
-import type { Name } from "../classes/document/document.js";
+import type { Name } from "../model/hierarchy.js";
 import { RESERVED_NAMES } from "../template/sls/variables.js";
 import { positionOf } from "../yaml/places.js";
 import { linkedByAliases } from "./aliases.js";
@@ -45,7 +45,7 @@ export function positionsOf(holder: Collection, key: Key): Position[] {
 }
 
 export function nameAt(holder: Collection, key: Key, written: string): Name {
-  return { written, value: written, positions: () => positionsOf(holder, key) };
+  return { written, positions: () => positionsOf(holder, key) };
 }
 
 /** What a report cannot know is left out, and is no fault. */

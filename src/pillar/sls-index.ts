@@ -1,21 +1,13 @@
-import { didYouMean } from "../base/diagnostics/suggest.js";
 import { diagnosticsOf, TreeError } from "../base/diagnostics/tree-error.js";
-import { globRegex } from "../base/values/glob.js";
-import { type ClassFile, ClassIndex, type Search } from "../classes/walk/class-index.js";
-import type { FileCache } from "../sources/file-cache.js";
+import type { ClassFile, ClassFiles, Search } from "../model/tree.js";
 import type { Environment, ListedSls } from "./environment.js";
 import { qualifiedName, type Roots } from "./roots.js";
 
 /** The SLS files of all environments, as reports want a tree's classes. */
-export class SlsIndex extends ClassIndex {
-  constructor(
-    cache: FileCache,
-    private readonly pillarRoots: Roots,
-  ) {
-    super(cache, []);
-  }
+export class SlsIndex implements ClassFiles {
+  constructor(private readonly pillarRoots: Roots) {}
 
-  override find(name: string): Search<ClassFile> {
+  find(name: string): Search<ClassFile> {
     const { byName, main } = this.pillarRoots.environments();
     const [sls = "", environmentName = main] = name.split(":").reverse();
     const environment = byName.get(environmentName);
@@ -29,7 +21,7 @@ export class SlsIndex extends ClassIndex {
     }
   }
 
-  override all(): Search<ClassFile> {
+  all(): Search<ClassFile> {
     const files = new Map<string, ClassFile>();
     const faults: TreeError[] = [];
     for (const environment of this.pillarRoots.environments().inUse) {
@@ -43,14 +35,9 @@ export class SlsIndex extends ClassIndex {
     return { found: [...files.values()], faults };
   }
 
-  override match(glob: string): Search<string> {
-    const { found, faults } = this.all();
-    const regex = globRegex(glob);
-    return { found: found.map(({ name }) => name).filter((name) => regex.test(name)), faults };
-  }
-
-  override suggest(name: string): string | undefined {
-    return didYouMean(name, this.match("*").found);
+  /** Salt does not tell a file that an earlier root hides from one that is not there. */
+  shadowed(): readonly ClassFile[] {
+    return [];
   }
 
   private classFile({ name, path }: ListedSls, environment: Environment): ClassFile {

@@ -11,7 +11,7 @@ import {
   type Value,
   type ValueMap,
 } from "../base/values/value.js";
-import type { Name } from "../classes/document/document.js";
+import type { Name } from "../model/hierarchy.js";
 import { checkOptions, isUnknown, misshapen, nameAt, positionsOf } from "./sls-file.js";
 
 /** A target of a top file, with what it gives the minions that it matches. */

@@ -1,16 +1,13 @@
 import { posix } from "node:path";
 import { type Diagnostic, diagnostic } from "../base/diagnostics/diagnostic.js";
 import { diagnosticsOf, fault, TreeError } from "../base/diagnostics/tree-error.js";
+import { isGlob } from "../base/values/glob.js";
 import { EMPTY_MAP } from "../base/values/value.js";
-import { type Document, emptyDocument } from "../classes/document/document.js";
-import { canonicalName } from "../classes/walk/class-index.js";
-import type { ClassNaming } from "../classes/walk/class-name.js";
-import type { LoadContext } from "../classes/walk/loader.js";
-import type { Nodes } from "../classes/walk/node-index.js";
-import type { NodeDefinition, Review, Tree } from "../model/tree.js";
+import type { RequestMode } from "../model/resolution.js";
+import type { ClassFile, LoneFile, NodeDefinition, Review, Tree } from "../model/tree.js";
 import { ENVIRONMENT_MARK } from "../sources/environment-mark.js";
 import type { FileCache } from "../sources/file-cache.js";
-import type { TreeFile } from "../sources/files.js";
+import type { TemplateContext } from "../template/context.js";
 import { Renderer } from "../template/sls/renderer.js";
 import { Targets } from "../template/sls/targets.js";
 import { TOP_FILE } from "./environment.js";
@@ -25,16 +22,11 @@ import { TopMerger } from "./top.js";
 import { readTopFile } from "./top-file.js";
 import { includedNames, Walk } from "./walk.js";
 
-/** A minion has no file, so the fleet is whatever ids the caller gives. */
-const NO_NODES: Nodes = { ids: () => [], filesOf: () => [], suggest: () => undefined };
-
-/** `load` gives each name as it has resolved it. */
-const NAMING: ClassNaming = { absolute: (written) => written, glob: () => undefined, canonical: canonicalName };
-
 /** A plain pillar: top files, and the SLS files that they give to minions. Reports treat those as classes. */
 export class PillarTree implements Tree {
   readonly classes: SlsIndex;
-  readonly naming: ClassNaming = NAMING;
+  readonly kind = "plain";
+  readonly folders: readonly string[];
   readonly roots: Roots;
   private readonly shared: Shared;
 
@@ -45,7 +37,8 @@ export class PillarTree implements Tree {
   ) {
     const { caches } = cache;
     this.roots = new Roots(cache, settings, requestedEnvironment);
-    this.classes = new SlsIndex(cache, this.roots);
+    this.classes = new SlsIndex(this.roots);
+    this.folders = settings.folders;
     this.shared = {
       settings,
       cache,
@@ -81,10 +74,6 @@ export class PillarTree implements Tree {
     throw fault("tree-not-found", `${folder === "." ? root : folder} is not a plain pillar: ${reason}`, [], help);
   }
 
-  nodes(): Nodes {
-    return NO_NODES;
-  }
-
   indexFaults(): readonly Diagnostic[] {
     return this.missingFolders();
   }
@@ -97,31 +86,28 @@ export class PillarTree implements Tree {
     return this.definition(id, (walk) => walk.followNames(classes));
   }
 
-  load({ path }: TreeFile, { template, mode }: LoadContext): Document {
+  readAlone({ path }: ClassFile, { grains, pillar, salt }: TemplateContext, mode: RequestMode): LoneFile {
+    const nothing = { file: path, pillars: undefined, exports: undefined, rendering: undefined, parents: [] };
     try {
-      const { grains, pillar, salt } = template;
       const minion = new Minion("minion.example.com", { grains, pillar, salt }, mode, this.shared);
       const { environments } = minion;
       for (const environment of environments.byName.values()) {
-        const found = environment.at(path);
-        if (found === undefined) continue;
-        const { content, diagnostics } = minion.renderSls(found.source, environment, found.name, EMPTY_MAP);
-        const classes = content.includes.flatMap(({ name }) =>
-          [...new Set(includedNames(name.written, found.name, found, environment))].map((included) => ({
-            ...name,
-            value: qualifiedName(environments, environment.name, included),
+        const sls = environment.at(path);
+        if (sls === undefined) continue;
+        const { data, content, diagnostics } = minion.renderSls(sls.source, environment, sls.name, EMPTY_MAP);
+        const parents = content.includes.flatMap(({ name: via }) =>
+          [...new Set(includedNames(via.written, sls.name, sls, environment))].map((included) => ({
+            name: qualifiedName(environments, environment.name, included),
+            via,
+            globbed: isGlob(via.written),
           })),
         );
-        return { ...emptyDocument(path, diagnostics), classes };
+        return { ...nothing, pillars: data, diagnostics, parents };
       }
-      return emptyDocument(path);
+      return { ...nothing, diagnostics: [] };
     } catch (error) {
-      return emptyDocument(path, diagnosticsOf(error));
+      return { ...nothing, diagnostics: diagnosticsOf(error) };
     }
-  }
-
-  missingClassLevel(): "error" {
-    return "error";
   }
 
   startReview(): Review {

@@ -13,8 +13,7 @@ import type { Findings } from "../base/diagnostics/findings.js";
 import { diagnosticsOf, fault } from "../base/diagnostics/tree-error.js";
 import { LIMITS } from "../base/values/limits.js";
 import { EMPTY_MAP, type ValueMap } from "../base/values/value.js";
-import { emptyDocument, type Name } from "../classes/document/document.js";
-import { chainTo, type Hierarchy, type Visit } from "../classes/walk/hierarchy.js";
+import { chainTo, type Hierarchy, type Name, type Visit } from "../model/hierarchy.js";
 import type { RenderedFile } from "../template/sls/renderer.js";
 import { type Environment, type FoundSls, TOP_FILE } from "./environment.js";
 import { environmentNotFound, slsNotFound } from "./faults.js";
@@ -33,6 +32,11 @@ export function includedNames(written: string, sls: string, { isInit }: FoundSls
   return names.length > 0 ? names : [name];
 }
 
+/** A visit whose includes are still being followed. */
+interface OpenVisit extends Visit {
+  readonly parents: Visit["parents"][number][];
+}
+
 /** The walk through one environment. */
 interface Pass {
   readonly environment: Environment;
@@ -44,18 +48,19 @@ interface Pass {
 /** How a file was reached. */
 interface Inclusion {
   readonly via: Name;
-  readonly from: Visit;
+  readonly from: OpenVisit;
   readonly defaults: ValueMap;
   readonly depth: number;
 }
 
 export class Walk implements Hierarchy {
   readonly id: string;
-  readonly node: Visit;
+  readonly node: OpenVisit;
   readonly visits: Visit[] = [];
   readonly classes: string[] = [];
   readonly gaps: Diagnostic[] = [];
-  readonly chosen: Hierarchy["chosen"] = [];
+  readonly mayQuery = false;
+  readonly mayExport = false;
   complete = true;
   /** One for each file that the top gives the minion, in merge order. */
   readonly steps: Step[] = [];
@@ -64,7 +69,7 @@ export class Walk implements Hierarchy {
   readonly matched: TopEntry[] = [];
   /** The files that are broken or only partly known, and so may name more than was seen. */
   readonly doubtful: string[] = [];
-  private readonly visited = new Map<string, Visit>();
+  private readonly visited = new Map<string, OpenVisit>();
   private readonly namedBy = new Map<Name, Set<string>>();
 
   constructor(
@@ -75,6 +80,11 @@ export class Walk implements Hierarchy {
     const tops = minion.environments.withTops.flatMap((environment) => this.readTops(environment));
     this.top = minion.shared.topMerger.merge(tops);
     this.node = this.newVisit(this.topFiles[0] ?? TOP_FILE, undefined, undefined);
+  }
+
+  /** Whatever is unknown could have been a target, an `include` or the name of an import. */
+  get mayReadMore(): boolean {
+    return this.gaps.length > 0;
   }
 
   /** Follows the targets that match. */
@@ -96,7 +106,7 @@ export class Walk implements Hierarchy {
         optional: undefined,
         rendered: new Map(),
       };
-      this.followName({ written: name, value: name, positions: () => [] }, this.node, pass, true);
+      this.followName({ written: name, positions: () => [] }, this.node, pass, true);
     }
     this.visits.push(this.node);
   }
@@ -130,7 +140,7 @@ export class Walk implements Hierarchy {
 
   private matches(entry: TopEntry): boolean {
     const { outcome, diagnostic: found } = this.minion.shared.targets.judge(entry, this.minion);
-    if (found !== undefined && outcome === "unknown") this.leaveGap(found, this.node.document.file);
+    if (found !== undefined && outcome === "unknown") this.leaveGap(found, this.node.file);
     else if (found !== undefined) this.report(found, undefined);
     if (outcome === "matches") this.matched.push(entry);
     return outcome === "matches";
@@ -146,7 +156,7 @@ export class Walk implements Hierarchy {
         if (entry.names.length > 0) this.report(environmentNotFound(entry.environment, environments), undefined);
         continue;
       }
-      const target = this.newVisit(this.node.document.file, this.node, entry.target);
+      const target = this.newVisit(this.node.file, this.node, entry.target);
       for (const via of entry.names) {
         this.followName(via, target, pass, !followed.has(via.written));
         followed.add(via.written);
@@ -156,7 +166,7 @@ export class Walk implements Hierarchy {
   }
 
   /** A name that an earlier target has given is not merged again, though reports list each place that gives it. */
-  private followName(via: Name, from: Visit, pass: Pass, isNew: boolean): void {
+  private followName(via: Name, from: OpenVisit, pass: Pass, isNew: boolean): void {
     this.guarded(from, () => {
       const matches = pass.environment.matching(via.written);
       for (const name of matches.length > 0 ? matches : [via.written]) {
@@ -168,7 +178,7 @@ export class Walk implements Hierarchy {
   }
 
   /** Also notes, for reports, that `from` names the file. */
-  private find(name: string, via: Name, from: Visit, { environment, optional }: Pass): FoundSls | undefined {
+  private find(name: string, via: Name, from: OpenVisit, { environment, optional }: Pass): FoundSls | undefined {
     const found = environment.find(name);
     if (found === undefined && optional?.has(name)) return undefined;
     const className = qualifiedName(this.minion.environments, environment.name, found?.name ?? name);
@@ -189,9 +199,9 @@ export class Walk implements Hierarchy {
     const { environment } = pass;
     const className = qualifiedName(this.minion.environments, environment.name, found.name);
     const known = this.visited.get(className);
-    const visit = known ?? { ...this.newVisit(found.source.file, from, via), className };
-    this.visited.set(className, visit);
     const file = this.minion.renderSls(found.source, environment, sls, defaults);
+    const visit = known ?? { ...this.newVisit(file.file, from, via), className, pillars: file.data };
+    this.visited.set(className, visit);
     this.takeDiagnostics(file, visit);
     const includes: IncludedStep[] = [];
     const step = { file, includes };
@@ -218,8 +228,17 @@ export class Walk implements Hierarchy {
     return step;
   }
 
-  private newVisit(file: string, child: Visit | undefined, via: Name | undefined): Visit {
-    return { className: undefined, document: emptyDocument(file), child, via, parents: [] };
+  private newVisit(file: string, includedBy: Visit | undefined, via: Name | undefined): OpenVisit {
+    return {
+      file,
+      className: undefined,
+      pillars: undefined,
+      exports: undefined,
+      rendering: undefined,
+      includedBy,
+      via,
+      parents: [],
+    };
   }
 
   private takeDiagnostics({ file, diagnostics, unanswered }: RenderedFile<unknown>, visit: Visit | undefined): void {

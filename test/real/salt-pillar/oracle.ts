@@ -7,8 +7,8 @@ import { pythonRepr } from "../../../src/base/values/python.js";
 import type { ValueMap } from "../../../src/base/values/value.js";
 import { parseMessage, unpack, WireWriter } from "../../../src/hosts/salt/wire.js";
 import { saltOptions } from "../../../src/pillar/host.js";
-import { openEngine } from "../../../src/workspace/engine.js";
 import type { RequestOptions } from "../../../src/workspace/request.js";
+import { openWorkspace } from "../../../src/workspace/workspace.js";
 import { PROJECT, PYTHON_ENV, SALT, venv } from "../../support/python.js";
 
 const ORACLE = join(PROJECT, "src/hosts/salt/python/tools/compile_pillar.py");
@@ -38,7 +38,7 @@ export interface Compared {
 }
 
 function prepare(site: Site) {
-  const request = openEngine(site.root, { dialect: "pillar" }).request(site.request);
+  const request = openWorkspace({ root: site.root, dialect: "pillar" }).request(site.request);
   const answers = fromPlain(site.answers ?? {}) as ValueMap;
   const ours = Object.entries(site.minions).map(([id, grains]) => {
     const inputs = { grains: lookupOf(fromPlain(grains) as ValueMap), salt: (name: string) => answers.get(name) };

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { Caches } from "../../../src/base/caches.js";
 import { pythonRepr } from "../../../src/base/values/python.js";
 import { Keyring } from "../../../src/secrets/keyring.js";
-import { openEngine } from "../../../src/workspace/engine.js";
+import { openWorkspace } from "../../../src/workspace/workspace.js";
 import { SALT } from "../../support/python.js";
 import { makePgpKey } from "../../support/tools.js";
 import { plainTree } from "../../support/trees.js";
@@ -34,13 +34,13 @@ test("the gpg renderer gives what Salt's gives, and a report shows none of it", 
   expect(minion?.salt.pillar).toContain("'word': 'hunter2', 'url': 'db://\\nhunter3'");
   expect(minion?.ours).toEqual(minion?.salt);
 
-  const engine = openEngine(root);
-  const report = pythonRepr(engine.request({ keys, forReport: true }).resolve("n").pillars);
+  const workspace = openWorkspace({ root: root });
+  const report = pythonRepr(workspace.request({ keys, forReport: true }).resolve("n").pillars);
   expect(report).toContain("'id': 'n', 'word': (hidden), 'url': (hidden), 'before': 1, 'inner': (hidden), 'after': 2");
   expect(report).toContain("'whole': (hidden)");
   // What one request has opened must not reach the next.
-  expect(() => engine.request().resolve("n")).toThrow(/error\[decrypt\].* at values.sls:3/);
-  const keyless = engine.request({ forReport: true }).attempt("n");
+  expect(() => workspace.request().resolve("n")).toThrow(/error\[decrypt\].* at values.sls:3/);
+  const keyless = workspace.request({ forReport: true }).attempt("n");
   expect(keyless.node && pythonRepr(keyless.node.pillars)).toContain(
     "'url': (encrypted), 'before': 1, 'inner': (encrypted)",
   );
@@ -55,7 +55,8 @@ test("a report hides what the gpg renderer decrypts inside a JSON string", () =>
     "a.sls": `#!gpg|json\n{"before": "x", "word": "${key.encrypt("hunter2").trimEnd()}", "after": 2}\n`,
   });
   const keys = new Keyring({ gpgKeydir: key.keydir }, new Caches());
-  const shown = (forReport) => pythonRepr(openEngine(root).request({ keys, forReport }).resolve("n").pillars);
+  const shown = (forReport) =>
+    pythonRepr(openWorkspace({ root: root }).request({ keys, forReport }).resolve("n").pillars);
   expect(shown(false)).toBe("{'before': 'x', 'word': 'hunter2', 'after': 2}");
   expect(shown(true)).toBe("{'before': 'x', 'word': (hidden), 'after': 2}");
 });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { pythonRepr } from "../../../src/base/values/python.js";
 import type { Statement } from "../../../src/model/trace.js";
-import { openEngine } from "../../../src/workspace/engine.js";
+import { openWorkspace } from "../../../src/workspace/workspace.js";
 import { plainTree } from "../../support/trees.js";
 import { brief, top } from "./support.js";
 
@@ -9,7 +9,10 @@ const place = ({ position }: Statement<unknown>) => `${position?.file}:${positio
 
 /** Each key under `path`, with the line that set it and then those that it overrode. */
 function originsOf(files: Record<string, string>, ...path: string[]) {
-  const trace = openEngine(plainTree(files)).request({ forReport: true }).attempt("n").resolution?.trace(path);
+  const trace = openWorkspace({ root: plainTree(files) })
+    .request({ forReport: true })
+    .attempt("n")
+    .resolution?.trace(path);
   const origins = trace?.origins.map(({ key, setBy, overrides }) =>
     [key, ...[setBy, ...overrides].map(place)].join(" "),
   );
@@ -19,7 +22,7 @@ function originsOf(files: Record<string, string>, ...path: string[]) {
 
 /** What `check` finds, over the minions and then in the rest of the tree. */
 function findingsOf(files: Record<string, string>, ids: string[]) {
-  const request = openEngine(plainTree(files)).request({ forReport: true, keepsNotes: true });
+  const request = openWorkspace({ root: plainTree(files) }).request({ forReport: true, keepsNotes: true });
   const review = request.tree.startReview?.();
   const found = ids.flatMap((id) => {
     const { diagnostics, resolution } = request.attempt(id);
@@ -74,14 +77,14 @@ test("a report goes on past a Salt call with no answer, and a real request does 
     "a.sls": "v: {{ salt['mine.get']() }}\nw: 1\n",
     "b.sls": "{{ salt['x.y']() }}\n",
   };
-  const engine = openEngine(plainTree(files));
-  const { node, resolution } = engine.request({ forReport: true }).attempt("n");
+  const workspace = openWorkspace({ root: plainTree(files) });
+  const { node, resolution } = workspace.request({ forReport: true }).attempt("n");
   expect(node && pythonRepr(node.pillars)).toBe("{'v': (unknown), 'w': 1}");
   expect(resolution?.hierarchy?.gaps.map(brief)).toEqual([
     "error salt-function a.sls:1",
     "error salt-function b.sls:1",
   ]);
-  expect(() => engine.request().resolve("n")).toThrow(/salt-function/);
+  expect(() => workspace.request().resolve("n")).toThrow(/salt-function/);
 });
 
 describe("check", () => {
