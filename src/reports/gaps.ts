@@ -1,5 +1,5 @@
 import type { Diagnostic } from "../base/diagnostics/diagnostic.js";
-import type { Hierarchy } from "../classes/walk/hierarchy.js";
+import type { Hierarchy } from "../model/hierarchy.js";
 import type { Request } from "../workspace/request.js";
 
 /**

@@ -12,13 +12,13 @@ export interface Finding extends Diagnostic {
 /** One note for each line that loses something, whatever it meets in each node. */
 const ONCE_A_LINE: readonly Code[] = ["type-changed", "repeat-dropped", "list-replaced"];
 
-function keyOf(found: Diagnostic): string {
-  if (ONCE_A_LINE.includes(found.code)) {
-    return faultKey({ ...found, positions: found.positions.slice(0, 1) });
+function keyOf(diagnostic: Diagnostic): string {
+  if (ONCE_A_LINE.includes(diagnostic.code)) {
+    return faultKey({ ...diagnostic, positions: diagnostic.positions.slice(0, 1) });
   }
-  if (found.code !== "reference-cycle") return faultKey(found);
+  if (diagnostic.code !== "reference-cycle") return faultKey(diagnostic);
   // Nodes can enter one cycle of references at different places.
-  return [found.code, ...found.positions.map(describePosition).sort()].join("\n");
+  return [diagnostic.code, ...diagnostic.positions.map(describePosition).sort()].join("\n");
 }
 
 function inReadingOrder(one: Finding, other: Finding): number {
@@ -35,15 +35,15 @@ function inReadingOrder(one: Finding, other: Finding): number {
 export class Tally {
   private readonly byKey = new Map<string, Finding>();
 
-  add(found: Diagnostic, id?: string): void {
-    const key = keyOf(found);
-    const finding = this.byKey.get(key) ?? { ...found, nodes: [] };
+  add(diagnostic: Diagnostic, id?: string): void {
+    const key = keyOf(diagnostic);
+    const finding = this.byKey.get(key) ?? { ...diagnostic, nodes: [] };
     this.byKey.set(key, finding);
     if (id !== undefined) hit(finding, id);
   }
 
   addAll(diagnostics: Iterable<Diagnostic>, id?: string): void {
-    for (const found of diagnostics) this.add(found, id);
+    for (const diagnostic of diagnostics) this.add(diagnostic, id);
   }
 
   /** The gravest first, then by file and line. */
@@ -53,7 +53,7 @@ export class Tally {
 
   /** The findings, without their nodes. */
   diagnostics(): Diagnostic[] {
-    return this.findings().map(({ nodes: _nodes, ...found }) => found);
+    return this.findings().map(({ nodes: _nodes, ...diagnostic }) => diagnostic);
   }
 }
 

@@ -1,43 +1,58 @@
-/** What files' text suggests, where running them for the known nodes cannot tell the whole story. */
-import { posix } from "node:path";
-import { globRegex, isGlob } from "../../base/values/glob.js";
-import { type ClassFile, canonicalName } from "../../classes/walk/class-index.js";
-import type { Tree } from "../../model/tree.js";
-import { hasTemplateSyntax } from "../../template/file-template.js";
+/** What files may bring in on any minion, where running them for the known nodes cannot tell the whole story. */
 
-const INCLUDE = /\{%[-+]?\s*(?:include|import\w*|from|extends)\s*["']([^"'\n]+)["']/g;
-const CLASSES_SECTION = /^classes:.*(?:\n(?![\w"']).*)*/gm;
-/** A Jinja statement, a comment, or the section's own key. */
-const NO_NAME = /\{%.{0,500}?%\}|#.*|^classes:/gm;
-/** A Jinja expression, or a reference. */
-const FILLED_IN = /\{\{.{0,500}?\}\}|\$\{.{0,500}?\}|\$<.{0,500}?>/g;
+import { SourceFile } from "../../base/diagnostics/source.js";
+import { globRegex, isGlob } from "../../base/values/glob.js";
+import type { ClassTree } from "../../classes/resolve/class-tree.js";
+import { canonicalName } from "../../classes/walk/class-index.js";
+import type { ClassFile } from "../../model/tree.js";
+import { analyse, mayName } from "../../template/analyse.js";
+import { hasTemplateSyntax } from "../../template/language.js";
+
+/** The file may be too broken to parse as YAML, so its `classes` are found by their indentation. */
+const CLASSES_SECTION = /(?<=^classes:).*(?:\n(?![\w"']).*)*/gm;
+const COMMENT = /#.*/g;
+const REFERENCE = /\$\{.{0,500}?\}|\$<.{0,500}?>/g;
 const WORD = /[^\s,[\]"']+/g;
 
-export function isTemplate(tree: Tree, path: string): boolean {
+export function isTemplate(tree: ClassTree, path: string): boolean {
   return tree.settings.jinja && hasTemplateSyntax(tree.cache.textOf(path));
 }
 
-/** The paths that these files' templates include or import, at any remove. Such a file need not be a class. */
-export function includedBy(tree: Tree, paths: Iterable<string>): Set<string> {
-  const included = new Set<string>();
+function sourceOf({ cache }: ClassTree, path: string): SourceFile {
+  return new SourceFile(path, cache.textOf(path));
+}
+
+/**
+ * The candidates that these files' templates include or import by name, in any branch. Such a file need not be a class.
+ * A name that is computed up to its ending could mean nearly any file, and so excuses none.
+ */
+export function importedAmong(
+  tree: ClassTree,
+  importers: Iterable<string>,
+  candidates: readonly string[],
+): Set<string> {
+  const imported = new Set<string>();
   // The loop also visits the paths that it adds.
-  const files = new Set(tree.settings.jinja ? paths : []);
-  for (const path of files) {
-    for (const [, name = ""] of tree.cache.textOf(path).matchAll(INCLUDE)) {
-      for (const candidate of [posix.join(posix.dirname(path), name), posix.join(".", name)]) {
-        if (candidate.startsWith("../")) continue;
-        included.add(candidate);
-        files.add(candidate);
+  const paths = new Set(importers);
+  for (const path of paths) {
+    const uses = isTemplate(tree, path) ? analyse(sourceOf(tree, path)).files : [];
+    for (const use of uses.filter(({ name, isComputed }) => !isComputed || name.includes("/"))) {
+      for (const candidate of candidates.filter((each) => mayName(use, path, each))) {
+        imported.add(candidate);
+        paths.add(candidate);
       }
     }
   }
-  return included;
+  return imported;
 }
 
 /** The names in a file's `classes`, in every branch of its template, with `*` for what is filled in. */
-export function namesIn(tree: Tree, path: string, from: ClassFile | undefined): string[] {
-  const section = (tree.cache.textOf(path).match(CLASSES_SECTION) ?? []).join("\n");
-  const words = section.replace(NO_NAME, " ").replace(FILLED_IN, "*").match(WORD) ?? [];
+export function namesIn(tree: ClassTree, path: string, from: ClassFile | undefined): string[] {
+  const source = sourceOf(tree, path);
+  // A tag between two names parts them, and the padding after a printed value does not.
+  const text = tree.settings.jinja ? analyse(source).outline.replace(/\*\0+/g, "*").replace(/\0+/g, " ") : source.text;
+  const section = (text.match(CLASSES_SECTION) ?? []).join("\n");
+  const words = section.replace(COMMENT, " ").replace(REFERENCE, "*").match(WORD) ?? [];
   return words.flatMap((word) => tree.naming.absolute(word, from) ?? []);
 }
 

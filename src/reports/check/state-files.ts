@@ -4,7 +4,7 @@ import { Findings } from "../../base/diagnostics/findings.js";
 import { didYouMean } from "../../base/diagnostics/suggest.js";
 import { fault } from "../../base/diagnostics/tree-error.js";
 import { globRegex, isGlob } from "../../base/values/glob.js";
-import { chainTo } from "../../classes/walk/hierarchy.js";
+import { chainTo } from "../../model/hierarchy.js";
 import type { Mention } from "../../model/resolution.js";
 import { ENVIRONMENT_MARK, inEnvironment } from "../../sources/environment-mark.js";
 import { FileCache } from "../../sources/file-cache.js";

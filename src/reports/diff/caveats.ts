@@ -1,3 +1,4 @@
+import { SETTINGS_FILE } from "../../model/settings.js";
 import { isWithin } from "../../sources/files.js";
 import { GitFiles } from "../../sources/git/files.js";
 import type { Request } from "../../workspace/request.js";
@@ -14,8 +15,8 @@ function outsideRepository(sides: readonly GitFiles[]): string[] {
 }
 
 function realFolders({ tree, settings }: Request): string[] {
-  const folders = [...settings.classesDirs, settings.nodesDir ?? []].flat();
-  return folders.flatMap((folder) => tree.cache.files.realPath(folder) ?? []);
+  const folders = new Set([...tree.folders, ...[...settings.fileRoots.values()].flat()]);
+  return [...folders].flatMap((folder) => tree.cache.files.realPath(folder) ?? []);
 }
 
 /** Absolute paths in the settings, or links, can lead two folders to the same files. */
@@ -25,14 +26,17 @@ function sharedFolders(before: Request, after: Request): string[] {
   return shared.map((folder) => `both sides read the same folder, ${folder}`);
 }
 
-/** What a comparison of these two could not see. Ask once it is done. */
+/** What a comparison of these two could not see, and what it took from elsewhere. Ask once it is done. */
 export function caveatsOf(before: Request, after: Request): string[] {
   const [old, now] = [before.settings, after.settings];
   const fromGit = [before, after].flatMap(gitFilesOf);
   const caveats = fromGit.length > 0 ? outsideRepository(fromGit) : sharedFolders(before, after);
+  if (before.borrowsSettings || after.borrowsSettings) {
+    caveats.push(`a revision has no ${SETTINGS_FILE}, so it was read with the working tree's`);
+  }
   if (old.dialect !== now.dialect) caveats.push(`the dialect changes from ${old.dialect} to ${now.dialect}`);
-  const hasPatterns = old.nodePatterns.length + now.nodePatterns.length > 0;
-  if (hasPatterns && (after.options.ids ?? []).length === 0) {
+  const patternsGiveClasses = [...old.nodePatterns, ...now.nodePatterns].some(({ classes }) => classes.length > 0);
+  if (patternsGiveClasses && !after.options.listsEveryMinion) {
     caveats.push("minions that match node_patterns and have no file were not compared; name them with --ids");
   }
   if ((old.hostPillar ?? now.hostPillar) !== undefined && !after.options.merged) {

@@ -1,123 +1,94 @@
-import { statSync } from "node:fs";
-import type { Caches } from "../../base/caches.js";
-import { diagnostic } from "../../base/diagnostics/diagnostic.js";
+import { Caches } from "../../base/caches.js";
 import { diagnosticsOf, TreeError } from "../../base/diagnostics/tree-error.js";
-import type { Overrides } from "../../model/settings.js";
-import { Checkout, NoCheckout } from "../../sources/git/checkout.js";
-import { GitFiles } from "../../sources/git/files.js";
-import { Engine, openEngine } from "../../workspace/engine.js";
+import type { Files } from "../../sources/files.js";
+import { FolderFiles } from "../../sources/folder-files.js";
+import { Checkout, NoCheckout, RevisionError } from "../../sources/git/checkout.js";
+import { isFolder, type WorkspaceOptions } from "../../workspace/options.js";
 import type { Request, RequestOptions } from "../../workspace/request.js";
-import { Site, type SiteInputs } from "../../workspace/site.js";
+import { filesOf, rootOf } from "../../workspace/root.js";
+import type { Workspace } from "../../workspace/workspace.js";
 
-/** A name that means no side, or two. The fault is the caller's and not the tree's. */
-export class UnknownSide extends TreeError {
-  constructor(message: string, help: string) {
-    super([diagnostic("error", "tree-not-found", message, [], help)]);
-  }
+/** One of the two states of a tree that are compared. */
+export interface Side {
+  readonly name: string;
+  readonly files: Files;
 }
 
 /** Faults that say which side they are in. */
 class SideFault extends TreeError {}
 
-function within<T>(side: string, work: () => T): T {
+function within<T>({ name }: Side, work: () => T): T {
   try {
     return work();
   } catch (error) {
     if (error instanceof SideFault) throw error;
-    throw new SideFault(diagnosticsOf(error).map((found) => ({ ...found, message: `in ${side}: ${found.message}` })));
+    throw new SideFault(diagnosticsOf(error).map((fault) => ({ ...fault, message: `in ${name}: ${fault.message}` })));
   }
 }
 
-/** One of the two states of a tree that are compared. */
-export class Side {
-  constructor(
-    readonly name: string,
-    private readonly site: Site,
-  ) {}
-
-  /** A side whose nodes cannot all be listed is refused, since the rest would seem to be removed or unchanged. */
-  read<T>(options: RequestOptions, work: (request: Request) => T): T {
-    const listed = (request: Request): T => {
-      const faults = request.indexFaults();
-      if (faults.length > 0) throw new TreeError(faults);
-      return work(request);
-    };
-    return within(this.name, () => this.site.read(options, listed));
-  }
-}
-
-/** What both sides are opened with. */
-export interface SideOptions {
-  /** The caller's own tree. It throws where there is none, which two folders do not need. */
-  readonly own: () => Engine;
-  /** The revision that the caller's tree is read from, as the caller wrote it. */
-  readonly revision?: string | undefined;
-  readonly overrides: Overrides;
-  readonly inputs: SiteInputs;
-  /** Shared, so that a file that both sides have is parsed once. */
-  readonly caches: Caches;
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
-}
-
-function unknownRevision(name: string): UnknownSide {
-  if (name === "HEAD") return new UnknownSide("nothing is committed yet", "commit the tree first");
+function unknownRevision(name: string): RevisionError {
+  if (name === "HEAD") return new RevisionError("nothing is committed yet", "commit the tree first");
   const isRange = /[^./]\.\.\.?[^./]/.test(name);
   const help = isRange
     ? 'give the two ends of a range as two arguments, with no ".."'
     : "check its spelling; a shallow clone may have to fetch it first";
-  return new UnknownSide(`"${name}" is neither a folder nor a git revision`, help);
+  return new RevisionError(`"${name}" is neither a folder nor a git revision`, help);
 }
 
-class SideOpener {
+class SideFinder {
   /** Finding one runs git. */
   private readonly checkouts = new Map<string, Checkout | NoCheckout>();
 
-  constructor(private readonly options: SideOptions) {}
+  constructor(
+    private readonly options: WorkspaceOptions,
+    private readonly caches: Caches,
+  ) {}
 
-  workingTree(): Side {
-    return this.side("the working tree", () => this.withWholeCheckout(this.options.own()));
+  own(): Side {
+    const { rev } = this.options;
+    return rev === undefined ? this.onDisk("the working tree", this.ownRoot()) : this.revision(rev);
   }
 
   revision(name: string, alternative: string = ""): Side {
-    const { own, overrides, caches } = this.options;
-    const { root } = own().files;
+    const root = this.ownRoot();
     const checkout = this.checkoutAround(root);
     if (checkout instanceof NoCheckout) {
       const help = `to do without git, name a folder to compare with; git says "${checkout.complaint}"`;
-      throw new UnknownSide(`${alternative}git finds no repository at ${root}`, help);
+      throw new RevisionError(`${alternative}git finds no repository at ${root}`, help);
     }
     const commit = checkout.commit(name);
     if (commit === undefined) throw unknownRevision(name);
-    return this.side(name, () => new Engine(checkout.filesAt(root, commit, caches), overrides, caches));
+    return { name, files: checkout.filesAt(root, commit, this.caches) };
   }
 
   folderOrRevision(name: string): Side {
     if (!isFolder(name)) return this.revision(name, `"${name}" is not a folder, and `);
-    const checkout = this.checkoutAround(this.ownRoot());
+    // No revision starts as a path does, and asking git takes as long as comparing a small tree.
+    const checkout = /^\.{0,2}\//.test(name) ? undefined : this.checkoutAround(this.ownRootOr("."));
     if (checkout instanceof Checkout && checkout.commit(name) !== undefined) {
       const help = `write ./${name} for the folder, or ${name}~0 for the revision`;
-      throw new UnknownSide(`"${name}" is both a folder and a git revision`, help);
+      throw new RevisionError(`"${name}" is both a folder and a git revision`, help);
     }
-    const { overrides, caches } = this.options;
-    return this.side(name, () => this.withWholeCheckout(openEngine(name, overrides, caches)));
+    return this.onDisk(name, rootOf(name, this.options));
   }
 
-  private side(name: string, open: () => Engine): Side {
-    return new Side(name, new Site(within(name, open), this.options.inputs));
+  /** The nodes that a sparse checkout leaves out would seem to be removed, so those come from git. */
+  private onDisk(name: string, root: string): Side {
+    const checkout = this.checkoutAround(root);
+    const files = checkout instanceof NoCheckout ? new FolderFiles(root) : checkout.workingFiles(root, this.caches);
+    return { name, files };
   }
 
   private ownRoot(): string {
+    return filesOf(this.options, this.caches).root;
+  }
+
+  /** Two folders can be compared from anywhere. */
+  private ownRootOr(otherwise: string): string {
     try {
-      return this.options.own().files.root;
+      return this.ownRoot();
     } catch (error) {
-      if (error instanceof TreeError) return ".";
+      if (error instanceof TreeError) return otherwise;
       throw error;
     }
   }
@@ -127,21 +98,42 @@ class SideOpener {
     this.checkouts.set(root, checkout);
     return checkout;
   }
-
-  /** The nodes that a sparse checkout leaves out would otherwise seem to be removed. */
-  private withWholeCheckout(engine: Engine): Engine {
-    const { overrides, caches } = this.options;
-    const { root } = engine.files;
-    const checkout = this.checkoutAround(root);
-    const files = checkout instanceof NoCheckout ? undefined : checkout.workingFiles(root, caches);
-    return files instanceof GitFiles ? new Engine(files, overrides, caches) : engine;
-  }
 }
 
-/** Opens two sides, each named by a folder or a revision: by default `HEAD` and the caller's tree. Throws a `TreeError`. */
-export function openSides(before: string | undefined, after: string | undefined, options: SideOptions): [Side, Side] {
-  const opener = new SideOpener(options);
-  const old = before === undefined ? opener.revision("HEAD") : opener.folderOrRevision(before);
-  if (after !== undefined) return [old, opener.folderOrRevision(after)];
-  return [old, options.revision === undefined ? opener.workingTree() : opener.revision(options.revision)];
+/**
+ * Finds two sides, each named by a folder or a revision: by default `HEAD`, and the tree that the options name.
+ * Throws a `RevisionError` for a name that means no side, or two.
+ */
+export function findSides(
+  options: WorkspaceOptions,
+  before: string | undefined,
+  after: string | undefined,
+  caches: Caches = new Caches(),
+): [Side, Side] {
+  const finder = new SideFinder(options, caches);
+  const old = before === undefined ? finder.revision("HEAD") : finder.folderOrRevision(before);
+  return [old, after === undefined ? finder.own() : finder.folderOrRevision(after)];
+}
+
+/**
+ * Runs `work` on both sides, each in one state throughout, with the workspace's inputs. A side whose nodes cannot all
+ * be listed is refused, since the rest would seem to be removed or unchanged. Throws a `TreeError`.
+ */
+export function readSides<T>(
+  workspace: Workspace,
+  [old, now]: readonly [Side, Side],
+  options: RequestOptions,
+  work: (before: Request, after: Request) => T,
+): T {
+  const read = (side: Side, opened: Workspace, then: (request: Request) => T): T =>
+    within(side, () =>
+      opened.read(options, (request) => {
+        const faults = request.indexFaults();
+        if (faults.length > 0) throw new TreeError(faults);
+        return then(request);
+      }),
+    );
+  const newer = within(now, () => (workspace.files === now.files ? workspace : workspace.at({ files: now.files })));
+  const older = within(now, () => newer.at({ files: old.files }));
+  return read(old, older, (before) => read(now, newer, (after) => work(before, after)));
 }

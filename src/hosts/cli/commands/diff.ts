@@ -2,19 +2,19 @@ import type { Command } from "commander";
 import { recordValue } from "../../../base/values/record.js";
 import type { Value } from "../../../base/values/value.js";
 import type { DifferenceOf } from "../../../reports/diff/difference.js";
-import type { SideOptions } from "../../../reports/diff/sides.js";
 import type { Hiding } from "../../../reports/hiding/levels.js";
-import { type Engine, openEngine } from "../../../workspace/engine.js";
+import { RevisionError } from "../../../sources/git/checkout.js";
+import type { WorkspaceOptions } from "../../../workspace/options.js";
 import { formatData } from "../../../yaml/format.js";
-import { overridesFrom, rootFrom, withInputs } from "../open.js";
-import { addTreeOptions, collect, examples, outputOption, type TreeOptions } from "../options.js";
+import { withRoot, withWorkspace } from "../open.js";
+import { addTreeOptions, collect, examples, outputOption } from "../options.js";
 import { coloursFor, EXIT_FAULT, paletteFor, print, WrongCall } from "../output.js";
 import { ProgressLine } from "../progress.js";
 import { hideOption } from "../showing.js";
 
 const FORMATS = ["text", "json", "markdown"] as const;
 
-interface Options extends TreeOptions {
+interface Options extends WorkspaceOptions {
   readonly output: (typeof FORMATS)[number];
   readonly hide: Hiding;
   readonly ignore?: readonly string[];
@@ -29,28 +29,19 @@ async function format(difference: DifferenceOf<Value>, output: Options["output"]
   return diffText(difference, coloursFor(process.stdout), paletteFor(process.stdout));
 }
 
-async function compare(
-  before: string | undefined,
-  after: string | undefined,
-  options: Options,
-  { inputs, caches }: Pick<SideOptions, "inputs" | "caches">,
-): Promise<DifferenceOf<Value>> {
+async function run(before: string | undefined, after: string | undefined, options: Options): Promise<void> {
   const { diffSides } = await import("../../../reports/diff/diff.js");
-  const { openSides, UnknownSide } = await import("../../../reports/diff/sides.js");
-  const { hide, ignore, merged, rev } = options;
-  const overrides = overridesFrom(options);
-  const own = (): Engine => openEngine(rootFrom(options), overrides, caches);
+  const { findSides } = await import("../../../reports/diff/sides.js");
+  const { hide, ignore, merged } = options;
+  let sides: ReturnType<typeof findSides>;
   try {
-    const sides = openSides(before, after, { own, revision: rev, overrides, inputs, caches });
-    return diffSides(sides, { hide, ignore, merged, progress: new ProgressLine("comparing").show });
+    sides = findSides(withRoot(options), before, after);
   } catch (error) {
-    throw error instanceof UnknownSide ? new WrongCall(error.diagnostics) : error;
+    throw error instanceof RevisionError ? new WrongCall(error.diagnostics) : error;
   }
-}
-
-function run(before: string | undefined, after: string | undefined, options: Options): Promise<void> {
-  return withInputs(options, async (inputs, caches) => {
-    const difference = await compare(before, after, options, { inputs, caches });
+  await withWorkspace({ ...options, files: sides[1].files }, async (workspace) => {
+    const progress = new ProgressLine("comparing").show;
+    const difference = diffSides(workspace, sides, { hide, ignore, merged, progress });
     const { nodes } = difference;
     const failing = options.exitCode ? Object.values(nodes) : [nodes.broken, nodes.notCompared];
     if (failing.some((ids) => ids.length > 0)) process.exitCode = EXIT_FAULT;
