@@ -2,16 +2,14 @@ import { type Diagnostic, diagnostic, type Position } from "../../base/diagnosti
 import { Findings } from "../../base/diagnostics/findings.js";
 import { startOf } from "../../base/diagnostics/source.js";
 import { diagnosticsOf } from "../../base/diagnostics/tree-error.js";
-import { Inventory } from "../../classes/expand/queries.js";
-import { Schemas } from "../../classes/resolve/schemas.js";
+import type { ClassTree } from "../../classes/resolve/class-tree.js";
 import { ambiguousClass, classNotFound } from "../../classes/walk/class-faults.js";
-import type { ClassFile } from "../../classes/walk/class-index.js";
-import type { Hierarchy } from "../../classes/walk/hierarchy.js";
-import type { Review, Tree } from "../../model/tree.js";
+import type { Hierarchy } from "../../model/hierarchy.js";
+import type { ClassFile, Review } from "../../model/tree.js";
 import type { Request } from "../../workspace/request.js";
-import { classesNamed, readAlone } from "../lone-class.js";
-import { couldMean, includedBy, isTemplate, namesIn } from "./mentions.js";
-import { strayFile, strayPaths } from "./stray-files.js";
+import { readAlone } from "../lone-class.js";
+import { couldMean, importedAmong, isTemplate, namesIn } from "./mentions.js";
+import { strayFile, strayPaths, unusedNodes } from "./stray-files.js";
 import { isVendored } from "./vendored.js";
 
 /** In a class name that a pattern gives: a regex's group, or a reference. */
@@ -23,24 +21,25 @@ function unusedClass({ name, path }: ClassFile): Diagnostic {
 
 /** What `check` can say of a tree of classes once it has seen the whole fleet: of the files that no node reads. */
 export class ClassReview implements Review {
-  private readonly tree: Tree;
   private readonly findings: Findings;
-  private readonly schemas: Schemas;
   private readonly reached = new Set<string>();
   /** Files on a walk that was cut short, which may name more classes than were seen. */
   private readonly doubtful = new Set<string>();
+  private readonly ofFailedNodes = new Set<string>();
   private hasEncryptedNames = false;
 
-  constructor(private readonly request: Request) {
-    this.tree = request.tree;
+  constructor(
+    private readonly tree: ClassTree,
+    private readonly request: Request,
+  ) {
     this.findings = new Findings(request.settings, true);
-    this.schemas = new Schemas(request.tree.cache.caches);
   }
 
-  add({ visits, complete, gaps }: Hierarchy): void {
-    for (const { document } of visits) {
-      this.reached.add(document.file);
-      if (!complete) this.doubtful.add(document.file);
+  add({ visits, complete, gaps }: Hierarchy, hasFailed: boolean = false): void {
+    for (const { file } of visits) {
+      if (hasFailed) this.ofFailedNodes.add(file);
+      this.reached.add(file);
+      if (!complete) this.doubtful.add(file);
     }
     this.hasEncryptedNames ||= gaps.some(({ code }) => code === "decrypt");
   }
@@ -59,12 +58,16 @@ export class ClassReview implements Review {
     const readByNodes = new Set(tree.cache.reads.checked.map(({ path }) => path));
     const { found, faults } = tree.classes.all();
     this.report(faults.flatMap(diagnosticsOf));
+    const { ids = [], listsEveryMinion } = this.request.options;
+    if (listsEveryMinion) this.report(unusedNodes(tree, ids));
+    for (const file of found) if (this.ofFailedNodes.has(file.path)) this.checkSchema(file);
     const given = this.checkPatterns();
     const left = found.filter(({ path }) => !this.reached.has(path) && !readByNodes.has(path));
     const strays = strayPaths(tree).filter((path) => !readByNodes.has(path));
     if (left.length + strays.length === 0) return this.findings.all();
 
-    const included = includedBy(tree, [...this.reached, ...left.map(({ path }) => path)]);
+    const leftPaths = left.map(({ path }) => path);
+    const included = importedAmong(tree, [...this.reached, ...leftPaths], [...leftPaths, ...strays]);
     const unreached = left.filter(({ path }) => !included.has(path));
     const own = unreached.filter(({ path }) => !isVendored(tree.settings, path));
     for (const file of own) this.checkAlone(file);
@@ -80,13 +83,15 @@ export class ClassReview implements Review {
 
   /** Reports the classes that node patterns give and that do not exist. Gives every name, with `*` for its open parts. */
   private checkPatterns(): string[] {
+    const { naming } = this.tree;
     const names: string[] = [];
     for (const { classes, positions } of this.tree.settings.nodePatterns) {
-      for (const written of classes) {
+      for (const { written, isOptional } of classes) {
         const open = written.replace(FILLED_IN, "*");
         names.push(open);
-        if (open !== written) continue;
-        for (const name of classesNamed(this.tree, written, undefined)) this.requireClass(name, positions);
+        const absolute = naming.absolute(written, undefined) ?? written;
+        const isExact = open === written && naming.glob(absolute) === undefined;
+        if (isExact && !isOptional) this.requireClass(naming.canonical(absolute), positions);
       }
     }
     return names;
@@ -96,10 +101,15 @@ export class ClassReview implements Review {
   private checkAlone(file: ClassFile): void {
     const spellings = this.tree.classes.find(file.name).found;
     if (spellings.length > 1) this.report([ambiguousClass(spellings)]);
-    const { document, isCertain, parents } = readAlone(this.request, file);
-    const schemaFaults = document.schema === undefined ? [] : this.schemas.faults(document.schema);
-    this.report([...document.diagnostics, ...schemaFaults].filter(isCertain));
+    const { lone, isCertain, parents } = readAlone(this.request, file);
+    this.report(lone.diagnostics.filter(isCertain));
     for (const { name, via } of parents) this.requireClass(name, via.positions());
+  }
+
+  /** A node that fails never reaches its schemas, which may be wrong themselves. */
+  private checkSchema(file: ClassFile): void {
+    const { lone, isCertain } = readAlone(this.request, file);
+    this.report(lone.diagnostics.filter((fault) => fault.code === "invalid-schema" && isCertain(fault)));
   }
 
   /** One real walk through all of them, of which only the cycles count. */
@@ -110,7 +120,7 @@ export class ClassReview implements Review {
       inputs: {},
       mode: this.request.mode,
       findings: new Findings({ ...settings, rules: { ...settings.rules, "class-not-found": "off" } }),
-      inventory: () => new Inventory([], new Map()),
+      peers: () => ({ exporters: [], answers: new Map() }),
     });
     const cycles = diagnostics.filter(
       ({ code, positions }) => code === "class-cycle" && !this.reached.has(positions[0]?.file ?? ""),
@@ -150,6 +160,6 @@ export class ClassReview implements Review {
   }
 
   private report(diagnostics: readonly Diagnostic[]): void {
-    for (const found of diagnostics) this.findings.add(found, []);
+    for (const each of diagnostics) this.findings.add(each, []);
   }
 }

@@ -1,17 +1,17 @@
 import type { Command } from "commander";
 import type { Checked } from "../../../reports/check/check.js";
 import type { Hiding } from "../../../reports/hiding/levels.js";
+import type { WorkspaceOptions } from "../../../workspace/options.js";
 import { reportJson } from "../formats/words.js";
-import { withSite } from "../open.js";
-import { addTreeOptions, collect, examples, outputOption, type TreeOptions } from "../options.js";
+import { withWorkspace } from "../open.js";
+import { addTreeOptions, examples, outputOption, statesOption } from "../options.js";
 import { EXIT_FAULT, paletteFor, print } from "../output.js";
 import { ProgressLine } from "../progress.js";
 import { hideOption, hidingFaults } from "../showing.js";
 
 const FORMATS = ["text", "json", "github", "junit"] as const;
 
-interface Options extends TreeOptions {
-  readonly states?: readonly string[];
+interface Options extends WorkspaceOptions {
   readonly hide: Hiding;
   readonly output: (typeof FORMATS)[number];
 }
@@ -29,11 +29,11 @@ async function format(checked: Checked, output: Options["output"], root: string)
 
 async function run(options: Options): Promise<void> {
   const { checkTree } = await import("../../../reports/check/check.js");
-  const { states, hide } = options;
-  const checking = withSite(options, async (site) => {
-    const checked = checkTree(site, { states, hide, progress: new ProgressLine("checking").show });
+  const { hide } = options;
+  const checking = withWorkspace(options, async (workspace) => {
+    const checked = checkTree(workspace, { hide, progress: new ProgressLine("checking").show });
     if (!checked.report.ok) process.exitCode = EXIT_FAULT;
-    await print(await format(checked, options.output, site.engine.files.root));
+    await print(await format(checked, options.output, workspace.files.root));
   });
   await hidingFaults(hide, checking);
 }
@@ -42,7 +42,8 @@ export function addCheck(program: Command): void {
   const command = program
     .command("check")
     .description("report every fault in the tree, once each")
-    .option("--states <dir>", "warn of a state with no .sls file here; may be repeated", collect)
+    .addOption(statesOption())
+    .option("--allow-unknown", "accept a node that needs Salt or a key to be checked in full")
     .addOption(hideOption("secrets"))
     .addOption(outputOption(FORMATS));
   addTreeOptions(command)

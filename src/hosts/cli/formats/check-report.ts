@@ -4,6 +4,9 @@ import type { Checked } from "../../../reports/check/check.js";
 import type { Finding } from "../../../reports/tally.js";
 import { count, someOf } from "./words.js";
 
+const GAPS_ADVICE =
+  '"pillarclass salt record" gets the answers that only Salt has; --allow-unknown accepts a check without them';
+
 export function reachOf({ nodes }: Finding): string[] {
   return nodes.length === 0 ? [] : [`on ${count(nodes.length, "node")}: ${someOf(nodes)}`];
 }
@@ -21,10 +24,7 @@ export function summary({ report, isPlainPillar }: Checked): string {
   const { nodes, classes, partlyChecked, findings } = report;
   const counts = findingCounts(findings);
   const files = isPlainPillar ? count(classes, "SLS file") : count(classes, "class", "classes");
-  if (nodes === 0) {
-    const advice = report.ok ? " To check minions that have no file, give --ids." : "";
-    return `No node was checked${classes > 0 ? `, only ${files}` : ""}${counts && `: ${counts}`}.${advice}\n`;
-  }
+  if (nodes === 0) return `No node was checked${classes > 0 ? `, only ${files}` : ""}${counts && `: ${counts}`}.\n`;
   const partly = partlyChecked.length === 0 ? "" : ` (${partlyChecked.length} only in part, for want of Salt or a key)`;
   const verdict = counts || (partly === "" ? "no faults" : "nothing found");
   return `Checked ${count(nodes, "node")}${partly} and ${files}: ${verdict}.\n`;
@@ -45,5 +45,7 @@ function withUnusedFolded({ report: { findings }, isPlainPillar }: Checked): rea
 export function checkText(checked: Checked, palette: Palette): string {
   const findings = withUnusedFolded(checked);
   const ordered = [...SEVERITIES].reverse().flatMap((level) => findings.filter(({ severity }) => severity === level));
-  return [...ordered.map((finding) => render(finding, palette, reachOf(finding))), summary(checked)].join("\n");
+  const advice = checked.failsForGaps ? [`${palette.note("note")}: ${GAPS_ADVICE}\n`] : [];
+  const blocks = ordered.map((finding) => render(finding, palette, reachOf(finding)));
+  return [...blocks, [...advice, summary(checked)].join("")].join("\n");
 }
