@@ -5,7 +5,8 @@ import { compareText } from "../../base/values/python.js";
 import type { Key, Value } from "../../base/values/value.js";
 import { Fleet, lacksNode, type Progress } from "../../workspace/fleet.js";
 import type { ResolvedNode } from "../../workspace/node.js";
-import type { Request } from "../../workspace/request.js";
+import type { Attempt, Request } from "../../workspace/request.js";
+import type { Workspace } from "../../workspace/workspace.js";
 import { Excerpts, withoutSource } from "../hiding/excerpts.js";
 import { Hider } from "../hiding/hider.js";
 import type { Hiding } from "../hiding/levels.js";
@@ -15,8 +16,8 @@ import { type Change, Comparer } from "./compare.js";
 import { type DifferenceOf, type Fate, SECTIONS } from "./difference.js";
 import { hideChanges } from "./hiding.js";
 import { Ignored } from "./ignored.js";
-import { type NodeSide, SideReader } from "./node-side.js";
-import type { Side } from "./sides.js";
+import { Reach } from "./reach.js";
+import { readSides, type Side } from "./sides.js";
 
 export interface DiffOptions {
   readonly hide: Hiding;
@@ -41,22 +42,33 @@ function inOrder(changes: readonly Change[]): Change[] {
     .map(({ change }) => change);
 }
 
+function isAbsent({ diagnostics }: Attempt): boolean {
+  return diagnostics[0]?.code === "node-not-found";
+}
+
+/** What could not be known of a node that resolves. */
+function gapsOf({ node, resolution }: Attempt): readonly Diagnostic[] {
+  return (node && resolution?.hierarchy?.gaps) ?? [];
+}
+
+function areAlike(some: readonly Diagnostic[], others: readonly Diagnostic[]): boolean {
+  return some.map(gist).join() === others.map(gist).join();
+}
+
 /** One comparison of two requests. */
 class Comparison {
-  private readonly before: SideReader;
-  private readonly after: SideReader;
+  private readonly reach: Reach;
   private readonly ignored: Ignored;
   private readonly hider: Hider;
   private readonly comparer = new Comparer();
   private readonly tally = new Tally();
 
   constructor(
-    before: Request,
-    after: Request,
+    private readonly before: Request,
+    private readonly after: Request,
     private readonly options: DiffOptions,
   ) {
-    this.before = new SideReader(before, after);
-    this.after = new SideReader(after, before);
+    this.reach = new Reach(before, after, new Fleet(after, { also: before }).ids);
     const [old, now] = [before.settings, after.settings];
     this.ignored = new Ignored(options.ignore ?? [], now.metadata);
     // What was a secret on either side is one in the report.
@@ -64,11 +76,11 @@ class Comparison {
   }
 
   run(): Omit<DifferenceOf<Value>, "old" | "new"> {
-    const [before, after] = [this.before.request, this.after.request];
+    const { before, after } = this;
     const fleet = new Fleet(after, { also: before, progress: this.options.progress });
-    if (fleet.ids.length === 0 && after.settings.nodesDir === undefined) {
-      const help = "name them with --ids or --grains-by-node";
-      throw fault("node-not-found", "a plain pillar does not say which minions there are", [], help);
+    if (fleet.ids.length === 0) {
+      const help = "name the minions with --ids; in a plain pillar, --grains-by-node names them too";
+      throw fault("node-not-found", "there is nothing to compare: neither side says which minions there are", [], help);
     }
     const nodes: Record<Fate, string[]> = {
       changed: [],
@@ -76,12 +88,14 @@ class Comparison {
       removed: [],
       broken: [],
       mended: [],
-      stillBroken: [],
       notCompared: [],
     };
+    const named = new Set(after.options.ids);
     let unchanged = 0;
     for (const id of fleet) {
-      const fate = this.compareNode(id);
+      const absence = named.has(id) ? lacksNode(after, id) : undefined;
+      if (absence !== undefined) this.tally.add({ ...absence, severity: "warning" }, id);
+      const fate = this.options.exhaustive || this.reach.mayChange(id) ? this.compareNode(id) : undefined;
       if (fate === undefined) unchanged++;
       else nodes[fate].push(id);
     }
@@ -97,55 +111,59 @@ class Comparison {
 
   /** A diff is often posted where more people read it than the tree, so it quotes no file unless told to. */
   private findings(): Finding[] {
-    const excerpts = new Excerpts(this.hider, this.after.request.tree.cache);
+    const excerpts = new Excerpts(this.hider, this.after.tree.cache);
     const findings = this.tally.findings().map((finding) => excerpts.diagnostic(finding));
     return this.options.hide === "none" ? findings : findings.map(withoutSource);
   }
 
   /** Undefined for a node that is unchanged. */
   private compareNode(id: string): Fate | undefined {
-    const now = this.after.read(id);
-    if (this.maySkip(id, now)) return undefined;
-    const old = this.before.read(id);
-    if (now.isAbsent) return old.isAbsent ? this.noteAbsent(id) : "removed";
-    this.noteFaults(id, old, now);
-    const mayReadEdit = (): boolean => now.mayReadEdit() || old.mayReadEdit();
+    const [old, now] = this.attemptsAt(id);
+    if (isAbsent(now)) return isAbsent(old) ? undefined : "removed";
     if (now.node === undefined) {
-      if (old.node !== undefined || old.isAbsent) return "broken";
-      return mayReadEdit() ? "notCompared" : "stillBroken";
+      const wasBroken = old.node === undefined && !isAbsent(old);
+      if (wasBroken && areAlike(old.diagnostics, now.diagnostics) && !this.reach.mayReadEdit(id)) return undefined;
+      this.noteFaults(id, old, now);
+      return wasBroken ? "notCompared" : "broken";
     }
-    const [oldGaps, gaps] = [old.node === undefined ? [] : old.gaps(), now.gaps()];
+    this.noteFaults(id, old, now);
+    const [oldGaps, gaps] = [gapsOf(old), gapsOf(now)];
     // Where the sides lack different parts, a key would seem to come or go that does neither.
-    const lackAlike = oldGaps.map(gist).join() === gaps.map(gist).join();
+    const lackAlike = areAlike(oldGaps, gaps);
     const hasChanges = old.node !== undefined && lackAlike && this.noteChanges(id, old, now);
-    if (gaps.length + oldGaps.length > 0 && (hasChanges || !lackAlike || mayReadEdit())) {
+    if (gaps.length + oldGaps.length > 0 && (hasChanges || !lackAlike || this.reach.mayReadEdit(id))) {
       this.tally.addAll(gaps.length > 0 ? gaps : oldGaps, id);
       return "notCompared";
     }
-    if (old.node === undefined) return old.isAbsent ? "added" : "mended";
+    if (old.node === undefined) return isAbsent(old) ? "added" : "mended";
     return hasChanges ? "changed" : undefined;
   }
 
-  private maySkip(id: string, now: NodeSide): boolean {
-    const { before, after } = this;
-    if (this.options.exhaustive || before.edits.inSettings || after.edits.inSettings) return false;
-    return now.isOutOfReach && before.filesOf(id) === after.filesOf(id);
+  /**
+   * A minion that moves between Salt's own pillar and a node exists on both sides. So under `merged`, the side that has
+   * no node for it counts with that pillar alone, as long as the minion is listed, or that pillar gives it a file.
+   */
+  private attemptsAt(id: string): [Attempt, Attempt] {
+    const { merged, listsEveryMinion, ids } = this.after.options;
+    const attemptOn = (side: Request): Attempt => {
+      const attempt = side.attempt(id);
+      if (!isAbsent(attempt) || !merged || (listsEveryMinion && !ids?.includes(id))) return attempt;
+      const hostOnly = side.attemptWithoutNode(id);
+      const getsNothing = hostOnly.resolution?.hierarchy?.hostPillar?.classes.length === 0;
+      const hasHostPillar = hostOnly.resolution === undefined || hostOnly.inputs.pillar !== undefined;
+      return hasHostPillar && (listsEveryMinion || !getsNothing) ? hostOnly : attempt;
+    };
+    return [attemptOn(this.before), attemptOn(this.after)];
   }
 
-  /** An id that the caller named gets nothing on either side, which is no change. */
-  private noteAbsent(id: string): undefined {
-    const found = lacksNode(this.after.request, id);
-    if (found !== undefined) this.tally.add({ ...found, severity: "warning" }, id);
-  }
-
-  private noteFaults(id: string, old: NodeSide, now: NodeSide): void {
-    const known = new Set(old.attempt.diagnostics.map(gist));
-    const isNews = (found: Diagnostic): boolean => isError(found) || !known.has(gist(found));
-    this.tally.addAll(now.attempt.diagnostics.filter(isNews), id);
+  private noteFaults(id: string, old: Attempt, now: Attempt): void {
+    const known = new Set(old.diagnostics.map(gist));
+    const isNews = (diagnostic: Diagnostic): boolean => isError(diagnostic) || !known.has(gist(diagnostic));
+    this.tally.addAll(now.diagnostics.filter(isNews), id);
   }
 
   /** Whether there were any. */
-  private noteChanges(id: string, old: NodeSide, now: NodeSide): boolean {
+  private noteChanges(id: string, old: Attempt, now: Attempt): boolean {
     const { ignored, comparer, hider } = this;
     const [from, to] = [old.node, now.node] as [ResolvedNode, ResolvedNode];
     const all = ignored.sections.flatMap((section) =>
@@ -156,17 +174,20 @@ class Comparison {
     const changes = all.filter((change) => !ignored.covers(change));
     for (const change of changes) hit(change, id);
     if (changes.some(({ section }) => section === "pillars")) {
-      hider.learnNode(old.attempt, this.before.request.inputsOf(id));
-      hider.learnNode(now.attempt, this.after.request.inputsOf(id));
+      hider.learnNode(old, old.inputs);
+      hider.learnNode(now, now.inputs);
     }
     return changes.length > 0;
   }
 }
 
 /** Compares every node, with each side in one state throughout. Throws a `TreeError` when a side cannot be read. */
-export function diffSides([before, after]: readonly [Side, Side], options: DiffOptions): DifferenceOf<Value> {
+export function diffSides(
+  workspace: Workspace,
+  sides: readonly [Side, Side],
+  options: DiffOptions,
+): DifferenceOf<Value> {
   const mode = { forReport: true, merged: options.merged };
-  const compare = (old: Request): ReturnType<Comparison["run"]> =>
-    after.read(mode, (now) => new Comparison(old, now, options).run());
-  return { old: before.name, new: after.name, ...before.read(mode, compare) };
+  const difference = readSides(workspace, sides, mode, (before, after) => new Comparison(before, after, options).run());
+  return { old: sides[0].name, new: sides[1].name, ...difference };
 }

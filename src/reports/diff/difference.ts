@@ -25,10 +25,10 @@ export type ChangeOf<V> = Edit<V> & {
 };
 
 /**
- * `notCompared` is for a node that reads a file which changed, and that is partly unknown on a side, or broken on both.
- * One that reads no such file is `stillBroken`, or unchanged.
+ * `notCompared` is for a node that may read a file which changed, and that is partly unknown on a side, or broken on
+ * both. One that surely reads no such file is unchanged, whatever state it is in.
  */
-export type Fate = "changed" | "added" | "removed" | "broken" | "mended" | "stillBroken" | "notCompared";
+export type Fate = "changed" | "added" | "removed" | "broken" | "mended" | "notCompared";
 
 export interface DifferenceOf<V> {
   readonly old: string;

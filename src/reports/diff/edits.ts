@@ -1,109 +1,119 @@
 import { TreeError } from "../../base/diagnostics/tree-error.js";
-import { isWithin } from "../../sources/files.js";
+import { type Files, isWithin } from "../../sources/files.js";
 import { type Listing, type Watched, WatchedFile } from "../../sources/watched.js";
 import type { Request } from "../../workspace/request.js";
+import { differUnder } from "./folder-edits.js";
 
-/** What some work depended on. */
-export interface Reach<T> {
-  readonly result: T;
-  /** Whether it read a file that differs on the other side, a missing one included. */
+/** How some work met the paths that differ on the other side. */
+export interface Contact {
+  /** It read a file that differs, or looked for a file or a folder that only one side has. */
   readonly readsEdit: boolean;
-  /** Whether it searched a folder that has other entries there, and so could find other files. */
+  /** It searched a folder that has other entries there, and so could find other files. */
   readonly searchesEdit: boolean;
-  readonly asksQuery: boolean;
 }
+
+type Verdict = "same" | "other entries" | "differs";
 
 function spelled({ files, folders, dangling }: Listing): string {
   return JSON.stringify([[...files], [...folders.keys()], [...dangling]]);
 }
 
-function alike<State>(
+function compareStates<State>(
   one: State | TreeError | undefined,
   other: State | TreeError | undefined,
-  textOf: (state: State) => string,
-): boolean {
-  if (one === other) return true;
-  if (one === undefined || other === undefined) return false;
-  if (one instanceof TreeError) return other instanceof TreeError && one.message === other.message;
-  return !(other instanceof TreeError) && textOf(one) === textOf(other);
+  compare: (one: State, other: State) => Verdict,
+): Verdict {
+  if (one === other) return "same";
+  if (one === undefined || other === undefined) return "differs";
+  if (one instanceof TreeError) return other instanceof TreeError && one.message === other.message ? "same" : "differs";
+  return other instanceof TreeError ? "differs" : compare(one, other);
 }
 
 /**
  * Tells which paths of one side differ on the other.
  *
  * A node's result is a function of its inputs, which both sides share, and of the paths that it reads. So if all of
- * those are the same on the other side, the node reads just the same there, and need not be resolved again.
+ * those are the same on the other side, the node reads just the same there, and gets the same.
  */
 export class Edits {
   /** The settings are read once for all nodes. */
   readonly inSettings: boolean;
-  private readonly verdicts = new Map<Watched<unknown>, boolean>();
-  private inFleet: boolean | undefined;
+  private readonly verdicts = new Map<Watched<unknown>, Verdict>();
+  private readonly byFolder = new Map<string, boolean>();
 
   /** Make it before any node is resolved, when the request has read only its settings. */
   constructor(
-    readonly request: Request,
+    private readonly request: Request,
     private readonly other: Request,
   ) {
-    this.inSettings = request.settings.dialect !== other.settings.dialect || this.inFilesRead();
+    const isEditedFile = (watched: Watched<unknown>): boolean =>
+      watched instanceof WatchedFile && this.verdictOn(watched) !== "same";
+    this.inSettings =
+      request.settings.dialect !== other.settings.dialect || request.tree.cache.reads.checked.some(isEditedFile);
   }
 
-  watch<T>(work: () => T): Reach<T> {
-    const { request } = this;
-    const { reads } = request.tree.cache;
-    const { queries } = request;
+  /** Runs `work`, and notes what it reads. Work that is watched inside it counts for both. */
+  watch<T>(work: () => T): Contact & { readonly result: T } {
+    const { reads } = this.request.tree.cache;
+    const outer = reads.onUse;
     let readsEdit = false;
     let searchesEdit = false;
     reads.onUse = (watched) => {
-      if (readsEdit || !this.differs(watched)) return;
-      if (watched instanceof WatchedFile) readsEdit = true;
-      else searchesEdit = true;
+      outer?.(watched);
+      const verdict = readsEdit ? "same" : this.verdictOn(watched);
+      if (verdict === "differs") readsEdit = true;
+      if (verdict === "other entries") searchesEdit = true;
     };
     try {
       const result = work();
-      return { result, readsEdit, searchesEdit, asksQuery: request.queries > queries };
+      return { result, readsEdit, searchesEdit };
     } finally {
-      reads.onUse = undefined;
+      reads.onUse = outer;
     }
   }
 
-  inFile(path: string): boolean {
-    return this.differs(this.request.tree.cache.file(path));
+  /** Whether anything at all differs in these folders, whether or not a node is known to read it. */
+  areUnder(folders: readonly string[]): boolean {
+    const sides = [this.request, this.other].map(({ tree }) => tree.cache.files) as [Files, Files];
+    return folders.some((folder) => {
+      const differs = this.byFolder.get(folder) ?? differUnder(folder, ...sides);
+      this.byFolder.set(folder, differs);
+      return differs;
+    });
   }
 
-  /** For a node that has asked a query, which reads every node. */
-  inAnyNode(): boolean {
-    this.inFleet ??= this.inFilesRead();
-    return this.inFleet;
-  }
-
-  private inFilesRead(): boolean {
-    const { checked } = this.request.tree.cache.reads;
-    return checked.some((watched) => watched instanceof WatchedFile && this.differs(watched));
-  }
-
-  private differs(watched: Watched<unknown>): boolean {
+  private verdictOn(watched: Watched<unknown>): Verdict {
     let verdict = this.verdicts.get(watched);
     if (verdict === undefined) {
       // Looking at the path reports another use of it, which must not ask again.
-      this.verdicts.set(watched, false);
-      verdict = !this.isSame(watched);
+      this.verdicts.set(watched, "same");
+      verdict = this.compare(watched);
       this.verdicts.set(watched, verdict);
     }
     return verdict;
   }
 
-  private isSame(watched: Watched<unknown>): boolean {
+  private compare(watched: Watched<unknown>): Verdict {
     const { path } = watched;
     const [here, there] = [this.request.tree.cache, this.other.tree.cache];
-    if (watched instanceof WatchedFile) return alike(watched.current(), there.file(path).current(), ({ text }) => text);
-    return this.holdsOnlyNodes(path) || alike(here.folder(path).current(), there.folder(path).current(), spelled);
+    if (watched instanceof WatchedFile) {
+      return compareStates(watched.current(), there.file(path).current(), (one, other) =>
+        one.text === other.text ? "same" : "differs",
+      );
+    }
+    if (this.holdsOnlyNodes(path)) return "same";
+    return compareStates(here.folder(path).current(), there.folder(path).current(), (one, other) =>
+      spelled(one) === spelled(other) ? "same" : "other entries",
+    );
   }
 
   /** Every node searches these, and is not reached by a new neighbour. Which file is its own is compared apart. */
   private holdsOnlyNodes(folder: string): boolean {
-    const { nodesDir, classesDirs, hostPillar } = this.request.settings;
-    if (nodesDir === undefined || !isWithin(folder, nodesDir)) return false;
-    return ![...classesDirs, hostPillar ?? []].flat().some((root) => root === "." || isWithin(folder, root));
+    const { tree } = this.request;
+    if (tree.kind === "plain" || !isWithin(folder, tree.settings.nodesDir)) return false;
+    const { classesDirs, hostPillar, fileRoots } = tree.settings;
+    return ![...classesDirs, hostPillar ?? [], ...fileRoots.values()]
+      .flat()
+      .some((root) => root === "." || isWithin(folder, root));
   }
 }

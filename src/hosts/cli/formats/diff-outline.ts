@@ -16,7 +16,6 @@ const FATES: Readonly<Record<Fate, string>> = {
   removed: "removed",
   broken: "newly broken",
   mended: "mended",
-  stillBroken: "still broken",
   notCompared: "not compared",
 };
 
