@@ -1,22 +1,14 @@
-// The process that python/pillarclass_salt/process.py starts, with the protocol's number and three pipes.
+// The process that python/pillarclass_salt/process.py starts, with the numbers of three pipes.
 import { setFlagsFromString } from "node:v8";
 import { Worker } from "node:worker_threads";
 import { pipeChannel } from "./channel.js";
 import { Server } from "./server.js";
-import { PROTOCOL } from "./wire.js";
 
-const [protocol, requests, replies, lifeline] = process.argv.slice(2).map(Number);
+const [requests, replies, lifeline] = process.argv.slice(2).map(Number);
 if (requests === undefined || replies === undefined || lifeline === undefined) {
   throw new Error("only the Salt modules can start this program");
 }
 const channel = pipeChannel(requests, replies);
-
-if (protocol !== PROTOCOL) {
-  // Every version of the host can read this reply, and one from before an upgrade has no other way to learn of it.
-  const error = "pillarclass was upgraded, and Salt still has the old version loaded: restart Salt";
-  while (channel.receive() !== undefined) channel.send(JSON.stringify({ error, warnings: [] }));
-  process.exit(1);
-}
 
 // Salt prints its stack on this signal, so it is sent to whole services. Left to Node, it would open a debugger's port.
 process.on("SIGUSR1", () => {});

@@ -19,9 +19,6 @@ import { keyIn } from "../../base/values/keys.js";
 import { LIMITS } from "../../base/values/limits.js";
 import { Float, integer, isMap, isScalar, type Key, type Value, type ValueMap } from "../../base/values/value.js";
 
-/** Raised with each change to the format, here and in python/pillarclass_salt/wire.py. */
-export const PROTOCOL = 2;
-
 const PAIRS = "\0";
 
 /** The host gave no usable answer: a line that is not of this format, or an error. */

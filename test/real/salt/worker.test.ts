@@ -428,15 +428,11 @@ describe("the engine process", () => {
     expect(engines).toEqual(expect.arrayContaining(await site.engines()));
   });
 
-  test("an upgrade replaces the Python and the engine together", async () => {
+  test("after an upgrade, each request asks for a restart", async () => {
     await plain();
-    const before = await site.engines();
     renameSync(at("package/dist"), at("package/old"));
-    expect(await plain()).toEqual(error(/is being upgraded/));
+    expect(await plain()).toEqual(error(/restart Salt/));
     cpSync(at("package/old"), at("package/dist"), { recursive: true });
-    const stanza = "package/dist/salt/pillarclass_salt/stanza.py";
-    site.write({ [stanza]: site.read(stanza).replace("/srv/saltclass", site.tree) });
-    expect(await worker.ext("plain", {})).toMatchObject({ port: 80 });
-    expect((await site.engines()).filter((id) => before.includes(id))).toEqual([]);
+    expect(await plain()).toEqual(error(/restart Salt/));
   });
 });

@@ -6,7 +6,7 @@ import logging
 from collections.abc import Mapping
 from typing import cast
 
-from . import installation, sources, ssh_targets, states
+from . import sources, ssh_targets, states
 from .errors import PillarclassError
 from .minion import Functions, Minion
 from .questions import Answerer
@@ -24,8 +24,6 @@ FAILED_STATE = "pillarclass could not give this minion's states; see Salt's log"
 
 def ext_pillar(name: str, module: Module, minion_id: str, pillar: Options, written: object) -> object:
     try:
-        if successor := installation.successor():
-            return successor.ext_pillar(name, module, minion_id, pillar, written)
         opts = module["__opts__"]
         trusted = master_options(opts)
         stanza = read_stanza(name, written, opts.get("file_roots") if name == "reclass" else None)
@@ -46,8 +44,6 @@ def top(name: str, module: Module, sent: Module) -> object:
     minion_id = None
     try:
         minion_id = _authenticated_id() or str(sent["opts"]["id"])
-        if successor := installation.successor():
-            return successor.top(name, module, sent)
         return states.top_of(name, master_options(module["__opts__"]), minion_id, sent)
     except Exception as error:
         is_bug = not isinstance(error, PillarclassError)
@@ -56,14 +52,10 @@ def top(name: str, module: Module, sent: Module) -> object:
 
 
 def update(module: Module) -> object:
-    if successor := installation.successor():
-        return successor.update(module)
     return sources.update(module["__opts__"])
 
 
 def roster(module: Module, target: object, target_type: str) -> object:
-    if successor := installation.successor():
-        return successor.roster(module, target, target_type)
     match = cast("Functions", module["__utils__"])["roster_matcher.targets"]
     return ssh_targets.targets(
         master_options(module["__opts__"]), lambda hosts: cast("Options", match(hosts, target, target_type, "ipv4"))

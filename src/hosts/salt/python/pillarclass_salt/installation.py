@@ -2,17 +2,11 @@
 
 from __future__ import annotations
 
-import importlib
 import os
-import sys
-import types
 
-from . import pool
 from .errors import PillarclassError
 from .process import ENGINE
 
-_PACKAGE = __name__.partition(".")[0]
-_THIS_MODULE = sys.modules[__name__]
 _BUNDLE = os.path.join(os.path.dirname(ENGINE), "pillarclass.cjs")
 
 
@@ -28,24 +22,7 @@ def _stamp() -> object:
 _LOADED = _stamp()
 
 
-def successor() -> types.ModuleType | None:
-    """The `host` module of the version that has replaced this one, if any has."""
-    stamp = _stamp()
-    if stamp is None:
-        raise PillarclassError("pillarclass is being upgraded, or was removed: try again, or restart Salt")
-    if stamp == _LOADED:
-        return None
-    pool.retire()
-    # Another thread may have brought the new version in already.
-    if sys.modules.get(__name__) is _THIS_MODULE:
-        for name in [name for name in list(sys.modules) if name.startswith(f"{_PACKAGE}.")]:
-            del sys.modules[name]
-            vars(sys.modules[_PACKAGE]).pop(name.partition(".")[2], None)
-        importlib.invalidate_caches()
-    return importlib.import_module(f"{_PACKAGE}.host")
-
-
 def require_unchanged() -> None:
-    """The engine loads parts of itself when it first needs them, and these may have been of the new version."""
-    if _stamp() != _LOADED:
-        raise PillarclassError("pillarclass was upgraded during this request: try again")
+    """A request checks this when it ends too, since the engine loads parts of itself only when it needs them."""
+    if _LOADED is None or _stamp() != _LOADED:
+        raise PillarclassError("pillarclass was upgraded or removed while Salt was running: restart Salt")

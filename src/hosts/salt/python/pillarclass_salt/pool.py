@@ -46,15 +46,6 @@ def discard(engine: EngineProcess) -> None:
         _running.discard(engine)
 
 
-def retire() -> None:
-    """Ends the idle engines, once their version has been replaced."""
-    with _lock:
-        engines = _idle.copy()
-        _idle.clear()
-    for engine in engines:
-        discard(engine)
-
-
 def _start_afresh() -> None:
     """A forked child that kept the pipes would mix its requests with its parent's, and keep the engines alive."""
     global _lock

@@ -12,7 +12,6 @@ import subprocess
 import time
 
 from .errors import PillarclassError
-from .wire import PROTOCOL
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +69,7 @@ class EngineProcess:
             passed = [their_requests.fileno(), their_replies.fileno(), their_lifeline.fileno()]
             try:
                 self._child = subprocess.Popen(
-                    [node, *_NODE_FLAGS, ENGINE, str(PROTOCOL), *map(str, passed)],
+                    [node, *_NODE_FLAGS, ENGINE, *map(str, passed)],
                     stdin=subprocess.DEVNULL,
                     stdout=their_output,
                     stderr=their_output,

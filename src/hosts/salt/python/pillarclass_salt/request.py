@@ -34,6 +34,7 @@ class Request:
         depth = getattr(_thread, "depth", 0)
         if depth >= _MAX_NESTED:
             raise PillarclassError("a template calls a Salt function that compiles the pillar again, without end")
+        installation.require_unchanged()
         self._answerer.announce()
         _thread.depth = depth + 1
         try:

@@ -5,8 +5,6 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping, Sequence, Set
 
-PROTOCOL = 2
-
 _PAIRS = "\0"
 _PAIRS_ON_THE_WIRE = b'{"\\u0000":'
 _SAFE_INTEGER = 2**53 - 1
