@@ -3,6 +3,7 @@ import type { Lookup } from "../../base/values/lookup.js";
 import { isList, isMap, type Key, type Value, type ValueMap } from "../../base/values/value.js";
 import type { NodeInputs } from "../../model/resolution.js";
 import { type SaltCaller, SaltRefusal } from "../../template/salt/caller.js";
+import type { AnyTree } from "../../workspace/dialects.js";
 import type { Channel } from "./channel.js";
 import type { HostRequest } from "./request.js";
 import { type Message, parseMessage, unpack, unpackMap, WireError, type WireWriter } from "./wire.js";
@@ -52,11 +53,16 @@ export function hostSection(
   };
 }
 
-export function hostFunctions(ask: Ask, writer: WireWriter): SaltCaller {
+/** What the host must know of the tree to answer `mine.get`, and to render one of its files. */
+function fieldsAbout({ kind, cache: { files } }: AnyTree): string {
+  const folder = files.revision === undefined ? files.root : null;
+  return `"plain":${kind === "plain"},"folder":${JSON.stringify(folder)}`;
+}
+
+export function hostFunctions(ask: Ask, writer: WireWriter, tree: AnyTree): SaltCaller {
   return (name, args, kwargs, changed) => {
-    const answer = answerIn(
-      ask(`"call":${writer.write(name)},"args":${writer.write(args)},"kwargs":${writer.write(kwargs)}`),
-    );
+    const call = `"call":${writer.write(name)},"args":${writer.write(args)},"kwargs":${writer.write(kwargs)}`;
+    const answer = answerIn(ask(`${call},${fieldsAbout(tree)}`));
     if (answer.arguments !== undefined) {
       const both = unpack(answer.arguments);
       const [newArgs, newKwargs] = isList(both) ? both : [];
@@ -70,11 +76,11 @@ export function hostFunctions(ask: Ask, writer: WireWriter): SaltCaller {
 }
 
 /** One request's view of the minion that made it. */
-export function hostInputs(ask: Ask, writer: WireWriter, { known }: HostRequest): NodeInputs {
+export function hostInputs(ask: Ask, writer: WireWriter, { known }: HostRequest, tree: AnyTree): NodeInputs {
   return {
     grains: hostSection("grains", ask, writer, known),
     pillar: hostSection("pillar", ask, writer, known),
     opts: hostSection("opts", ask, writer, known),
-    salt: hostFunctions(ask, writer),
+    salt: hostFunctions(ask, writer, tree),
   };
 }

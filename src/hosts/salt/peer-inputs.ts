@@ -1,7 +1,7 @@
 /*
  * What the templates of other nodes see, when a query needs their exports.
  *
- * The engine keeps every node's exports until `version` changes. Salt rewrites a minion's cached grains on each of
+ * The workspace keeps every node's exports until `version` changes. Salt rewrites a minion's cached grains on each of
  * its requests, so a newer cache entry is no reason to walk the fleet again. We keep each question that an exporter
  * asked, with its answer. When the entry's stamp moves we ask those again, and only another answer is a new version.
  */
@@ -9,6 +9,7 @@ import type { Caches, Reservation } from "../../base/caches.js";
 import { lookupOf } from "../../base/values/lookup.js";
 import { EMPTY_MAP } from "../../base/values/value.js";
 import type { NodeInputs } from "../../model/resolution.js";
+import type { AnyTree } from "../../workspace/dialects.js";
 import { type Ask, hostFunctions, hostSection } from "./host-inputs.js";
 import { parseMessage, type WireWriter } from "./wire.js";
 
@@ -59,7 +60,7 @@ export class PeerInputs {
     return String(this.count);
   }
 
-  inputsOf(id: string, seesPillar: boolean): NodeInputs {
+  inputsOf(id: string, seesPillar: boolean, tree: AnyTree): NodeInputs {
     this.checkOnce();
     const read: Ask = (fields) => this.keptAnswer(id, fields);
     const call: Ask = (fields) => {
@@ -70,7 +71,7 @@ export class PeerInputs {
       grains: hostSection("grains", read, this.writer),
       pillar: seesPillar ? hostSection("pillar", read, this.writer) : lookupOf(EMPTY_MAP),
       opts: hostSection("opts", (fields) => this.keptAnswer(NOBODY, fields), this.writer),
-      salt: hostFunctions(call, this.writer),
+      salt: hostFunctions(call, this.writer, tree),
     };
   }
 

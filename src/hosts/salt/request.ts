@@ -27,6 +27,11 @@ export interface Stanza {
   readonly pillarForQueries: boolean;
   readonly gpgKeydir: string | undefined;
   readonly sopsAgeKeyFile: string | undefined;
+  readonly sopsKeyServices: readonly string[] | undefined;
+  /** Whether a `gpg` ext_pillar follows, which opens the PGP messages that we leave. */
+  readonly isDecryptedLater: boolean;
+  /** The master's options that shape a pillar. */
+  readonly master: ValueMap | undefined;
   /** The other options of a `reclass` stanza. */
   readonly reclass: ValueMap | undefined;
 }
@@ -34,6 +39,8 @@ export interface Stanza {
 export interface HostRequest {
   readonly want: (typeof WANTS)[number];
   readonly id: string;
+  /** Whether the master is compiling its own pillar. The host has established this, and no minion can claim it. */
+  readonly isMaster: boolean;
   /** As the minion asked for it, and so not to be trusted. */
   readonly environment: string;
   readonly stanza: Stanza;
@@ -48,6 +55,10 @@ export interface HostRequest {
 
 function text(json: unknown): string | undefined {
   return typeof json === "string" ? json : undefined;
+}
+
+function texts(json: unknown): string[] | undefined {
+  return Array.isArray(json) ? json.map(String) : undefined;
 }
 
 function seconds(json: unknown): number | undefined {
@@ -65,17 +76,20 @@ function stanzaOf(tree: Message): Stanza {
     key: JSON.stringify(tree),
     source: sourceOf(tree),
     storage: tree.nodes === undefined ? undefined : { nodes: sourceOf(tree.nodes), classes: sourceOf(tree.classes) },
-    environments: Array.isArray(tree.environments) ? tree.environments.map(String) : undefined,
+    environments: texts(tree.environments),
     fallback: text(tree.fallback),
     pillarForQueries: tree.pillarForQueries !== false,
     gpgKeydir: text(tree.gpgKeydir),
     sopsAgeKeyFile: text(tree.sopsAgeKeyFile),
+    sopsKeyServices: texts(tree.sopsKeyServices),
+    isDecryptedLater: tree.isDecryptedLater === true,
+    master: tree.master === undefined ? undefined : unpackMap(tree.master),
     reclass: tree.reclass === undefined ? undefined : unpackMap(tree.reclass),
   };
 }
 
 export function parseRequest(line: string): HostRequest {
-  const { want: wanted, id, tree, environment, known, cachedir, timeout, slow } = parseMessage(line);
+  const { want: wanted, id, isMaster, tree, environment, known, cachedir, timeout, slow } = parseMessage(line);
   const want = WANTS.find((known) => known === wanted);
   if (want === undefined || typeof id !== "string" || !isRecord(tree)) {
     throw new WireError("a request lacks what it wants, its id or its tree");
@@ -83,6 +97,7 @@ export function parseRequest(line: string): HostRequest {
   return {
     want,
     id,
+    isMaster: isMaster === true,
     environment: text(environment) ?? "base",
     stanza: stanzaOf(tree),
     known: Array.isArray(known) ? known.filter(Array.isArray) : [],

@@ -34,7 +34,7 @@ export class Server {
 
   private failure(error: unknown, warnings: string[]): { error: string; trace?: string } {
     if (error instanceof TreeError) {
-      warnings.push(...error.diagnostics.filter((found) => !isError(found)).map(summarize));
+      warnings.push(...error.diagnostics.filter((diagnostic) => !isError(diagnostic)).map(summarize));
       return { error: error.message };
     }
     if (error instanceof WireError) return { error: `the engine cannot read Salt: ${error.message}` };

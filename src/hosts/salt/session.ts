@@ -4,9 +4,9 @@ import { summarize } from "../../base/diagnostics/render.js";
 import type { Value } from "../../base/values/value.js";
 import { Keyring } from "../../secrets/keyring.js";
 import { ENVIRONMENT_MARK } from "../../sources/environment-mark.js";
+import type { AnyTree } from "../../workspace/dialects.js";
 import type { ResolvedNode } from "../../workspace/node.js";
 import type { Request, RequestOptions } from "../../workspace/request.js";
-import { Engines } from "./engines.js";
 import { type Ask, hostInputs } from "./host-inputs.js";
 import { PeerInputs } from "./peer-inputs.js";
 import { profileLine } from "./profile-line.js";
@@ -15,9 +15,13 @@ import type { HostRequest } from "./request.js";
 import { checkSendable } from "./sendable.js";
 import { Sources } from "./sources.js";
 import { WireWriter } from "./wire.js";
+import { Workspaces } from "./workspaces.js";
 
 /** The share of a request's time for one run of gpg or sops, or for a deploy: what hangs is then named by its error. */
 const SHARE_FOR_WAITING = 1 / 3;
+
+/** Decrypting stops before the host would end the engine, so that the next request keeps what was decrypted. */
+const SHARE_FOR_DECRYPTING = 0.8;
 
 /** What a reply says beside its result or its error. */
 export interface Remarks {
@@ -30,10 +34,10 @@ export class Session {
   private readonly caches = new Caches();
   private readonly sources = new Sources(this.caches);
   private readonly writer = new WireWriter();
-  private readonly engines: Engines;
+  private readonly workspaces: Workspaces;
 
   constructor(private readonly ask: Ask) {
-    this.engines = new Engines(this.caches, this.sources, () => new PeerInputs(ask, this.writer, this.caches));
+    this.workspaces = new Workspaces(this.caches, this.sources, () => new PeerInputs(ask, this.writer, this.caches));
   }
 
   /** The result as JSON. */
@@ -58,33 +62,38 @@ export class Session {
 
   private result(request: HostRequest, profile: Profile, warnings: string[]): Value {
     const { want, id, stanza, timeout } = request;
+    const deadline = Date.now() + timeout * SHARE_FOR_DECRYPTING * 1000;
     if (want === "update") return this.sources.update(request);
     if (want === "sources") return this.sources.describe(request);
-    const { engine, peers } = profile.measure("finding files", undefined, () =>
-      this.engines.engineFor(request, warnings),
+    const { workspace, peers } = profile.measure("finding files", undefined, () =>
+      this.workspaces.workspaceFor(request, warnings),
     );
-    if (want === "nodes") return engine.whenQuiet({}, (one) => one.nodeIds());
-    const { gpgKeydir, sopsAgeKeyFile } = stanza;
+    if (want === "nodes") return workspace.whenQuiet({ ids: [] }, (one) => one.nodeIds());
+    const { gpgKeydir, sopsAgeKeyFile, sopsKeyServices } = stanza;
     const patience = timeout * SHARE_FOR_WAITING;
+    let tree: AnyTree;
     const options: RequestOptions = {
       profile,
       showsRevision: true,
-      keys: new Keyring({ gpgKeydir, sopsAgeKeyFile, timeout: patience }, this.caches),
-      inputsOf: (peer) => peers.inputsOf(peer, stanza.pillarForQueries),
+      // A recording stands in for Salt, and must add no minion to the real one's.
+      ids: [],
+      keys: new Keyring({ gpgKeydir, sopsAgeKeyFile, sopsKeyServices, timeout: patience, deadline }, this.caches),
+      refusesCiphertext: !stanza.isDecryptedLater,
+      inputsOf: (peer) => peers.inputsOf(peer, stanza.pillarForQueries, tree),
       // A getter, so that a request with no query does not pay for it.
       get inputsVersion(): string {
         return peers.version();
       },
     };
     peers.begin(id);
-    const inputs = hostInputs(this.ask, this.writer, request);
     const resolve = (one: Request): ResolvedNode => {
-      // reclass fails a minion that it does not know, where SaltClass gives it empty metadata.
-      const node = stanza.reclass === undefined ? one.resolveForHost(id, inputs) : one.resolve(id, inputs);
+      tree = one.tree;
+      const inputs = hostInputs(this.ask, this.writer, request, tree);
+      const node = request.isMaster ? one.resolveMaster(id, inputs) : one.resolve(id, inputs);
       if (one.queries > 0 && stanza.storage?.classes.branch === ENVIRONMENT_MARK) refuseQueriesAcrossBranches(one, id);
       return node;
     };
-    const node = engine.whenQuiet(options, resolve, patience * 1000);
+    const node = workspace.whenQuiet(options, resolve, patience * 1000);
     warnings.push(...node.warnings.map(summarize));
     return want === "pillar" ? node.extPillar() : node.top();
   }

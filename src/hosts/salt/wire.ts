@@ -4,7 +4,7 @@
  *   host    a request: {"want": "pillar", "id": ID, "tree": {"root": PATH}, ...}, as in ./request.ts
  *   engine  a question, any number of times. With "of": ID it is about another minion, as the master has cached it.
  *             {"read": "grains" | "pillar" | "opts", "key"?: KEY}
- *             {"call": NAME, "args": [...], "kwargs": {...}}
+ *             {"call": NAME, "args": [...], "kwargs": {...}, "plain": BOOLEAN, "folder": PATH | null}
  *             {"stamps": [ID]}
  *   host    its answer: {"value": PACKED}, {} for a missing key, {"error": TEXT} or {"refused": TEXT}.
  *           A call that changed its arguments also has "arguments": PACKED [args, kwargs].

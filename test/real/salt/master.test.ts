@@ -1,3 +1,4 @@
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { BIN, execute, PYTHON, Site } from "./support/site.js";
@@ -28,14 +29,14 @@ pillars: {echo: "{{ __salt__['test.echo'](text='called') }}", rack: "{{ grains.r
 
 const BROKEN = { "tree/classes/db.yml": "states: [motd]\npillars:\n  password: hunter2: oops\n" };
 
-async function openSite(settings = {}) {
+async function openSite(settings = {}, path = "tree") {
   const site = new Site(TREE, { "pillar/top.sls": "base: {asker: [hello]}", "pillar/hello.sls": "hello: world" });
   const motd = `${site.dir}/out/{{ grains.id }}:\n  file.managed:\n    - contents: {{ pillar.motd }}`;
   site.write({ "states/motd.sls": motd });
   await site.configureMaster(settings);
-  for (const id of ["web", "db", "stranger"]) site.configureMinion(id);
+  for (const id of ["web", "db"]) site.configureMinion(id);
   site.configureMinion("asker", { grains: { rack: "r7" } });
-  await site.install(site.master, "--path", site.tree);
+  await site.install(site.master, "--path", join(site.dir, path));
   return site;
 }
 
@@ -112,13 +113,6 @@ describe("a master and its minions", () => {
     expect(await topClaiming(site, "asker", "web")).toEqual({ base: ["from_salt", "of_asker"] });
   });
 
-  test("a minion with no node gets empty metadata, and the log says so", async () => {
-    expect((await site.pillar("stranger")).value).toEqual({
-      __saltclass__: { states: [], classes: [], environment: "base", nodename: "stranger" },
-    });
-    expect(site.masterLog()).toMatch(/warning\[node-not-found\].*stranger/);
-  });
-
   test("a broken class stops its minion alone, until it is mended", async () => {
     site.write(BROKEN);
     const [broken, other] = await Promise.all([site.pillar("db"), site.pillar("web")]);
@@ -150,7 +144,9 @@ describe("a master and its minions", () => {
 describe("a master with pillar_cache, and on 3008 with handlers in threads", () => {
   let site: Site;
   beforeAll(async () => {
-    site = await openSite({ pillar_cache: true, master_async_mworker: true });
+    site = await openSite({ pillar_cache: true, master_async_mworker: true }, "envs/__env__");
+    site.write({ "envs/feature/nodes/web.yml": "pillars: {name: feature}", "envs/feature/classes/none.yml": "" });
+    symlinkSync(site.tree, join(site.dir, "envs/base"));
     await site.startMaster();
   });
   afterAll(() => site.close());
@@ -173,6 +169,15 @@ describe("a master with pillar_cache, and on 3008 with handlers in threads", () 
     expect(site.read("out/db")).toBe("db\n");
     expect(site.read("db/root/var/log/salt/minion")).not.toMatch(/bad pillar|hunter2/);
   }, 240_000);
+
+  test("a saltenv that the cache cannot tell apart is refused, and never reaches a plain request", async () => {
+    site.configureMinion("web", { saltenv: "feature" });
+    expect((await site.pillar("web")).value._errors.join()).toContain("pillarenv_from_saltenv");
+    site.configureMinion("web", { saltenv: "feature", pillarenv_from_saltenv: true });
+    expect((await site.pillar("web")).value.name).toBe("feature");
+    site.configureMinion("web");
+    expect((await site.pillar("web")).value.name).not.toBe("feature");
+  });
 
   test("a minion that claims another id gets its own states", async () => {
     expect(await topClaiming(site, "web", "asker")).toEqual({ base: ["motd"] });

@@ -22,7 +22,7 @@ const LOOKALIKES = [
 test("every value goes to Python and back with its types and its order", () => {
   const values = [...LOOKALIKES, ...fc.sample(anyValue, seeded(2000))];
   const writer = new WireWriter();
-  const lines = values.map((value) => `{"result":${writer.write(value)}}`);
+  const lines = values.map((value) => `{"args":${writer.write(value)}}`);
   const task = { modules: join(PROJECT, "src/hosts/salt/python"), lines };
   const echoes = runPython(SALT, join(import.meta.dirname, "support/echo_wire.py"), task)
     .trimEnd()
@@ -87,7 +87,7 @@ test("whatever the host sends, the engine answers in the format, and the next re
 
 test("half a surrogate pair is refused by its key path, and text that only looks like one is not", () => {
   const check = (value) => () => checkSendable(value, new WireWriter().write(value));
-  expect(check(new Map([["a", ["fine", "x\udc80"]]]))).toThrow(/error\[encoding\]: "a:1" holds text that is not valid/);
+  expect(check(new Map([["a", ["fine", "x\udc00"]]]))).toThrow(/error\[encoding\]: "a:1" holds text that is not valid/);
   expect(check(new Map([["\ud800", 1]]))).toThrow("error[encoding]");
-  expect(check(["\\ud800", "😀"])).not.toThrow();
+  expect(check(["\\ud800", "😀", "\udc80"])).not.toThrow();
 });

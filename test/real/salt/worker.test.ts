@@ -104,6 +104,7 @@ describe("stanzas", () => {
     [{ branch: "main" }, /`branch` is for a stanza with `git`/],
     [{ environments: "base" }, /`environments` must be a list/],
     [{ salt_functions: null }, /`salt_functions` must be a list/],
+    [{ git: "/b", branch: "__env__" }, /`branch: __env__` needs `environments`/],
     [{ git: "/b", update_interval: 0 }, /`update_interval` must be a number/],
   ])("%j is an error", async (stanza, pattern) => {
     expect(await worker.ext("plain", stanza)).toEqual(error(pattern));
@@ -216,7 +217,11 @@ describe("git", () => {
     remote.push("link", {});
   });
   const ask = (pillarenv, options = {}) =>
-    worker.ext("a", { git: remote.url, root: "tree", branch: "__env__", ...options }, { pillarenv });
+    worker.ext(
+      "a",
+      { git: remote.url, root: "tree", branch: "__env__", environments: ["*"], ...options },
+      { pillarenv },
+    );
 
   test("the environment chooses the branch, unless the stanza does", async () => {
     expect(await ask(null)).toMatchObject({ from: "main", __saltclass__: { revision: remote.commit } });
@@ -235,6 +240,37 @@ describe("git", () => {
 
   test.each(["disk", "link"])("the branch %s reads nothing from the master's disk", async (name) => {
     expect((await ask(name)).from).toBeUndefined();
+  });
+
+  test("a branch calls no Salt function and sees no password of the master's, unless the stanza allows it", async () => {
+    const nodes = {
+      runs: "{{ salt['test.echo']('ran') }}",
+      reads: "{{ opts.get('db.pass', 'default') }}",
+      gets: "{{ salt['config.get']('db.pass', 'default') }}",
+      lists: "{{ opts | json }}",
+      harmless:
+        "{{ opts.pillarenv }} {{ salt['config.get']('renderer') }} {{ salt['config.get']('absent', 'default') }}",
+    };
+    const files = Object.entries(nodes).map(([id, text]) => [`tree/nodes/${id}.yml`, `pillars:\n  a: ${text}`]);
+    remote.push("open", Object.fromEntries(files));
+    const master = { "db.pass": "hunter2", pillarenv: "open", cachedir: at("open-cache") };
+    const stanza = { git: remote.url, root: "tree", branch: "__env__", environments: ["open"] };
+    const compile = (id, options) =>
+      worker.ask("pillar", id, { ...master, ext_pillar: [{ pillarclass: { ...stanza, ...options } }] }, {});
+    // Reads that are allowed come first, since the host then sends those keys ahead with each request.
+    for (const id of ["reads", "gets"])
+      expect((await compile(id, { salt_functions: ["config.get"] })).a).toBe("hunter2");
+    expect((await compile("runs", { salt_functions: ["test.*"] })).a).toBe("ran");
+    expect(await compile("runs")).toEqual(error(/not allowed by the stanza's salt_functions/));
+    for (const id of ["reads", "gets"]) {
+      expect(await compile(id)).toEqual(error(new RegExp(`is withheld.* nodes/${id}.yml:2`)));
+      const sent = { pillarenv: "open" };
+      expect(await worker.ask("top", id, { ...master, master_tops: { pillarclass: stanza } }, sent)).toEqual(FAILED);
+    }
+    const listed = (await compile("lists")).a;
+    expect(listed).toMatchObject({ renderer: "jinja|yaml" });
+    expect(JSON.stringify(listed)).not.toMatch(/hunter2|file:/);
+    expect((await compile("harmless")).a).toBe("open jinja|yaml default");
   });
 
   test("with no commit at all, the pillar fails", async () => {
@@ -354,7 +390,6 @@ describe("secrets", () => {
     const keys = { path, gpg_keydir: pgp.keydir, sops_age_key_file: age.keyFile };
     expect(await worker.ext("pgp", keys)).toMatchObject({ password: "hunter2", url: "db://u:hunter2@db" });
     expect(await worker.ext("sops", keys)).toMatchObject({ token: "s3cret${x}" });
-    expect((await worker.ext("pgp", { path })).password).toContain("BEGIN PGP MESSAGE");
     expect(await worker.ext("pgp", { path, gpg_keydir: at("out") })).toEqual(error(/\[decrypt\].* nodes\/pgp.yml:2/));
     expect(await worker.ext("sops", { path })).toEqual(error(/\[decrypt\].* classes\/sops.yml:/));
     expect((await worker.ask("log")).join()).not.toMatch(/hunter2|s3cret/);

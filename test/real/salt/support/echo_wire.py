@@ -8,4 +8,4 @@ task = json.load(sys.stdin)
 sys.path.insert(0, task["modules"])
 wire = importlib.import_module("pillarclass_salt.wire")
 for line in task["lines"]:
-    sys.stdout.buffer.write(wire.encode({"value": wire.pack(wire.decode(line.encode())["result"])}))
+    sys.stdout.buffer.write(wire.encode({"value": wire.pack(wire.decode(line.encode())["args"])}))

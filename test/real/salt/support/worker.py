@@ -1,10 +1,14 @@
 """Plays one Salt worker, with no daemon: each line of input names a function here, and gets its result."""
 
+import concurrent.futures
+import gc
 import json
 import logging
+import pathlib
 import sys
 import traceback
 
+import psutil
 import salt.cache
 import salt.config
 import salt.loader
@@ -62,6 +66,26 @@ def cache_grains(minion, grains):
         cache.store(f"minions/{minion}", "data", {"grains": grains})
 
 
+def cache_mine(minion, mine):
+    bank, key = ("mine", minion) if salt.version.__version_info__[0] >= 3008 else (f"minions/{minion}", "mine")
+    salt.cache.Cache(OPTS).store(bank, key, mine)
+    accepted = pathlib.Path(OPTS["pki_dir"], "minions")
+    accepted.mkdir(parents=True, exist_ok=True)
+    (accepted / minion).write_text("a key")
+
+
+def pillars_in_threads(requests, settings):
+    with concurrent.futures.ThreadPoolExecutor(len(requests)) as pool:
+        return list(pool.map(lambda request: pillar(request[0], settings, request[1]), requests))
+
+
+def leftovers():
+    """What a request must not leave behind: a runner's MasterMinion, or a fork."""
+    minions = [item for item in gc.get_objects() if type(item).__name__ == "MasterMinion"]
+    forks = [child for child in psutil.Process().children() if "salt-engine" not in " ".join(child.cmdline())]
+    return {"minions": len(minions), "forks": len(forks)}
+
+
 def count_calls(module, owner, name):
     """From now on, each call of that method is a line of the log."""
     holder = getattr(sys.modules[module], owner)
@@ -83,4 +107,4 @@ for line in sys.stdin:
         reply = {"value": globals()[name](*args)}
     except Exception:
         reply = {"raised": traceback.format_exc()}
-    print(json.dumps(reply), flush=True)
+    print(json.dumps(reply, default=repr), flush=True)

@@ -15,7 +15,7 @@ function setUp(caches = new Caches()) {
   const peers = new PeerInputs(ask, new WireWriter(), caches);
   const request = (work = (inputs) => inputs.grains.get("os")) => {
     peers.begin("lb");
-    const value = work(peers.inputsOf("web", true));
+    const value = work(peers.inputsOf("web", true, { kind: "classes", cache: { files: { root: "/srv" } } }));
     return { value, version: peers.version() };
   };
   return { cache, request };

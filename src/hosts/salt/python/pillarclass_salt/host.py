@@ -8,10 +8,10 @@ from typing import cast
 
 from . import sources, ssh_targets, states
 from .errors import PillarclassError
-from .minion import Functions, Minion
-from .questions import Answerer
-from .request import Request
-from .settings import Options, environment_of, master_options
+from .minion import Compilation, Functions, Minion
+from .request import send
+from .requester import is_master_itself, minion_request
+from .settings import Options, master_options
 from .stanza import read_stanza
 
 log = logging.getLogger(__name__)
@@ -25,16 +25,13 @@ FAILED_STATE = "pillarclass could not give this minion's states; see Salt's log"
 def ext_pillar(name: str, module: Module, minion_id: str, pillar: Options, written: object) -> object:
     try:
         opts = module["__opts__"]
-        trusted = master_options(opts)
         stanza = read_stanza(name, written, opts.get("file_roots") if name == "reclass" else None)
-        minion = Minion(
-            str(minion_id),
-            module["__grains__"],
-            opts,
-            pillar or {},
-            lambda: cast("Functions", module["__salt__"]),
-        )
-        return Request(Answerer(trusted, stanza, minion), environment_of(opts)).send("pillar")
+        compilation = Compilation(pillar or {}, cast("Functions", module["__salt__"]))
+        minion = Minion(str(minion_id), module["__grains__"], opts, compilation, is_master_itself(opts, minion_id))
+        trusted = master_options(opts)
+        if trusted is not opts:
+            trusted = {**trusted, "saltenv": opts.get("saltenv"), "pillarenv": opts.get("pillarenv")}
+        return send("pillar", trusted, stanza, minion)
     except PillarclassError as error:
         log.error("pillarclass has no pillar for %s: %s", minion_id, error)
         raise
@@ -43,8 +40,9 @@ def ext_pillar(name: str, module: Module, minion_id: str, pillar: Options, writt
 def top(name: str, module: Module, sent: Module) -> object:
     minion_id = None
     try:
-        minion_id = _authenticated_id() or str(sent["opts"]["id"])
-        return states.top_of(name, master_options(module["__opts__"]), minion_id, sent)
+        minion_id = str(minion_request().get("id") or sent["opts"]["id"])
+        opts = module["__opts__"]
+        return states.top_of(name, master_options(opts), minion_id, sent, is_master_itself(opts, minion_id))
     except Exception as error:
         is_bug = not isinstance(error, PillarclassError)
         log.error("pillarclass has no states for %s: %s", minion_id, error, exc_info=is_bug)
@@ -60,12 +58,3 @@ def roster(module: Module, target: object, target_type: str) -> object:
     return ssh_targets.targets(
         master_options(module["__opts__"]), lambda hosts: cast("Options", match(hosts, target, target_type, "ipv4"))
     )
-
-
-def _authenticated_id() -> str | None:
-    """The id that the master has verified. Masterless Salt and salt-ssh serve no request, and have none."""
-    from salt.utils import ctx
-
-    context = ctx.get_request_context() if hasattr(ctx, "get_request_context") else ctx.RequestContext.current
-    load = context.get("data", {})
-    return str(load["id"]) if load.get("cmd") in ("_master_tops", "_ext_nodes") else None

@@ -7,7 +7,7 @@ import os
 from collections.abc import Sequence
 from typing import Protocol, cast
 
-from .settings import Options
+from .settings import Options, salt_release
 
 
 class _Cache(Protocol):
@@ -20,10 +20,8 @@ class Peers:
     """Lasts for one request."""
 
     def __init__(self, opts: Options) -> None:
-        import salt.version
-
         self._opts = opts
-        self._has_grains_bank = salt.version.__version_info__[0] >= 3008
+        self._has_grains_bank = salt_release() >= 3008
 
     def grains(self, minion_id: str) -> Options:
         return {**(self._cached_grains(minion_id) or {}), "id": minion_id}

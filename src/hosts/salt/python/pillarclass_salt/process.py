@@ -45,11 +45,11 @@ def node_version(node: str) -> str:
 def require_recent_node(node: str) -> None:
     """Asked only after an engine has died, since it costs a start of Node."""
     try:
-        found = re.match(r"v(\d+)\.(\d+)\.\d+", node_version(node))
+        version = re.match(r"v(\d+)\.(\d+)\.\d+", node_version(node))
     except (OSError, subprocess.SubprocessError):
         return
-    if found and (int(found[1]), int(found[2])) < _OLDEST_NODE:
-        raise PillarclassError(f"Node at {node} is {found[0]}, which is too old. {INSTALL_NODE}")
+    if version and (int(version[1]), int(version[2])) < _OLDEST_NODE:
+        raise PillarclassError(f"Node at {node} is {version[0]}, which is too old. {INSTALL_NODE}")
 
 
 def _pipe() -> tuple[io.FileIO, io.FileIO]:

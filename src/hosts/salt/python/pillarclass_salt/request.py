@@ -9,9 +9,12 @@ from typing import cast
 
 from . import installation, pool, usual_reads, wire
 from .errors import PillarclassError
+from .minion import Minion
+from .pillar_cache import refuse_shared_entry
 from .process import DeadlineError, EngineGoneError, EngineProcess, require_recent_node
 from .questions import Answerer, listener
-from .settings import Options, node_of, slow_of, timeout_of
+from .settings import Options, environment_of, node_of, pillar_options, slow_of, timeout_of
+from .stanza import Stanza, is_decrypted_later
 
 log = logging.getLogger(__name__)
 
@@ -20,42 +23,60 @@ _SLOW_QUERY = "; a query had Salt compile other minions' pillars, which `pillar_
 _thread = threading.local()
 
 
-class Request:
-    def __init__(self, answerer: Answerer, environment: str) -> None:
+def send(want: str, opts: Options, stanza: Stanza, minion: Minion) -> object:
+    """`opts` are the master's, with the request's environments. `want` is one of those in ../../request.ts."""
+    installation.require_unchanged()
+    refuse_shared_entry(opts, stanza)
+    # A template that calls pillar.items would start engines without end.
+    depth = getattr(_thread, "depth", 0)
+    if depth >= _MAX_NESTED:
+        raise PillarclassError("a template calls a Salt function that compiles the pillar again, without end")
+    answerer = Answerer(opts, stanza, minion)
+    _thread.depth = depth + 1
+    try:
+        return _Exchange(answerer).result(want)
+    finally:
+        _thread.depth = depth
+        answerer.close()
+        installation.require_unchanged()
+
+
+def pillar_of(opts: Options, stanza: Stanza, grains: Options) -> Options:
+    """What one stanza gives a minion, for a caller that Salt has handed no pillar."""
+    return cast("Options", send("pillar", opts, stanza, Minion(str(grains["id"]), grains, opts)))
+
+
+class _Exchange:
+    def __init__(self, answerer: Answerer) -> None:
         self._answerer = answerer
-        self._environment = environment
         self._node = node_of(answerer.opts)
         self._timeout = timeout_of(answerer.opts)
         self._slow = slow_of(answerer.opts)
         self._start = time.monotonic()
+        self._deadline = self._start + self._timeout
 
-    def send(self, want: str) -> object:
-        # A template that calls pillar.items would start engines without end.
-        depth = getattr(_thread, "depth", 0)
-        if depth >= _MAX_NESTED:
-            raise PillarclassError("a template calls a Salt function that compiles the pillar again, without end")
-        installation.require_unchanged()
-        self._answerer.announce()
-        _thread.depth = depth + 1
-        try:
-            reply = self._reply_to(wire.encode(self._message(want)))
-        finally:
-            _thread.depth = depth
-            installation.require_unchanged()
+    def result(self, want: str) -> object:
+        reply = self._reply_to(wire.encode(self._message(want)))
         self._log(want, reply)
         if "error" in reply:
             raise PillarclassError(reply["error"])
         return reply["result"]
 
     def _message(self, want: str) -> Options:
+        opts, stanza, minion = self._answerer.opts, self._answerer.stanza, self._answerer.minion
         return {
             "want": want,
-            "id": self._answerer.minion.id,
-            "environment": self._environment,
-            "tree": self._answerer.stanza.tree,
-            "cachedir": self._answerer.opts.get("cachedir"),
+            "id": minion.id,
+            "isMaster": minion.is_master,
+            "environment": environment_of(opts),
+            "tree": {
+                **stanza.tree,
+                "master": wire.pack(pillar_options(opts)),
+                "isDecryptedLater": is_decrypted_later(opts, stanza),
+            },
+            "cachedir": opts.get("cachedir"),
             # A listener must hear every question.
-            "known": [] if listener.get() else usual_reads.answers_for(self._answerer.minion),
+            "known": [] if listener.get() else usual_reads.answers_in(self._answerer.at_hand()),
             "timeout": self._timeout,
             "slow": self._slow,
         }
@@ -88,7 +109,7 @@ class Request:
             raise PillarclassError(f"the engine ended before it answered ({cause}); see Salt's log") from None
         except DeadlineError:
             pool.discard(engine)
-            hint = _SLOW_QUERY if self._answerer.read_peers_pillar else ""
+            hint = _SLOW_QUERY if self._answerer.compiled_peers else ""
             raise PillarclassError(f"no answer within {self._timeout:g} s (pillarclass_timeout){hint}") from None
         except BaseException:
             pool.discard(engine)
@@ -97,9 +118,12 @@ class Request:
         return reply
 
     def _converse(self, engine: EngineProcess, line: bytes) -> Options:
+        if listener.get():
+            # A listener hears all of Salt's own pillar, since the minion gets that whether or not a template reads it.
+            self._answerer.answer({"read": "pillar"}, self._deadline)
         while True:
-            message = wire.decode(engine.exchange(line, self._start + self._timeout))
+            message = wire.decode(engine.exchange(line, self._deadline))
             if "result" in message or "error" in message:
                 return message
-            line = wire.encode(self._answerer.answer(message))
+            line = wire.encode(self._answerer.answer(message, self._deadline))
             usual_reads.note(message, line)

@@ -6,9 +6,8 @@ from typing import cast
 
 from .errors import PillarclassError
 from .minion import Minion
-from .questions import Answerer
-from .request import Request
-from .settings import Options, environment_of
+from .request import send
+from .settings import Options
 from .stanza import NAMES, Stanza, our_pillar_stanzas, read_stanza, top_stanzas
 
 
@@ -38,5 +37,4 @@ def update(opts: Options) -> Options:
 
 
 def _ask(want: str, opts: Options, stanza: Stanza) -> object:
-    nobody = Minion("", {}, {}, {}, dict)
-    return Request(Answerer(opts, stanza, nobody), environment_of(opts)).send(want)
+    return send(want, opts, stanza, Minion("", {}, {}))

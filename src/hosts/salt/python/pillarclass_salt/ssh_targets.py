@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import cast
 
 from .errors import PillarclassError
-from .host_pillar import minion_outside_pillar
 from .peers import Peers
-from .questions import Answerer
-from .request import Request
-from .settings import Options, environment_of
+from .request import pillar_of
+from .settings import Options
 from .sources import node_ids
 from .stanza import Stanza, our_pillar_stanzas
 
@@ -33,16 +30,15 @@ def targets(opts: Options, match: Callable[[Options], Options]) -> Options:
 
 
 def _settings(opts: Options, stanza: Stanza, grains: Options) -> Options | None:
-    minion = minion_outside_pillar(opts, stanza, grains, opts)
     try:
-        pillar = cast("Options", Request(Answerer(opts, stanza, minion), environment_of(opts)).send("pillar"))
+        pillar = pillar_of(opts, stanza, grains)
     except PillarclassError as error:
-        raise PillarclassError(f"the roster cannot resolve {minion.id}: {error}") from None
+        raise PillarclassError(f"the roster cannot resolve {grains['id']}: {error}") from None
     settings = pillar.get("roster", {})
     if settings is False:
         return None
     if isinstance(settings, str):
         return {"host": settings}
     if not isinstance(settings, Mapping):
-        raise PillarclassError(f"the pillar key `roster` of {minion.id} must be a dictionary, a host name or false")
+        raise PillarclassError(f"the pillar key `roster` of {grains['id']} must be a dictionary, a host name or false")
     return settings

@@ -6,7 +6,7 @@ import fnmatch
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import cast
+from typing import NamedTuple, cast
 
 from . import wire
 from .errors import PillarclassError
@@ -28,6 +28,7 @@ _OTHER_OPTIONS = (
     "pillar_for_queries",
     "gpg_keydir",
     "sops_age_key_file",
+    "sops_key_services",
 )
 
 
@@ -36,6 +37,15 @@ class Stanza:
     name: str
     tree: Options
     salt_functions: Sequence[str] | None
+
+    @property
+    def follows_environment(self) -> bool:
+        """Whether the request's environment chooses the files."""
+        return self.tree.get("branch") == "__env__" if "git" in self.tree else "__env__" in str(self.tree["root"])
+
+    @property
+    def pillar_for_queries(self) -> bool:
+        return self.tree.get("pillarForQueries") is not False
 
     def allows(self, function: str) -> bool:
         return self.salt_functions is None or any(fnmatch.fnmatchcase(function, glob) for glob in self.salt_functions)
@@ -51,6 +61,7 @@ def read_stanza(name: str, written: object, file_roots: object = None) -> Stanza
         "fallback": options.string("fallback"),
         "gpgKeydir": options.path("gpg_keydir"),
         "sopsAgeKeyFile": options.path("sops_age_key_file", "file"),
+        "sopsKeyServices": options.strings("sops_key_services"),
     }
     if name == "reclass":
         tree.update(_reclass_tree(options, file_roots))
@@ -62,6 +73,14 @@ def read_stanza(name: str, written: object, file_roots: object = None) -> Stanza
             f"the pillarclass stanza takes only `path`, not `{next(iter(options.left))}`, apart from these: "
             f"{', '.join(_OTHER_OPTIONS)}. The tree's own settings go in pillarclass.yml"
         )
+    # Here whoever can push any branch writes the templates, so they get only what the stanza grants.
+    if tree.get("branch") == "__env__":
+        if tree["environments"] is None:
+            raise PillarclassError(
+                "`branch: __env__` needs `environments`, the branches that minions may ask for, such as [base, staging]"
+            )
+        salt_functions = salt_functions or []
+        tree["sopsKeyServices"] = tree["sopsKeyServices"] or []
     return Stanza(name, {key: value for key, value in tree.items() if value is not None}, salt_functions)
 
 
@@ -78,6 +97,31 @@ def top_stanzas(opts: Options) -> list[tuple[str, object]]:
 def our_pillar_stanzas(opts: Options) -> list[Stanza]:
     stanzas = pillar_stanzas(opts)
     return [read_stanza(name, written, opts.get("file_roots")) for name, written in stanzas if name in NAMES]
+
+
+def is_same_tree(one: Stanza, other: Stanza) -> bool:
+    return all(one.tree.get(key) == other.tree.get(key) for key in ("root", "git", "branch", "nodes", "classes"))
+
+
+class Neighbours(NamedTuple):
+    before: list[tuple[str, object]]
+    after: list[tuple[str, object]]
+
+
+def ext_pillars_around(opts: Options, stanza: Stanza) -> Neighbours:
+    """Those around the first ext_pillar that serves the same tree: or, where none does, the first that is ours."""
+    entries = pillar_stanzas(opts)
+    ours = [index for index, (name, _) in enumerate(entries) if name in NAMES]
+    if len(ours) > 1:
+        ours = [index for index, other in zip(ours, our_pillar_stanzas(opts)) if is_same_tree(stanza, other)] or ours
+    index = ours[0] if ours else len(entries)
+    return Neighbours(entries[:index], entries[index + 1 :])
+
+
+def is_decrypted_later(opts: Options, stanza: Stanza) -> bool:
+    """Whether Salt's `gpg` ext_pillar will open the PGP messages that this stanza leaves."""
+    follows = any(name == "gpg" for name, _ in ext_pillars_around(opts, stanza).after)
+    return follows and "gpg" not in cast("list[str]", opts.get("exclude_ext_pillar") or [])
 
 
 def _source(name: str, options: StanzaOptions) -> Options:

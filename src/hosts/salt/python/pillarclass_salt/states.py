@@ -6,11 +6,10 @@ import logging
 from collections.abc import Mapping
 from typing import cast
 
-from .host_pillar import is_same_tree, minion_outside_pillar
-from .questions import Answerer
-from .request import Request
-from .settings import Options, environment_of
-from .stanza import Stanza, our_pillar_stanzas, read_stanza
+from .minion import Minion
+from .request import send
+from .settings import Options
+from .stanza import Stanza, is_same_tree, our_pillar_stanzas, read_stanza
 
 log = logging.getLogger(__name__)
 
@@ -20,15 +19,14 @@ Top = Mapping[str, list[str]]
 _METADATA = (("__saltclass__", "states"), ("__reclass__", "applications"))
 
 
-def top_of(name: str, opts: Options, minion_id: str, sent: Mapping[str, Options]) -> Top:
+def top_of(name: str, opts: Options, minion_id: str, sent: Mapping[str, Options], is_master: bool = False) -> Top:
     """`opts` are the master's. `sent` holds the minion's own `opts` and `grains`, which choose no setting."""
     stanza = read_stanza(name, cast("Options", opts["master_tops"])[name])
     grains = {**(sent.get("grains") or {}), "id": minion_id}
     opts = {**opts, **_environments(opts, sent["opts"])}
     # The built-in config.get looks there, and must find what it finds in the pillar.
     minion_opts = {**sent["opts"], "id": minion_id, "grains": grains, "__master_opts__": opts}
-    minion = minion_outside_pillar(opts, stanza, grains, minion_opts)
-    top = cast("Top", Request(Answerer(opts, stanza, minion), environment_of(opts)).send("top"))
+    top = cast("Top", send("top", opts, stanza, Minion(minion_id, grains, minion_opts, is_master=is_master)))
     held = _top_in_pillar(minion_opts.get("pillar"))
     if held is None or held == top or held.keys() != top.keys() or not _alone_gives_the_pillar(opts, stanza):
         return top

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from . import wire
-from .minion import Minion
 from .settings import Options
 
 _MOST_KEYS = 32
@@ -22,11 +23,11 @@ def note(question: Options, answer: bytes) -> None:
         _usual = ((section, key), *others[: _MOST_KEYS - 1])
 
 
-def answers_for(minion: Minion) -> list[list[object]]:
+def answers_in(sections: Mapping[str, Options]) -> list[list[object]]:
     """`[section, key, value]`, or no value where the key is missing."""
     answers: list[list[object]] = []
     for name, key in _usual:
-        section = minion.sections.get(name)
+        section = sections.get(name)
         if section is None:
             continue
         try:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping, Sequence, Set
 
 _PAIRS = "\0"
 _PAIRS_ON_THE_WIRE = b'{"\\u0000":'
+_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _SAFE_INTEGER = 2**53 - 1
 _MAX_NESTING = 200
 
@@ -23,6 +25,8 @@ def decode(line: bytes) -> dict[str, object]:
     )
     if not isinstance(message, dict):
         raise ValueError("a message must be a map")
+    if "result" in message and b"\\udc" in line:
+        message["result"] = _with_bytes(message["result"])
     return message
 
 
@@ -45,9 +49,18 @@ def pack(value: object, depth: int = 0) -> object:
     return str(value)
 
 
+def _with_bytes(value: object) -> object:
+    """The engine holds bytes that are not UTF-8 as text, in the form that Python's `surrogateescape` gives them."""
+    if isinstance(value, dict):
+        return {_with_bytes(key): _with_bytes(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_bytes(item) for item in value]
+    return value.encode("utf-8", "surrogateescape") if isinstance(value, str) and _ESCAPED_BYTE.search(value) else value
+
+
 def _pack_key(key: object) -> object:
     return pack(key) if key is None or isinstance(key, (str, bytes, int, float)) else str(key)
 
 
-def _untag(found: dict[str, list[tuple[object, object]]]) -> object:
-    return dict(found[_PAIRS]) if _PAIRS in found else found
+def _untag(mapping: dict[str, list[tuple[object, object]]]) -> object:
+    return dict(mapping[_PAIRS]) if _PAIRS in mapping else mapping

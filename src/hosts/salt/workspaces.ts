@@ -1,20 +1,20 @@
 import type { Caches } from "../../base/caches.js";
-import type { Overrides } from "../../model/settings.js";
 import { ENVIRONMENT_MARK } from "../../sources/environment-mark.js";
 import type { Files } from "../../sources/files.js";
-import { Engine } from "../../workspace/engine.js";
+import type { WorkspaceOptions } from "../../workspace/options.js";
+import { openWorkspace, type Workspace } from "../../workspace/workspace.js";
 import { checkEnvironment, followsEnvironment } from "./environment.js";
 import { MountedFiles } from "./mounted-files.js";
 import type { PeerInputs } from "./peer-inputs.js";
 import type { HostRequest, Source } from "./request.js";
 import type { Opened, Sources } from "./sources.js";
 
-/** With a fallback, minions can ask for ever-new environments, and each needs an engine. */
-const MOST_ENGINES = 64;
+/** With a fallback, minions can ask for ever-new environments, and each needs a workspace. */
+const MOST_WORKSPACES = 64;
 
-/** An engine, with what its exports were built from. */
+/** A workspace, with what its exports were built from. */
 export interface Served {
-  readonly engine: Engine;
+  readonly workspace: Workspace;
   readonly peers: PeerInputs;
 }
 
@@ -23,8 +23,8 @@ interface Kept extends Served {
   readonly commits: readonly (Files | undefined)[];
 }
 
-/** The engines that were used last. They share one `Caches`, so branches share the files that they have in common. */
-export class Engines {
+/** The workspaces that were used last. They share one `Caches`, so branches share the files that they have in common. */
+export class Workspaces {
   /** The one that was used longest ago comes first. */
   private readonly kept = new Map<string, Kept>();
 
@@ -35,9 +35,9 @@ export class Engines {
   ) {}
 
   /** Adds what git has to say to `warnings`. Throws a `TreeError`. */
-  engineFor(request: HostRequest, warnings: string[]): Served {
+  workspaceFor(request: HostRequest, warnings: string[]): Served {
     const { stanza, environment } = request;
-    const { source, storage, reclass } = stanza;
+    const { source, storage, reclass, master } = stanza;
     checkEnvironment(environment, stanza);
     const open = (one: Source): Opened => {
       const opened = this.sources.open(one, request);
@@ -48,35 +48,36 @@ export class Engines {
     if (storage === undefined) {
       const opened = open(source);
       const own = followsEnvironment(source) ? environment : undefined;
-      const overrides: Overrides = { dialect, reclass, environment: own, confined: source.git !== undefined };
-      return this.keep(stanza.key, [opened], overrides, () => opened.files);
+      const options: WorkspaceOptions = { dialect, reclass, master, env: own, confined: source.git !== undefined };
+      return this.keep(stanza.key, [opened], options, () => opened.files);
     }
     const nodes = open(storage.nodes);
     const withClasses = (classes: Opened | undefined): Served => {
       const mounts = new Map(Object.entries({ nodes: nodes.files, classes: classes?.files }));
       const parts = classes === undefined ? [nodes] : [nodes, classes];
-      return this.keep(stanza.key, parts, { dialect, reclass }, () => new MountedFiles(mounts));
+      return this.keep(stanza.key, parts, { dialect, reclass, master }, () => new MountedFiles(mounts));
     };
     if (storage.classes.branch !== ENVIRONMENT_MARK) return withClasses(open(storage.classes));
     // In reclass, the environment in a node's own file chooses the branch of its classes.
     const alone = withClasses(undefined);
     if (request.want === "nodes") return alone;
-    const branch = alone.engine.whenQuiet({}, (one) => one.walk(request.id).queryEnvironment());
+    const branch = alone.workspace.whenQuiet({}, (one) => one.walk(request.id).queryEnvironment?.());
     // A node whose file is broken names none, and fails for that with any classes or none.
     return branch === undefined ? alone : withClasses(open({ ...storage.classes, branch }));
   }
 
-  private keep(stanzaKey: string, parts: readonly Opened[], overrides: Overrides, filesOf: () => Files): Served {
-    const key = [stanzaKey, overrides.environment, ...parts.map(({ name }) => name)].join("\0");
+  private keep(stanzaKey: string, parts: readonly Opened[], options: WorkspaceOptions, filesOf: () => Files): Served {
+    const key = [stanzaKey, options.env, ...parts.map(({ name }) => name)].join("\0");
     const commits = parts.map(({ files }) => (files.revision === undefined ? undefined : files));
     let kept = this.kept.get(key);
     if (kept === undefined || kept.commits.some((files, index) => files !== commits[index])) {
-      kept = { commits, engine: new Engine(filesOf(), overrides, this.caches), peers: this.newPeerInputs() };
+      const workspace = openWorkspace({ ...options, files: filesOf() }, this.caches);
+      kept = { commits, workspace, peers: this.newPeerInputs() };
     }
     this.kept.delete(key);
     this.kept.set(key, kept);
     const [oldest = key] = this.kept.keys();
-    if (this.kept.size > MOST_ENGINES) this.kept.delete(oldest);
+    if (this.kept.size > MOST_WORKSPACES) this.kept.delete(oldest);
     return kept;
   }
 }
