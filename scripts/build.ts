@@ -9,8 +9,8 @@
 import { execSync } from "node:child_process";
 import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { type BuildOptions, build, type Plugin } from "esbuild";
+import { generatedFrom } from "./generate.js";
 import { notices } from "./notices.js";
-import { buildValidators } from "./validators.js";
 
 const PROGRAMS = {
   cli: "./src/hosts/cli/main.ts",
@@ -41,8 +41,8 @@ const BUNDLE = {
   banner: { js: '"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;' },
   alias: {
     "node:module": "./scripts/bundled-require.cjs",
-    // yaml's build for Node reads process.env for every token. Its other build is the same code without that.
-    yaml: "./node_modules/yaml/browser/index.js",
+    // Its main build finds its own parts at run time, which a bundle cannot do.
+    "jsonc-parser": "./node_modules/jsonc-parser/lib/esm/main.js",
   },
 } as const satisfies BuildOptions;
 
@@ -73,7 +73,7 @@ async function buildPrograms(): Promise<string[]> {
 
 /** Gives the files that it bundled. */
 async function buildLibraries(): Promise<string[]> {
-  const files = readdirSync("src/base/libraries").filter((file) => file.endsWith(".cjs"));
+  const files = readdirSync("src/base/libraries").filter((file) => /(?<!\.generated)\.cjs$/.test(file));
   const entryPoints = files.map((file) => `src/base/libraries/${file}`);
   const results = await Promise.all([
     build({ ...BUNDLE, entryPoints }),
@@ -108,7 +108,7 @@ function escapeToAscii(file: string): void {
 }
 
 rmSync("dist", { recursive: true, force: true });
-const bundled = [...buildValidators(), ...(await buildPrograms()), ...(await buildLibraries())];
+const bundled = [...generatedFrom, ...(await buildPrograms()), ...(await buildLibraries())];
 for (const file of readdirSync("dist")) if (file.endsWith(".cjs")) escapeToAscii(`dist/${file}`);
 await Promise.all([
   ...Object.keys(PROGRAMS).map(buildLauncher),

@@ -10,7 +10,7 @@ const SCHEMAS = {
   reclassConfigFile: "reclass-config",
 };
 
-/** Compiles our schemas now, since loading ajv would add about 100 ms to every start. Gives the files that it bundled. */
+/** Compiles our schemas now, since loading ajv would add about 100 ms to every start. It gives the files that it bundled. */
 export function buildValidators(): string[] {
   const ajv = new Ajv({ code: { source: true, esm: true }, allErrors: true, verbose: true, allowUnionTypes: true });
   for (const file of Object.values(SCHEMAS)) {

@@ -11,6 +11,7 @@ interface Libraries {
   "fast-glob": typeof import("fast-glob");
   ipaddr: typeof import("ipaddr.js");
   jmespath: typeof import("jmespath");
+  jsonc: Pick<typeof import("jsonc-parser"), "visit">;
   yaml: typeof import("yaml");
 }
 

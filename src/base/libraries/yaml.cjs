@@ -1,1 +1,1 @@
-module.exports = require("yaml");
+module.exports = require("./yaml.generated.cjs");

@@ -1,0 +1,1 @@
+module.exports = { visit: require("jsonc-parser").visit };
