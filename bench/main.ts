@@ -16,7 +16,6 @@ import { memory } from "./rows/memory.js";
 import { ownTree } from "./rows/own-tree.js";
 import { pillar } from "./rows/pillar.js";
 import { query } from "./rows/query.js";
-import { release } from "./rows/release.js";
 import { scaling } from "./rows/scaling.js";
 import { secrets } from "./rows/secrets.js";
 import { warm } from "./rows/warm.js";
@@ -26,7 +25,7 @@ type Rows = (workspace: Workspace) => AsyncIterable<Result> | Iterable<Result>;
 
 const ROWS: Readonly<Record<string, Rows>> = {
   ...{ cold, inventory, yaml, review, warm, query, secrets, pillar },
-  ...{ git: fromGit, memory, deploy, scaling, release },
+  ...{ git: fromGit, memory, deploy, scaling },
 };
 
 const FEWEST_NODES = 20;
