@@ -1,18 +1,34 @@
 import type { ErrorObject, ValidateFunction } from "ajv";
 import { type Diagnostic, diagnostic, type Position } from "../base/diagnostics/diagnostic.js";
 import { type SourceFile, startOf } from "../base/diagnostics/source.js";
-import { didYouMean } from "../base/diagnostics/suggest.js";
+import { didYouMean, nearest } from "../base/diagnostics/suggest.js";
 import { fault, TreeError } from "../base/diagnostics/tree-error.js";
 import { childAt, pointerSegments, segmentIndex, segmentKey } from "../base/values/path.js";
 import { toPlain } from "../base/values/plain.js";
 import { EMPTY_MAP, isList, isMap, type Key, type Value, type ValueMap } from "../base/values/value.js";
-import { parseData } from "../yaml/data.js";
 import { positionOf } from "../yaml/places.js";
+import { type Parsed, readYaml, Tag } from "../yaml/read.js";
+import { OPTIONAL_PREFIX } from "./node-patterns.js";
+
+/** Puts `!optional` into the names of `node_patterns`, in place, so that they keep their positions. */
+function spellOutTags(parsed: Parsed, source: SourceFile, path: readonly Key[] = []): void {
+  if (!(parsed instanceof Map || Array.isArray(parsed))) return;
+  for (const [key, value] of parsed.entries()) {
+    if (!(value instanceof Tag)) spellOutTags(value, source, [...path, key]);
+    else if (Array.isArray(parsed) && path[0] === "node_patterns" && typeof value.value === "string") {
+      parsed[key] = OPTIONAL_PREFIX + value.value;
+    } else {
+      const message = "in the settings, !optional can stand only before a class name of node_patterns";
+      throw fault("invalid-tag", message, [positionOf(parsed, key) ?? startOf(source.file)]);
+    }
+  }
+}
 
 export function readConfigFile(source: SourceFile | undefined): ValueMap {
   if (source === undefined) return EMPTY_MAP;
-  const config = parseData(source) ?? EMPTY_MAP;
-  if (isMap(config)) return config;
+  const config = readYaml(source, { flavour: "salt", tags: [OPTIONAL_PREFIX.trim()] }) ?? EMPTY_MAP;
+  spellOutTags(config, source);
+  if (config instanceof Map) return config;
   throw fault("invalid-config", "the settings must be a map", [startOf(source.file)]);
 }
 
@@ -28,13 +44,19 @@ export function positionsIn(data: Value, path: readonly string[]): Position[] {
   return position === undefined ? [] : [position];
 }
 
+/** A longer list of choices is no help. */
+const FEW_CHOICES = 8;
+
 function describe(error: ErrorObject, config: ValueMap): Diagnostic {
   const path = pointerSegments(error.instancePath);
   const { properties = {}, title } = (error.parentSchema ?? {}) as { properties?: object; title?: string };
   if (error.keyword === "additionalProperties") {
     const key = String(error.params.additionalProperty);
     const known = Object.keys(properties);
-    const help = didYouMean(key, known) ?? `the choices are ${known.join(", ")}`;
+    const help =
+      known.length > FEW_CHOICES
+        ? nearest(key, known)
+        : (didYouMean(key, known) ?? `the choices are ${known.join(", ")}`);
     const message = `"${[...path, key].join(":")}" is not a supported setting`;
     return diagnostic("error", "invalid-config", message, positionsIn(config, [...path, key]), help);
   }

@@ -4,6 +4,9 @@ import { globRegex } from "../base/values/glob.js";
 import { pythonRegex } from "../base/values/regex.js";
 import { searchWithin } from "../base/values/timed-search.js";
 
+/** How settings, which are plain data, carry a class name that was tagged `!optional`. No class has such a name. */
+export const OPTIONAL_PREFIX = "!optional ";
+
 const MATCH_MS = 2000;
 
 /** What a glob or a reference is made of. */
@@ -24,16 +27,22 @@ export class NodePattern {
   private readonly regex: RegExp;
   private readonly hasGroups: boolean;
 
+  /** Without their `!optional`. */
+  readonly classes: readonly string[];
+
   constructor(
     pattern: string,
-    readonly classes: readonly string[],
+    private readonly written: readonly string[],
     /** Where the pattern was written. Empty for one from a Salt stanza. */
     readonly positions: readonly Position[],
   ) {
+    this.classes = written.map((name) =>
+      name.startsWith(OPTIONAL_PREFIX) ? name.slice(OPTIONAL_PREFIX.length) : name,
+    );
     this.hasGroups = /^\/.*\/$/s.test(pattern);
     this.regex = this.hasGroups ? settingRegex(pattern.slice(1, -1), positions) : globRegex(pattern);
     const groups = this.hasGroups ? groupCount(this.regex) : 0;
-    for (const [, group] of classes.join().matchAll(/\\(\d+)/g)) {
+    for (const [, group] of written.join().matchAll(/\\(\d+)/g)) {
       if (Number(group) <= groups) continue;
       throw fault(
         "invalid-config",
@@ -51,6 +60,10 @@ export class NodePattern {
     return match === null ? undefined : this.classes.map((name) => this.filledIn(name, match));
   }
 
+  isOptional(name: string): boolean {
+    return this.written.includes(OPTIONAL_PREFIX + name);
+  }
+
   /** A minion chooses its id, so text from that never acts as a glob or a reference. */
   private filledIn(name: string, match: RegExpExecArray): GivenName {
     let isLiteral = false;
@@ -60,7 +73,7 @@ export class NodePattern {
       return text;
     };
     const written = this.hasGroups ? name.replace(/\\(?:(\d+)|g<(\w+)>)/g, captured) : name;
-    return { written, positions: this.positions, isLiteral };
+    return { written, positions: this.positions, isLiteral, isOptional: this.isOptional(name) };
   }
 }
 

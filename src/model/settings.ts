@@ -40,7 +40,7 @@ export interface Overrides {
   /** The master's options that shape a pillar or a highstate, under Salt's names. */
   readonly master?: ValueMap | undefined;
   readonly allowUnknown?: boolean | undefined;
-  /** Absolute folders that replace the setting `file_roots`. They serve `base`, or every environment if one holds `__env__`. */
+  /** Absolute folders that replace the setting `file_roots`. They serve every environment. */
   readonly states?: readonly string[] | undefined;
 }
 

@@ -65,8 +65,8 @@ function stateOptionsOf(config: ValueMap, master: ValueMap = EMPTY_MAP): ValueMa
 function commonSettings(file: SettingsFile, config: ValueMap, origin: SettingsOrigin): CommonSettings {
   const path = (written: string): string => pathFromRoot(origin, written);
   const { allowUnknown, states = [] } = origin.overrides;
-  const environment = states.some((folder) => folder.includes(ENVIRONMENT_MARK)) ? ENVIRONMENT_MARK : "base";
-  const fileRoots = states.length > 0 ? { [environment]: states } : (file.file_roots ?? {});
+  const base = states.some((folder) => folder.includes(ENVIRONMENT_MARK)) ? {} : { base: states };
+  const fileRoots = states.length > 0 ? { ...base, [ENVIRONMENT_MARK]: states } : (file.file_roots ?? {});
   return {
     allowUnknown: allowUnknown ?? file.allow_unknown ?? false,
     fileRoots: new Map(Object.entries(fileRoots).map(([name, folders]) => [name, folders.map(path)])),

@@ -23,3 +23,12 @@ export function didYouMean(name: string, candidates: Iterable<string>): string |
   const best = closest(name, candidates);
   return best === undefined ? undefined : `did you mean "${best}"?`;
 }
+
+/** Help that always names a candidate, for a list that is too long to show. The words of a name may be in any order. */
+export function nearest(name: string, candidates: readonly string[]): string {
+  const sorted = (text: string): string => text.toLowerCase().split(/[_-]/).sort().join("_");
+  const edits = (candidate: string): number =>
+    Math.min(distance(name, candidate), distance(sorted(name), sorted(candidate)));
+  const best = candidates.reduce((one, other) => (edits(other) < edits(one) ? other : one));
+  return didYouMean(name, candidates) ?? `the nearest name is "${best}"`;
+}
