@@ -8,6 +8,7 @@ import { ENVIRONMENT_MARK, inEnvironment } from "../sources/environment-mark.js"
 import type { Files } from "../sources/files.js";
 import { FolderFiles } from "../sources/folder-files.js";
 import { revisionFiles } from "../sources/git/checkout.js";
+import { OverlayFiles } from "../sources/overlay-files.js";
 import { DIALECTS } from "./dialects.js";
 import type { WorkspaceOptions } from "./options.js";
 
@@ -47,8 +48,9 @@ function rootIn(root: string, environment: string = "base", revision?: string): 
 
 /** The files of the tree that the options name. Throws a `TreeError`. */
 export function filesOf(options: WorkspaceOptions, caches: Caches): Files {
-  const { files, root, env, rev } = options;
+  const { files, root, env, rev, unsaved } = options;
   if (files !== undefined) return files;
   const folder = root === undefined ? findRoot(process.cwd(), options) : rootOf(rootIn(root, env, rev), options);
-  return rev === undefined ? new FolderFiles(folder) : revisionFiles(folder, rev, caches);
+  if (rev !== undefined) return revisionFiles(folder, rev, caches);
+  return unsaved === undefined ? new FolderFiles(folder) : new OverlayFiles(new FolderFiles(folder), unsaved);
 }

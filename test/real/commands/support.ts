@@ -1,8 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { Caches } from "../../../src/base/caches.js";
-import { Keyring } from "../../../src/secrets/keyring.js";
-import { openEngine } from "../../../src/workspace/engine.js";
-import { Site } from "../../../src/workspace/site.js";
+import { openWorkspace } from "../../../src/workspace/workspace.js";
 import { type FileSet, makeTree, tempFolder, writeFiles } from "../../support/trees.js";
 
 export function git(folder: string, ...args: string[]) {
@@ -43,12 +41,9 @@ export function twoTrees(before: string, after: string): [string, string] {
 }
 
 /** Trees that share their caches, as the sides of a diff do. `onNode` is told of each node that one resolves. */
-export function sitesOf(roots: string[], onNode: (id: string) => void = () => {}) {
+export function workspacesOf(roots: string[], onNode: (id: string) => void = () => {}) {
   const caches = new Caches();
-  const inputsOf = (id: string) => {
-    onNode(id);
-    return {};
-  };
-  const inputs = { inputsOf, ids: [], idsWithGrains: [], keys: new Keyring({}, caches) };
-  return roots.map((root) => new Site(openEngine(root, {}, caches), inputs));
+  // A workspace looks for a node's grains each time that it walks the node.
+  const grainsByNode = new Proxy({}, { getOwnPropertyDescriptor: (_, id) => void onNode(id as string) });
+  return roots.map((root) => openWorkspace({ root, grainsByNode }, caches));
 }

@@ -2,7 +2,7 @@ import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { toPlain } from "../../../src/base/values/plain.js";
-import { openEngine } from "../../../src/workspace/engine.js";
+import { openWorkspace } from "../../../src/workspace/workspace.js";
 import { makeTree, writeFiles } from "../../support/trees.js";
 
 const BEFORE = {
@@ -18,7 +18,7 @@ const pillarsOf = (request) => toPlain(request.resolve("n").pillars);
 
 afterEach(() => vi.restoreAllMocks());
 
-/** Makes the engine's waits pass at once, on a clock that only they move on. `during` is told of each. */
+/** Makes the workspace's waits pass at once, on a clock that only they move on. `during` is told of each. */
 function fakeWaits(during = () => {}) {
   const start = Date.now();
   const clock = { ahead: 0, waits: 0 };
@@ -36,21 +36,21 @@ function awaitTick() {
   for (const start = performance.now(); performance.now() - start < 12; );
 }
 
-/** An engine that has seen the tree quiet. `deploy` then happens in what it takes for the present. */
-function warmEngine(during) {
+/** A workspace that has seen the tree quiet. `deploy` then happens in what it takes for the present. */
+function warmWorkspace(during) {
   const root = makeTree(BEFORE);
-  const engine = openEngine(root);
+  const workspace = openWorkspace({ root });
   fakeWaits();
-  expect(engine.whenQuiet({}, pillarsOf)).toEqual(OLD);
+  expect(workspace.whenQuiet({}, pillarsOf)).toEqual(OLD);
   vi.restoreAllMocks();
   awaitTick();
-  return { root, engine, clock: fakeWaits((waits) => during?.(root, waits)) };
+  return { root, workspace, clock: fakeWaits((waits) => during?.(root, waits)) };
 }
 
 test("a quiet tree is resolved once, with no wait", () => {
-  const { engine, clock } = warmEngine();
+  const { workspace, clock } = warmWorkspace();
   const work = vi.fn(pillarsOf);
-  expect(engine.whenQuiet({}, work)).toEqual(OLD);
+  expect(workspace.whenQuiet({}, work)).toEqual(OLD);
   expect([work.mock.calls.length, clock.waits]).toEqual([1, 0]);
 });
 
@@ -64,35 +64,35 @@ test.each([
   ["the classes folder is gone", "classes", null],
 ])("while %s, a request waits for the rest of the deploy", (_, path, text) => {
   const after = { ...BEFORE, "classes/g/c.yml": "pillars: {c: new}\n" };
-  const { root, engine } = warmEngine((folder, waits) => waits === 1 && writeFiles(folder, after));
+  const { root, workspace } = warmWorkspace((folder, waits) => waits === 1 && writeFiles(folder, after));
   if (text === null) rmSync(join(root, path), { recursive: true });
   else writeFiles(root, { [path]: text });
-  expect(engine.whenQuiet({}, pillarsOf)).toEqual({ ...OLD, c: "new" });
+  expect(workspace.whenQuiet({}, pillarsOf)).toEqual({ ...OLD, c: "new" });
 });
 
 test("a checkout that holds git's lock is waited for, and fails the request if it never ends", () => {
-  const { root, engine } = warmEngine();
+  const { root, workspace } = warmWorkspace();
   writeFiles(root, { ".git/index.lock": "", "classes/a.yml": "pillars: {a: new}\n" });
-  expect(() => engine.whenQuiet({}, pillarsOf, 3000)).toThrow(/error\[tree-changing\].* at /);
+  expect(() => workspace.whenQuiet({}, pillarsOf, 3000)).toThrow(/error\[tree-changing\].* at /);
   rmSync(join(root, ".git/index.lock"));
-  expect(engine.whenQuiet({}, pillarsOf)).toEqual({ ...OLD, a: "new" });
+  expect(workspace.whenQuiet({}, pillarsOf)).toEqual({ ...OLD, a: "new" });
 });
 
 test("a lock that git took after the last edit, as `git commit` does, holds nothing up", () => {
-  const { root, engine } = warmEngine();
+  const { root, workspace } = warmWorkspace();
   writeFiles(root, { ".git/HEAD": "", "classes/a.yml": "pillars: {a: new}\n" });
   awaitTick();
   writeFiles(root, { ".git/index.lock": "" });
-  expect(engine.whenQuiet({}, pillarsOf)).toEqual({ ...OLD, a: "new" });
+  expect(workspace.whenQuiet({}, pillarsOf)).toEqual({ ...OLD, a: "new" });
 });
 
 test("a tree that does not come to rest fails the request, though the request reads none of what changes", () => {
-  const { root, engine } = warmEngine((folder, waits) => {
+  const { root, workspace } = warmWorkspace((folder, waits) => {
     awaitTick();
     writeFiles(folder, { "classes/unused.yml": `pillars: {a: ${waits}}` });
   });
   writeFiles(root, { "classes/a.yml": "pillars: {a: new}\n" });
-  expect(() => engine.whenQuiet({}, pillarsOf, 300)).toThrow("error[tree-changing]");
+  expect(() => workspace.whenQuiet({}, pillarsOf, 300)).toThrow("error[tree-changing]");
 });
 
 test("a command runs again when a folder of old files is swapped in under it, and never waits", () => {
@@ -104,7 +104,7 @@ test("a command runs again when a folder of old files is swapped in under it, an
     renameSync(join(root, "next"), join(root, "classes"));
     return null;
   };
-  expect(openEngine(root).consistently({ inputsOf: () => ({ salt }) }, pillarsOf)).toEqual({ a: "new", b: "new" });
+  expect(openWorkspace({ root }).read({ inputsOf: () => ({ salt }) }, pillarsOf)).toEqual({ a: "new", b: "new" });
   expect(clock.waits).toBe(0);
 });
 
@@ -115,5 +115,5 @@ test("a command gives up on a tree that changes under every run", () => {
     pillarsOf(request);
     writeFiles(root, { "classes/a.yml": `pillars: {a: ${"x".repeat(++runs)}}` });
   };
-  expect(() => openEngine(root).consistently({}, work)).toThrow(/tree-changing.*classes\/a\.yml/);
+  expect(() => openWorkspace({ root }).read({}, work)).toThrow(/tree-changing.*classes\/a\.yml/);
 });

@@ -55,7 +55,7 @@ async function everyCandidate(cursor: Cursor): Promise<Offer> {
   const completer = completerOf(slot);
   if (typeof completer !== "function") return completer ?? [];
   try {
-    return [...new Set(completer(await TreeNames.open(cursor)))].map((word) => ({ word }));
+    return [...new Set(completer(TreeNames.open(cursor)))].map((word) => ({ word }));
   } catch (error) {
     // The command itself will say what is wrong with the tree.
     if (error instanceof TreeError) return [];

@@ -1,4 +1,3 @@
-import { Caches } from "../../../base/caches.js";
 import type { Source } from "../../../base/diagnostics/source.js";
 import { joinPath, splitPath, valueAt } from "../../../base/values/path.js";
 import { isMap } from "../../../base/values/value.js";
@@ -7,9 +6,8 @@ import { Keyring } from "../../../secrets/keyring.js";
 import { Fleet } from "../../../workspace/fleet.js";
 import type { ResolvedNode } from "../../../workspace/node.js";
 import type { Request } from "../../../workspace/request.js";
-import { Site } from "../../../workspace/site.js";
-import { siteInputsFrom } from "../inputs.js";
-import { engineFrom } from "../open.js";
+import { openWorkspace } from "../../../workspace/workspace.js";
+import { withRoot } from "../open.js";
 import type { TreeOptions } from "../options.js";
 import type { Cursor } from "./cursor.js";
 
@@ -32,11 +30,11 @@ export class TreeNames {
     private readonly cursor: Cursor,
   ) {}
 
-  static async open(cursor: Cursor): Promise<TreeNames> {
-    const options: TreeOptions = Object.fromEntries(Array.from(cursor.given, ([name, all]) => [name, all.at(-1)]));
-    const caches = new Caches();
-    const inputs = { ...siteInputsFrom(options, caches), keys: new EmptyKeyring({}, caches) };
-    return new TreeNames(new Site(await engineFrom(options, caches), inputs).begin({ forReport: true }), cursor);
+  static open(cursor: Cursor): TreeNames {
+    const lastGiven = Array.from(cursor.given, ([name, all]) => [name, name === "states" ? all : all.at(-1)]);
+    const options: TreeOptions = Object.fromEntries(lastGiven);
+    const workspace = openWorkspace(withRoot(options));
+    return new TreeNames(workspace.request({ forReport: true, keys: new EmptyKeyring({}, workspace.caches) }), cursor);
   }
 
   nodeIds(): readonly string[] {
