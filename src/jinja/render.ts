@@ -15,8 +15,24 @@ export interface Rendered {
   /** The calls that gave unknown values. */
   readonly unanswered: readonly Diagnostic[];
   readonly reads: readonly TrackedRead[];
-  /** Whether the same variables and files might give other text. */
-  readonly volatile: boolean;
+  readonly isVolatile: boolean;
+  readonly callsSalt: boolean;
+  /** The files that ran. */
+  readonly templates: ReadonlySet<Template>;
+  /** The literal names of files that a tag looked for. */
+  readonly followedNames: ReadonlySet<unknown>;
+}
+
+/** A fault of a render, with what it had read of the pillar until then. */
+export class RenderError extends TreeError {
+  constructor(
+    diagnostics: readonly Diagnostic[],
+    readonly reads: readonly TrackedRead[],
+    /** The read of a missing key that led to the fault. */
+    readonly failedRead: TrackedRead | undefined,
+  ) {
+    super(diagnostics);
+  }
 }
 
 /** Throws a `TreeError`, or `CopiesNeeded` if the template changes a value that its `CopyOnWrite` did not copy. */
@@ -43,6 +59,9 @@ export function render(template: Template, environment: Environment): Rendered {
     warnings: run.warnings,
     unanswered: [...run.unanswered.values()],
     reads: environment.readLog?.reads() ?? [],
-    volatile: run.volatile,
+    isVolatile: run.isVolatile,
+    callsSalt: run.callsSalt,
+    templates: run.templates,
+    followedNames: run.followedNames,
   };
 }

@@ -2,8 +2,9 @@ import type { Diagnostic } from "../base/diagnostics/diagnostic.js";
 import type { Source, SourceFile } from "../base/diagnostics/source.js";
 import type { Lookup } from "../base/values/lookup.js";
 import type { ValueMap } from "../base/values/value.js";
-import type { Opacity } from "../jinja/runtime/output.js";
+import type { Opacity, OpaqueSpan } from "../jinja/runtime/output.js";
 import type { TrackedRead } from "../jinja/runtime/read-log.js";
+import type { Span } from "../jinja/syntax/lexer.js";
 import type { SaltCaller } from "./salt/caller.js";
 
 export type { SaltCaller };
@@ -24,13 +25,32 @@ export interface TemplateContext {
   readonly variables?: ValueMap | undefined;
 }
 
+/** Salt always has the `id` grain. */
+export function withId(grains: Lookup, id: string): Lookup {
+  return {
+    get: (key) => (key === "id" ? (grains.get(key) ?? id) : grains.get(key)),
+    all: () => {
+      const all = grains.all();
+      return all.get("id") == null ? new Map([...all, ["id", id]]) : all;
+    },
+  };
+}
+
+/** What is at a path. One is `outside` if it, or a link on it, leaves the tree. */
+export type PathKind = "file" | "folder" | "missing" | "outside";
+
+/** The files that a template can reach. Each method throws a `TreeError` for a path that cannot be read. */
 export interface TemplateFiles {
   /**
    * The file at a normalised path relative to the tree's root, or to the pillar roots: the same object for as long as its text is the same.
    * The path is absolute, or starts with `../`, only for a template whose own path does.
-   * Undefined when there is none, or when the path or a link on it leaves the tree. Throws a `TreeError` if unreadable.
+   * Undefined when there is none, or when the path or a link on it leaves the tree.
    */
   include(path: string): SourceFile | undefined;
+  /** What is at a path of the kind that `include` takes. */
+  kindOf?(path: string): PathKind;
+  kindAt?(absolutePath: string): PathKind;
+  fileAt?(absolutePath: string): SourceFile | undefined;
 }
 
 /** The whole of `grains` or `pillar`, where a template may have changed it. */
@@ -45,8 +65,19 @@ export interface Rendering extends Source {
   readonly pillarReads: readonly TrackedRead[];
   /** What later files see. Always empty outside a plain pillar. */
   readonly changes: ContextChanges;
+  /** Whether it read the clock or drew a random number, so that it may differ with no change to any input. */
+  readonly isVolatile: boolean;
+  readonly callsSalt: boolean;
+  /** True if an unknown value chose a file, or may have skipped one, so that the real render may read more files. */
+  readonly mayReadMore: boolean;
+  /** True if unknown text stands for a key or for whole lines. */
+  readonly hasUnknownLines: boolean;
   /** False if `opacityAt` gives undefined everywhere. */
   readonly hasOpaqueText: boolean;
   /** Whether any of the text from `start` up to `end` stands for an unknown value, or was built from a secret. */
   opacityAt(start: number, end: number): Opacity | undefined;
+  /** The stretches that are secret or unknown, in order. */
+  opaqueSpans(): readonly OpaqueSpan[];
+  /** The stretches that a tag computed, in order. */
+  printedSpans(): readonly Span[];
 }

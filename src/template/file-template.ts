@@ -5,11 +5,12 @@ import { CopiesNeeded } from "../jinja/runtime/copy-on-write.js";
 import type { Guess } from "../jinja/runtime/unknowns.js";
 import type { Rendering, TemplateContext, TemplateFiles } from "./context.js";
 import { type FileSetup, TreeEnvironment } from "./environment.js";
-import { type Asked, ask } from "./inputs.js";
+import { type Asked, ask, type RenderRequest } from "./inputs.js";
 import { type Compiled, compile } from "./language.js";
-import { soundestOf } from "./partial.js";
+import { mayReadMore, soundestOf } from "./partial.js";
 import { fitPlaceholders } from "./placeholders.js";
 import { RenderCache } from "./render-cache.js";
+import type { RequestMode } from "./request-mode.js";
 import { CallLog } from "./salt/call-log.js";
 import { SALTCLASS_STYLE, type TemplateStyle } from "./style.js";
 import { Variant } from "./variant.js";
@@ -46,42 +47,44 @@ export class FileTemplate {
   }
 
   /** Gives the same object whenever the text, its positions and the diagnostics are the same. Throws a `TreeError`. */
-  render(context: TemplateContext, files: TemplateFiles): Rendering {
-    const kept = this.renders.find((question) => ask(question, context, files));
-    return kept ?? this.renderAnew(context, files);
+  render(context: TemplateContext, files: TemplateFiles, mode: RequestMode = {}): Rendering {
+    const request = { context, files, mode };
+    return this.renders.find((question) => ask(question, request)) ?? this.renderAnew(request);
   }
 
-  private renderAnew(context: TemplateContext, files: TemplateFiles): Variant {
-    const calls = context.salt && new CallLog(context.salt);
-    const evaluate = (guess: Guess): Evaluation => this.evaluate(context, files, calls, guess);
+  private renderAnew(request: RenderRequest): Variant {
+    const { context, mode } = request;
+    const calls = context.salt && new CallLog(context.salt, mode.profile);
+    const evaluate = (guess: Guess): Evaluation => this.evaluate(request, calls, guess);
     const { variant, asked, reusable, guessed } = evaluate("placeholder");
     // A guess changes only what is written, so each evaluation asks the same questions.
     const soundest = guessed ? soundestOf(variant, (guess) => evaluate(guess).variant) : variant;
     return this.renders.keep(soundest, asked, reusable);
   }
 
-  private evaluate(
-    context: TemplateContext,
-    files: TemplateFiles,
-    calls: CallLog | undefined,
-    guess: Guess,
-  ): Evaluation {
-    const attempt = { context, files, salt: calls?.caller(), copying: this.copying, guess };
+  private evaluate(request: RenderRequest, calls: CallLog | undefined, guess: Guess): Evaluation {
+    const attempt = { ...request, salt: calls?.caller(), copying: this.copying, guess };
     const environment = new TreeEnvironment(this.setup, attempt);
     try {
       const rendered = render(this.compiled.template, environment);
       const { output } = rendered;
       const text = output.hasUnknown ? fitPlaceholders(output) : output.text;
       return {
-        variant: new Variant(rendered, text + this.compiled.ending, environment.changes),
+        variant: new Variant(
+          rendered,
+          text + this.compiled.ending,
+          environment.changes,
+          mayReadMore(rendered, environment.unknowns),
+          environment.unknowns.guessed,
+        ),
         asked: environment.inputs.asked,
-        reusable: !rendered.volatile,
+        reusable: !rendered.isVolatile && !rendered.callsSalt,
         guessed: environment.unknowns.guessed,
       };
     } catch (error) {
       if (!(error instanceof CopiesNeeded)) throw error;
       this.copying = true;
-      return this.evaluate(context, files, calls, guess);
+      return this.evaluate(request, calls, guess);
     }
   }
 }

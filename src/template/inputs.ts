@@ -1,97 +1,153 @@
 import type { SourceFile } from "../base/diagnostics/source.js";
 import type { Lookup } from "../base/values/lookup.js";
 import type { Key, Value } from "../base/values/value.js";
-import { spend } from "../jinja/python/fuel.js";
-import type { TemplateContext, TemplateFiles } from "./context.js";
-import { type Answer, signature } from "./signature.js";
+import type { InputSection } from "../jinja/analysis/analysis.js";
+import { Fault, spend } from "../jinja/python/fuel.js";
+import type { Plaintexts } from "../secrets/sops.js";
+import type { PathKind, TemplateContext, TemplateFiles } from "./context.js";
+import { refuseMergeConflict } from "./merge-conflict.js";
+import type { RequestMode } from "./request-mode.js";
+import { SaltRefusal } from "./salt/caller.js";
+import { type InputValue, signature } from "./signature.js";
+import { plaintextsOf } from "./sops-file.js";
 
-export type Section = "grains" | "pillar" | "opts";
+/** All that one render can draw on. */
+export interface RenderRequest {
+  readonly context: TemplateContext;
+  readonly files: TemplateFiles;
+  readonly mode: RequestMode;
+}
 
-/** One thing that a template asks of the world. A section with no key is the whole of it. */
-export type Question =
-  | { readonly about: "id" }
-  | { readonly about: "tracking" }
-  | { readonly about: "file"; readonly path: string }
-  | { readonly about: "variable"; readonly name: string }
-  | { readonly about: "variable names" }
-  | { readonly about: Section; readonly key: Key | undefined };
+/** One thing that a template asks of the world. A kept render serves every request that gives the same answers. */
+export type Question<Answer extends InputValue = InputValue> = (request: RenderRequest) => Answer;
 
 /** A question, with the signature of its answer. */
 export type Asked = readonly [Question, string];
 
-function variableNames({ variables }: TemplateContext): string[] {
-  return Array.from(variables?.keys() ?? [], String);
-}
-
-function answerTo(question: Question, context: TemplateContext, files: TemplateFiles): Answer {
-  switch (question.about) {
-    case "id":
-      return context.minionId;
-    case "tracking":
-      return context.tracksReads === true;
-    case "file":
-      return files.include(question.path);
-    case "variable":
-      return context.variables?.get(question.name);
-    case "variable names":
-      return variableNames(context);
-    default: {
-      const lookup = context[question.about];
-      return question.key === undefined ? lookup.all() : lookup.get(question.key);
-    }
+/** The signature of the answer that a question gets now. */
+export function ask(question: Question, request: RenderRequest): string {
+  try {
+    return signature(question(request));
+  } catch (error) {
+    // No kept render has this answer, so a new one runs and reports the refusal at its line.
+    if (error instanceof SaltRefusal) return "refused";
+    throw error;
   }
 }
 
-/** The signature of the answer that a question gets now. */
-export function ask(question: Question, context: TemplateContext, files: TemplateFiles): string {
-  return signature(answerTo(question, context, files));
-}
+/**
+ * The questions outlive the render, so they are made here, where they cannot capture its request.
+ */
+const QUESTIONS = {
+  id: (({ context }) => context.minionId) as Question<string>,
+  tracking: (({ context }) => context.tracksReads === true) as Question<boolean>,
+  variableNames: (({ context }) => Array.from(context.variables?.keys() ?? [], String)) as Question<string[]>,
+  variable:
+    (name: string): Question<Value | undefined> =>
+    ({ context }) =>
+      context.variables?.get(name),
+  key:
+    (section: InputSection, key: Key): Question<Value | undefined> =>
+    ({ context }) =>
+      context[section].get(key),
+  whole:
+    (section: InputSection): Question<ReturnType<Lookup["all"]>> =>
+    ({ context }) =>
+      context[section].all(),
+  file:
+    (path: string): Question<SourceFile | undefined> =>
+    ({ files }) =>
+      files.include(path),
+  fileAt:
+    (path: string): Question<SourceFile | undefined> =>
+    ({ files }) =>
+      files.fileAt?.(path),
+  kindOf:
+    (path: string): Question<PathKind> =>
+    ({ files }) =>
+      files.kindOf?.(path) ?? "outside",
+  kindAt:
+    (path: string): Question<PathKind> =>
+    ({ files }) =>
+      files.kindAt?.(path) ?? "outside",
+  plaintexts:
+    (source: SourceFile): Question<Plaintexts | undefined> =>
+    ({ mode }) =>
+      plaintextsOf(source, mode.keys, mode.forReport === true),
+};
 
-/** A render's only way to its context and files. It notes each question, with the signature of its answer. */
+/** Looking for a file costs as much as many steps. */
+const STEPS_A_FILE = 500;
+
+/** A render's only way to its request. It notes each question, with the signature of its answer. */
 export class Inputs {
   readonly asked: Asked[] = [];
-  private readonly found = new Map<string, SourceFile | undefined>();
+  private readonly filesByPath = new Map<string, SourceFile | undefined>();
   private names: readonly string[] | undefined;
 
-  constructor(
-    private readonly context: TemplateContext,
-    private readonly files: TemplateFiles,
-  ) {}
+  constructor(private readonly request: RenderRequest) {}
 
   minionId(): string {
-    return this.note({ about: "id" }, this.context.minionId);
+    return this.note(QUESTIONS.id);
   }
 
   variable(name: string): Value | undefined {
-    return this.note({ about: "variable", name }, this.context.variables?.get(name));
+    return this.note(QUESTIONS.variable(name));
   }
 
   variableNames(): readonly string[] {
-    this.names ??= this.note({ about: "variable names" }, variableNames(this.context));
+    this.names ??= this.note(QUESTIONS.variableNames);
     return this.names;
   }
 
-  section(about: Section): Lookup {
-    const lookup = this.context[about];
+  section(name: InputSection): Lookup {
     // A render that did not list its reads is of no use to a request that wants them.
-    if (about === "pillar") this.note({ about: "tracking" }, this.context.tracksReads === true);
-    return {
-      get: (key) => this.note({ about, key }, lookup.get(key)),
-      all: () => this.note({ about, key: undefined }, lookup.all()),
-    };
+    if (name === "pillar") this.note(QUESTIONS.tracking);
+    return { get: (key) => this.valueUnder(name, key), all: () => this.note(QUESTIONS.whole(name)) };
   }
 
+  /** The file that an include of `path` gets. Throws a `TreeError`. */
   file(path: string): SourceFile | undefined {
-    if (!this.found.has(path)) {
-      // Looking for a file costs as much as many steps.
-      spend(500);
-      this.found.set(path, this.note({ about: "file", path }, this.files.include(path)));
-    }
-    return this.found.get(path);
+    if (!this.filesByPath.has(path)) this.filesByPath.set(path, this.soundFile(QUESTIONS.file(path)));
+    return this.filesByPath.get(path);
   }
 
-  private note<Given extends Answer>(question: Question, answer: Given): Given {
-    spend(20);
+  fileAt(absolutePath: string): SourceFile | undefined {
+    return this.soundFile(QUESTIONS.fileAt(absolutePath));
+  }
+
+  kindOf(path: string): PathKind {
+    return this.note(QUESTIONS.kindOf(path), STEPS_A_FILE);
+  }
+
+  kindAt(absolutePath: string): PathKind {
+    return this.note(QUESTIONS.kindAt(absolutePath), STEPS_A_FILE);
+  }
+
+  /** Undefined for a report that lacks the key of this SOPS file. */
+  plaintexts(source: SourceFile): Plaintexts | undefined {
+    return this.note(QUESTIONS.plaintexts(source));
+  }
+
+  private soundFile(question: Question<SourceFile | undefined>): SourceFile | undefined {
+    const source = this.note(question, STEPS_A_FILE);
+    if (source !== undefined) refuseMergeConflict(source);
+    return source;
+  }
+
+  private valueUnder(section: InputSection, key: Key): Value | undefined {
+    try {
+      return this.note(QUESTIONS.key(section, key));
+    } catch (error) {
+      if (!(error instanceof SaltRefusal)) throw error;
+      // Only an option that the master has is withheld, so its name is no secret.
+      throw new Fault("salt-function", `the option "${String(key)}" ${error.message}`);
+    }
+  }
+
+  private note<Answer extends InputValue>(question: Question<Answer>, steps: number = 20): Answer {
+    spend(steps);
+    const answer = question(this.request);
     this.asked.push([question, signature(answer)]);
     return answer;
   }

@@ -53,7 +53,7 @@ function compilePillar(source: SourceFile, configured: TemplateStyle): Compiled 
 
 /** Throws a `TreeError` for a fault of syntax. */
 export function compile(source: SourceFile, style: TemplateStyle): Compiled {
-  if (style.name === "pillar") return compilePillar(source, style);
+  if (style.name !== "saltclass") return compilePillar(source, style);
   const { whitespace, strictUndefined } = style;
   return {
     template: parse(source, SALTCLASS_LIBRARY, whitespace),

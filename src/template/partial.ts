@@ -1,8 +1,23 @@
 import type { Source } from "../base/diagnostics/source.js";
 import { diagnosticsOf } from "../base/diagnostics/tree-error.js";
-import type { Guess } from "../jinja/runtime/unknowns.js";
+import { analyseTemplate } from "../jinja/analysis/walk.js";
+import type { Rendered } from "../jinja/render.js";
+import type { Guess, Unknowns } from "../jinja/runtime/unknowns.js";
 import { readYaml } from "../yaml/read.js";
+import { SALT_GLOBALS } from "./analyse.js";
 import type { Variant } from "./variant.js";
+
+/**
+ * Whether the real answers might lead a render to a file that it did not look for.
+ *
+ * Code that an unknown value has kept from running could have named any file that its template names. That is harmless
+ * only if each such name is literal and was followed anyway. What "./" means depends on what was loaded before it.
+ */
+export function mayReadMore({ templates, followedNames }: Rendered, { choseFile, skippedCode }: Unknowns): boolean {
+  if (choseFile || !skippedCode) return choseFile;
+  const uses = [...templates].flatMap((template) => analyseTemplate(template, SALT_GLOBALS).files);
+  return uses.some(({ name, isComputed }) => isComputed || name.startsWith(".") || !followedNames.has(name));
+}
 
 /** How far into the template YAML can read: the line of its first fault, and whether that fault lies in a guess. */
 function readableUpTo(variant: Variant): { line: number; isGuessed: boolean } {

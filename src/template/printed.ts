@@ -4,9 +4,13 @@ import { type Diagnostic, diagnostic, type Position } from "../base/diagnostics/
 import type { Source } from "../base/diagnostics/source.js";
 import { diagnosticsOf, TreeError } from "../base/diagnostics/tree-error.js";
 import { isScalar, type Key, Opaque, type Scalar } from "../base/values/value.js";
-import { endOf, placesOf, setPlaces } from "../yaml/places.js";
-import { type Parsed, type ParsedMap, type ReadOptions, readYaml, Tag } from "../yaml/read.js";
+import { endOf } from "../yaml/places.js";
+import { type Parsed, type ReadOptions, readYaml } from "../yaml/read.js";
 import type { Rendering } from "./context.js";
+import { rewrite, type WrittenEntry } from "./rewrite.js";
+
+/** Text that can say which of its stretches are secret or unknown. */
+export type MarkedSource = Source & Pick<Rendering, "opacityAt">;
 
 /** A scalar that a template built from a secret. Unlike a decrypted one, it may hold references. */
 export class Printed extends Opaque {
@@ -15,112 +19,85 @@ export class Printed extends Opaque {
   }
 }
 
-export interface PrintedYaml {
+export interface MarkedData {
   /** Unknown and secret scalars are `Opaque`. An entry whose key is unknown is left out. */
   readonly root: Parsed;
   /** Keys that were built from a secret. They stay as they are, since they must merge. */
   readonly secretKeys: readonly Key[];
 }
 
-/** Throws a `TreeError`, and adds to `warnings`. */
-export function readPrinted(rendering: Rendering, options: ReadOptions, warnings: Diagnostic[]): PrintedYaml {
-  let parsed: Parsed;
-  try {
-    parsed = readYaml(rendering, options, warnings);
-  } catch (error) {
-    throw error instanceof TreeError ? new TreeError(certainFaults(rendering, options)) : error;
-  }
-  const marker = new Marker(rendering);
-  // The file's one value has no place of its own to ask about.
-  const isUnknown = isScalar(parsed) && parsed !== null && firstUnknown(rendering) !== undefined;
-  return { root: isUnknown ? null : marker.mark(parsed, 0), secretKeys: marker.secretKeys };
+export function readPrinted(rendering: Rendering, options: ReadOptions, warnings: Diagnostic[]): MarkedData {
+  return markScalars(
+    parseMarked(rendering, (source) => readYaml(source, options, warnings)),
+    rendering,
+  );
 }
 
-/** The offset of the first text that stands for an unknown value. */
 export function firstUnknown(rendering: Rendering): number | undefined {
-  const holdsOne = (end: number): boolean => rendering.opacityAt(0, end) === "unknown";
-  let high = rendering.text.length;
-  if (!holdsOne(high)) return undefined;
-  let low = 0;
-  while (high - low > 1) {
-    const middle = (low + high) >> 1;
-    if (holdsOne(middle)) high = middle;
-    else low = middle;
-  }
-  return low;
+  return rendering.opaqueSpans().find(({ opacity }) => opacity === "unknown")?.start;
 }
 
-/** The faults of YAML that the real text must have too, with nothing of a secret in them. */
-function certainFaults(rendering: Rendering, options: ReadOptions): Diagnostic[] {
-  const { file, text } = rendering;
+/** Throws a `TreeError` with only the faults that the real text must have too, and with nothing of a secret in them. */
+export function parseMarked(marked: MarkedSource, parse: (source: Source) => Parsed): Parsed {
+  try {
+    return parse(marked);
+  } catch (error) {
+    throw error instanceof TreeError ? new TreeError(certainFaults(marked, parse)) : error;
+  }
+}
+
+/** A diagnostic does not tell where in the output it lies, so this parses again and watches which offsets it asks for. */
+function certainFaults(marked: MarkedSource, parse: (source: Source) => Parsed): Diagnostic[] {
   const ranges = new Map<Position | undefined, { start: number; end: number }>();
   const position: Source["position"] = (start, end) => {
-    const found = rendering.position(start, end);
-    ranges.set(found, { start, end: end ?? start + 1 });
-    return found;
+    const saved = marked.position(start, end);
+    ranges.set(saved, { start, end: end ?? start + 1 });
+    return saved;
   };
   try {
-    readYaml({ file, text, position }, options);
+    parse({ file: marked.file, text: marked.text, position });
     return [];
   } catch (error) {
-    return diagnosticsOf(error).flatMap((found) => {
-      const range = ranges.get(found.positions[0]);
-      const opacity = range && rendering.opacityAt(range.start, range.end);
-      if (opacity === undefined) return [found];
+    return diagnosticsOf(error).flatMap((fault) => {
+      const range = ranges.get(fault.positions[0]);
+      const opacity = range && marked.opacityAt(range.start, range.end);
+      if (opacity === undefined) return [fault];
       if (opacity === "unknown") return [];
+      const message = "a secret is printed where it breaks the YAML";
       const help = "print it with the filter tojson or yaml_encode";
-      return [
-        diagnostic(found.severity, found.code, "a secret is printed where it breaks the YAML", found.positions, help),
-      ];
+      return [diagnostic(fault.severity, fault.code, message, fault.positions, help)];
     });
   }
 }
 
-class Marker {
-  readonly secretKeys: Key[] = [];
-  /** Aliases share their containers. */
-  private readonly marked = new Map<Parsed, Parsed>();
+/** `parsed` is the data of `marked`. */
+export function markScalars(parsed: Parsed, marked: MarkedSource): MarkedData {
+  const secretKeys: Key[] = [];
+  // A file's one value has no entry of its own to ask about.
+  if (isScalar(parsed))
+    return { root: marked.opacityAt(0, marked.text.length) === "unknown" ? null : parsed, secretKeys };
+  /** An alias lies outside the text that was printed, and is known by the value of its anchor. */
+  const markedByValue = new Map<Scalar, Scalar>();
 
-  constructor(private readonly rendering: Rendering) {}
-
-  mark(parsed: Parsed, offset: number): Parsed {
-    if (isScalar(parsed)) return this.scalar(parsed, offset);
-    if (parsed instanceof Tag) return new Tag(parsed.name, this.mark(parsed.value, offset));
-    const copy = this.marked.get(parsed) ?? (parsed instanceof Map ? this.map(parsed) : this.list(parsed as Parsed[]));
-    this.marked.set(parsed, copy);
-    return copy;
+  function scalar(value: Scalar, written: WrittenEntry | undefined): Scalar {
+    const end = written && endOf(written.source, written.valueOffset);
+    if (written === undefined || end === undefined) return value;
+    const opacity = marked.opacityAt(written.valueOffset, end);
+    if (opacity === undefined)
+      return marked.text[written.valueOffset] === "*" ? (markedByValue.get(value) ?? value) : value;
+    if (opacity === "secret" && (value === null || value instanceof Opaque)) return value;
+    const opaque = opacity === "unknown" ? new Opaque("unknown") : new Printed(value as Opaque["content"]);
+    markedByValue.set(value, opaque);
+    return opaque;
   }
 
-  private scalar(scalar: Scalar, offset: number): Scalar {
-    const end = endOf(this.rendering, offset);
-    const opacity = end === undefined ? undefined : this.rendering.opacityAt(offset, end);
-    if (opacity === "unknown") return new Opaque("unknown");
-    return opacity === undefined || scalar === null || scalar instanceof Opaque ? scalar : new Printed(scalar);
+  function keepsKey(key: Key, { source, keyOffset }: WrittenEntry): boolean {
+    const end = endOf(source, keyOffset) ?? keyOffset;
+    const opacity = marked.opacityAt(keyOffset, end);
+    // Where the colon is secret too, a whole map was printed, and its keys are as plain as those of a `!secret` one.
+    if (opacity === "secret" && marked.opacityAt(end, end + 1) === undefined) secretKeys.push(key);
+    return opacity !== "unknown";
   }
 
-  private list(list: readonly Parsed[]): Parsed {
-    const offsets = placesOf(list)?.offsets ?? [];
-    const copy = list.map((entry, index) => this.mark(entry, offsets[2 * index + 1] ?? 0));
-    setPlaces(copy, { source: this.rendering, offsets });
-    return copy;
-  }
-
-  private map(map: ParsedMap): Parsed {
-    const offsets = placesOf(map)?.offsets ?? [];
-    const copy = new Map<Key, Parsed>();
-    const places: number[] = [];
-    for (const [index, [key, value]] of [...map].entries()) {
-      const keyOffset = offsets[2 * index] ?? 0;
-      const valueOffset = offsets[2 * index + 1] ?? 0;
-      const keyEnd = endOf(this.rendering, keyOffset) ?? keyOffset;
-      const opacity = this.rendering.opacityAt(keyOffset, keyEnd);
-      if (opacity === "unknown") continue;
-      // Where the colon is secret too, a whole map was printed, and its keys are as plain as those of a `!secret` one.
-      if (opacity === "secret" && this.rendering.opacityAt(keyEnd, keyEnd + 1) === undefined) this.secretKeys.push(key);
-      copy.set(key, this.mark(value, valueOffset));
-      places.push(keyOffset, valueOffset);
-    }
-    setPlaces(copy, { source: this.rendering, offsets: places });
-    return copy;
-  }
+  return { root: rewrite(parsed, { scalar, keepsKey }), secretKeys };
 }

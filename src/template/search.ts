@@ -5,14 +5,18 @@ import type { Inputs } from "./inputs.js";
 /** How one render finds the files that its tags name. */
 export interface FileSearch {
   /** For a user whose file was not found. */
-  readonly advice: string;
+  advice(names: readonly string[], from: SourceFile): string;
   find(name: string, from: SourceFile): SourceFile | undefined;
-  /** What the file that was just found sees as its own place. */
+  /** What the file that was just found sees as its own location. */
   moduleVariables(): Iterable<readonly [string, string]>;
 }
 
 function leavesRoot(path: string): boolean {
   return /^(?:\.\.)?(?:\/|$)/.test(path);
+}
+
+function listed(paths: Iterable<string>): string {
+  return Array.from(paths, (path) => path.slice(0, 200)).join(" or ");
 }
 
 /** Finds nothing at a normalised path that can only be a folder's. */
@@ -22,19 +26,13 @@ function fileAt(inputs: Inputs, path: string): SourceFile | undefined {
 
 /** SaltClass looks only beside the class or node file, even for what an included file includes, so that comes first. */
 export class SaltClassSearch implements FileSearch {
-  readonly advice: string =
-    "a file is looked for beside this one, then from the tree's root, and never outside the tree";
-
   constructor(
     private readonly inputs: Inputs,
     private readonly file: string,
   ) {}
 
   find(name: string, from: SourceFile): SourceFile | undefined {
-    for (const folder of [posix.dirname(this.file), posix.dirname(from.file), "."]) {
-      const path = posix.join(folder, name);
-      // Only a class that is outside the root may look there. The files then judge how far.
-      if (leavesRoot(path) && !leavesRoot(this.file)) continue;
+    for (const path of this.pathsFor(name, from)) {
       const source = fileAt(this.inputs, path);
       if (source) return source;
     }
@@ -43,6 +41,18 @@ export class SaltClassSearch implements FileSearch {
 
   moduleVariables(): Iterable<readonly [string, string]> {
     return [];
+  }
+
+  advice(names: readonly string[], from: SourceFile): string {
+    const paths = new Set(names.flatMap((name) => this.pathsFor(name, from)));
+    const rule = "a file is looked for beside this one, then from the tree's root, and never outside the tree";
+    return paths.size === 0 ? rule : `there is no ${listed(paths)}: ${rule}`;
+  }
+
+  private pathsFor(name: string, from: SourceFile): string[] {
+    const paths = [posix.dirname(this.file), posix.dirname(from.file), "."].map((folder) => posix.join(folder, name));
+    // Only a class that is outside the root may look there. The files then judge how far.
+    return paths.filter((path) => !leavesRoot(path) || leavesRoot(this.file));
   }
 }
 
@@ -54,32 +64,47 @@ export class SaltClassSearch implements FileSearch {
  *   and it does not move back.
  * - Jinja2 remembers files by name, so a name that is used again finds the same file, and moves nothing.
  */
-export class PillarSearch implements FileSearch {
-  readonly advice: string =
-    'a name is looked for in the pillar roots. One that starts with "./" or "../" is taken from the folder of the last file that was loaded by its full name, or else of the SLS file';
+export class SaltSearch implements FileSearch {
   private readonly byName = new Map<string, SourceFile>();
-  private place: { readonly tplfile: string; readonly tpldir: string; readonly tpldot: string } | undefined;
+  /** The path that each name which found nothing stood for. */
+  private readonly missing = new Map<string, string>();
+  private location: { readonly tplfile: string; readonly tpldir: string; readonly tpldot: string } | undefined;
 
-  constructor(private readonly inputs: Inputs) {}
+  constructor(
+    private readonly inputs: Inputs,
+    private readonly style: "pillar" | "state",
+  ) {}
+
+  advice(names: readonly string[]): string {
+    const roots = this.style === "pillar" ? "pillar roots" : "file roots";
+    const paths = new Set(names.flatMap((name) => this.missing.get(name) ?? []));
+    const outcome = paths.size === 0 ? `no name can lead out of the ${roots}` : `the ${roots} have no ${listed(paths)}`;
+    if (!names.some(isRelative)) return `${outcome}; a name is taken from there, unless it starts with "./" or "../"`;
+    return `${outcome}; "./" is the folder of the last file that was loaded by its full name, or else of the SLS file`;
+  }
 
   find(name: string): SourceFile | undefined {
     const known = this.byName.get(name);
     if (known) return known;
-    const isRelative = /^\.\.?(?:\/|$)/.test(name);
-    const folder = isRelative ? (this.place?.tpldir ?? this.inputs.variable("tpldir")) : folderOf(name);
+    const folder = isRelative(name) ? (this.location?.tpldir ?? this.inputs.variable("tpldir")) : folderOf(name);
     if (typeof folder !== "string") return undefined;
-    const path = posix.normalize(isRelative ? `${folder}/${name}` : name);
+    const path = posix.normalize(isRelative(name) ? `${folder}/${name}` : name);
     if (leavesRoot(path)) return undefined;
     // Salt moves there even if the file turns out to be missing.
-    this.place = { tplfile: name, tpldir: folder || ".", tpldot: folder.replaceAll("/", ".") };
+    this.location = { tplfile: name, tpldir: folder || ".", tpldot: folder.replaceAll("/", ".") };
     const source = fileAt(this.inputs, path);
     if (source) this.byName.set(name, source);
+    else this.missing.set(name, path);
     return source;
   }
 
   moduleVariables(): Iterable<readonly [string, string]> {
-    return Object.entries(this.place ?? {});
+    return Object.entries(this.location ?? {});
   }
+}
+
+function isRelative(name: string): boolean {
+  return /^\.\.?(?:\/|$)/.test(name);
 }
 
 /** Python's `os.path.dirname`, which is empty for a bare name. */

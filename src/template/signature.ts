@@ -4,7 +4,7 @@ import { floatRepr } from "../base/values/python.js";
 import { Float, isList, Opaque, type Value, type ValueList, type ValueMap } from "../base/values/value.js";
 
 /** What the context or the files can give a template. */
-export type Answer = Value | SourceFile | undefined;
+export type InputValue = Value | SourceFile | undefined;
 
 /** A longer or deeper value is told from others by its identity, which may miss an equal one. */
 const LONGEST_SIGNATURE = 8192;
@@ -42,7 +42,7 @@ function spell(container: ValueList | ValueMap, depth: number): string | undefin
 }
 
 /** Text that two answers share only if no template can tell them apart. So, unlike in `fingerprint`, key order counts. */
-export function signature(answer: Answer, depth: number = 0): string {
+export function signature(answer: InputValue, depth: number = 0): string {
   if (typeof answer === "string") return `${answer.length}"${answer}`;
   if (typeof answer !== "object" || answer === null) return String(answer);
   if (answer instanceof Float) return `f${floatRepr(answer.value)}`;

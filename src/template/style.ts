@@ -3,9 +3,9 @@ import { fault } from "../base/diagnostics/tree-error.js";
 import { EMPTY_MAP, type Value, type ValueMap } from "../base/values/value.js";
 import { DEFAULT_WHITESPACE, type Whitespace } from "../jinja/syntax/whitespace.js";
 
-/** Whose way of rendering to follow: SaltClass's plain Jinja2, or that of Salt's own `jinja` renderer. */
+/** Whose way of rendering to follow: SaltClass's plain Jinja2, or Salt's `jinja` renderer on a master or a minion. */
 export interface TemplateStyle {
-  readonly name: "saltclass" | "pillar";
+  readonly name: "saltclass" | "pillar" | "state";
   readonly whitespace: Whitespace;
   /** Whether printing, testing or looping over an undefined value is an error. */
   readonly strictUndefined: boolean;
@@ -59,4 +59,9 @@ export function withOptions(style: TemplateStyle, options: ValueMap, position: P
 export function pillarStyle(options: ValueMap | undefined, position: Position): TemplateStyle {
   const style: TemplateStyle = { name: "pillar", whitespace: DEFAULT_WHITESPACE, strictUndefined: true };
   return withOptions(style, options ?? EMPTY_MAP, position);
+}
+
+/** The same for state files, their top, and the sources of managed files. */
+export function stateStyle(options: ValueMap | undefined, position: Position): TemplateStyle {
+  return { ...pillarStyle(options, position), name: "state" };
 }

@@ -1,12 +1,21 @@
 import type { Position } from "../base/diagnostics/diagnostic.js";
 import { sizeOf } from "../base/values/size.js";
 import type { Rendered } from "../jinja/render.js";
-import type { Opacity, Output } from "../jinja/runtime/output.js";
+import type { Opacity, OpaqueSpan, Output } from "../jinja/runtime/output.js";
+import type { Span } from "../jinja/syntax/lexer.js";
 import type { ContextChanges, Rendering } from "./context.js";
 import { signature } from "./signature.js";
 
 /** Estimates in bytes. The text is weighed with the parsed document that its users keep for as long as it lives. */
 const WEIGHTS = { variant: 2000, character: 16, piece: 40, diagnostic: 2000, read: 300, value: 100 };
+
+/** Whether unknown text opens its line, is merged in with `<<`, or lies in a key. */
+function standsForLines(text: string, { start, end, opacity }: OpaqueSpan): boolean {
+  if (opacity !== "unknown") return false;
+  const lineEnd = text.indexOf("\n", end);
+  const before = text.slice(text.lastIndexOf("\n", start) + 1, start);
+  return /^ *$|<<: +$/.test(before) || /:(?: |$)/.test(text.slice(end, lineEnd < 0 ? undefined : lineEnd));
+}
 
 /** One of the outputs that a template has had. */
 export class Variant implements Rendering {
@@ -14,16 +23,21 @@ export class Variant implements Rendering {
   readonly warnings: Rendering["warnings"];
   readonly unanswered: Rendering["unanswered"];
   readonly pillarReads: Rendering["pillarReads"];
+  readonly isVolatile: boolean;
+  readonly callsSalt: boolean;
   readonly hasOpaqueText: boolean;
+  readonly hasUnknownLines: boolean;
   private readonly output: Output;
   /** All that two variants with the same output can still differ in. */
   private readonly remarks: string;
 
   /** `text` has the offsets of the output, and differs from it only in placeholders and by a last newline. */
   constructor(
-    { output, warnings, unanswered, reads }: Rendered,
+    { output, warnings, unanswered, reads, isVolatile, callsSalt }: Rendered,
     readonly text: string,
     readonly changes: ContextChanges,
+    readonly mayReadMore: boolean,
+    hasUnknownBlock: boolean,
   ) {
     this.file = output.file;
     this.output = output;
@@ -31,9 +45,13 @@ export class Variant implements Rendering {
     this.unanswered = unanswered;
     this.pillarReads = reads;
     this.hasOpaqueText = output.hasSecret || output.hasUnknown;
+    this.isVolatile = isVolatile;
+    this.callsSalt = callsSalt;
+    this.hasUnknownLines = hasUnknownBlock || this.opaqueSpans().some((span) => standsForLines(text, span));
+    const flags = [isVolatile, callsSalt, mayReadMore, this.hasUnknownLines];
     const signedReads = reads.map(({ path, value, position }) => [path, signature(value), position]);
     const signedChanges = Object.entries(changes).map(([name, value]) => [name, signature(value)]);
-    this.remarks = JSON.stringify([warnings, unanswered, signedReads, signedChanges]);
+    this.remarks = JSON.stringify([warnings, unanswered, signedReads, signedChanges, flags]);
   }
 
   get weight(): number {
@@ -55,6 +73,14 @@ export class Variant implements Rendering {
 
   opacityAt(start: number, end: number): Opacity | undefined {
     return this.output.opacityAt(start, end);
+  }
+
+  opaqueSpans(): readonly OpaqueSpan[] {
+    return this.hasOpaqueText ? this.output.opaqueSpans() : [];
+  }
+
+  printedSpans(): readonly Span[] {
+    return this.output.printedSpans();
   }
 
   equals(other: Variant): boolean {

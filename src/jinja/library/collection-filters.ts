@@ -124,7 +124,7 @@ export const COLLECTION_FILTERS: Definitions<PyValue> = {
   "min(case_sensitive?, attribute?)": (value, caseSensitive, attribute) =>
     extreme("min", value, caseSensitive, attribute),
   "random()": (value) => {
-    currentMeter().volatile = true;
+    currentMeter().isVolatile = true;
     if (length(value) === 0) return orAbsent(undefined, "random");
     const item = itemOf(value, Math.floor(Math.random() * length(value)));
     return item === undefined ? wrongType("text or a list", value) : item;

@@ -55,13 +55,15 @@ export interface RenderMeter {
   steps: number;
   depth: number;
   regexMilliseconds: number;
-  /** Set by whatever makes the output depend on more than the variables and files. */
-  volatile: boolean;
+  /** Set by whatever reads the clock or draws a random number. */
+  isVolatile: boolean;
+  callsSalt: boolean;
   readonly caches: Caches;
   readonly strictUndefined: boolean;
   readonly hasSecrets: boolean;
   /** For a call that has no answer. In a report it gives an unknown value. Otherwise it throws the fault. */
   noAnswer(fault: Fault): Opaque;
+  warn(code: Code, message: string, help: string): void;
   place(): Place;
   /** Told when an undefined value is turned into text. */
   printed(value: Missing): void;

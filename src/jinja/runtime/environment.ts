@@ -1,5 +1,6 @@
 import type { Caches } from "../../base/caches.js";
 import type { SourceFile } from "../../base/diagnostics/source.js";
+import type { Value } from "../../base/values/value.js";
 import type { Library } from "../library/library.js";
 import type { PyValue } from "../python/objects.js";
 import type { Whitespace } from "../syntax/whitespace.js";
@@ -17,6 +18,14 @@ export interface Language {
   print(value: PyValue): string;
 }
 
+/** A file whose text as saved is ciphertext. It is never run as a template. */
+export interface EncryptedFile {
+  /** Its data, with each encrypted value `Opaque`. Undefined for a file that is only text. */
+  readonly data: Value | undefined;
+  /** Undefined in a report that has no key. */
+  readonly text: string | undefined;
+}
+
 /** What the host gives one render. */
 export interface Environment {
   readonly language: Language;
@@ -30,8 +39,12 @@ export interface Environment {
   global(name: string): PyValue | undefined;
   /** The file that `name` means in a tag of `from`. */
   find(name: string, from: SourceFile): SourceFile | undefined;
-  /** Tells the user where `find` looks. */
-  readonly searchAdvice: string;
+  /** Tells the user where `find` has looked for these names. */
+  searchAdvice(names: readonly string[], from: SourceFile): string;
+  /** Undefined for a file that is not encrypted. Throws a `TreeError`. */
+  decrypt(source: SourceFile): EncryptedFile | undefined;
+  /** Turns a value of the host into one that the template may hold. */
+  admit(value: Value): PyValue;
   /** What the file that was just found sees in place of the globals of those names, unless it is given a context. */
   moduleVariables(): Iterable<readonly [string, PyValue]>;
   /** Called once the template has run, while its limits still hold. */

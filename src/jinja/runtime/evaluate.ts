@@ -297,6 +297,7 @@ function reachOfCall(callee: PythonObject): Reach {
 export function call(run: Run, node: Call, scope: Scope, caller?: PyValue): PyValue {
   const callee = evaluate(run, node.callee, scope);
   const given = argumentsOf(run, node, scope);
+  run.unknowns.skippedCode ||= callee instanceof Opaque || given === undefined;
   if (callee instanceof Opaque) return UNKNOWN;
   if (callee instanceof Undefined) callee.fail();
   if (!(callee instanceof PythonObject && callee.call)) {
@@ -312,8 +313,10 @@ export function call(run: Run, node: Call, scope: Scope, caller?: PyValue): PyVa
   // These run tags, which look after secrets and unknown values themselves.
   if (callee instanceof Macro || callee instanceof Loop) return callee.call(given.args, named);
   const reach = reachOfCall(callee);
+  const unansweredBefore = run.unanswered.size;
   const result = operate(run, reach, operandsOf(given), () => callee.call?.(given.args, named) ?? null);
   if (result === UNKNOWN) {
+    run.unknowns.skippedCode ||= run.unanswered.size === unansweredBefore;
     // The call did not happen, so what it would have merged into is unknown too.
     const target = reach === "selects" ? given.args[0] : receiver;
     run.unknowns.spoil(target ?? null);

@@ -31,6 +31,7 @@ interface ParsedData {
 
 /** Parses a file that a template names. Throws a `TreeError`. */
 function compile(run: Run, source: SourceFile): Template {
+  if (run.environment.decrypt(source)) fail("an encrypted file cannot be extended");
   const { library, whitespace } = run.environment.language;
   const options = Object.values(whitespace).join();
   // Every library of one host knows the same names, so only the options can change the syntax tree.
@@ -42,14 +43,19 @@ function compile(run: Run, source: SourceFile): Template {
   return template;
 }
 
+function newPage(inherited: Scope | undefined): Page {
+  return { variables: new Scope(inherited), exported: new Set(), blocks: new Map() };
+}
+
 /** Writes a file, and then the files that it extends. */
 export function renderFile(run: Run, first: Template, inherited: Scope | undefined, output: Output): Page {
-  const page: Page = { variables: new Scope(inherited), exported: new Set(), blocks: new Map() };
+  const page = newPage(inherited);
   page.variables.set("self", new Blocks(run, page));
   let template: Template | undefined = first;
   for (let depth = 0; template !== undefined; depth++) {
     if (depth > LIMITS.nesting) exceeded(`templates extend each other more than ${LIMITS.nesting} deep`);
     const { source, body, blocks }: Template = template;
+    run.templates.add(template);
     spend(20 + blocks.size * (depth + 4));
     for (const [name, block] of blocks) page.blocks.set(name, [...(page.blocks.get(name) ?? []), block]);
     const scope = new Scope(page.variables, true);
@@ -59,6 +65,21 @@ export function renderFile(run: Run, first: Template, inherited: Scope | undefin
     template = parent && compile(run, parent);
   }
   return page;
+}
+
+/** Writes a file that a tag names. All the text of an encrypted one is secret. */
+function renderNamed(run: Run, source: SourceFile, inherited: Scope, output: Output): Page {
+  const encrypted = run.environment.decrypt(source);
+  if (encrypted === undefined) return renderFile(run, compile(run, source), inherited, output);
+  const { text } = encrypted;
+  if (text === undefined) {
+    run.unknowns.any = true;
+    output.computed(run.unknowns.placeholder(), run.source, run.at, "unknown");
+  } else {
+    const keepsNewline = run.environment.language.whitespace.keepTrailingNewline;
+    output.computed(keepsNewline ? text : text.replace(/\n$/, ""), run.source, run.at, "secret");
+  }
+  return newPage(undefined);
 }
 
 /** The first of `names` that is a file. */
@@ -72,7 +93,7 @@ function find(run: Run, names: readonly PyValue[]): SourceFile | undefined {
 }
 
 function notFound(run: Run, written: Expression, names: readonly PyValue[]): never {
-  const { searchAdvice } = run.environment;
+  const searchAdvice = run.environment.searchAdvice(names.slice(0, 10).map(asText), run.source);
   const quoted = names.slice(0, 10).map((name) => `"${asText(name).slice(0, 200)}"`);
   const parts = "items" in written && written.kind !== "concat" ? written.items : [written];
   if (quoted.length === 0) fail("there is no file to include", searchAdvice);
@@ -81,9 +102,16 @@ function notFound(run: Run, written: Expression, names: readonly PyValue[]): nev
   fail("there is no file of the name that this gives", `the name is ${quoted.join(" or ")}; ${searchAdvice}`);
 }
 
+function evaluateName(run: Run, name: Expression, scope: Scope): PyValue {
+  const value = evaluate(run, name, scope);
+  run.unknowns.choseFile ||= run.unknowns.isWithin(value);
+  if (name.kind === "constant") run.followedNames.add(name.value);
+  return value;
+}
+
 /** Undefined if the name is unknown. */
 export function findTemplate(run: Run, name: Expression, scope: Scope): SourceFile | undefined {
-  const value = evaluate(run, name, scope);
+  const value = evaluateName(run, name, scope);
   run.at = name.at;
   if (value instanceof Opaque) return undefined;
   return find(run, [value]) ?? notFound(run, name, [value]);
@@ -91,7 +119,7 @@ export function findTemplate(run: Run, name: Expression, scope: Scope): SourceFi
 
 function runModule(run: Run, source: SourceFile, inherited: Scope): Module {
   const output = new Output(source);
-  const page = renderFile(run, compile(run, source), inherited, output);
+  const page = renderNamed(run, source, inherited, output);
   if (output.hasSecret) run.secrets.add(output.text);
   return new Module(page, output);
 }
@@ -110,7 +138,7 @@ function load(run: Run, source: SourceFile, context: Scope | undefined): Module 
 }
 
 export function include(run: Run, { at, file, optional, withContext }: Include, scope: Scope, output: Output): void {
-  const value = evaluate(run, file, scope);
+  const value = evaluateName(run, file, scope);
   run.at = file.at;
   if (run.unknowns.isWithin(value)) {
     print(run, at, output, () => UNKNOWN);
@@ -120,7 +148,7 @@ export function include(run: Run, { at, file, optional, withContext }: Include, 
   const names = isChoice ? toList(value).filter((name) => !(name instanceof Undefined)) : [value];
   const source = find(run, names) ?? (optional ? undefined : notFound(run, file, names));
   if (source === undefined) return;
-  if (withContext) renderFile(run, compile(run, source), scope.snapshot(), output);
+  if (withContext) renderNamed(run, source, scope.snapshot(), output);
   else output.append(load(run, source, undefined).output);
 }
 
@@ -138,7 +166,7 @@ export function parseWith(format: Format, source: Source): Value {
     if (!currentMeter().hasSecrets) throw error;
     // A parser's message may name a key, a tag or an anchor, and here any of them could be part of a secret.
     const message = "text that the template made cannot be read as data";
-    throw new TreeError(diagnosticsOf(error).map((found) => ({ ...found, message, help: found.message })));
+    throw new TreeError(diagnosticsOf(error).map((fault) => ({ ...fault, message, help: fault.message })));
   }
 }
 
@@ -162,6 +190,8 @@ function readVerbatim(run: Run, source: SourceFile, format: Format, output: Outp
 export function importFile(run: Run, { file, withContext, format }: Import, scope: Scope): PyValue {
   const source = findTemplate(run, file, scope);
   if (source === undefined) return UNKNOWN;
+  const decrypted = format === undefined || format === "text" ? undefined : run.environment.decrypt(source)?.data;
+  if (decrypted !== undefined) return run.environment.admit(decrypted);
   const module = load(run, source, withContext ? scope : undefined);
   if (format === undefined) return module;
   const { output } = module;

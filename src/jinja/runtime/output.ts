@@ -2,8 +2,13 @@ import type { Position } from "../../base/diagnostics/diagnostic.js";
 import { lastAtOrBefore, type Source, type SourceFile } from "../../base/diagnostics/source.js";
 import { checkTextLength, spend } from "../python/fuel.js";
 import { rangeAt } from "../syntax/extent.js";
+import type { Span } from "../syntax/lexer.js";
 
 export type Opacity = "secret" | "unknown";
+
+export interface OpaqueSpan extends Span {
+  readonly opacity: Opacity;
+}
 
 function sameEntries<Entry>(left: readonly Entry[], right: readonly Entry[]): boolean {
   return left.length === right.length && left.every((entry, index) => entry === right[index]);
@@ -65,11 +70,21 @@ export class Output implements Source {
   opacityAt(start: number, end: number): Opacity | undefined {
     if (!this.hasSecret && !this.hasUnknown) return undefined;
     const last = lastAtOrBefore(this.starts, Math.max(start, end - 1));
-    let found: Opacity | undefined;
-    for (let index = lastAtOrBefore(this.starts, start); index <= last && found !== "unknown"; index++) {
-      found = this.opacities[index] ?? found;
+    let gravest: Opacity | undefined;
+    for (let index = lastAtOrBefore(this.starts, start); index <= last && gravest !== "unknown"; index++) {
+      gravest = this.opacities[index] ?? gravest;
     }
-    return found;
+    return gravest;
+  }
+
+  opaqueSpans(): OpaqueSpan[] {
+    return this.opacities.flatMap((opacity, index) =>
+      opacity === undefined ? [] : { ...this.spanOf(index), opacity },
+    );
+  }
+
+  printedSpans(): Span[] {
+    return this.origins.flatMap((origin, index) => (origin < 0 ? this.spanOf(index) : []));
   }
 
   /** Whether `other` has the same text, from the same places. */
@@ -81,6 +96,10 @@ export class Output implements Source {
       sameEntries(this.sources, other.sources) &&
       sameEntries(this.opacities, other.opacities)
     );
+  }
+
+  private spanOf(piece: number): Span {
+    return { start: this.starts[piece] ?? 0, end: this.starts[piece + 1] ?? this.text.length };
   }
 
   /** Where a range ends in the source of piece `first`, in which it starts at `start`. */

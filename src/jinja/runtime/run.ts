@@ -1,4 +1,5 @@
 import type { Caches } from "../../base/caches.js";
+import type { Code } from "../../base/diagnostics/codes.js";
 import { type Diagnostic, diagnostic, faultKey, type Position } from "../../base/diagnostics/diagnostic.js";
 import { withoutSecretWords } from "../../base/diagnostics/secret-tag.js";
 import type { SourceFile } from "../../base/diagnostics/source.js";
@@ -8,7 +9,7 @@ import type { Opaque } from "../../base/values/value.js";
 import type { Library } from "../library/library.js";
 import { exceeded, Fault, type Missing, type Place, type RenderMeter, spend, UnknownUsed } from "../python/fuel.js";
 import type { PyValue } from "../python/objects.js";
-import type { Body } from "../syntax/ast.js";
+import type { Body, Template } from "../syntax/ast.js";
 import { rangeAt } from "../syntax/extent.js";
 import type { Environment } from "./environment.js";
 import type { Module } from "./module.js";
@@ -39,7 +40,8 @@ export class Run implements RenderMeter {
   steps = 0;
   depth = 0;
   regexMilliseconds = 0;
-  volatile = false;
+  isVolatile = false;
+  callsSalt = false;
   /** With `source`, the place that a fault is laid to. */
   at = 0;
   /** Above zero inside a condition, a loop's items, a test or `default`, where an undefined value earns no warning. */
@@ -59,6 +61,10 @@ export class Run implements RenderMeter {
   readonly unanswered: Map<string, Diagnostic> = new Map();
   /** Files imported without context, each of which runs once. */
   readonly modules: Map<SourceFile, Module> = new Map();
+  /** The files that have run. */
+  readonly templates: Set<Template> = new Set();
+  /** The literal names of files that a tag has looked for. */
+  readonly followedNames: Set<unknown> = new Set();
   /** The tags and calls that led to the current place, from the outermost. */
   private readonly callers: Place[] = [];
   private readonly warned = new Set<string>();
@@ -123,6 +129,7 @@ export class Run implements RenderMeter {
 
   /** Runs code that the real answer might never reach, to learn what it would change. Its faults are not reported. */
   speculate(work: () => void): void {
+    this.unknowns.skippedCode = true;
     if (this.speculation >= DEEPEST_SPECULATION) return;
     const { speculation } = this;
     this.speculation++;
@@ -143,10 +150,15 @@ export class Run implements RenderMeter {
     const error: Diagnostic = { ...this.errorOf(fault), unanswered: true };
     if (!this.unknowns.tolerated) throw new TreeError([error]);
     spend(100);
-    this.volatile = true;
+    this.callsSalt = true;
     this.unknowns.any = true;
     this.unanswered.set(faultKey(error), error);
     return UNKNOWN;
+  }
+
+  warn(code: Code, message: string, help: string): void {
+    if (this.speculation > 0 || this.warnings.length >= MOST_WARNINGS) return;
+    this.warnings.push(diagnostic("warning", code, message, this.positions(), help));
   }
 
   printed({ explain, place }: Missing): void {
@@ -180,10 +192,10 @@ export class Run implements RenderMeter {
   }
 
   /** Help may quote any value of the render, or something computed from one. */
-  private withoutSecrets(found: Diagnostic, { source, at }: Place): Diagnostic {
-    const isRisky = this.hasSecrets && found.help !== undefined;
+  private withoutSecrets(fault: Diagnostic, { source, at }: Place): Diagnostic {
+    const isRisky = this.hasSecrets && fault.help !== undefined;
     const help = "the details are left out, as the template has read a secret";
-    return withoutSecretWords(isRisky ? { ...found, help } : found, source, at);
+    return withoutSecretWords(isRisky ? { ...fault, help } : fault, source, at);
   }
 
   /** Where an undefined value came to be, then where it was used if that is another line. */
@@ -201,6 +213,7 @@ export class Run implements RenderMeter {
       return true;
     } catch (error) {
       if (!isForgiven(error)) throw error;
+      this.unknowns.skippedCode = true;
       Object.assign(this, { depth, quiet, source, at });
       this.callers.length = callers;
       return false;

@@ -28,6 +28,10 @@ export class Unknowns {
   any = false;
   /** Whether `guess` made a difference to the text. */
   guessed = false;
+  /** Whether one stood in the name of a file. */
+  choseFile = false;
+  /** Whether one has kept any tag or call from running as it really would. */
+  skippedCode = false;
   /** Lists and dicts that may have been changed in a way that we cannot know. */
   private readonly spoiled = new Set<PyValue>();
   private placeholders = 0;

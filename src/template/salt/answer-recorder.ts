@@ -1,6 +1,7 @@
 import { equal, fingerprint } from "../../base/values/equality.js";
 import { compareText } from "../../base/values/python.js";
 import type { Value, ValueList, ValueMap } from "../../base/values/value.js";
+import { writtenKeywords } from "./answers.js";
 
 interface RecordedCall {
   readonly name: string;
@@ -32,7 +33,8 @@ function entriesOf({ name, args, kwargs, resultsByNode }: RecordedCall, hide: Hi
 export class AnswerRecorder {
   private readonly calls = new Map<string, RecordedCall>();
 
-  add(id: string, name: string, args: ValueList, kwargs: ValueMap, returns: Value): void {
+  add(id: string, name: string, args: ValueList, given: ValueMap, returns: Value): void {
+    const kwargs = writtenKeywords(name, given);
     const key = fingerprint([name, args, kwargs]);
     const call = this.calls.get(key) ?? { name, args, kwargs, resultsByNode: new Map() };
     this.calls.set(key, call);

@@ -15,7 +15,8 @@ import {
 import { parseData } from "../../yaml/data.js";
 import { type Container, positionOf } from "../../yaml/places.js";
 import { scalarYaml } from "../../yaml/write.js";
-import type { SaltCaller } from "./caller.js";
+import { RENDER_CALL, type SaltCaller } from "./caller.js";
+import { nodeCrypto } from "./hashes.js";
 import { globTest, type TextTest } from "./matchers/patterns.js";
 
 /** What a call must be for an answer to fit it. What is undefined fits any call. */
@@ -36,6 +37,14 @@ const FIELDS: Readonly<Record<string, { readonly shape: string; fits(value: Valu
 
 export function isFunctionName(name: Key): name is string {
   return typeof name === "string" && /^[\w-]{1,100}\.\w{1,100}$/.test(name);
+}
+
+/** A call's keywords as an answers file has them. A digest stands for a file's text, so that an edit ends its answer. */
+export function writtenKeywords(name: string, kwargs: ValueMap): ValueMap {
+  const text = name === RENDER_CALL ? kwargs.get("text") : undefined;
+  if (typeof text !== "string") return kwargs;
+  const digest = nodeCrypto().createHash("sha256").update(text).digest("hex");
+  return new Map([...kwargs].filter(([key]) => key !== "text")).set("sha256", digest);
 }
 
 /** An answers file: what Salt would return, for a run that has no Salt. The first entry that fits a call wins. */
@@ -66,7 +75,7 @@ export class Answers {
 
   callerFor(id: string): SaltCaller {
     return (name, args, kwargs) => {
-      const asked = { args: fingerprint(args), kwargs: fingerprint(kwargs) };
+      const asked = { args: fingerprint(args), kwargs: fingerprint(writtenKeywords(name, kwargs)) };
       const fits = (answer: Answer): boolean =>
         (answer.args === undefined || answer.args === asked.args) &&
         (answer.kwargs === undefined || answer.kwargs === asked.kwargs) &&

@@ -1,6 +1,7 @@
+import { measured, type Profile } from "../../base/diagnostics/profile.js";
 import { pythonRepr } from "../../base/values/python.js";
 import type { Value, ValueList, ValueMap } from "../../base/values/value.js";
-import type { SaltCaller } from "./caller.js";
+import type { ArgumentsChanged, SaltCaller } from "./caller.js";
 
 interface Call {
   /** The name and the arguments, spelled out. */
@@ -13,7 +14,10 @@ interface Call {
 export class CallLog {
   private readonly calls: Call[] = [];
 
-  constructor(private readonly salt: SaltCaller) {}
+  constructor(
+    private readonly salt: SaltCaller,
+    private readonly profile: Profile | undefined,
+  ) {}
 
   /** A caller for one attempt, which answers from the log for as long as the attempt repeats the last. */
   caller(): SaltCaller {
@@ -23,9 +27,10 @@ export class CallLog {
       let call = this.calls[index];
       if (call?.request !== request) {
         const fresh: Call = { request };
-        fresh.result = this.salt(name, args, kwargs, (...changedArguments) => {
+        const noteChanges: ArgumentsChanged = (...changedArguments) => {
           fresh.changedArguments = changedArguments;
-        });
+        };
+        fresh.result = measured(this.profile, "Salt calls", name, () => this.salt(name, args, kwargs, noteChanges));
         call = fresh;
       }
       this.calls[index++] = call;

@@ -13,3 +13,9 @@ export type SaltCaller = (
 
 /** Thrown by a caller that will not make a call. The message ends the sentence `the Salt function "NAME" ...`. */
 export class SaltRefusal extends Error {}
+
+/**
+ * The call that has Salt run a renderer which we lack. Its one argument is the file's path from the tree's root, and its
+ * keywords are `text`, `sls`, `saltenv`, `context` and `default_renderer`. It gives the file's data.
+ */
+export const RENDER_CALL = "pillarclass.render";

@@ -36,7 +36,7 @@ function plainArguments(args: readonly PyValue[], named: Named): [ValueList, Val
 
 /** Makes a call through the host's caller. What that throws comes back as it is, to tell it from the render's faults. */
 function callOut(salt: SaltCaller, name: string, args: readonly PyValue[], named: Named): PyValue | Error | undefined {
-  currentMeter().volatile = true;
+  currentMeter().callsSalt = true;
   spend(500);
   const [positional, keywords] = plainArguments(args, named);
   let changed: readonly [ValueList, ValueMap] | undefined;

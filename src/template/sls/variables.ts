@@ -29,6 +29,13 @@ function placeOf(sls: string, absolutePath: string): Record<string, string> {
   };
 }
 
+const OWN_NAMES = /^(?:sls|saltenv|tpl(?:path|file|dir|dot)|sls(?:dot|colon|_)?path)$/;
+
+/** The include's `defaults`, out of what `templateVariables` gave. */
+export function defaultsAmong(variables: ValueMap): ValueMap {
+  return new Map([...variables].filter(([name]) => !OWN_NAMES.test(String(name))));
+}
+
 /** The names that a file's template has beside `grains`, `pillar`, `opts` and `salt`. */
 export function templateVariables(sls: string, saltenv: string, absolutePath: string, defaults: ValueMap): ValueMap {
   const variables = new Map<Key, Value>(Object.entries(placeOf(sls, absolutePath)));

@@ -31,7 +31,7 @@ describe("built-in functions", () => {
     "salt['slsutil.serialize']('toml', {})",
     "salt['slsutil.serialize']('json', {}, separators=[',', ':'])",
     "salt['slsutil.serialize']('yaml', 'word ' * 30)",
-    "salt['slsutil.deserialize']('yaml', '!!set {a}')",
+    "salt['slsutil.deserialize']('yaml', '!!python/name:os.sep a')",
     "salt['slsutil.merge']({}, {}, 'aggregate')",
     "salt['config.get']('token')",
     "salt['config.get']('site')",

@@ -36,7 +36,7 @@ function momentOf(written: PyValue): Moment {
   const value = unmarked(written);
   if (value !== null && value !== "now")
     return typeof value === "string" ? fromText(value) : fromTimestamp(asFloat(value));
-  currentMeter().volatile = true;
+  currentMeter().isVolatile = true;
   return fromTimestamp(Date.now() / 1000);
 }
 

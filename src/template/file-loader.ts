@@ -1,0 +1,240 @@
+/**
+ * The one way from a file to its data, for classes, nodes, SLS files and tops:
+ *
+ *     a SOPS file     is parsed, and its values are decrypted
+ *     any other       is rendered if it is a template; parsed; marked where its text is secret or unknown; and
+ *                     decrypted before or after the parsing, if its first line names the gpg renderer
+ *
+ * A file, or one output of a template, is parsed only once.
+ */
+
+import type { Cache, Caches } from "../base/caches.js";
+import { type Diagnostic, diagnostic, isError } from "../base/diagnostics/diagnostic.js";
+import { measured } from "../base/diagnostics/profile.js";
+import { type Source, SourceFile } from "../base/diagnostics/source.js";
+import { diagnosticsOf, TreeError } from "../base/diagnostics/tree-error.js";
+import { SecretKeys } from "../base/values/opacity.js";
+import { revealed, type Value } from "../base/values/value.js";
+import { RenderError } from "../jinja/render.js";
+import { holdsPgp } from "../secrets/pgp-text.js";
+import { type Parsed, type ReadOptions, readYaml } from "../yaml/read.js";
+import type { Rendering, TemplateContext, TemplateFiles } from "./context.js";
+import { FileTemplate } from "./file-template.js";
+import { hasTemplateSyntax } from "./language.js";
+import { emptyFile, type LoadedFile, unknownFile } from "./loaded-file.js";
+import { refuseMergeConflict } from "./merge-conflict.js";
+import { firstUnknown, type MarkedSource, markScalars, parseMarked } from "./printed.js";
+import type { RequestMode } from "./request-mode.js";
+import { rewrite } from "./rewrite.js";
+import { decryptText, decryptValues, noKeys } from "./sls/gpg.js";
+import { renderJson } from "./sls/json.js";
+import { renderInSalt } from "./sls/salt-renderer.js";
+import type { Renderers } from "./sls/shebang.js";
+import { isSopsFile, openSopsFile, plaintextsOrLack, unopenedOnMinion } from "./sops-file.js";
+import type { TemplateStyle } from "./style.js";
+import { unindentedText } from "./unindented-text.js";
+
+export type { LoadedFile };
+
+/** Estimates of a file's syntax tree, or of its parsed data. */
+const BYTES_A_FILE = 1000;
+const BYTES_A_CHARACTER = { yaml: 16, template: 30 };
+
+/** What a template needs. It is asked for only if the file is one. */
+export type TemplateInputs = () => readonly [TemplateContext, TemplateFiles];
+
+/** One kind of file. */
+export interface FileFormat<Content> {
+  /** Loaders whose formats have one id share what they keep, so it must name all that `Content` depends on. */
+  readonly id?: string;
+  readonly style: TemplateStyle;
+  readonly yaml: ReadOptions;
+  /** Whether a file that is no template loses its last newline, as a template does. */
+  readonly dropsLastNewline?: boolean;
+  /**
+   * True if the reader looks after secrets itself. They are then `Opaque` outside a report too, and a SOPS file that
+   * there is no key for loads as `locked`.
+   */
+  readonly resolvesSecrets?: boolean;
+  /** Throws a `TreeError`. */
+  renderersOf(source: SourceFile): Renderers;
+  read(file: LoadedFile): Content;
+}
+
+/** A file that has been read as far as it can be without knowing the node or the keys. */
+type Prepared<Content> = (inputs: TemplateInputs, mode: RequestMode) => Content;
+
+export class FileLoader<Content> {
+  private readonly prepared: Cache<SourceFile, Prepared<Content>>;
+
+  constructor(
+    private readonly format: FileFormat<Content>,
+    private readonly caches: Caches,
+  ) {
+    this.prepared = format.id === undefined ? caches.create("documents") : caches.shared("documents", format.id);
+  }
+
+  /** A fault in the file is among the diagnostics that the format's `read` gets. */
+  load(source: SourceFile, inputs: TemplateInputs, mode: RequestMode): Content {
+    try {
+      return (this.prepared.get(source) ?? this.prepare(source, mode))(inputs, mode);
+    } catch (error) {
+      const reads = error instanceof RenderError ? { pillarReads: error.reads, failedRead: error.failedRead } : {};
+      return this.format.read({ ...emptyFile(source), diagnostics: diagnosticsOf(error), ...reads });
+    }
+  }
+
+  private prepare(source: SourceFile, { profile }: RequestMode): Prepared<Content> {
+    const prepared = measured(profile, "parsing", source.file, () => prepareFile(source, this.format, this.caches));
+    const perCharacter = BYTES_A_CHARACTER[hasTemplateSyntax(source.text) ? "template" : "yaml"];
+    return this.prepared.set(source, prepared, BYTES_A_FILE + perCharacter * source.text.length);
+  }
+}
+
+/** For the Jinja source of a managed file, whose text is the `source` of what is loaded. */
+export function textLoader(style: TemplateStyle, caches: Caches): FileLoader<LoadedFile> {
+  const renderers: Renderers = { jinja: true, format: "text" };
+  const yaml: ReadOptions = { flavour: "salt", tags: [] };
+  return new FileLoader({ style, yaml, renderersOf: () => renderers, read: (file) => file }, caches);
+}
+
+/** Undefined for a file that is no template. Throws a `TreeError` for a fault of syntax. */
+export function templateOf(
+  source: SourceFile,
+  { jinja }: Renderers,
+  style: TemplateStyle,
+  caches: Caches,
+): FileTemplate | undefined {
+  const hasOptions = style.name !== "saltclass" && /^#jinja2:/m.test(source.text);
+  if (!jinja || !(hasOptions || hasTemplateSyntax(source.text))) return undefined;
+  refuseMergeConflict(source);
+  return new FileTemplate(source, { caches, style });
+}
+
+/** Other engines may share the result, so it keeps nothing of the one that made it. */
+function prepareFile<Content>(source: SourceFile, format: FileFormat<Content>, caches: Caches): Prepared<Content> {
+  if (isSopsFile(source.text)) return prepareSops(source, format);
+  const renderers = format.renderersOf(source);
+  const { leftToSalt } = renderers;
+  if (leftToSalt) return (inputs, mode) => format.read(renderInSalt(source, leftToSalt, inputs()[0], mode));
+  const template = templateOf(source, renderers, format.style, caches);
+  const usesGpg = renderers.gpgOnText || renderers.gpgOnValues;
+  if (template === undefined && !usesGpg) {
+    const isShortened = format.dropsLastNewline && source.text.endsWith("\n");
+    const text = isShortened ? new SourceFile(source.file, source.text.slice(0, -1)) : source;
+    const content = format.read(parseFile(emptyFile(text), undefined, renderers, format, false));
+    return () => content;
+  }
+  const contents = new ContentsByMode<Content>();
+  return (inputs, mode) => {
+    const { profile } = mode;
+    const rendering = template && measured(profile, "rendering", source.file, () => template.render(...inputs(), mode));
+    const text = rendering ?? source;
+    const marks = keepsMarks(format, mode);
+    const parse = (): LoadedFile =>
+      measured(profile, "parsing", source.file, () =>
+        parseFile(
+          emptyFile(text, rendering),
+          rendering?.hasOpaqueText ? rendering : undefined,
+          renderers,
+          format,
+          marks,
+        ),
+      );
+    if (!(usesGpg && holdsPgp(text.text))) return contents.get(text, marks, () => format.read(parse()));
+    // Nothing decrypted is kept here. It stays with the keyring, which knows whose keys opened it.
+    return format.read(
+      measured(profile, "decrypting", source.file, () => {
+        const plaintext = renderers.gpgOnText ? decryptText(text, mode) : undefined;
+        if (plaintext !== undefined)
+          return parseFile({ ...emptyFile(text, rendering), source: plaintext }, plaintext, renderers, format, marks);
+        return decryptParsed(parse(), renderers, mode);
+      }),
+    );
+  };
+}
+
+function keepsMarks({ resolvesSecrets }: FileFormat<unknown>, { forReport }: RequestMode): boolean {
+  return resolvesSecrets === true || forReport === true;
+}
+
+/** What was read from each text, or with each set of plaintexts, for as long as that lives. */
+class ContentsByMode<Content> {
+  private readonly marked = new WeakMap<object, Content>();
+  private readonly revealed = new WeakMap<object, Content>();
+
+  get(key: object, isMarked: boolean, read: () => Content): Content {
+    const contents = isMarked ? this.marked : this.revealed;
+    const content = contents.get(key) ?? read();
+    contents.set(key, content);
+    return content;
+  }
+}
+
+function prepareSops<Content>(source: SourceFile, format: FileFormat<Content>): Prepared<Content> {
+  if (format.style.name === "state") throw unopenedOnMinion(source);
+  const contents = new ContentsByMode<Content>();
+  const renderers: Renderers = { jinja: false, format: "yaml" };
+  return (_, mode) => {
+    const opened = measured(mode.profile, "decrypting", source.file, () => plaintextsOrLack(source, mode.keys));
+    const marks = keepsMarks(format, mode);
+    if (opened instanceof TreeError && !marks) throw opened;
+    const [plaintexts, locked] = opened instanceof TreeError ? [undefined, opened.diagnostics] : [opened, undefined];
+    // The keyring keeps the plaintexts, so a request that lacks those keys never gets what was read with them.
+    return contents.get(plaintexts ?? source, marks, () => {
+      const file = parseFile(emptyFile(source), undefined, renderers, format, marks);
+      const root = openSopsFile(file.root, source, plaintexts);
+      return format.read({ ...file, root: marks ? root : rewrite(root, { scalar: revealed }), locked });
+    });
+  };
+}
+
+/** `file` was parsed with its PGP messages in it. Throws a `TreeError`. */
+function decryptParsed(file: LoadedFile, { gpgOnText }: Renderers, mode: RequestMode): LoadedFile {
+  // A report with no key for `gpg|yaml` still knows the shape of a file whose messages are each one value.
+  if (gpgOnText && !(file.root instanceof Map)) return unknownFile(file, noKeys(file.source).diagnostics);
+  return { ...file, root: decryptValues(file.root as Value, gpgOnText ? { ...mode, keys: undefined } : mode) };
+}
+
+/** `marked` is the file's text again, where any of it is secret or unknown. With `marks`, such values become `Opaque`. */
+function parseFile(
+  file: LoadedFile,
+  marked: MarkedSource | undefined,
+  renderers: Renderers,
+  { yaml }: FileFormat<unknown>,
+  marks: boolean,
+): LoadedFile {
+  const { source, rendering } = file;
+  const unanswered = rendering ? gapsOf(rendering) : [];
+  if (renderers.format === "text") return { ...file, unanswered };
+  const traps = rendering && renderers.format === "yaml" ? unindentedText(rendering) : [];
+  const warnings: Diagnostic[] = [];
+  const parse = (text: Source): Parsed =>
+    renderers.format === "json" ? renderJson(text) : readYaml(text, yaml, warnings);
+  try {
+    const parsed = marked ? parseMarked(marked, parse) : parse(source);
+    const { root, secretKeys } = marked && marks ? markScalars(parsed, marked) : { root: parsed, secretKeys: [] };
+    const hidden = new SecretKeys(secretKeys);
+    const diagnostics = [...file.diagnostics, ...traps, ...warnings.map((each) => hidden.hideInDiagnostic(each))];
+    return { ...file, root, secretKeys, unanswered, diagnostics };
+  } catch (error) {
+    const faults = diagnosticsOf(error);
+    const diagnostics = [...file.diagnostics, ...(faults.some(isError) ? blamedOn(traps, faults) : [])];
+    return { ...file, unanswered, diagnostics, hasUnknownLines: file.isPartial };
+  }
+}
+
+/** Text that has fallen out of its block is the likely cause of broken YAML, unless the fault lies above it. */
+function blamedOn([trap]: readonly Diagnostic[], faults: readonly Diagnostic[]): readonly Diagnostic[] {
+  const [cause, fault] = [trap?.positions[0], faults[0]?.positions[0]];
+  if (trap === undefined || (cause?.file === fault?.file && (fault?.line ?? 0) < (cause?.line ?? 0))) return faults;
+  return [{ ...trap, severity: "error", code: "yaml-syntax" }];
+}
+
+/** A value in the pillar or in an imported file can be unknown too, and then no call of this template is to blame. */
+function gapsOf(rendering: Rendering): readonly Diagnostic[] {
+  const offset = firstUnknown(rendering) ?? (rendering.mayReadMore ? 0 : undefined);
+  if (offset === undefined || rendering.unanswered.length > 0) return rendering.unanswered;
+  const message = "a template needs a value that is encrypted or unknown";
+  return [diagnostic("error", "decrypt", message, [rendering.position(offset)])];
+}

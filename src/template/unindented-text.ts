@@ -1,0 +1,62 @@
+/**
+ * Jinja prints a value of several lines as it is, so only its first line gets the indentation of the tag:
+ *
+ *     banner: |                banner: |
+ *       {{ text }}       →       Welcome
+ *                              Contact: the help desk
+ *
+ * That breaks the YAML, or worse, cuts the value short and adds a key.
+ */
+
+import { type Diagnostic, diagnostic } from "../base/diagnostics/diagnostic.js";
+import type { Span } from "../jinja/syntax/lexer.js";
+import type { Rendering } from "./context.js";
+
+const OPENS_BLOCK = /(?::|^ *-) +(?:[!&]\S+ +)*[|>][-+\d]{0,2} *(?: #.*)?$/;
+/** A line so far, in which a value with no quotes has begun or is about to. Its group ends at the key's column. */
+const IN_PLAIN_VALUE = /^( *(?:- +)*)[^\s#[{][^#]*?: +(?:[^\s"'[{|>!&#][^#]*)?$/;
+
+function indentOf(line: string): number {
+  return line.search(/[^ ]|$/);
+}
+
+function lineStart(text: string, offset: number): number {
+  return offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
+}
+
+/** The indentation of the block scalar that the line at `start` lies in, if there is one. */
+function blockIndent(text: string, start: number): number | undefined {
+  let indent = indentOf(text.slice(start, start + 1000));
+  for (let end = start - 1; end > 0 && indent > 0; end = lineStart(text, end) - 1) {
+    const line = text.slice(lineStart(text, end), end);
+    if (line.trim() === "" || indentOf(line) >= indent) continue;
+    if (OPENS_BLOCK.test(line)) return indent;
+    indent = indentOf(line);
+  }
+  return undefined;
+}
+
+/** The cure, if the later lines of what one tag printed leave the value that its first line is in. */
+function cureFor(text: string, { start, end }: Span): string | undefined {
+  const printed = text.slice(start, end);
+  const [first = "", ...later] = printed.split("\n").filter((line) => line.trim() !== "");
+  if (later.length === 0) return undefined;
+  const least = later.reduce((indent, line) => Math.min(indent, indentOf(line)), Number.POSITIVE_INFINITY);
+  const firstAt = start + printed.indexOf(first.trim());
+  const beginning = lineStart(text, firstAt);
+  const block = blockIndent(text, beginning);
+  if (block !== undefined) return least < block ? `add the filter indent(${block}) to it` : undefined;
+  const [, beforeKey] = IN_PLAIN_VALUE.exec(text.slice(beginning, firstAt + 1)) ?? [];
+  if (beforeKey === undefined || least > beforeKey.length) return undefined;
+  return "add the filter tojson to it, or put it in a | block with the filter indent";
+}
+
+/** A warning for each tag whose text falls out of its value. */
+export function unindentedText(rendering: Rendering): Diagnostic[] {
+  return rendering.printedSpans().flatMap((span) => {
+    const cure = cureFor(rendering.text, span);
+    if (cure === undefined) return [];
+    const message = "a printed value has several lines, and only the first is indented";
+    return [diagnostic("warning", "unindented-text", message, [rendering.position(span.start)], cure)];
+  });
+}
