@@ -34,16 +34,21 @@ export interface OpaqueSpan {
   readonly opacity: "secret" | "unknown";
 }
 
+/** `text` is real, secrets included, so a report must hide the `spans`. They are in order, and do not overlap. */
+export interface MarkedText {
+  readonly text: string;
+  readonly spans: readonly OpaqueSpan[];
+}
+
 export type FileContent =
-  /** `text` is real, secrets included, so a report must hide the `spans`. They are in order, and do not overlap. */
-  | { readonly kind: "text"; readonly text: string; readonly spans: readonly OpaqueSpan[] }
-  | { readonly kind: "binary"; readonly bytes: Uint8Array }
+  | ({ readonly kind: "text" } & MarkedText)
+  | { readonly kind: "binary"; readonly digest: string; bytes(): Uint8Array }
   /** A source outside the file roots, or a template language that we lack. `reason` holds no value. */
   | { readonly kind: "unknown"; readonly reason: string };
 
-/** A file that `file.managed` or `file.recurse` would write. */
+/** A file that `file.managed` or `file.recurse` would write, or that another state would fetch from the master. */
 export interface ManagedFile {
-  /** On the minion. */
+  /** On the minion. For a file that is only fetched, such as the script of `cmd.script`, its `salt://` URL. */
   readonly path: Scalar;
   readonly chunk: Chunk;
   /** The file in the tree that it is made from, if any. */
@@ -55,8 +60,10 @@ export interface ManagedFile {
 export interface StateRead {
   /** The keys, and the indexes of lists, from the top of the pillar. */
   readonly path: readonly Key[];
-  /** False if the minion's pillar lacks the path. */
-  readonly exists: boolean;
+  /** Undefined if the minion's pillar lacks the path. */
+  readonly value: Value | undefined;
+  /** A `step` only led to other reads, as `db` does in `pillar.db.port`. A `whole` read uses all that the key holds. */
+  readonly use: "whole" | "step";
   readonly position: Position;
 }
 
@@ -70,8 +77,17 @@ export interface Highstate {
   readonly gaps: readonly Diagnostic[];
   /** Empty unless reads were asked for. */
   readonly reads: readonly StateRead[];
-  /** What `state.show_highstate` gives. */
-  high(): ValueMap;
-  /** What `state.show_lowstate` gives. */
-  low(): Value[];
+  /** What `state.show_lowstate` gives, or at the stage `high`, what `state.show_highstate` gives. */
+  data(): Value;
+}
+
+export interface CompileOptions {
+  /**
+   * How far to go, and so which faults count. `high` ends where `state.show_highstate` does, and `low` where
+   * `state.show_lowstate` does. `run`, the default, adds the files and what else fails only once states are run.
+   */
+  readonly stage?: "high" | "low" | "run" | undefined;
+  /** Renders only the files that are written at this path. */
+  readonly file?: string | undefined;
+  readonly tracksReads?: boolean | undefined;
 }

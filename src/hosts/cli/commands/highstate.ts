@@ -1,0 +1,48 @@
+import { type Command, Option } from "commander";
+import { Hider } from "../../../reports/hiding/hider.js";
+import type { HighstateView } from "../../../reports/states/show.js";
+import { bytesOfText } from "../../../yaml/binary.js";
+import { DATA_FORMATS, type DataFormat, formatData } from "../../../yaml/format.js";
+import { withWorkspace } from "../open.js";
+import { addTreeOptions, examples, outputOption, statesOption, type TreeOptions } from "../options.js";
+import { print, printDiagnostics } from "../output.js";
+
+interface HighstateFlags extends TreeOptions, HighstateView {
+  readonly output: DataFormat;
+}
+
+async function run(id: string, options: HighstateFlags): Promise<void> {
+  const { showHighstate } = await import("../../../reports/states/show.js");
+  await withWorkspace(options, async (workspace) => {
+    const { value, warnings } = workspace.read({}, (request) => {
+      const hider = new Hider("secrets", [request]);
+      const shown = hider.errors(() => showHighstate(request, id, options));
+      return { ...shown, warnings: shown.warnings.map((warning) => hider.diagnostic(warning)) };
+    });
+    printDiagnostics(warnings);
+    await print(
+      typeof value === "string" && options.output !== "json" ? bytesOfText(value) : formatData(value, options.output),
+    );
+  });
+}
+
+export function addHighstate(program: Command): void {
+  const command = program
+    .command("highstate")
+    .description("print a node's states as Salt compiles them, and run none")
+    .argument("<node>", "the node's id")
+    .option("--low", "the chunks in running order, as state.show_lowstate gives them")
+    .addOption(new Option("--file <path>", "the text that the states would write at this path").conflicts("low"))
+    .addOption(statesOption())
+    .addOption(outputOption(DATA_FORMATS));
+  addTreeOptions(command)
+    .action(run)
+    .addHelpText(
+      "after",
+      examples(
+        ["highstate web01.ams", "what state.show_highstate would give"],
+        ["highstate web01.ams --low --output json", "each state with its requisites, in running order"],
+        ["highstate web01.ams --file /etc/nginx/nginx.conf", "one managed file, rendered"],
+      ),
+    );
+}

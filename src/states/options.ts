@@ -1,0 +1,54 @@
+/** The master's options that shape a highstate. They have been checked against the settings' schema. */
+
+import { startOf } from "../base/diagnostics/source.js";
+import { isList, isMap, type Key, type ValueMap } from "../base/values/value.js";
+import { SETTINGS_FILE } from "../model/settings.js";
+import { stateStyle, type TemplateStyle } from "../template/style.js";
+import { positionOf } from "../yaml/places.js";
+import { textOf } from "./written.js";
+
+export interface StateOptions {
+  /** The top file's path in each environment. */
+  readonly topFile: string;
+  /** The only environment whose top file is read. */
+  readonly topEnvironment: string | undefined;
+  readonly environmentOrder: readonly string[];
+  readonly mergingStrategy: string;
+  readonly defaultTop: string;
+  readonly isNodeFirst: boolean;
+  readonly ordersAutomatically: boolean;
+  readonly renderer: string | undefined;
+  readonly slsStyle: TemplateStyle;
+  /** For top files and file templates. */
+  readonly otherStyle: TemplateStyle;
+  /** The options that a minion takes over from the master, and its templates see in `opts`. */
+  readonly shared: ValueMap;
+}
+
+const SHARED: readonly Key[] = [
+  ["nodegroups", "renderer", "state_top_saltenv", "state_auto_order", "top_file_merging_strategy"],
+  ["env_order", "default_top", "jinja_env", "jinja_sls_env"],
+].flat();
+
+/** Throws a `TreeError` for a Jinja option that we lack. */
+export function readOptions(options: ValueMap): StateOptions {
+  const style = (key: string): TemplateStyle => {
+    const jinja = options.get(key);
+    const strict = stateStyle(isMap(jinja) ? jinja : undefined, positionOf(options, key) ?? startOf(SETTINGS_FILE));
+    return options.get("allow_undefined") === true ? { ...strict, strictUndefined: false } : strict;
+  };
+  const order = options.get("env_order");
+  return {
+    topFile: textOf(options.get("state_top"))?.replace(/^(?:salt:\/\/|\/)/, "") ?? "top.sls",
+    topEnvironment: textOf(options.get("state_top_saltenv")),
+    environmentOrder: [...new Set(isList(order) ? order.map(String) : [])],
+    mergingStrategy: textOf(options.get("top_file_merging_strategy")) ?? "merge",
+    defaultTop: textOf(options.get("default_top")) ?? "base",
+    isNodeFirst: options.get("master_tops_first") === true,
+    ordersAutomatically: options.get("state_auto_order") !== false,
+    renderer: textOf(options.get("renderer")),
+    slsStyle: style("jinja_sls_env"),
+    otherStyle: style("jinja_env"),
+    shared: new Map([...options].filter(([key]) => SHARED.includes(key))),
+  };
+}

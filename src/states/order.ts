@@ -1,0 +1,184 @@
+/**
+ * The order in which Salt runs the chunks: a topological sort by their requisites, in which the lowest `order` among
+ * those that are ready goes next. A chunk takes on the `order` of a chunk that waits for it, if that is lower, so that
+ * what an early state needs comes early too.
+ *
+ * A `prereq` has its target run twice: once as a test, before the state that asked, and once for real, after it.
+ */
+
+import { compareText } from "../base/values/python.js";
+import { Float, revealed } from "../base/values/value.js";
+import { type LowChunk, realText } from "./chunks.js";
+import type { Faults } from "./faults.js";
+import { labelled, quoted, type Written } from "./written.js";
+
+/** Of the chunks that wait for one, Salt passes over any whose requisite is earlier here than one it has looked at. */
+const WEIGHTS = [
+  ["onfail", "onfail_any", "onfail_all", "require", "require_any"],
+  ["onchanges", "onchanges_any", "watch", "watch_any", "prereq"],
+].flat();
+
+const LAST = 1_000_000;
+
+/** One run of a chunk. */
+class Step {
+  /** The steps that wait for this one, each with its requisites and the lines that state them. */
+  readonly waiting = new Map<Step, Map<string, Written>>();
+  readonly needs = new Set<Step>();
+  rank: readonly [inherited: number, own: number] = [0, 0];
+  readonly label: string;
+
+  constructor(
+    readonly chunk: LowChunk,
+    readonly tag: string,
+  ) {
+    this.label = chunk.module + realText(chunk.name) + chunk.fun;
+  }
+}
+
+function compareSteps(one: Step, other: Step): number {
+  return (
+    one.rank[0] - other.rank[0] ||
+    one.rank[1] - other.rank[1] ||
+    compareText(one.label, other.label) ||
+    compareText(one.tag, other.tag)
+  );
+}
+
+function addEdge(needed: Step, step: Step, requisite: string, written: Written): void {
+  needed.waiting.set(step, (needed.waiting.get(step) ?? new Map<string, Written>()).set(requisite, written));
+  step.needs.add(needed);
+}
+
+export class RunningOrder {
+  private readonly steps = new Map<string, Step>();
+  private readonly tests = new Map<string, Step>();
+  /** The `order` of a chunk that has none, which lies beyond all that have one. */
+  private cap = 1;
+
+  constructor(
+    chunks: readonly LowChunk[],
+    private readonly faults: Faults,
+  ) {
+    for (const chunk of chunks) {
+      this.steps.set(chunk.tag, new Step(chunk, chunk.tag));
+      const order = revealed(chunk.value("order"));
+      if ((typeof order === "number" || order === true) && Number(order) >= this.cap) this.cap = Number(order) + 100;
+    }
+  }
+
+  addRequisite(chunk: LowChunk, requisite: string, neededChunk: LowChunk, written: Written): void {
+    const [step, needed] = [this.steps.get(chunk.tag), this.steps.get(neededChunk.tag)];
+    if (step === undefined || needed === undefined) return;
+    if (requisite === "prereq") {
+      const test = this.testOf(needed);
+      step.chunk.notes.set("__prerequiring__", true);
+      addEdge(test, step, "prereq", written);
+      addEdge(step, needed, "require", written);
+    }
+    const ownTest = this.tests.get(chunk.tag);
+    if (ownTest !== undefined)
+      addEdge(requisite === "prereq" ? this.testOf(needed) : needed, ownTest, requisite, written);
+    if (requisite !== "prereq") addEdge(needed, step, requisite, written);
+  }
+
+  /** As in `state.show_lowstate`, the target of a `prereq` is there twice. A cycle is reported, and cut. */
+  sort(): LowChunk[] {
+    const pending = new Set([...this.steps.values(), ...this.tests.values()]);
+    const sorted: LowChunk[] = [];
+    // The next to run is the last, where it is cheapest to take from.
+    const ready = [...pending].filter(({ needs }) => needs.size === 0).map((step) => this.ranked(step));
+    ready.sort((one, other) => compareSteps(other, one));
+    const release = (step: Step, needed: Step): void => {
+      if (!step.needs.delete(needed) || step.needs.size > 0) return;
+      this.ranked(step);
+      ready.splice(ready.findLastIndex((other) => compareSteps(other, step) > 0) + 1, 0, step);
+    };
+    for (const blocked of pending) {
+      while (pending.has(blocked)) {
+        const step = ready.pop();
+        if (step === undefined) {
+          release(...this.reportCycle(blocked));
+          continue;
+        }
+        pending.delete(step);
+        sorted.push(step.chunk);
+        for (const waiting of step.waiting.keys()) release(waiting, step);
+      }
+    }
+    return sorted;
+  }
+
+  /** The test run needs all that the real one needs so far. */
+  private testOf(step: Step): Step {
+    const known = this.tests.get(step.tag);
+    if (known !== undefined) return known;
+    const test = new Step(step.chunk, `${step.tag}_|-__prereq_test__`);
+    this.tests.set(step.tag, test);
+    step.chunk.notes.set("__prereq__", true);
+    for (const needed of step.needs) {
+      for (const [requisite, written] of needed.waiting.get(step) ?? []) {
+        if (requisite !== "prereq") addEdge(needed, test, requisite, written);
+      }
+    }
+    return test;
+  }
+
+  /** The chunk's `order` as it now stands. One that is not a number becomes one here. */
+  private orderOf({ notes, given }: LowChunk): number {
+    const order = revealed(notes.get("order") ?? given.get("order")?.value);
+    if (order instanceof Float) return order.value;
+    if (typeof order === "number" || typeof order === "boolean" || typeof order === "bigint") return Number(order);
+    const number = order === "last" ? this.cap + LAST : order === "first" ? 0 : this.cap;
+    notes.set("order", number);
+    return number;
+  }
+
+  private ranked(step: Step): Step {
+    const { chunk } = step;
+    const { notes, nameOrder } = chunk;
+    let own = this.orderOf(chunk);
+    const isAdjusted = notes.get("order") instanceof Float;
+    if (!isAdjusted && (nameOrder > 0 || own < 0)) {
+      own += nameOrder / 10000;
+      if (own < 0) own += this.cap + LAST;
+      notes.set("order", nameOrder > 0 || chunk.value("order") instanceof Float ? new Float(own) : own);
+    }
+    let inherited = own;
+    let heaviest = 0;
+    for (const [waiting, requisites] of step.waiting) {
+      for (const requisite of requisites.keys()) {
+        if (WEIGHTS.indexOf(requisite) < heaviest) continue;
+        heaviest = WEIGHTS.indexOf(requisite);
+        const hasOrder = waiting.chunk.given.has("order") || waiting.chunk.notes.has("order");
+        if (hasOrder) inherited = Math.min(inherited, this.orderOf(waiting.chunk));
+      }
+    }
+    step.rank = [inherited, own];
+    return step;
+  }
+
+  /** With nothing ready, every step that is left needs another, so following those from `start` must lead round. */
+  private reportCycle(start: Step): [step: Step, needed: Step] {
+    const neededBy = (step: Step): Step => step.needs.values().next().value ?? step;
+    const path = new Set<Step>();
+    let repeated = start;
+    for (; !path.has(repeated); repeated = neededBy(repeated)) path.add(repeated);
+    const cycle = [...path].slice([...path].indexOf(repeated));
+    // Starting at the least tag makes one fault of the cycle, wherever a minion enters it.
+    const first = cycle.indexOf(cycle.reduce((least, step) => (compareText(step.tag, least.tag) < 0 ? step : least)));
+    const steps = [...cycle.slice(first), ...cycle.slice(0, first)];
+    const positions = steps.flatMap((step) => {
+      const [written] = neededBy(step).waiting.get(step)?.values() ?? [];
+      return labelled(
+        written?.positions() ?? [],
+        `${quoted(step.chunk.id)} waits for ${quoted(neededBy(step).chunk.id)}`,
+      );
+    });
+    const names = [...new Set(steps.map(({ chunk }) => quoted(chunk.id)))];
+    const message =
+      names.length === 1 ? `the state ${names} waits for itself` : `the states ${names.join(", ")} wait for each other`;
+    this.faults.error("requisite-cycle", message, positions);
+    return [repeated, neededBy(repeated)];
+  }
+}

@@ -1,0 +1,50 @@
+/** Values together with the places where they were written. A position is worked out only if a fault needs it. */
+
+import type { Position } from "../base/diagnostics/diagnostic.js";
+import { pythonStr } from "../base/values/python.js";
+import { type Key, Opaque, revealed, type Value, type ValueList, type ValueMap } from "../base/values/value.js";
+import { positionOf } from "../yaml/places.js";
+
+export interface Written<Content extends Value = Value> {
+  readonly value: Content;
+  positions(): Position[];
+}
+
+/** `value`, placed at the key `key` of a map, or at that index of a list. */
+export function writtenAt<Content extends Value>(
+  holder: ValueMap | ValueList,
+  key: Key,
+  value: Content,
+): Written<Content> {
+  return {
+    value,
+    positions: () => {
+      const position = positionOf(holder, key);
+      return position === undefined ? [] : [position];
+    },
+  };
+}
+
+export function itemsOf(list: ValueList): Written[] {
+  return list.map((item, index) => writtenAt(list, index, item));
+}
+
+/** Whether a report cannot know the value. Such a value may be anything, so it is never at fault. */
+export function isUnknowable(value: Value | undefined): boolean {
+  return value instanceof Opaque && value.reason !== "secret";
+}
+
+/** The real text of a string, even of a secret one. */
+export function textOf(value: Value | undefined): string | undefined {
+  const real = revealed(value);
+  return typeof real === "string" ? real : undefined;
+}
+
+/** A name as a message gives it. One that was built from a secret reads "(hidden)". */
+export function quoted(name: Value): string {
+  return `"${pythonStr(name)}"`;
+}
+
+export function labelled(positions: readonly Position[], label: string): Position[] {
+  return positions.map((position) => ({ ...position, label }));
+}
