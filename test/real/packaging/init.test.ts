@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { Ajv } from "ajv";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { run, tempFolder, writeFiles } from "../../support/trees.js";
+import { plainTree, run, tempFolder, writeFiles } from "../../support/trees.js";
 import { newUser } from "./support.js";
 
 function newTree() {
@@ -22,7 +22,7 @@ test("the new tree resolves, and check finds nothing in it", () => {
   expect(JSON.parse(run(root, ["check", "-o", "json"]).stdout)).toMatchObject({ ok: true, nodes: 1, findings: [] });
 });
 
-test("it is strict", () => {
+test("a misspelt class fails its node", () => {
   const root = newTree();
   writeFiles(root, { "nodes/typo.yml": "classes: [roles.wbe]" });
   expect(run(root, ["resolve", "typo"])).toMatchObject({ status: 1, stdout: "" });
@@ -57,7 +57,7 @@ test("the steps of its CI job show a change, and fail on an error", () => {
   expect(step(check)).toMatchObject({ status: 1, stdout: expect.stringContaining("::error file=nodes/web01.yml") });
 });
 
-test.each(["pillarclass.yml", "classes/mine.yml", "top.sls", ".github/workflows/pillarclass.yml", ".github"])(
+test.each(["pillarclass.yml", "nodes/mine.yml", ".github/workflows/pillarclass.yml", ".github"])(
   "beside %s it writes nothing",
   (path) => {
     const folder = tempFolder();
@@ -75,4 +75,48 @@ test("when a late file cannot be written, it takes back the earlier ones, and on
   symlinkSync("nowhere", join(folder, ".github"));
   expect(run(folder, ["init"])).toMatchObject({ status: 1, stderr: expect.stringContaining("nothing was written") });
   expect(readdirSync(folder)).toEqual([".github", "README.md"]);
+});
+
+const TOP = "base: {'*': []}";
+
+test.each([
+  [{ "classes/a.yml": "", "nodes/n.yml": "" }, null],
+  [{ "top.sls": TOP, "salt/minion.sls": "" }, { pillar_roots: { base: ["."] } }],
+  [
+    { "top.sls": TOP, "pillar/top.sls": TOP },
+    { pillar_roots: { base: ["pillar"] }, file_roots: { base: ["."] } },
+  ],
+  [
+    {
+      "srv/pillar/base/top.sls": TOP,
+      "srv/pillar/qa/top.sls": TOP,
+      "srv/salt/top.sls": TOP,
+      "formulas/ntp/ntp/init.sls": "",
+    },
+    {
+      pillar_roots: { base: ["srv/pillar/base"], qa: ["srv/pillar/qa"] },
+      file_roots: { base: ["srv/salt", "formulas/ntp"] },
+    },
+  ],
+  [
+    { "classes/a.yml": "", "targets/n.yml": "", "site/grains.json": "{}", "site/ids.txt": "n" },
+    { dialect: "reclass", nodes_dir: "targets", recorded: "site" },
+  ],
+  [
+    { "classes/a.yml": "", "nodes/n.yml": "", "pillar/top.sls": TOP, "states/a.sls": "" },
+    { host_pillar: "pillar", file_roots: { base: ["states"] } },
+  ],
+])("in the tree %j it writes only the settings", (files, settings) => {
+  const root = plainTree(files);
+  const before = readdirSync(root, { recursive: true });
+  const { status, stdout } = run(root, ["init"]);
+  expect({ status, opens: !stdout.includes("does not open") }).toEqual({ status: 0, opens: true });
+  expect(parse(readFileSync(join(root, "pillarclass.yml"), "utf8"))).toEqual(settings);
+  expect(readdirSync(root, { recursive: true }).sort()).toEqual([...before, "pillarclass.yml"].sort());
+});
+
+test("it says what a tree still needs", () => {
+  expect(run(plainTree({ "top.sls": TOP }), ["init"]).stdout).toMatch(/ids and grains: run "pillarclass salt record"/);
+  const calls = plainTree({ "classes/a.yml": "", "nodes/n.yml": "pillars: {a: {{ salt['site.a']() }} }" });
+  expect(run(calls, ["init"]).stdout).toContain("What Salt's functions answer, for 1 of 1 nodes");
 });

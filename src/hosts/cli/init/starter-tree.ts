@@ -3,8 +3,8 @@ import settingsSchema from "../../../../schemas/settings.schema.json" with { typ
 
 const SETTINGS = `# yaml-language-server: $schema=.schemas/settings.schema.json
 
-# A missing class or an unresolved reference is an error, and not just a warning.
-strict: true
+# A minion that has no node fails. If such minions are to get nothing, say so here:
+# node_patterns: {'*': []}
 `;
 
 const BASE = `# yaml-language-server: $schema=../.schemas/class.schema.json
@@ -25,7 +25,7 @@ pillars:
   nginx:
     port: 80
     # A reference takes the minion's final value, whichever file sets it.
-    server_name: www.\${domain}
+    server_name: www.$<domain>
 `;
 
 const NODE = `# yaml-language-server: $schema=../.schemas/class.schema.json

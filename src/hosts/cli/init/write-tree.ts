@@ -1,16 +1,9 @@
 import { lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Dialect } from "../../../model/tree.js";
-import { DIALECTS } from "../../../workspace/dialects.js";
 
-/**
- * What stands in the way of a new tree. Any part of another tree does, and not only a file of the same name:
- * `strict: true` and an example node would change what that tree's minions get.
- */
-export function obstaclesIn(folder: string, paths: readonly string[]): string[] {
-  const marks = Object.values(DIALECTS).flatMap(({ marks }: Dialect) => marks);
-  const candidates = new Set(["classes", "nodes", ...marks, ...paths].map((path) => join(folder, path)));
-  return [...candidates].filter((path) => lstatSync(path, { throwIfNoEntry: false }) !== undefined);
+/** The first of these paths that is taken, even by a link to nothing. */
+export function firstPresent(folder: string, paths: readonly string[]): string | undefined {
+  return paths.map((path) => join(folder, path)).find((path) => lstatSync(path, { throwIfNoEntry: false }));
 }
 
 /** Writes all of the files or, if one fails, none: half a tree would be an obstacle to the next try. */
