@@ -1,10 +1,9 @@
 import type { Diagnostic } from "../base/diagnostics/diagnostic.js";
 import type { Findings } from "../base/diagnostics/findings.js";
-import type { Profile } from "../base/diagnostics/profile.js";
 import type { Lookup } from "../base/values/lookup.js";
 import type { Value, ValueMap } from "../base/values/value.js";
-import type { Keyring } from "../secrets/keyring.js";
 import type { SaltCaller } from "../template/context.js";
+import type { RequestMode } from "../template/request-mode.js";
 import type { Exported, Peers } from "./exports.js";
 import type { Hierarchy, Name, Visit } from "./hierarchy.js";
 import type { DroppedEntry, Origin } from "./trace.js";
@@ -19,18 +18,7 @@ export interface NodeInputs {
   readonly salt?: SaltCaller | undefined;
 }
 
-/** What holds for every node of a request. */
-export interface RequestMode {
-  /** Without one, nothing is decrypted. */
-  readonly keys?: Keyring | undefined;
-  /** For a report: secrets stay `Opaque`, and so does what cannot be known, which is otherwise an error. */
-  readonly forReport?: boolean | undefined;
-  /** For Ansible: `!vault` and `!unsafe` values become its `__ansible_vault` and `__ansible_unsafe` maps. */
-  readonly ansibleTags?: boolean | undefined;
-  /** For a host after which nothing decrypts: a PGP message that is not opened is the error `decrypt`. */
-  readonly refusesCiphertext?: boolean | undefined;
-  readonly profile?: Profile | undefined;
-}
+export type { RequestMode };
 
 /** What one node is resolved with. */
 export interface NodeContext {

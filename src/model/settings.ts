@@ -52,6 +52,8 @@ export interface CommonSettings {
   readonly allowUnknown: boolean;
   /** Each environment's folders of states, from the root. It is empty where the states are not known. */
   readonly fileRoots: ReadonlyMap<string, readonly string[]>;
+  /** The options of the real master, or of a recorded one. */
+  readonly master: ValueMap | undefined;
   /** Where to read `STATE_OPTIONS`: `pillarclass.yml` with its positions, and then the master's options. */
   readonly stateOptions: ValueMap;
   /** Key paths, with `*`, whose values no two nodes may share. */

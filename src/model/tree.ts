@@ -7,8 +7,9 @@ import type { FileCache } from "../sources/file-cache.js";
 import type { TreeFile } from "../sources/files.js";
 import type { Listing } from "../sources/watched.js";
 import type { TemplateContext } from "../template/context.js";
+import type { RequestMode } from "../template/request-mode.js";
 import type { FileData, Hierarchy, Name } from "./hierarchy.js";
-import type { NodeContext, RequestMode, Resolution } from "./resolution.js";
+import type { NodeContext, Resolution } from "./resolution.js";
 import type { GivenSettings, Overrides, Settings } from "./settings.js";
 
 export interface Dialect<Opened extends Tree = Tree> {

@@ -1,19 +1,20 @@
-import { type Diagnostic, diagnostic } from "../base/diagnostics/diagnostic.js";
+import { type Diagnostic, diagnostic, type Position } from "../base/diagnostics/diagnostic.js";
 import { Findings } from "../base/diagnostics/findings.js";
 import { didYouMean } from "../base/diagnostics/suggest.js";
 import { diagnosticsOf, TreeError } from "../base/diagnostics/tree-error.js";
 import { lookupOf } from "../base/values/lookup.js";
 import { compareText } from "../base/values/python.js";
+import { EMPTY_MAP, type Key, type ValueMap } from "../base/values/value.js";
 import { Inventory } from "../classes/expand/queries.js";
 import type { Peers } from "../model/exports.js";
-import type { NodeContext, NodeInputs, RequestMode, Resolution } from "../model/resolution.js";
+import type { NodeContext, NodeInputs, Resolution } from "../model/resolution.js";
 import type { Settings } from "../model/settings.js";
 import type { NodeDefinition } from "../model/tree.js";
-import { Keyring } from "../secrets/keyring.js";
-import { BesideHost } from "./beside-host.js";
+import type { RequestMode } from "../template/request-mode.js";
+import { BesideHostPillar, lineThatSet } from "./beside-host-pillar.js";
 import type { AnyTree } from "./dialects.js";
-import { compileHost, type HostPillar, hostFromData } from "./host-pillar.js";
-import type { KeptInventory } from "./inventory.js";
+import { compileHostPillar, type HostPillar, mergeAsSalt } from "./host-pillar.js";
+import type { KeptExports } from "./kept-exports.js";
 import { ResolvedNode } from "./node.js";
 import type { OpenTree, TreeReader } from "./tree-reader.js";
 
@@ -23,8 +24,8 @@ export type InputsOf = (id: string) => NodeInputs;
 export interface RequestOptions extends RequestMode {
   /** For the nodes that a query reads, and for any node that is resolved with no inputs of its own. */
   readonly inputsOf?: InputsOf | undefined;
-  /** Changes whenever `inputsOf` would answer otherwise. Without it, exports that come from templates are not kept. */
-  readonly inputsVersion?: string | undefined;
+  /** What it gives changes whenever `inputsOf` would answer otherwise. Without it, exports that come from templates are not kept. */
+  readonly inputsVersion?: (() => string) | undefined;
   /** Minions that may have no file. */
   readonly ids?: readonly string[] | undefined;
   /** Whether `ids` are all the minions that there are. */
@@ -55,6 +56,16 @@ export interface Started {
   finish(): Attempt;
 }
 
+/** How far a node is to be taken: its files alone, what the tree gives it, or that with Salt's own pillar. */
+type Goal = "walk" | "pillar" | "merged";
+
+interface WithHostPillar {
+  readonly inputs: NodeInputs;
+  /** What the classes are resolved with. */
+  readonly context: NodeContext;
+  readonly compiled?: HostPillar;
+}
+
 interface Begun {
   readonly inputs: NodeInputs;
   readonly resolution: Resolution;
@@ -74,19 +85,19 @@ export class Request {
   queries = 0;
   /** Each is told of every attempt, so that no report has to remember to teach the step that hides. */
   readonly observers: ((attempt: Attempt) => void)[] = [];
+  private allIds: readonly string[] | undefined;
   private keptPeers: Peers | undefined;
 
   constructor(
     private readonly opened: OpenTree,
     readonly options: RequestOptions,
-    private readonly kept: KeptInventory,
+    private readonly kept: KeptExports,
     private readonly reader: TreeReader,
   ) {
     const { tree } = opened;
     this.tree = tree;
-    const { keys = new Keyring({}, tree.cache.caches), forReport, ansibleTags, refusesCiphertext, profile } = options;
     this.settings = tree.settings;
-    this.mode = { keys, forReport, ansibleTags, refusesCiphertext, profile };
+    this.mode = { ...options };
   }
 
   /** Whether a plain pillar in a revision took the working tree's `pillarclass.yml`. Throws a `TreeError`. */
@@ -108,7 +119,9 @@ export class Request {
   nodeIds(): readonly string[] {
     const withFiles = this.tree.kind === "plain" ? [] : this.tree.nodes().ids();
     const { ids = [] } = this.options;
-    return ids.length === 0 ? withFiles : [...new Set([...withFiles, ...ids])].sort(compareText);
+    if (ids.length === 0) return withFiles;
+    this.allIds ??= [...new Set([...withFiles, ...ids])].sort(compareText);
+    return this.allIds;
   }
 
   /** Why `nodeIds` may be short: a folder that cannot be read, or no nodes folder at all. */
@@ -118,7 +131,7 @@ export class Request {
 
   /** What a node's templates see. Throws a `TreeError`. */
   inputsOf(id: string): NodeInputs {
-    return this.contextFor(id).context.inputs;
+    return this.withHostPillar(id, this.contextFor(this.givenInputs(id)), undefined).inputs;
   }
 
   attempt(id: string, inputs?: NodeInputs): Attempt {
@@ -154,7 +167,28 @@ export class Request {
 
   /** Walks a node's classes, and merges nothing yet. Throws a `TreeError` when there is not exactly one such node. */
   walk(id: string, inputs?: NodeInputs): Resolution {
-    return this.begin(id, this.requireNode(id), inputs).resolution;
+    return this.walkOf(id, this.requireNode(id), inputs);
+  }
+
+  walkOf(id: string, definition: NodeDefinition, inputs?: NodeInputs): Resolution {
+    return this.begin(id, definition, inputs, "walk").resolution;
+  }
+
+  /** All that the minion gets, with the metadata and Salt's own pillar, whatever `merged` says. Throws a `TreeError`. */
+  minionPillar(attempt: Attempt): ValueMap {
+    const pillar = nodeOf(attempt).extPillar();
+    return this.options.merged ? pillar : this.mergeAsSalt(attempt.inputs, pillar);
+  }
+
+  /** The line that sets a key of `minionPillar`. It resolves the node again, so it is for the help of a fault. */
+  whereSet({ id }: Attempt, path: readonly Key[]): Position | undefined {
+    const { resolution } = this.begin(
+      id,
+      this.tree.findNode(id) ?? this.tree.classesAlone(id, []),
+      undefined,
+      "merged",
+    );
+    return resolution.finish() && lineThatSet(resolution, path);
   }
 
   suggestNode(id: string): string | undefined {
@@ -175,41 +209,67 @@ export class Request {
     );
   }
 
-  private requireNode(id: string): NodeDefinition {
+  /** Throws a `TreeError` when there is not exactly one such node. */
+  requireNode(id: string): NodeDefinition {
     const definition = this.tree.findNode(id);
     if (definition === undefined) throw new TreeError([this.nodeNotFound(id)]);
     return definition;
   }
 
-  private begin(id: string, definition: NodeDefinition, own: NodeInputs | undefined): Begun {
-    const { context, hostPillar } = this.contextFor(id, own);
-    const { inputs, findings } = context;
-    const ours = definition.begin(context);
-    if (hostPillar === undefined) return { inputs, resolution: ours };
-    return { inputs, resolution: new BesideHost(ours, hostPillar, findings, this.options.merged ?? false) };
-  }
-
-  /** Where the caller gives no pillar, the settings may name a plain one that stands in for Salt's own. */
-  private contextFor(id: string, own?: NodeInputs): { context: NodeContext; hostPillar: HostPillar | undefined } {
-    const inputs = own ?? this.givenInputs(id);
+  private contextFor(inputs: NodeInputs): NodeContext {
     const findings = new Findings(this.settings, this.options.keepsNotes);
-    const context = {
+    return {
       inputs,
       mode: this.mode,
       findings,
-      peers: (): Peers => this.peers(),
-      inventory: (): Inventory => new Inventory(this.peers().exporters, this.peers().answers),
-    };
-    const hostTree = inputs.pillar === undefined ? this.reader.hostTree(this.opened)?.tree : undefined;
-    if (hostTree === undefined) return { context, hostPillar: this.givenHostPillar(inputs, findings) };
-    const hostPillar = compileHost(hostTree, id, context);
-    return { context: { ...context, inputs: { ...inputs, pillar: lookupOf(hostPillar.pillars) } }, hostPillar };
+      peers: () => this.peers(),
+      inventory: () => new Inventory(this.peers().exporters, this.peers().answers),
+    } as NodeContext;
   }
 
-  /** It is undefined unless the request needs all of the caller's pillar, which Salt would have to send. */
-  private givenHostPillar({ pillar }: NodeInputs, findings: Findings): HostPillar | undefined {
-    if (pillar === undefined || !(this.options.merged || findings.wants("pillar-overlap", "note"))) return undefined;
-    return hostFromData(pillar.all());
+  /**
+   * Where the caller gives no pillar, the settings may name a plain one that stands in for Salt's own. Under
+   * `ext_pillar_first` it is compiled after the classes, which `firstPass` resolves, and sees what they set.
+   */
+  private withHostPillar(id: string, context: NodeContext, firstPass: (() => ValueMap) | undefined): WithHostPillar {
+    const { inputs } = context;
+    const tree = inputs.pillar === undefined ? this.reader.hostTree(this.opened)?.tree : undefined;
+    const comesLast = tree?.kind === "plain" && tree.settings.extPillarFirst;
+    if (tree === undefined || (comesLast && firstPass === undefined)) return { inputs, context };
+    const seen =
+      comesLast && firstPass ? { ...context, inputs: { ...inputs, pillar: lookupOf(firstPass()) } } : context;
+    const compiled = compileHostPillar(tree, id, seen);
+    const withPillar = { ...inputs, pillar: lookupOf(compiled.pillars) };
+    return { inputs: withPillar, context: comesLast ? context : { ...context, inputs: withPillar }, compiled };
+  }
+
+  private begin(id: string, definition: NodeDefinition, own: NodeInputs | undefined, goal: Goal): Begun {
+    const given = own ?? this.givenInputs(id);
+    const firstPass = (): ValueMap => {
+      const resolution = definition.begin(this.contextFor(given));
+      return nodeOf(this.finish(id, { inputs: given, resolution })).extPillar();
+    };
+    const { inputs, context, compiled } = this.withHostPillar(
+      id,
+      this.contextFor(given),
+      goal === "walk" ? undefined : firstPass,
+    );
+    const { findings } = context;
+    const ours = definition.begin(context);
+    const merges = goal === "merged";
+    // Salt would have to send all of its pillar, so it is read only where the request needs it.
+    const needsGiven = inputs.pillar
+      ? merges || findings.wants("pillar-overlap", "note")
+      : merges && inputs.laterPillar;
+    if (compiled === undefined && !needsGiven) return { inputs, resolution: ours };
+    const hostPillar = compiled ?? { pillars: inputs.pillar?.all() ?? EMPTY_MAP, resolution: undefined };
+    const merge = merges ? (pillars: ValueMap): ValueMap => this.mergeAsSalt(inputs, pillars) : undefined;
+    return { inputs, resolution: new BesideHostPillar(ours, hostPillar, findings, merge) };
+  }
+
+  /** The settings of a plain pillar that stands in for Salt's own also say how the master merges. */
+  private mergeAsSalt(inputs: NodeInputs, ours: ValueMap): ValueMap {
+    return mergeAsSalt(this.reader.hostTree(this.opened)?.tree.settings ?? this.settings, inputs, ours);
   }
 
   private peers(): Peers {
@@ -221,7 +281,7 @@ export class Request {
   private startWith(id: string, own: NodeInputs | undefined, define: () => NodeDefinition): Started {
     let begun: Begun;
     try {
-      begun = this.begin(id, define(), own);
+      begun = this.begin(id, define(), own, this.options.merged ? "merged" : "pillar");
     } catch (error) {
       const failed = {
         id,

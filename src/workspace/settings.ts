@@ -70,6 +70,7 @@ function commonSettings(file: SettingsFile, config: ValueMap, origin: SettingsOr
   return {
     allowUnknown: allowUnknown ?? file.allow_unknown ?? false,
     fileRoots: new Map(Object.entries(fileRoots).map(([name, folders]) => [name, folders.map(path)])),
+    master: origin.overrides.master,
     stateOptions: stateOptionsOf(config, origin.overrides.master),
     unique: file.unique ?? [],
     strict: origin.overrides.strict ?? file.strict ?? false,

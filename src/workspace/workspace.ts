@@ -9,7 +9,7 @@ import { FileCache } from "../sources/file-cache.js";
 import type { Files } from "../sources/files.js";
 import { FolderFiles } from "../sources/folder-files.js";
 import { unreadable } from "../sources/text.js";
-import { KeptInventory } from "./inventory.js";
+import { KeptExports } from "./kept-exports.js";
 import { absolute, type InputOptions, overridesOf, type WorkspaceOptions } from "./options.js";
 import { Request, type RequestOptions } from "./request.js";
 import { filesOf } from "./root.js";
@@ -36,14 +36,14 @@ interface Memory {
   readonly disk: FileCache;
   readonly reader: TreeReader;
   readonly deploys: DeployWatch;
-  readonly inventory: KeptInventory;
+  readonly kept: KeptExports;
 }
 
 function newMemory(files: Files, options: WorkspaceOptions, caches: Caches): Memory {
   const cache = new FileCache(files, caches);
   const disk = files.revision === undefined ? cache : new FileCache(new FolderFiles(files.root), caches);
   const reader = new TreeReader(cache, disk, overridesOf(options), absolute(options.recorded));
-  return { cache, disk, reader, deploys: new DeployWatch(cache), inventory: new KeptInventory(cache) };
+  return { cache, disk, reader, deploys: new DeployWatch(cache), kept: new KeptExports(cache) };
 }
 
 /** A tree, with what stands in for Salt and with the keys. Every host makes its requests through one. */
@@ -93,7 +93,7 @@ export class Workspace {
    */
   request(options: RequestOptions = {}): Request {
     const { memory, standIns, keys, profile } = this;
-    const { cache, disk, reader, inventory } = memory;
+    const { cache, disk, reader, kept } = memory;
     try {
       cache.begin();
       if (disk !== cache) disk.begin();
@@ -108,7 +108,7 @@ export class Workspace {
       ids: standIns.minionIds(tree, recording),
       listsEveryMinion: standIns.listedIds(recording) !== undefined,
     };
-    return new Request(opened, { ...defaults, keys, profile, ...options }, inventory, reader);
+    return new Request(opened, { ...defaults, keys, profile, ...options }, kept, reader);
   }
 
   /** Throws a `TreeError` if the last request may have seen two states of the tree. */

@@ -21,7 +21,7 @@ export class Findings {
   /** Without `keepsNotes`, a note is dropped unless the rules raise it. */
   constructor(
     private readonly strictness: Strictness,
-    private readonly keepsNotes: boolean = false,
+    readonly keepsNotes: boolean = false,
   ) {}
 
   /** Whether such a diagnostic would be kept. Ask before any costly work on it, such as a suggestion. */

@@ -6,6 +6,7 @@ import { addCompletion } from "./commands/completion.js";
 import { addDiff } from "./commands/diff.js";
 import { addExplain } from "./commands/explain.js";
 import { addGraph } from "./commands/graph.js";
+import { addHighstate } from "./commands/highstate.js";
 import { addInit } from "./commands/init.js";
 import { addInventory } from "./commands/inventory.js";
 import { addNodes } from "./commands/nodes.js";
@@ -33,6 +34,7 @@ const program = new Command("pillarclass")
 const commands = [
   addResolve,
   addTop,
+  addHighstate,
   addInventory,
   addNodes,
   addExplain,

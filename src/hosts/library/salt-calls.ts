@@ -1,32 +1,33 @@
-import { resolve } from "node:path";
 import { Caches } from "../../base/caches.js";
 import { type PlainObject, toPlain } from "../../base/values/plain.js";
-import type { Engine } from "../../workspace/engine.js";
 import type { ResolvedNode } from "../../workspace/node.js";
-import { overridesOf, type ResolveOptions, siteInputsOf, type TreeOptions } from "./inputs.js";
-import { engineOf } from "./open.js";
+import { openWorkspace, type Workspace } from "../../workspace/workspace.js";
+import type { ResolveOptions, TreeOptions } from "./inputs.js";
 
 export interface HostOptions extends Omit<TreeOptions, "rev">, ResolveOptions {
   /** The tree; `/srv/saltclass` by default. */
   readonly path?: string | undefined;
 }
 
-/** What an engine weighs besides its caches, which are counted themselves. */
-const ENGINE_BYTES = 100_000;
+/** What a workspace weighs besides its caches, which are counted themselves. */
+const WORKSPACE_BYTES = 100_000;
 
 /** These functions have no object to keep anything in, so this is the process's one budget for them. */
 const CACHES = new Caches();
 
-function engineFor(options: HostOptions): Engine {
-  const root = resolve(options.path ?? "/srv/saltclass");
-  const engines = CACHES.shared<string, Engine>("engines");
-  const key = JSON.stringify([root, overridesOf(options)]);
-  return engines.get(key) ?? engines.set(key, engineOf(root, options, CACHES), ENGINE_BYTES);
+/** One workspace serves every call that names the same tree and keys, whatever stands in for Salt. */
+function workspaceFor(options: HostOptions): Workspace {
+  const { path = "/srv/saltclass", env, strict, dialect, classesDir, nodesDir, hostPillar, recorded } = options;
+  const keys = { gpgKeydir: options.gpgKeydir, sopsAgeKeyFile: options.sopsAgeKeyFile };
+  const tree = { root: path, env, strict, dialect, classesDir, nodesDir, hostPillar, recorded, ...keys };
+  const workspaces = CACHES.shared<string, Workspace>("workspaces");
+  const key = JSON.stringify([process.cwd(), tree]);
+  return workspaces.get(key) ?? workspaces.set(key, openWorkspace(tree, CACHES), WORKSPACE_BYTES);
 }
 
 function resolveForHost(id: string, options: HostOptions): ResolvedNode {
-  const inputs = siteInputsOf(options, options, CACHES, id);
-  return engineFor(options).whenQuiet(inputs, (request) => request.resolve(id));
+  const workspace = workspaceFor(options).with({ ...options, only: id });
+  return workspace.whenQuiet({}, (request) => request.resolve(id));
 }
 
 /** Salt's `ext_pillar`. An id with no node throws, as any other fault does. */

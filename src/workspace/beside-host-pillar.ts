@@ -29,7 +29,7 @@ function* overlaps(host: ValueMap, ours: ValueMap, path: readonly Key[] = []): G
   }
 }
 
-function lineThatSet(resolution: Resolution | undefined, path: readonly Key[]): Position | undefined {
+export function lineThatSet(resolution: Resolution | undefined, path: readonly Key[]): Position | undefined {
   const key = joinPath(path);
   const { origins = [] } = resolution?.trace(path.map(pythonStr)) ?? {};
   const origin = origins.find((each) => each.key === key) ?? origins[0];
@@ -47,24 +47,24 @@ function keyInMerged({ key }: Origin<Value>, ours: ValueMap, merged: ValueMap): 
   return segments.join(":");
 }
 
-export class BesideHost implements Resolution {
+export class BesideHostPillar implements Resolution {
   readonly hierarchy: Hierarchy | undefined;
   private pillars: { readonly ours: ValueMap; readonly merged: ValueMap } | undefined;
 
-  /** With `merges`, the node's pillars are what the minion gets in the end. */
+  /** With `merge`, the node's pillars are what the minion gets in the end. */
   constructor(
     private readonly ours: Resolution,
-    private readonly host: HostPillar,
+    private readonly hostPillar: HostPillar,
     private readonly findings: Findings,
-    private readonly merges: boolean,
+    private readonly merge: ((ours: ValueMap) => ValueMap) | undefined,
   ) {
     const { hierarchy } = ours;
-    const gaps = host.resolution?.hierarchy?.gaps ?? [];
+    const gaps = hostPillar.resolution?.hierarchy?.gaps ?? [];
     this.hierarchy = hierarchy && {
       ...hierarchy,
       gaps: [...gaps, ...hierarchy.gaps],
-      mayReadMore: hierarchy.mayReadMore || host.resolution?.hierarchy?.mayReadMore === true,
-      hostPillar: host.resolution?.hierarchy,
+      mayReadMore: hierarchy.mayReadMore || hostPillar.resolution?.hierarchy?.mayReadMore === true,
+      hostPillar: hostPillar.resolution?.hierarchy,
     };
   }
 
@@ -93,8 +93,8 @@ export class BesideHost implements Resolution {
     if (content === undefined) return undefined;
     if (this.findings.wants("pillar-overlap", "note")) this.noteOverlaps(content.pillars);
     if (this.findings.failed) return undefined;
-    if (!this.merges) return content;
-    this.pillars = { ours: content.pillars, merged: this.host.under(content.pillars) };
+    if (this.merge === undefined) return content;
+    this.pillars = { ours: content.pillars, merged: this.merge(content.pillars) };
     return { ...content, pillars: this.pillars.merged };
   }
 
@@ -105,7 +105,7 @@ export class BesideHost implements Resolution {
     const listAt = segments.findIndex((_, length) => isList(valueAt(merged, segments.slice(0, length))));
     const traced = listAt < 0 ? segments : segments.slice(0, listAt);
     const own = this.ours.trace(traced);
-    const theirs = this.host.resolution?.trace(traced) ?? { origins: [], dropped: [] };
+    const theirs = this.hostPillar.resolution?.trace(traced) ?? { origins: [], dropped: [] };
     const survives = ({ key, kind, value }: Origin<Value>): boolean => {
       const final = valueAt(merged, splitPath(key));
       return kind !== "leaf" || (final !== undefined && equal(final, value));
@@ -114,9 +114,11 @@ export class BesideHost implements Resolution {
     const origins = new Map([...byKey].filter(([, origin]) => survives(origin)));
     for (const origin of own.origins) {
       const key = keyInMerged(origin, ours, merged);
-      const lost = byKey.get(key);
-      const overrides = lost === undefined ? origin.overrides : [...origin.overrides, lost.setBy, ...lost.overrides];
-      origins.set(key, { ...origin, key, overrides });
+      // Ours loses under `ext_pillar_first`, and to a later ext_pillar, which has no line to name.
+      const [won, lost] = survives({ ...origin, key }) ? [origin, byKey.get(key)] : [origins.get(key), origin];
+      if (won === undefined) continue;
+      const overrides = lost === undefined ? won.overrides : [...won.overrides, lost.setBy, ...lost.overrides];
+      origins.set(key, { ...won, key, overrides });
     }
     const wanted = `${segments.join(":")}:`;
     const isWanted = ({ key }: Origin<Value>): boolean =>
@@ -125,9 +127,9 @@ export class BesideHost implements Resolution {
   }
 
   private noteOverlaps(pillars: ValueMap): void {
-    for (const { path, holder } of overlaps(this.host.pillars, pillars)) {
+    for (const { path, holder } of overlaps(this.hostPillar.pillars, pillars)) {
       const own = lineThatSet(this.ours, path);
-      const theirs = lineThatSet(this.host.resolution, path) ?? positionOf(holder, path.at(-1) ?? null);
+      const theirs = lineThatSet(this.hostPillar.resolution, path) ?? positionOf(holder, path.at(-1) ?? null);
       const positions = [
         own ?? [],
         theirs === undefined ? [] : { ...theirs, label: "Salt's pillar sets it here" },
