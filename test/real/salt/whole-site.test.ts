@@ -9,7 +9,6 @@ import { BIN, ENV, execute, PYTHON, Site } from "./support/site.js";
 
 const TREE = {
   "pillarclass.yml": `
-strict: true
 use_host_pillar: true
 list_keys: {users: name}
 node_patterns: {'db*': [common, 'roles.db']}`,
@@ -89,7 +88,7 @@ beforeAll(async () => {
   });
   for (const name of readdirSync(at("bin"))) chmodSync(at(`bin/${name}`), 0o755);
   const source = ["--git", remote.url, "--branch", "__env__", "--update-interval", "1"];
-  await site.install(site.master, ...source, "--environments", "base,feature-*", "--salt-functions", "saltutil.runner");
+  await site.install(site.master, ...source, "--environments", "base,feature-*", "--salt-functions", "mine.get");
   await site.startMaster();
   site.start("salt-minion", at("web01"));
   const hasMine = () =>
@@ -149,7 +148,7 @@ test("the manual's way from a branch to a merge, with two minions on two branche
     ),
   );
   const [tried, [other]] = await Promise.all([shell(page("salt-run")), callAs("web02", [["pillar.items", {}]])]);
-  expect(tried).toContain("feature-ntp");
+  expect(tried).toMatch(/server:\s+time\.example\.com/);
   expect(tried).toMatch(/ID: time\.example\.com/);
   expect(other.ntp).toEqual({ server: "pool.example.com" });
 

@@ -58,7 +58,7 @@ class Fork:
     def _seconds_left(self) -> float:
         return min(max(self._deadline - time.monotonic(), 0), _LONGEST_WAIT)
 
-    def _serve(self, pipe: Connection, answer: Callable[[Options], Options]) -> NoReturn:
+    def _serve(self, pipe: Connection[Options, Options], answer: Callable[[Options], Options]) -> NoReturn:
         try:
             # The worker's garbage, its event loop and its signal handlers would all act on the worker's own sockets.
             gc.freeze()
