@@ -80,10 +80,7 @@ export class Session {
       keys: new Keyring({ gpgKeydir, sopsAgeKeyFile, sopsKeyServices, timeout: patience, deadline }, this.caches),
       refusesCiphertext: !stanza.isDecryptedLater,
       inputsOf: (peer) => peers.inputsOf(peer, stanza.pillarForQueries, tree),
-      // A getter, so that a request with no query does not pay for it.
-      get inputsVersion(): string {
-        return peers.version();
-      },
+      inputsVersion: () => peers.version(),
     };
     peers.begin(id);
     const resolve = (one: Request): ResolvedNode => {
