@@ -27,8 +27,11 @@ const EFFECTS: Readonly<Record<string, Effect>> = {
   "!final": "final",
 };
 
+/** This goes before the name of a class, or a glob, that may be missing. */
+export const OPTIONAL_TAG = "!optional";
+
 /** The others say what kind of value it is. */
-export const TAGS: readonly string[] = [...Object.keys(EFFECTS), "!secret", "!vault", "!unsafe"];
+export const TAGS: readonly string[] = [...Object.keys(EFFECTS), "!secret", "!vault", "!unsafe", OPTIONAL_TAG];
 
 const PREFIXES: Readonly<Record<string, Effect>> = { "~": "replace", "=": "final" };
 const ANCHOR = /(?:^|[\s[{,])&[^\s&]/;
@@ -44,8 +47,9 @@ interface Entries {
 
 /** Turns a file's parsed YAML into what the merge takes: references, tags and markers become instances, once. */
 export class Compiler {
-  /** References never expand in keys, so `check` points these out. */
+  /** References never expand in keys, so each of these may be a slip. */
   readonly keyReferences: Reference[] = [];
+  mayQuery = false;
   private readonly scalars: ScalarCompiler;
   /** An alias shares its anchor's value, so that is compiled once. Undefined in a file with no anchor. */
   private readonly compiled: Map<string, Map<object | number, Unresolved>> | undefined;
@@ -65,8 +69,9 @@ export class Compiler {
   }
 
   /** The name of a class, a state or an environment. */
-  text(text: string, offset: number): Unresolved {
-    return text.includes("$") ? this.scalars.compile(text, offset, NO_MARKS) : text;
+  name(text: string, offset: number): Unresolved {
+    this.mayQuery ||= text.includes("$[");
+    return text.includes("$") ? this.scalars.name(text, offset) : text;
   }
 
   value(parsed: Parsed, offset: number, context: Context = "merged"): Unresolved {
@@ -86,6 +91,7 @@ export class Compiler {
     const marks = isSecret ? { ...this.marks, secret: true } : this.marks;
     const isPlain = typeof scalar === "string" ? isPlainText(scalar) : !(scalar instanceof Opaque);
     if (isPlain && marks === NO_MARKS) return scalar;
+    this.mayQuery ||= String(revealed(scalar)).includes("$[");
     if (this.compiled === undefined || scalar === null) return this.scalars.compile(scalar, offset, marks);
     return this.once(offset, `${isSecret}`, () => this.scalars.compile(scalar, offset, marks));
   }
@@ -103,6 +109,9 @@ export class Compiler {
     const effect = EFFECTS[name];
     if (effect !== undefined) return this.withEffect(effect, value, offset, context);
     if (name === "!vault") return this.vault(value, offset);
+    if (name === OPTIONAL_TAG) {
+      this.refuse(`${name} means nothing on a value`, offset, 'it goes before an entry of "classes"');
+    }
     const outer = this.marks;
     this.marks = name === "!secret" ? { ...outer, secret: true } : { ...outer, unsafe: true };
     const compiled = this.value(value, offset, context);
@@ -179,7 +188,7 @@ export class Compiler {
   }
 
   private noteKey(key: string, offset: number): void {
-    this.keyReferences.push(...this.scalars.referencesInKey(key, offset));
+    if (!this.marks.unsafe) this.keyReferences.push(...this.scalars.referencesInKey(key, offset));
   }
 
   private refuse(message: string, offset: number, help?: string): void {

@@ -19,6 +19,8 @@ export interface Name {
   readonly value: Unresolved;
   /** True where it must not be read as a glob. */
   readonly isLiteral?: boolean;
+  /** True for a class or a glob that may be missing. */
+  readonly isOptional?: boolean | undefined;
   /** Empty for a name that comes from no file. */
   positions(): readonly Position[];
 }
@@ -39,6 +41,8 @@ export interface Document {
   readonly exportFaults: readonly Diagnostic[] | undefined;
   /** References that stand in keys, and so never expand. */
   readonly keyReferences: readonly Reference[] | undefined;
+  /** False where no scalar of the file is a query. */
+  readonly mayQuery: boolean;
   /** Keys that the template built from secrets. */
   readonly secretKeys: readonly Key[] | undefined;
   /** What could not be read for lack of a key. Only a report gets such a document. */
@@ -64,6 +68,7 @@ export function emptyDocument(file: string, diagnostics: readonly Diagnostic[] =
     rendering: undefined,
     exportFaults: undefined,
     keyReferences: undefined,
+    mayQuery: false,
     secretKeys: undefined,
     gaps: undefined,
     isPartial: false,
@@ -151,6 +156,7 @@ class SectionReader {
       ...this.exports(),
       schema: this.schema(),
       keyReferences: this.compiler.keyReferences,
+      mayQuery: this.compiler.mayQuery,
       gaps: this.gaps,
     };
   }
@@ -167,9 +173,14 @@ class SectionReader {
   private names(key: string, expands: boolean): Name[] {
     const section = this.section(key) ?? [];
     if (section instanceof Opaque) return [this.name(section, this.offsetOf(key), expands)];
-    const list = section as readonly Scalar[];
+    const list = section as readonly (Scalar | Tag)[];
     const offsets = placesOf(list)?.offsets;
-    return list.map((entry, index) => this.name(entry, offsets?.[2 * index + 1] ?? 0, expands));
+    return list.map((entry, index) => {
+      const offset = offsets?.[2 * index + 1] ?? 0;
+      // The shape lets only one tag through.
+      if (entry instanceof Tag) return { ...this.name(entry.value as Scalar, offset, expands), isOptional: true };
+      return this.name(entry, offset, expands);
+    });
   }
 
   private environment(): Name | undefined {
@@ -188,7 +199,7 @@ class SectionReader {
     }
     const written = typeof scalar === "string" ? scalar : numberAsWritten(scalar, source, offset);
     const isDecrypted = given instanceof Opaque && !(given instanceof Printed);
-    return { written, value: expands && !isDecrypted ? this.compiler.text(written, offset) : written, positions };
+    return { written, value: expands && !isDecrypted ? this.compiler.name(written, offset) : written, positions };
   }
 
   private values(key: string): Unresolved | undefined {

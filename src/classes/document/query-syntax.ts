@@ -5,6 +5,8 @@ import { Query, type QueryTest, type Question, Reference, type Unresolved } from
 
 const EXPORTS = /^exports:(?=.)/i;
 const SELF = /^self:(?=.)/i;
+/** reclass compares with these as text, quotes and all, so that the test silently never holds. */
+const DOUBTFUL_VALUE = /^["']|^(?:exports?|self|slef|sefl|sel)[:.]/i;
 const EXAMPLE = "a query reads like $[ exports:ip if exports:site == self:site and exports:role != db ]";
 
 /** Gives the word itself, or the references in it. */
@@ -25,6 +27,7 @@ class QueryReader {
     private readonly site: Site,
     private readonly index: number,
     private readonly readWord: WordReader,
+    private readonly refusesDoubtful: boolean,
   ) {
     this.words = written.slice(2, -1).match(/\S+/g) ?? [];
   }
@@ -69,6 +72,9 @@ class QueryReader {
   }
 
   private operand(): Unresolved {
+    if (this.refusesDoubtful && this.nextIs(DOUBTFUL_VALUE) && !this.nextIs(SELF)) {
+      throw this.malformed("a value with no quotes, or a self: path");
+    }
     const word = this.take(/^(?!exports:)./i, "a value or a self: path");
     if (SELF.test(word)) return new Reference(word, this.site, this.index, [word.replace(SELF, "")], undefined);
     const read = this.readWord(word);
@@ -97,6 +103,12 @@ class QueryReader {
 }
 
 /** Reads `$[ +Option... exports:a if TEST and|or TEST... ]`, which starts at `index` in its scalar. Throws a `TreeError`. */
-export function parseQuery(written: string, site: Site, index: number, readWord: WordReader = String): Query {
-  return new Query(written, site, index, new QueryReader(written, site, index, readWord).question());
+export function parseQuery(
+  written: string,
+  site: Site,
+  index: number,
+  readWord: WordReader = String,
+  refusesDoubtful: boolean = false,
+): Query {
+  return new Query(written, site, index, new QueryReader(written, site, index, readWord, refusesDoubtful).question());
 }

@@ -1,4 +1,3 @@
-import type { Diagnostic } from "../../base/diagnostics/diagnostic.js";
 import { fault } from "../../base/diagnostics/tree-error.js";
 import { LIMITS } from "../../base/values/limits.js";
 import type { Site } from "./site.js";
@@ -8,8 +7,6 @@ export interface TextOptions {
   readonly site: Site;
   /** Reads a reference's default as YAML. With `isData`, nothing in it is a reference. */
   readonly readDefault: (written: string, isData?: boolean) => Unresolved;
-  /** For a finding that is no error. */
-  readonly note: (found: Diagnostic) => void;
 }
 
 /** Gives the text itself where it holds no reference. Throws a `TreeError`. */

@@ -49,10 +49,19 @@ export class ScalarCompiler {
 
   compile(scalar: Scalar, offset: number, marks: Marks): Unresolved {
     if (scalar instanceof Opaque) return this.opaque(scalar, offset, marks);
-    const site = new Site(this.source, offset, typeof scalar === "string" ? scalar : "", marks.secret);
+    const site = new Site(
+      this.source,
+      offset,
+      typeof scalar === "string" ? scalar : "",
+      marks.secret ? "secret" : "value",
+    );
     if (typeof scalar !== "string") return conceal(scalar, site);
     if (marks.unsafe) return new AnsibleText(scalar, site, "unsafe");
     return seal(scalar, this.parseOrReport(scalar, site), site);
+  }
+
+  name(text: string, offset: number): Unresolved {
+    return this.parseOrReport(text, new Site(this.source, offset, text, "name"));
   }
 
   vault(ciphertext: string, offset: number): Unresolved {
@@ -71,7 +80,7 @@ export class ScalarCompiler {
   private opaque(scalar: Opaque, offset: number, marks: Marks): Unresolved {
     const { reason, content } = scalar;
     const isText = reason === "secret" && typeof content === "string";
-    const site = new Site(this.source, offset, isText ? content : "", true);
+    const site = new Site(this.source, offset, isText ? content : "", "decrypted");
     if (!isText) return new Concealed(scalar, site);
     if (marks.unsafe) return new AnsibleText(content, site, "unsafe");
     if (!(scalar instanceof Printed && content.includes("$"))) return seal(content, content, site);
@@ -96,7 +105,6 @@ export class ScalarCompiler {
     return this.rules.parseText(text, {
       site,
       readDefault: (written, isData) => this.readDefault(written, site, isData),
-      note: (found) => this.found.push(found),
     });
   }
 

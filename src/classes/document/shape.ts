@@ -8,6 +8,8 @@ import { pythonStr } from "../../base/values/python.js";
 import { describeType, Float, type Key, Opaque, revealed } from "../../base/values/value.js";
 import { positionOf } from "../../yaml/places.js";
 import { type Parsed, type ParsedMap, Tag } from "../../yaml/read.js";
+import { OPTIONAL_TAG } from "./compile.js";
+import { nearSpelling } from "./near-spelling.js";
 import type { DocumentRules, ShapeError } from "./rules.js";
 import { isUnknown } from "./unresolved.js";
 
@@ -16,6 +18,12 @@ const MISSING_SPACE = 'a key needs a space after its ":"';
 /** A section of values may be one big secret. */
 function untagged(section: Parsed | undefined): Parsed | undefined {
   return section instanceof Tag && section.name === "!secret" ? section.value : section;
+}
+
+/** The entries of `classes`, less the tag that lets one be missing. */
+function withoutOptional(section: Parsed | undefined): Parsed | undefined {
+  if (!Array.isArray(section)) return section;
+  return section.map((entry: Parsed) => (entry instanceof Tag && entry.name === OPTIONAL_TAG ? entry.value : entry));
 }
 
 export function isEmpty(section: Parsed | undefined): boolean {
@@ -45,7 +53,8 @@ function outlineOfFile(root: Parsed, rules: DocumentRules): unknown {
   const sections: Record<string, unknown> = {};
   for (const name of sectionNames(root, rules)) {
     const holdsValues = name === rules.sections.pillars || name === "exports";
-    const section = holdsValues ? untagged(root.get(name)) : root.get(name);
+    const written = root.get(name);
+    const section = holdsValues ? untagged(written) : name === "classes" ? withoutOptional(written) : written;
     if (!isEmpty(section) && !isUnknown(section)) sections[name] = outline(section, false);
   }
   return sections;
@@ -86,6 +95,7 @@ function wrongType({ instancePath, parentSchema }: ShapeError, root: Parsed, sou
 }
 
 function shapeHelp(section: string | undefined, index: string | undefined, culprit: Parsed): string | undefined {
+  if (culprit instanceof Tag && culprit.name === OPTIONAL_TAG) return 'it goes before one name in "classes"';
   if (culprit instanceof Tag) return "tags go on the keys inside the pillars";
   if (section === undefined) return typeof culprit === "string" ? MISSING_SPACE : undefined;
   if (index !== undefined) return culprit === null ? 'delete the empty "-"' : "quote it if it is a name";
@@ -97,12 +107,14 @@ function shapeHelp(section: string | undefined, index: string | undefined, culpr
 function unknownSection(key: Key, root: ParsedMap, known: readonly string[], rules: DocumentRules): Diagnostic {
   const name = pythonStr(key);
   const { dialect, names } = rules.foreignSections;
-  let help = didYouMean(name, known) ?? `the sections are ${known.join(", ")}`;
+  const advice = `the sections are ${known.join(", ")}; a key that starts with "x-" is ignored`;
+  let help = didYouMean(name, known) ?? advice;
   if (name === "exports") help = "it is one only where it is a map";
   if (names.includes(name)) {
     help = `that is a ${dialect} section: try --dialect ${dialect}, or set "dialect: ${dialect}" in pillarclass.yml`;
   }
   const position = positionOf(root, key);
-  const message = `"${name}" is not a section, and is ignored`;
-  return diagnostic("warning", "unknown-key", message, position === undefined ? [] : [position], help);
+  const unknown = diagnostic("warning", "unknown-key", `"${name}" is not a section`, position ? [position] : [], help);
+  // reclass ignores any other key, but one that is nearly a section's name has lost that section.
+  return nearSpelling(name, known) === undefined ? unknown : { ...unknown, usual: "error" };
 }

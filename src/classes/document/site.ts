@@ -2,8 +2,16 @@ import type { Position } from "../../base/diagnostics/diagnostic.js";
 import type { Source } from "../../base/diagnostics/source.js";
 import { endOf, rangeAt } from "../../yaml/places.js";
 
+/**
+ * What a scalar is to its readers. A `name` is that of a class, a state or an environment. A `secret` is tagged as one,
+ * and `decrypted` text came out of a SOPS file, or from a template that printed a secret.
+ */
+export type Role = "value" | "name" | "secret" | "decrypted";
+
 /** One scalar in a file. The references written in it share it, which is how one knows its own key. */
 export class Site {
+  /** Whether reports must hide the scalar, and so whatever its references give. */
+  readonly isSecret: boolean;
   /** From the index of each `$` in the text to its offset in the source. */
   private dollars: ReadonlyMap<number, number> | undefined;
 
@@ -11,10 +19,16 @@ export class Site {
     readonly source: Source,
     private readonly offset: number,
     /** The scalar's value, with YAML's quotes, escapes and indentation gone. */
-    private readonly text: string,
-    /** Whether reports must hide the scalar, and so whatever its references give. */
-    readonly isSecret: boolean = false,
-  ) {}
+    readonly text: string,
+    readonly role: Role = "value",
+  ) {
+    this.isSecret = role === "secret" || role === "decrypted";
+  }
+
+  /** How to write `text` here so that its `$` means nothing. Between double quotes, YAML takes one backslash itself. */
+  escaped(text: string): string {
+    return `${this.source.text[this.offset] === '"' ? "\\\\" : "\\"}${text}`;
+  }
 
   position(): Position {
     return rangeAt(this.source, this.offset);

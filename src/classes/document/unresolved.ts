@@ -1,4 +1,4 @@
-import type { Position } from "../../base/diagnostics/diagnostic.js";
+import type { Diagnostic, Position } from "../../base/diagnostics/diagnostic.js";
 import { intern } from "../../base/values/intern.js";
 import { splitPath } from "../../base/values/path.js";
 import { MapSkeleton } from "../../base/values/skeleton.js";
@@ -48,6 +48,8 @@ export class Reference extends Expression {
     private readonly index: number,
     readonly path: readonly Part[],
     readonly fallback: Unresolved | undefined,
+    /** Whether it stands where another tool's `${ }` could: in a value, in a dialect that lets such text be. */
+    readonly mayBeForeign: boolean = false,
   ) {
     super(written, site);
     this.fixedPath = path.every((part) => typeof part === "string") ? intern(path.join("")) : undefined;
@@ -179,6 +181,19 @@ export class Query extends Expression {
   }
 }
 
+/** A query with a slip in it. That fails only the nodes that need its value. */
+export class MalformedQuery extends Expression {
+  constructor(
+    written: string,
+    site: Site,
+    readonly faults: readonly Diagnostic[],
+    /** What it gives where the rules let it pass. */
+    readonly asText: Unresolved,
+  ) {
+    super(written, site);
+  }
+}
+
 export class PendingMap extends Pending {
   /** Its holes are the keys whose values are pending, and `openValues` are those values. */
   readonly skeleton: MapSkeleton;
@@ -253,5 +268,10 @@ export function itemsOf(value: Unresolved | undefined): readonly Unresolved[] | 
 
 /** Whether an expression may give a map or a list, and not only a scalar. */
 export function isIndirectExpression(value: Unresolved): boolean {
-  return value instanceof Reference || value instanceof Query || value instanceof PrintedSecret;
+  return (
+    value instanceof Reference ||
+    value instanceof Query ||
+    value instanceof MalformedQuery ||
+    value instanceof PrintedSecret
+  );
 }

@@ -6,10 +6,12 @@ import { asSecret, opacityOf } from "../../base/values/opacity.js";
 import { splitPath, valueAt } from "../../base/values/path.js";
 import { type Size, sizeOf } from "../../base/values/size.js";
 import { FilledMap } from "../../base/values/skeleton.js";
-import { isScalar, Opaque, revealed, type Value } from "../../base/values/value.js";
+import { isScalar, type Key, Opaque, revealed, type Value } from "../../base/values/value.js";
 import {
   Expression,
+  entriesOf,
   Interpolation,
+  MalformedQuery,
   Marked,
   type Part,
   Pending,
@@ -28,12 +30,13 @@ import { ListJoin } from "../merge/list-join.js";
 import type { Merger } from "../merge/merger.js";
 import type { Opener } from "../merge/opener.js";
 import { Evaluation, FAILED, Phase } from "./evaluation.js";
+import { isForeignText } from "./foreign-text.js";
 import { locate, Missing, type Walker } from "./locate.js";
 import { PlainReferences } from "./plain-references.js";
 import { cannotBeText, unresolvedReference } from "./reference-faults.js";
 import type { SharedValues } from "./shared-values.js";
-import { AnsibleValue, TextBuilder, UNKNOWN, untagged } from "./text.js";
-import type { Join, Unsealer } from "./unsealer.js";
+import { TextBuilder, UNKNOWN } from "./text.js";
+import { isVault, type Join, type Unsealer } from "./unsealer.js";
 
 const SUGGESTIONS_A_NODE = 50;
 const TOO_LARGE = `the result is larger than ${LIMITS.resultBytes >> 20} MiB`;
@@ -58,13 +61,14 @@ export interface ExpandContext {
 /** Expands one node's merged pillars on demand, and finishes the merges that had to wait for that. */
 export class Expander implements Opener, Walker {
   readonly endsInLists: boolean;
+  /** Whether anything that it has expanded may hold an `Opaque`. This spares a host's request the search for one. */
+  metOpaque = false;
   private readonly evaluation: Evaluation;
   private readonly opening = new Phase<Unresolved | Absent>((pending) => this.follow(pending));
   private readonly collapsing = new Phase<Outcome>((pending) => collapse(pending as Layers, this.context.merger, this));
   private readonly expanding = new Phase<Value | Absent>((pending) => this.build(pending));
   private readonly leavesReferences: boolean;
   private readonly plainReferences: PlainReferences | undefined;
-  private readonly hidesSecrets: boolean;
   private misses = 0;
   private referencedEntries = 0;
   private textBytes = 0;
@@ -79,7 +83,6 @@ export class Expander implements Opener, Walker {
     this.endsInLists = context.merger.rules.paths === "any";
     this.leavesReferences = context.unsealer.reader !== "result";
     this.plainReferences = this.leavesReferences ? undefined : new PlainReferences(root);
-    this.hidesSecrets = context.unsealer.hidesSecrets;
   }
 
   /** Throws a `TreeError` past a limit, or for a secret that cannot be opened. Other faults are reported, and leave `FAILED`. */
@@ -126,17 +129,24 @@ export class Expander implements Opener, Walker {
   }
 
   findInTree(reference: Reference): Unresolved | Missing | undefined {
-    if (reference.segments !== undefined) return locate(this.root, reference.segments, this, reference.site);
-    const path = untagged(revealed(this.join(reference.path, undefined)));
+    if (reference.segments !== undefined) return this.locate(reference.segments, reference);
+    const path = revealed(this.join(reference.path, "clear"));
     if (reference.path.some((part) => part instanceof Reference && this.isMissing(part))) return undefined;
-    if (typeof path === "string") return locate(this.root, splitPath(path), this, reference.site);
+    if (typeof path === "string") return this.locate(splitPath(path), reference);
     return path === FAILED ? undefined : UNKNOWN;
   }
 
   isMissing(reference: Reference): boolean {
     if (reference.fallback !== undefined) return false;
     const found = this.find(reference);
-    return found === undefined || found instanceof Missing;
+    return (found === undefined || found instanceof Missing) && !this.isForeign(reference, found);
+  }
+
+  /** Whether a reference that finds nothing is another tool's text. */
+  isForeign(reference: Reference, missing: Missing | undefined): boolean {
+    const isOwnKey = missing?.ownKey === true;
+    // In `PORT: ${PORT:-80}`, the key that it is nearly cannot have been meant.
+    return missing !== undefined && isForeignText(reference, (path) => (isOwnKey ? [] : this.keysAt(path, reference)));
   }
 
   isCollapsing(layers: Layers): boolean {
@@ -184,16 +194,25 @@ export class Expander implements Opener, Walker {
 
   private stepExpression(expression: Expression): Unresolved {
     const { unsealer } = this.context;
-    if (expression instanceof Sealed) return unsealer.unseal(expression, this.join);
+    if (expression instanceof Sealed) return this.noteOpacity(unsealer.unseal(expression, this.join));
     if (this.leavesReferences) return unsealer.asWritten(expression);
-    const { isSecret } = expression.site;
-    if (expression instanceof Interpolation) return this.join(expression.parts, isSecret ? "secret" : undefined);
+    const opacity = unsealer.opacityAt(expression.site);
+    if (expression instanceof Interpolation) return this.noteOpacity(this.join(expression.parts, opacity));
     if (expression instanceof PrintedSecret) return unsealer.parsePrinted(expression);
+    if (expression instanceof MalformedQuery) {
+      for (const fault of expression.faults) this.report(fault);
+      return expression.asText;
+    }
     const target =
       expression instanceof Query
-        ? this.context.answer(expression, (value) => this.expand(value))
+        ? this.noteOpacity(this.context.answer(expression, (value) => this.expand(value)))
         : this.target(expression as Reference);
-    return isSecret && this.hidesSecrets ? asSecret(this.expand(target)) : target;
+    return opacity === "secret" ? this.noteOpacity(asSecret(this.expand(target))) : target;
+  }
+
+  private noteOpacity(value: Value): Value {
+    this.metOpaque ||= opacityOf(value) !== "clear";
+    return value;
   }
 
   private follow(pending: Pending): Unresolved | Absent {
@@ -251,16 +270,27 @@ export class Expander implements Opener, Walker {
     if (reference.fallback !== undefined && (this.endsInLists || found?.lacksKey)) return reference.fallback;
     const { whenMissing = "reported" } = this.context;
     if (whenMissing === "unknown" && !found?.ownKey) return UNKNOWN;
+    if (this.isForeign(reference, found)) return foreignText(reference);
     // With no path, the reference inside it has had its own report.
     if (found !== undefined && whenMissing === "reported") {
-      this.report(unresolvedReference(reference, this.misses++ < SUGGESTIONS_A_NODE ? found : undefined));
+      const exists = (path: readonly string[]): boolean => !(this.locate(path, reference) instanceof Missing);
+      this.report(unresolvedReference(reference, this.misses++ < SUGGESTIONS_A_NODE ? found : undefined, exists));
     }
     return reference.written;
   }
 
-  private readonly join: Join = (parts: readonly Part[], reason) => {
-    const isClear = reason === undefined || (reason === "secret" && !this.hidesSecrets);
-    const builder = new TextBuilder(isClear ? "clear" : reason);
+  private locate(segments: readonly string[], { site }: Reference): Unresolved | Missing {
+    return locate(this.root, segments, this, site);
+  }
+
+  /** Only a map that needs no reference followed, since looking must not cause a cycle or a report. */
+  private keysAt(path: readonly string[], reference: Reference): Iterable<Key> | undefined {
+    const value = this.locate(path, reference);
+    return value instanceof Missing ? undefined : entriesOf(value)?.keys();
+  }
+
+  private readonly join: Join = (parts: readonly Part[], opacity) => {
+    const builder = new TextBuilder(opacity);
     for (const part of parts) {
       if (typeof part === "string") builder.text += part;
       else builder.insert(this.inText(part));
@@ -272,12 +302,18 @@ export class Expander implements Opener, Walker {
 
   private inText(part: Expression): Value {
     const value = this.expand(part);
-    if (isScalar(value)) return value;
-    const fits = value instanceof AnsibleValue ? value.tag === "unsafe" : this.context.merger.rules.containersInText;
+    const { unsealer, merger } = this.context;
+    const fits = isScalar(value) ? unsealer.access.forReport || !isVault(value) : merger.rules.containersInText;
     if (fits) return value;
     this.report(cannotBeText(part, value));
     return FAILED;
   }
+}
+
+/** The references inside it still expand, as `log_dir` does in `${LOG:-$<log_dir>}`. */
+function foreignText({ written, site, path, fixedPath }: Reference): Unresolved {
+  if (fixedPath !== undefined) return written;
+  return new Interpolation(written, site, [written.slice(0, 2), ...path, written.slice(-1)]);
 }
 
 function isContainer(pending: Pending): boolean {

@@ -1,7 +1,8 @@
 import { closest } from "../../base/diagnostics/suggest.js";
 import { Annotation } from "../../base/values/annotation.js";
-import { segmentIndex, segmentKey } from "../../base/values/path.js";
+import { joinPath, segmentIndex, segmentKey } from "../../base/values/path.js";
 import { pythonStr } from "../../base/values/python.js";
+import { nearSpelling } from "../document/near-spelling.js";
 import type { Site } from "../document/site.js";
 import {
   Expression,
@@ -31,7 +32,8 @@ export interface Walker {
 export class Missing {
   constructor(
     readonly segments: readonly string[],
-    private readonly reached: number,
+    /** How many of the segments exist. */
+    readonly reached: number,
     private readonly holder: Unresolved | Absent,
     readonly ownKey: boolean = false,
   ) {}
@@ -41,14 +43,26 @@ export class Missing {
     return !this.ownKey && (this.holder === ABSENT || entriesOf(this.holder) !== undefined);
   }
 
-  help(): string | undefined {
+  /** The path that was surely meant, if one key of it is a slip of the finger. */
+  nearPath(): string | undefined {
+    return this.mended(nearSpelling);
+  }
+
+  /** Why nothing was found, or what may have been meant. */
+  explanation(): string | undefined {
     if (this.ownKey) return "it names the very key that holds it";
-    const before = this.segments.slice(0, this.reached);
-    const [lacking = "", ...after] = this.segments.slice(this.reached);
-    const entries = this.holder === ABSENT ? undefined : entriesOf(this.holder);
-    const near = closest(lacking, Array.from(entries?.keys() ?? [], pythonStr));
-    if (near !== undefined) return `did you mean "${[...before, near, ...after].join(":")}"?`;
-    return before.length === 0 ? undefined : `"${before.join(":")}" has no "${lacking}" in it`;
+    const meant = this.mended(closest);
+    if (meant !== undefined) return `did you mean "${meant}"?`;
+    const before = joinPath(this.segments.slice(0, this.reached));
+    return this.reached === 0 ? undefined : `"${before}" has no "${this.segments[this.reached]}" in it`;
+  }
+
+  private mended(pick: typeof closest): string | undefined {
+    const entries = this.ownKey || this.holder === ABSENT ? undefined : entriesOf(this.holder);
+    const near = pick(this.segments[this.reached] ?? "", Array.from(entries?.keys() ?? [], pythonStr));
+    return near === undefined
+      ? undefined
+      : joinPath(this.segments.map((each, at) => (at === this.reached ? near : each)));
   }
 }
 

@@ -5,7 +5,7 @@ import { sizeOf } from "../../base/values/size.js";
 import { revealed, type Value } from "../../base/values/value.js";
 import type { Query, Question, Unresolved } from "../document/unresolved.js";
 import { FAILED } from "./evaluation.js";
-import { UNKNOWN, untagged } from "./text.js";
+import { UNKNOWN } from "./text.js";
 
 /** Every node that asks repeats these, so a fault that the whole fleet has would cost its size squared. */
 const MOST_FAULTS = 10;
@@ -19,11 +19,15 @@ export interface Exported {
   readonly gaps?: readonly Diagnostic[];
   /** The line that exports it. */
   readonly position?: Position | undefined;
+  /** Where there is nothing at the path, the node's export that is spelled nearly like it. */
+  readonly near?: string | undefined;
 }
 
 export interface QueryRules {
   readonly skipsBrokenNodes: boolean;
   readonly skipsBrokenExports: boolean;
+  /** False for reclass, which accepts a misspelt export and a reference in a key. */
+  readonly refusesSlips: boolean;
 }
 
 /** The node that holds a query. */
@@ -62,7 +66,7 @@ function looselyEqual(left: Value, right: Value): boolean | undefined {
   if (typeof left === "string" && typeof right === "string") return left === right;
   if (!isReadable(left) || !isReadable(right)) return undefined;
   // A key that was built from a secret must be revealed to be found.
-  const clear = (value: Value): Value => mapScalars(untagged(value), revealed, revealed);
+  const clear = (value: Value): Value => mapScalars(value, revealed, revealed);
   return pythonEqual(clear(left), clear(right));
 }
 
@@ -103,7 +107,7 @@ class Poll {
     private readonly query: Query,
     private readonly asker: Asker,
     private readonly operands: readonly Value[],
-    exporters: readonly Exporter[],
+    private readonly exporters: readonly Exporter[],
   ) {
     for (const node of exporters) {
       if (!this.reaches(node)) continue;
@@ -117,8 +121,10 @@ class Poll {
   }
 
   answer(): Exported {
-    const errors = this.faults.all();
-    if (this.faults.hasError) return { errors };
+    if (this.faults.hasError) return { errors: this.faults.all() };
+    const { collect, tests } = this.question;
+    const paths = new Set([...(collect === undefined ? [] : [collect]), ...tests.map(({ exported }) => exported)]);
+    const errors = [...this.faults.all(), ...[...paths].flatMap((path) => this.unknownExport(path))];
     if (!this.isCertain) {
       const message = "a query tests a value that is encrypted or unknown";
       const gaps = this.gaps.hasError ? this.gaps.all() : [diagnostic("error", "decrypt", message, [])];
@@ -136,12 +142,27 @@ class Poll {
     return this.question.allEnvironments || environment === this.asker.environment;
   }
 
+  /** A name that some node exports is no slip, whatever that node's environment. */
+  private unknownExport(path: string): Diagnostic[] {
+    let near: string | undefined;
+    for (const node of this.exporters) {
+      if (node.errors.length > 0) continue;
+      const exported = node.at(path);
+      if (exported.value !== undefined || exported.errors.length > 0) return [];
+      near ??= exported.near;
+    }
+    const help = near === undefined ? "the query gives nothing until one does" : `did you mean "${near}"?`;
+    const unknown = diagnostic("warning", "unknown-export", `no node exports "${path}"`, [], help);
+    return [near !== undefined && this.asker.rules.refusesSlips ? { ...unknown, usual: "error" } : unknown];
+  }
+
+  /** Reads no more of a node than decides the answer, so that a fault or a secret in the rest stops nobody. */
   private ask(node: Exporter): void {
     const { collect, tests } = this.question;
-    const collected = collect === undefined ? undefined : this.read(node, collect);
     let lastTested: Exported | undefined;
     let passes: boolean | undefined = true;
     for (const [index, test] of tests.entries()) {
+      if (passes === (test.joiner === "or")) continue;
       const tested = this.read(node, test.exported);
       let holds: boolean | undefined = false;
       if (tested.value !== undefined) {
@@ -152,9 +173,12 @@ class Poll {
       }
       passes = combine(test.joiner, passes, holds);
     }
-    const exported = collected ?? lastTested;
-    if (passes === false || (collected !== undefined && collected.value === undefined)) return;
-    this.gaps.add(collected?.gaps);
+    if (passes === false) return;
+    const exported = collect === undefined ? lastTested : this.read(node, collect);
+    if (collect !== undefined) {
+      if (exported?.value === undefined) return;
+      this.gaps.add(exported.gaps);
+    }
     if (passes === undefined) this.isCertain = false;
     else if (exported !== undefined) this.contributions.push({ node: node.id, exported });
   }
@@ -184,10 +208,11 @@ export class Inventory {
       const { values, bytes } = sizeOf(answer.value ?? null);
       this.answers.set(key, answer, 2 * key.length + 50 * values + bytes + 1000 * answer.errors.length);
     }
-    const neededHere = (found: Diagnostic): Diagnostic => ({
-      ...found,
-      positions: [...found.positions, { ...query.position(), label: "needed by this query" }],
-    });
+    const neededHere = (fault: Diagnostic): Diagnostic => {
+      const here =
+        fault.positions.length === 0 ? query.position() : { ...query.position(), label: "needed by this query" };
+      return { ...fault, positions: [...fault.positions, here] };
+    };
     for (const found of answer.errors) asker.report(neededHere(found));
     for (const gap of answer.gaps ?? []) asker.noteGap(neededHere(gap));
     return answer.value ?? FAILED;

@@ -1,22 +1,55 @@
 import { type Diagnostic, diagnostic } from "../../base/diagnostics/diagnostic.js";
-import { describeType, type Value } from "../../base/values/value.js";
+import { joinPath } from "../../base/values/path.js";
+import { describeType, Opaque, type Value } from "../../base/values/value.js";
 import { type Expression, Reference } from "../document/unresolved.js";
 import type { Missing } from "./locate.js";
-import { AnsibleValue } from "./text.js";
 
-/** A suggestion is costly, so there is one only with `missing`. */
-export function unresolvedReference(reference: Reference, missing: Missing | undefined): Diagnostic {
-  // A path that other references have built may hold their values.
-  const isShown = !reference.site.isSecret && reference.segments !== undefined;
-  const suggestion = isShown ? missing?.help() : undefined;
-  const help = suggestion ?? `if it is meant for another tool, write \\${reference.shown}`;
-  const path = reference.segments === undefined ? reference.shown : reference.shownPath;
-  return diagnostic("warning", "unresolved-reference", `nothing is found at "${path}"`, [reference.position()], help);
+/** Whether a path of the node's pillars exists. */
+export type Exists = (segments: readonly string[]) => boolean;
+
+/** Other tools write a path as `a.b`, `a/b`, `a::b` or `a[0]`. */
+function withColons({ fixedPath = "" }: Reference, exists: Exists): string | undefined {
+  const segments = fixedPath.split(/[\s.:/,;[\]'"]+/).filter((segment) => segment !== "");
+  const path = joinPath(segments);
+  return path !== fixedPath && segments.length > 0 && exists(segments) ? `did you mean "${path}"?` : undefined;
 }
 
+/** `${a:-1}` is the shell's default, and `${a::1}` is that of reclass-rs. */
+function withDefault({ fixedPath = "", mayBeForeign }: Reference): string | undefined {
+  const path = /^([\w.:-]+?) *(?::-|::|\?\?)/.exec(fixedPath)?.[1];
+  return mayBeForeign && path !== undefined ? `a default is written $<${path} ?? value>` : undefined;
+}
+
+/** In the password `ab${cd}ef`, `cd` is no name. A message goes to minions and logs, so it must not quote that. */
+function mayBePassword({ site, written }: Reference, missing: Missing | undefined): boolean {
+  if (site.role === "name" || site.text === written || /[\s/]/.test(site.text)) return false;
+  const isNearlyAKey = written.length > 7 && missing?.nearPath() !== undefined;
+  return !isNearlyAKey && (missing?.reached ?? 0) === 0;
+}
+
+/** A suggestion is costly, so there is one only with `missing`. */
+export function unresolvedReference(reference: Reference, missing: Missing | undefined, exists: Exists): Diagnostic {
+  const { site, segments, shown } = reference;
+  const positions = [reference.position()];
+  // A path that other references have built may hold their values.
+  const maySuggest = missing !== undefined && !site.isSecret && segments !== undefined;
+  const cure = maySuggest
+    ? (withColons(reference, exists) ?? withDefault(reference) ?? missing.explanation())
+    : undefined;
+  const canBeText = site.role !== "name" && reference.written.startsWith("$");
+  const quoted = site.isSecret || reference.shownPath.endsWith("...") ? shown.slice(0, 2) : shown;
+  const asText = `if it is text for another tool, write ${site.escaped(quoted)}`;
+  const help = canBeText ? `${cure ?? "set that key"}${cure?.endsWith("?") ? " Or" : "; or"} ${asText}` : cure;
+  const message = mayBePassword(reference, missing)
+    ? "a reference inside this text finds nothing"
+    : `nothing is found at "${segments === undefined ? shown : reference.shownPath}"`;
+  return diagnostic("warning", "unresolved-reference", message, positions, help);
+}
+
+/** `value` is a map, a list, or Ansible's ciphertext. */
 export function cannotBeText(part: Expression, value: Value): Diagnostic {
-  const name = part instanceof Reference ? part.shown : "a query's answer";
-  const isVault = value instanceof AnsibleValue;
+  const name = part instanceof Reference ? `"${part.shown}"` : "a query's answer";
+  const isVault = value instanceof Opaque;
   const message = `${name} is ${isVault ? "a !vault value" : describeType(value)}, which cannot stand inside text`;
   const help = isVault
     ? 'give it a key of its own, and let Ansible put it in: "{{ that_key }}"'

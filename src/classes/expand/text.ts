@@ -1,6 +1,6 @@
 import { contentOf, moreOpaque, type Opacity, opacityOf } from "../../base/values/opacity.js";
 import { pythonStr } from "../../base/values/python.js";
-import { isScalar, type Key, Opaque, type Value } from "../../base/values/value.js";
+import { isScalar, Opaque, type Value } from "../../base/values/value.js";
 import { PGP_END } from "../../secrets/pgp-text.js";
 import { FAILED } from "./evaluation.js";
 
@@ -9,31 +9,15 @@ export const UNKNOWN: Opaque = new Opaque("unknown");
 
 const LAST_PGP_LINE = `${PGP_END}\n`;
 
-/** Tagged text as Ansible takes it from an inventory: a map with one key. To references it is still text. */
-export class AnsibleValue extends Map<Key, Value> {
-  constructor(
-    readonly tag: "vault" | "unsafe",
-    readonly text: string,
-  ) {
-    super([[`__ansible_${tag}`, text]]);
-  }
-}
-
-/** The text under `!unsafe`, for whatever has to read it. Anything else comes back as it is. */
-export function untagged(value: Value): Value {
-  return value instanceof AnsibleValue && value.tag === "unsafe" ? value.text : value;
-}
-
 /** A PGP message in a block scalar ends in a newline, which Salt's gpg renderer drops only from the end of a value. */
 export function insideText(value: string | number): string {
   if (typeof value === "number") return String(value);
   return value.length > LAST_PGP_LINE.length && value.endsWith(LAST_PGP_LINE) ? value.slice(0, -1) : value;
 }
 
-/** Text that is built from values. It is a secret, unknown or unsafe if any of them is. */
+/** Text that is built from values. It is a secret, encrypted or unknown if any of them is. */
 export class TextBuilder {
   text = "";
-  private isUnsafe = false;
 
   constructor(private opacity: Opacity) {}
 
@@ -43,9 +27,6 @@ export class TextBuilder {
     } else if (value instanceof Opaque) {
       this.opacity = moreOpaque(this.opacity, value.reason);
       this.insert(value.content);
-    } else if (value instanceof AnsibleValue) {
-      this.isUnsafe = true;
-      this.insert(value.text);
     } else {
       if (!isScalar(value)) this.opacity = moreOpaque(this.opacity, opacityOf(value));
       this.text += pythonStr(contentOf(value));
@@ -53,7 +34,7 @@ export class TextBuilder {
   }
 
   finish(): Value {
-    if (this.opacity === "clear") return this.isUnsafe ? new AnsibleValue("unsafe", this.text) : this.text;
+    if (this.opacity === "clear") return this.text;
     if (this.opacity === "failed") return FAILED;
     return this.opacity === "unknown" ? UNKNOWN : new Opaque(this.opacity, this.text);
   }

@@ -1,21 +1,24 @@
 /**
  * What a secret or an encrypted value becomes, by who reads it:
  *
- *                       a host       a report     a template
- *     secret            its value    `Opaque`     `Opaque`, which the template opens and keeps track of
- *     PGP, with keys    plaintext    secret       secret
- *     PGP, no keydir    as written   encrypted    as written
- *     `!vault`          an error     encrypted    as for its request
- *     `!unsafe`         text         text         text
+ *                       Salt         Ansible      a report     a template
+ *     `!secret`         its value    its value    secret       secret, which the template opens and keeps track of
+ *     decrypted         its value    secret       secret       secret
+ *     PGP, no keydir    encrypted    encrypted    encrypted    as written
+ *     `!vault`          an error     encrypted    encrypted    as for its request
+ *     `!unsafe`         text         secret       text         text
  *
- * Ansible is the one host that gets the two tags, as maps of its own.
+ * "Secret" and "encrypted" are `Opaque` values, and so is whatever a reference builds from one. No host receives them:
+ * resolve/for-host.ts turns each into what its host takes, or into an error.
  */
 import { fault } from "../../base/diagnostics/tree-error.js";
+import type { Opacity } from "../../base/values/opacity.js";
 import { Opaque, type Value } from "../../base/values/value.js";
 import { DecryptError } from "../../secrets/failure.js";
 import type { Keyring } from "../../secrets/keyring.js";
 import { holdsPgp } from "../../secrets/pgp-text.js";
 import { pushText } from "../document/reference-syntax.js";
+import type { Site } from "../document/site.js";
 import {
   AnsibleText,
   type Concealed,
@@ -27,24 +30,31 @@ import {
   type Sealed,
   type Unresolved,
 } from "../document/unresolved.js";
-import { AnsibleValue } from "./text.js";
 
 /** As much of a request's mode as secrets depend on. */
 export interface Access {
   readonly keys?: Keyring | undefined;
   readonly forReport?: boolean | undefined;
   readonly ansibleTags?: boolean | undefined;
+  readonly refusesCiphertext?: boolean | undefined;
 }
 
 /** `result` gets final values. The others get references as written, and `trace` has nothing decrypted for it. */
 export type Reader = "result" | "template" | "trace";
 
-/** Expands the references among some parts, and makes them one text that is at least as opaque as `reason`. */
-export type Join = (parts: readonly Part[], reason: "secret" | "encrypted" | undefined) => Value;
+/** Expands the references among some parts, and makes them one text that is at least that opaque. */
+export type Join = (parts: readonly Part[], opacity: Opacity) => Value;
+
+/** In a host's request, the only ciphertext besides PGP's is that of Ansible Vault. */
+export function isVault(value: Value): boolean {
+  return value instanceof Opaque && value.reason === "encrypted" && !holdsPgp(String(value.content));
+}
 
 export class Unsealer {
-  /** Whether secrets stay `Opaque`. */
-  readonly hidesSecrets: boolean;
+  /** Whether every secret stays `Opaque`. */
+  private readonly hidesSecrets: boolean;
+  /** Ansible would render `{{ }}` in a password, so for it decrypted text has to stay marked. */
+  private readonly marksDecrypted: boolean;
 
   constructor(
     readonly access: Access,
@@ -53,6 +63,13 @@ export class Unsealer {
     private readonly printable: Set<string> = new Set(),
   ) {
     this.hidesSecrets = access.forReport === true || reader === "template";
+    this.marksDecrypted = this.hidesSecrets || (access.ansibleTags === true && reader === "result");
+  }
+
+  /** How opaque the reader is to get the scalar at a site, and whatever its references give. */
+  opacityAt({ role }: Site): "secret" | "clear" {
+    const isMarked = role === "decrypted" ? this.marksDecrypted : role === "secret" && this.hidesSecrets;
+    return isMarked ? "secret" : "clear";
   }
 
   /** For the same node. */
@@ -91,7 +108,7 @@ export class Unsealer {
     const { value } = concealed;
     if (value.reason === "secret") {
       this.notePrintable(value.content);
-      return this.hidesSecrets ? value : value.content;
+      return this.opacityAt(concealed.site) === "secret" ? value : value.content;
     }
     if (this.access.forReport) return value;
     throw fault("decrypt", "a value is encrypted or unknown, and cannot be served", [concealed.position()]);
@@ -102,29 +119,27 @@ export class Unsealer {
     const { forReport, ansibleTags } = this.access;
     if (tag === "unsafe") {
       const isTagged = ansibleTags && !forReport && this.reader === "result";
-      return isTagged ? new AnsibleValue(tag, written) : this.asWritten(tagged);
+      return isTagged ? new Opaque("secret", written) : this.asWritten(tagged);
     }
-    if (forReport) return new Opaque("encrypted", written);
-    if (ansibleTags || this.reader === "trace") return new AnsibleValue(tag, written);
+    if (forReport || (ansibleTags && this.reader === "result")) return new Opaque("encrypted", written);
+    if (ansibleTags || this.reader === "trace") return new Map([["__ansible_vault", written]]);
     const help = "for Salt, encrypt it with gpg or sops";
-    // Anywhere but in Ansible it is an unknown tag, and so it has their code.
-    throw fault("yaml-syntax", "only Ansible can open a !vault value", [tagged.position()], help);
+    throw fault("decrypt", "only Ansible can open a !vault value", [tagged.position()], help);
   }
 
   private pgp(text: PgpText, join: Join): Value {
-    const { keys, forReport } = this.access;
+    const { keys, forReport, refusesCiphertext } = this.access;
     if (keys?.decryptsPgp && this.reader !== "trace") {
       try {
-        return join(this.decrypted(text, keys), "secret");
+        return join(this.decrypted(text, keys), this.marksDecrypted ? "secret" : "clear");
       } catch (error) {
         if (!(forReport && error instanceof DecryptError && error.lacksKeys)) throw error;
         return join(text.parts, "encrypted");
       }
     }
     if (forReport && this.reader !== "template") return join(text.parts, "encrypted");
-    return this.reader === "result"
-      ? join(text.parts, text.site.isSecret ? "secret" : undefined)
-      : this.asWritten(text);
+    if (this.reader !== "result") return this.asWritten(text);
+    return join(text.parts, refusesCiphertext ? "encrypted" : this.opacityAt(text.site));
   }
 
   /** As in Salt, only the end of the whole text loses its newlines. */

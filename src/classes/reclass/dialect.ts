@@ -86,10 +86,10 @@ export const RECLASS: Dialect = {
       mappedClasses: (id, { stem }) =>
         mappings.flatMap((mapping) => mapping.classesFor(options.class_mappings_match_path ? stem : id) ?? []),
       environmentFrom: "node",
-      keyReferenceSeverity: "note",
       queries: {
         skipsBrokenNodes: options.inventory_ignore_failed_node ?? false,
         skipsBrokenExports: options.inventory_ignore_failed_render ?? false,
+        refusesSlips: false,
       },
       useHostPillar: classes.useHostPillar,
     });

@@ -1,4 +1,11 @@
-import { type Diagnostic, diagnostic, faultKey, isError, type Position } from "../../base/diagnostics/diagnostic.js";
+import {
+  type Diagnostic,
+  diagnostic,
+  faultKey,
+  isError,
+  type Position,
+  type Severity,
+} from "../../base/diagnostics/diagnostic.js";
 import type { Findings } from "../../base/diagnostics/findings.js";
 import { measured, type Stage } from "../../base/diagnostics/profile.js";
 import { startOf } from "../../base/diagnostics/source.js";
@@ -13,7 +20,9 @@ import { Unsealer } from "../expand/unsealer.js";
 import { expandName } from "../walk/class-name.js";
 import { ClassWalk, type StartingPoint, type WalkTools } from "../walk/class-walk.js";
 import { chainTo, type Hierarchy, type Visit } from "../walk/hierarchy.js";
-import { keyNotes, mergeNotes } from "./merge-notes.js";
+import { forHost } from "./for-host.js";
+import { keyFaults } from "./key-references.js";
+import { mergeNotes } from "./merge-notes.js";
 import { encryptedName, NodeValues } from "./node-values.js";
 import type { Schemas } from "./schemas.js";
 import { staleReads } from "./stale-reads.js";
@@ -22,8 +31,6 @@ import { joinStates, stateMentions } from "./states.js";
 export interface ResolutionRules {
   /** `last`: any class may set the environment. `node`: only the node's own file counts. */
   readonly environmentFrom: "last" | "node";
-  /** reclass accepts a reference in a key, so there it is only a note. */
-  readonly keyReferenceSeverity: "warning" | "note";
   readonly queries: QueryRules;
   /** Whether a reference that the tree cannot satisfy is looked up in the host's pillar. */
   readonly useHostPillar: boolean;
@@ -85,6 +92,8 @@ export class ClassResolution implements Resolution {
     const isOwn = this.rules.environmentFrom === "node" || hierarchy.node.document.environment !== undefined;
     const deciding = isOwn ? [hierarchy.node.document] : values.documents;
     if (deciding.some(({ diagnostics }) => diagnostics.some(isError))) return undefined;
+    // The class that is missing may be the one that was to set it.
+    if (!isOwn && !hierarchy.complete && this.findings.failed && this.environmentSetters.length === 0) return undefined;
     const { value } = values.queryEnvironment();
     return typeof value === "string" ? value : undefined;
   }
@@ -109,7 +118,7 @@ export class ClassResolution implements Resolution {
 
   /** Adds what the files themselves could not read to what the walk could not. */
   private withGaps(hierarchy: Hierarchy): Hierarchy {
-    this.gaps.push(...hierarchy.gaps);
+    for (const gap of hierarchy.gaps) this.noteGap(gap);
     for (const visit of hierarchy.visits) {
       const { gaps } = visit.document;
       if (gaps !== undefined) for (const gap of gaps) this.noteGap({ ...gap, chain: chainTo(visit) });
@@ -138,13 +147,21 @@ export class ClassResolution implements Resolution {
     // A value that failed would break a schema too, and that is no fault of its own.
     if (!this.findings.failed) this.checkSchemas(walked, pillars);
     for (const note of this.notes(walked, expander, pillars)) this.report(note);
+    const result = this.forReader(values, pillars, expander);
     if (this.findings.failed) return undefined;
     return {
       environment: String(environment ?? this.settings.defaultEnvironment),
       classes: hierarchy.classes,
       states: joinStates(this.mentions),
-      pillars: values.forReader(pillars),
+      pillars: result,
     };
+  }
+
+  private forReader(values: NodeValues, pillars: ValueMap, expander: Expander): ValueMap {
+    const { mode } = this.context;
+    if (mode.forReport || !expander.metOpaque) return values.forReader(pillars);
+    const positionsAt = (path: readonly string[]): Position[] => values.origins().positionsAt(path);
+    return forHost(pillars, mode, positionsAt, (fault) => this.report(fault));
   }
 
   private expandName(name: Name, what: string, visit: Visit, expander: Expander): string | Opaque | undefined {
@@ -166,12 +183,10 @@ export class ClassResolution implements Resolution {
     }
   }
 
-  private checkSchemas({ hierarchy, values }: Walked, expanded: ValueMap): void {
+  private checkSchemas({ hierarchy, values }: Walked, pillars: ValueMap): void {
     const positionsAt = (path: readonly string[]): Position[] => values.origins().positionsAt(path);
-    let pillars: ValueMap | undefined;
     for (const { schema, file } of values.documents) {
       if (schema === undefined) continue;
-      pillars ??= values.judged(expanded);
       const judged = { pillars, complete: hierarchy.complete, positionsAt };
       const check = (): Diagnostic[] => this.tools.schemas.violations(schema, judged);
       for (const found of measured(this.context.mode.profile, "schemas", file, check)) this.report(found);
@@ -181,14 +196,13 @@ export class ClassResolution implements Resolution {
   private notes({ hierarchy, values }: Walked, expander: Expander, pillars: ValueMap): Diagnostic[] {
     const { findings } = this;
     const notes = mergeNotes(expander.outcomes(), findings);
-    const severity = this.rules.keyReferenceSeverity;
+    const severity: Severity = this.rules.queries.refusesSlips ? "warning" : "note";
     if (findings.wants("reference-in-key", severity)) {
-      notes.push(...keyNotes(values.documents, expander).map((note) => ({ ...note, severity })));
+      notes.push(...keyFaults(values.documents, pillars, expander).map((fault) => ({ ...fault, severity })));
     }
-    if (findings.wants("invalid-query", "note")) {
-      // No query may read these yet, so they fail no node.
-      const faults = values.documents.flatMap(({ exportFaults = [] }) => exportFaults);
-      notes.push(...faults.map((found): Diagnostic => ({ ...found, severity: "note" })));
+    // No query may read these yet, so they fail no node.
+    for (const { exportFaults = [] } of values.documents) {
+      for (const fault of exportFaults) notes.push({ ...fault, severity: "note" });
     }
     if (findings.wants("stale-read", "note") && !findings.failed) {
       notes.push(...staleReads(hierarchy, pillars, (path) => values.origins().positionsAt(path)));

@@ -2,10 +2,6 @@ import { type Diagnostic, diagnostic } from "../../base/diagnostics/diagnostic.j
 import type { Findings } from "../../base/diagnostics/findings.js";
 import { pythonStr } from "../../base/values/python.js";
 import type { Key } from "../../base/values/value.js";
-import type { Document } from "../document/document.js";
-import { isUnknown } from "../document/unresolved.js";
-import type { Expander } from "../expand/expander.js";
-import { Missing } from "../expand/locate.js";
 import type { Outcome } from "../merge/collapse.js";
 import type { Layer } from "../merge/layers.js";
 import { ListJoin } from "../merge/list-join.js";
@@ -33,16 +29,4 @@ export function mergeNotes(outcomes: Iterable<Outcome>, findings: Findings): Dia
     }
   }
   return notes;
-}
-
-/** A key such as `${user}` stays as it is written. Where its path exists, the value was surely meant. */
-export function keyNotes(documents: readonly Document[], expander: Expander): Diagnostic[] {
-  const references = documents.flatMap(({ keyReferences = [] }) => keyReferences);
-  return references.flatMap((reference) => {
-    const found = expander.find(reference);
-    if (found === undefined || found instanceof Missing || isUnknown(found)) return [];
-    const message = `a key holds ${reference.shown}, and references do not expand in keys`;
-    const help = "build the key with a template, or move the name into a value";
-    return [diagnostic("note", "reference-in-key", message, [reference.position()], help)];
-  });
 }

@@ -4,7 +4,7 @@ import { measured, type Stage } from "../../base/diagnostics/profile.js";
 import { diagnosticsOf } from "../../base/diagnostics/tree-error.js";
 import { opacityOf, type SecretKeys } from "../../base/values/opacity.js";
 import { segmentKey, splitPath } from "../../base/values/path.js";
-import { Opaque, type Value, type ValueMap } from "../../base/values/value.js";
+import { Opaque, type Value } from "../../base/values/value.js";
 import type { NodeContext, Trace } from "../../model/resolution.js";
 import type { Settings } from "../../model/settings.js";
 import { positionOf } from "../../yaml/places.js";
@@ -21,6 +21,7 @@ import { Tracer } from "../expand/trace.js";
 import { Merger } from "../merge/merger.js";
 import { expandName } from "../walk/class-name.js";
 import type { Hierarchy } from "../walk/hierarchy.js";
+import { keyFaults } from "./key-references.js";
 
 /** What a node's values are made from. */
 export interface WalkedNode {
@@ -79,15 +80,6 @@ export class NodeValues {
     return this.node.context.mode.forReport ? (this.secretKeys.hideInValue(value) as T) : value;
   }
 
-  /** The pillars for a schema, to which a tagged string is still a string, and not the map that Ansible gets. */
-  judged(pillars: ValueMap): ValueMap {
-    const { merges, context } = this.node;
-    if (!context.mode.ansibleTags) return pillars;
-    const unsealer = merges.unsealer.for("result", { ...context.mode, forReport: true });
-    const expander = this.expander(this.scratchFindings(), { unsealer });
-    return expander.expand(expander.root) as ValueMap;
-  }
-
   /** The same merge of the same documents, keeping where each value came from. It costs nothing until asked for. */
   origins(): Origins {
     if (this.observed === undefined) {
@@ -123,13 +115,20 @@ export class NodeValues {
     const environment = this.queryEnvironment();
     if (typeof environment.value !== "string") return environment;
     const segments = splitPath(path);
+    let near: string | undefined;
     const exported = this.withoutQueries((expander) => {
-      for (const { exportFaults = [] } of this.documents) for (const found of exportFaults) expander.report(found);
+      for (const { exportFaults = [] } of this.documents) for (const fault of exportFaults) expander.report(fault);
       const found = locate(this.merged("exports"), segments, expander);
-      if (!(found instanceof Missing)) return this.forReader(expander.expand(found));
-      return this.node.hierarchy.complete ? undefined : UNKNOWN;
+      if (found instanceof Missing) {
+        near = found.nearPath();
+        return this.node.hierarchy.complete ? undefined : UNKNOWN;
+      }
+      const value = expander.expand(found);
+      if (this.node.queries.refusesSlips)
+        for (const fault of keyFaults(this.documents, value, expander)) expander.report(fault);
+      return this.forReader(value);
     });
-    if (exported.value === undefined) return exported;
+    if (exported.value === undefined) return near === undefined ? exported : { ...exported, near };
     const gaps = opacityOf(exported.value) === "unknown" ? this.node.hierarchy.gaps : [];
     return { ...exported, gaps, position: exportingLine(this.maps("exports"), segments) };
   }

@@ -104,6 +104,8 @@ function newCompiler(draft: ReturnType<typeof draftOf>): Ajv {
   const ajv = library("ajv");
   const compiler = new ajv[draft](options);
   ajv.addFormats(compiler);
+  // ajv follows an `$anchor`, but has not declared it, so its strict mode takes it for a misspelling.
+  if (draft !== "Ajv") compiler.addKeyword("$anchor");
   compiler.removeKeyword("uniqueItems");
   compiler.addKeyword({ keyword: "uniqueItems", type: "array", schemaType: "boolean", validate: uniqueItemsKeyword() });
   return compiler;

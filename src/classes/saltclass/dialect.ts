@@ -74,8 +74,7 @@ export const SALTCLASS: Dialect = {
       requiresNodesDir: classes.nodesDir !== undefined,
       mappedClasses: () => [],
       environmentFrom: "last",
-      keyReferenceSeverity: "warning",
-      queries: { skipsBrokenNodes: false, skipsBrokenExports: false },
+      queries: { skipsBrokenNodes: false, skipsBrokenExports: false, refusesSlips: true },
       useHostPillar: classes.useHostPillar,
     });
   },

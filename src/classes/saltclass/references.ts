@@ -1,15 +1,19 @@
+import { type Diagnostic, diagnostic } from "../../base/diagnostics/diagnostic.js";
 import { diagnosticsOf } from "../../base/diagnostics/tree-error.js";
 import { parseQuery } from "../document/query-syntax.js";
 import { checkNesting, fromParts, pushText, type TextOptions, type TextParser } from "../document/reference-syntax.js";
-import { type Part, type Query, Reference, type Unresolved } from "../document/unresolved.js";
+import { MalformedQuery, type Part, Reference, type Unresolved } from "../document/unresolved.js";
 
 const DEFAULT_MARK = / *\?\? */y;
 const QUOTED = /"(?:[^"\\\n]|\\.)*"|'[^'\n]*'(?:'[^'\n]*')*/y;
 const BRACE_TEXT = /[^$}\n]*/y;
 const DEFAULT_TEXT = /[^$>\n]*/y;
 
-// The shell's arithmetic is `$[1+2]`, so only a whole value that opens as a query does is tried as one.
-const WHOLE_QUERY = /^\s*\$\[\s*(?:exports:|if\s|\+[a-z])[^\]]*\]\s*$/i;
+// The shell's arithmetic is `$[1+2]`, so text is taken for a query only where it opens as one does, or nearly.
+const QUERY_OPENER = String.raw`\$\[\s*(?:if\s|\+[a-z]|ex[a-z]{3,6}[:.]|[a-z]+:[^\s$]+\s+if\s)`;
+const LIVE_QUERY = new RegExp(String.raw`(?<!\\)${QUERY_OPENER}`, "i");
+const QUERY_HERE = new RegExp(QUERY_OPENER, "iy");
+const WHOLE_QUERY = /^\s*\$\[[^\]]*\]\s*$/;
 
 /** The shape of one reference. Defaults are read later, once it is known to be live. */
 interface Scanned {
@@ -27,6 +31,8 @@ class Scanner {
     private readonly text: string,
     private readonly angles: boolean,
     private readonly options: TextOptions,
+    /** A name, or a word of a query, is never another tool's text. */
+    private readonly mayBeForeign: boolean = options.site.role !== "name",
   ) {}
 
   parse(): Unresolved {
@@ -34,9 +40,13 @@ class Scanner {
     const parts: Part[] = [];
     let done = 0;
     for (let at = text.indexOf("$"); at >= 0; at = text.indexOf("$", Math.max(at + 1, done))) {
+      const before = at > done ? text[at - 1] : undefined;
+      if (before === "\\" && this.match(QUERY_HERE, at) !== "") {
+        pushText(parts, text.slice(done, at - 1));
+        done = at;
+      }
       const scanned = this.scan(at, 1);
       if (scanned === undefined) continue;
-      const before = at > done ? text[at - 1] : undefined;
       pushText(parts, text.slice(done, before === "\\" ? at - 1 : at));
       if (before === "\\" || before === "$") pushText(parts, text.slice(at, scanned.end));
       else parts.push(this.build(scanned));
@@ -49,7 +59,7 @@ class Scanner {
   private build({ start, end, path, fallback }: Scanned): Reference {
     const parts = path.map((part) => (typeof part === "string" ? part : this.build(part)));
     const value = fallback === undefined ? undefined : this.options.readDefault(fallback);
-    return new Reference(this.text.slice(start, end), this.options.site, start, parts, value);
+    return new Reference(this.text.slice(start, end), this.options.site, start, parts, value, this.mayBeForeign);
   }
 
   private scan(start: number, depth: number): Scanned | undefined {
@@ -71,7 +81,7 @@ class Scanner {
   private scanAngles(start: number, depth: number): Scanned | undefined {
     // At module level, their Unicode classes would slow every start.
     const pathStart = /[\p{L}\p{N}_$]/uy;
-    const pathText = /[\p{L}\p{M}\p{N}_:./@+-]*/uy;
+    const pathText = /(?:[\p{L}\p{M}\p{N}_:./@+-]|\\:)*/uy;
     if (this.match(pathStart, start + 2) === "") return undefined;
     const path: (string | Scanned)[] = [];
     let at = start + 2;
@@ -112,22 +122,28 @@ class Scanner {
   }
 }
 
-/** Undefined, with a note, for text that only looks like a query. */
-function tryQuery(text: string, angles: boolean, options: TextOptions): Query | undefined {
-  const readWord = (word: string): Unresolved => new Scanner(word, angles, options).parse();
+function notWholeValue({ site }: TextOptions, index: number): Diagnostic {
+  const help = `close it with "]" and give it a key of its own; if it is text, write ${site.escaped("$[")}`;
+  const positions = [site.positionOf("$[", index)];
+  return diagnostic("error", "invalid-query", "a query must be the whole of a value", positions, help);
+}
+
+function readQuery(text: string, index: number, angles: boolean, options: TextOptions): Unresolved {
+  const readWord = (word: string): Unresolved => new Scanner(word, angles, options, false).parse();
+  let faults: readonly Diagnostic[];
   try {
-    return parseQuery(text.trim(), options.site, text.indexOf("$"), readWord);
+    if (WHOLE_QUERY.test(text)) return parseQuery(text.trim(), options.site, index, readWord, true);
+    faults = [notWholeValue(options, index)];
   } catch (error) {
-    for (const found of diagnosticsOf(error)) {
-      options.note({ ...found, severity: "warning" });
-    }
-    return undefined;
+    faults = diagnosticsOf(error);
   }
+  const slips = faults.map((fault): Diagnostic => ({ ...fault, severity: "warning" }));
+  return new MalformedQuery(text, options.site, slips, new Scanner(text, angles, options).parse());
 }
 
 export function saltclassParser(angles: boolean): TextParser {
   return (text, options) => {
-    const query = WHOLE_QUERY.test(text) ? tryQuery(text, angles, options) : undefined;
-    return query ?? new Scanner(text, angles, options).parse();
+    const index = text.search(LIVE_QUERY);
+    return index < 0 ? new Scanner(text, angles, options).parse() : readQuery(text, index, angles, options);
   };
 }

@@ -3,12 +3,21 @@ import { startOf } from "../../base/diagnostics/source.js";
 import type { Opaque } from "../../base/values/value.js";
 import type { ClassFile } from "./class-index.js";
 
+const MAY_BE_MISSING = "if it may be missing, put !optional before it";
+
 export function classNotFound(name: string, positions: readonly Position[], help: string | undefined): Diagnostic {
-  return diagnostic("warning", "class-not-found", `there is no class "${name}"`, positions, help);
+  const isWritten = positions.length > 0;
+  return diagnostic(
+    "warning",
+    "class-not-found",
+    `there is no class "${name}"`,
+    positions,
+    help ?? (isWritten ? MAY_BE_MISSING : undefined),
+  );
 }
 
 export function emptyGlob(glob: string, positions: readonly Position[], help: string | undefined): Diagnostic {
-  return diagnostic("warning", "empty-glob", `no class matches "${glob}"`, positions, help);
+  return diagnostic("warning", "empty-glob", `no class matches "${glob}"`, positions, help ?? MAY_BE_MISSING);
 }
 
 /** For a report, which cannot tell which class is meant. */

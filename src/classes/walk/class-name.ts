@@ -4,7 +4,6 @@ import { describeType, Float, Opaque, revealed } from "../../base/values/value.j
 import type { Name } from "../document/document.js";
 import { FAILED } from "../expand/evaluation.js";
 import type { Expander } from "../expand/expander.js";
-import { untagged } from "../expand/text.js";
 import type { ClassFile } from "./class-index.js";
 
 /** How a dialect's files name classes. */
@@ -33,7 +32,7 @@ export function expandName(
   expander: Expander,
   report: (found: Diagnostic) => void,
 ): string | Opaque | undefined {
-  const value = untagged(revealed(expander.expand(name.value)));
+  const value = revealed(expander.expand(name.value));
   if (value === FAILED) return undefined;
   if (value instanceof Opaque) return value;
   if (typeof value === "number" || typeof value === "bigint" || value instanceof Float) return pythonStr(value);

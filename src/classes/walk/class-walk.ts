@@ -65,6 +65,8 @@ export class ClassWalk {
   private readonly reached = new Map<string, "under way" | "finished">();
   private readonly visits: Visit[] = [];
   private readonly classes = new Set<string>();
+  /** The optional classes that do not exist. */
+  private readonly leftOut = new Set<Name>();
   private readonly chosen: ChosenName[] = [];
   private readonly gaps: Diagnostic[] = [];
   private complete = true;
@@ -120,7 +122,9 @@ export class ClassWalk {
     this.visits.push(visit);
     if (file !== undefined) this.reached.set(file.name, "finished");
     if (classList === "written") {
-      for (const { written } of visit.document.classes) this.classes.add(naming.absolute(written, file) ?? written);
+      for (const name of visit.document.classes) {
+        if (!this.leftOut.has(name)) this.classes.add(naming.absolute(name.written, file) ?? name.written);
+      }
     } else if (file !== undefined) this.classes.add(file.name);
   }
 
@@ -143,8 +147,9 @@ export class ClassWalk {
     const { classes } = this.tools;
     const search = classes.match(glob);
     this.reportFaults(search, via, visit);
-    if (search.found.length + search.faults.length === 0 && this.findings.wants("empty-glob", "warning")) {
+    if (isAbsent(search) && !via.isOptional && this.findings.wants("empty-glob", "warning")) {
       this.report(emptyGlob(glob, via.positions(), classes.suggestGlob(glob)), visit);
+      if (this.findings.failed) this.complete = false;
     }
     return [...search.found];
   }
@@ -153,12 +158,16 @@ export class ClassWalk {
     const state = this.reached.get(className);
     // A glob may well match the class that holds it, and means no cycle by that.
     if (state === "under way" && how === "by a glob") return;
+    const { classes, loader } = this.tools;
+    if (via.isOptional && isAbsent(classes.find(className))) {
+      this.leftOut.add(via);
+      return;
+    }
     visit.parents.push({ className, via });
     if (state === "under way") {
       this.report(classCycle(chainTo(visit), className, via.positions(), "remove one of these includes"), visit);
     }
     if (state !== undefined) return;
-    const { classes, loader } = this.tools;
     const search = classes.find(className);
     const [file] = search.found;
     if (file === undefined) {
@@ -223,6 +232,10 @@ export class ClassWalk {
     if (isError(found)) this.complete = false;
     this.findings.add(found, chainTo(visit));
   }
+}
+
+function isAbsent({ found, faults }: Search<unknown>): boolean {
+  return found.length + faults.length === 0;
 }
 
 function unresolvedInName(found: Diagnostic): Diagnostic {

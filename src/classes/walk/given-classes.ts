@@ -12,7 +12,7 @@ export function givenClasses(names: readonly GivenName[], rules: DocumentRules):
   const classes = names.map(({ written, positions, isLiteral }): Name => {
     const position = positions[0] ?? startOf("(given classes)");
     const source = { file: position.file, text: written, position: (): Position => position };
-    const value = isLiteral ? written : new Compiler(source, rules, diagnostics).text(written, 0);
+    const value = isLiteral ? written : new Compiler(source, rules, diagnostics).name(written, 0);
     return { written, value, isLiteral, positions: () => positions };
   });
   return { ...emptyDocument(SETTINGS_FILE, diagnostics), classes };

@@ -75,6 +75,10 @@ export class NodeIndex implements Nodes {
     if (misnamed !== undefined) return wrongEndingHelp(misnamed.path);
     const bare = id.replace(YAML_ENDING, "");
     const completed = this.ids().find((known) => known === bare || known.startsWith(`${id}.`));
+    const shortened = this.filesOf(id.replace(/\..*/s, ""))[0];
+    if (completed === undefined && shortened !== undefined) {
+      return `a node's file is named by the whole minion id: rename ${shortened.path} to ${id}.yml`;
+    }
     return completed === undefined ? didYouMean(id, this.ids()) : `did you mean "${completed}"?`;
   }
 }

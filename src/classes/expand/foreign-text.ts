@@ -1,0 +1,56 @@
+/**
+ * Shell scripts, systemd units, CMake and Puppet write `${...}` and `$<...>` too. A reference that finds nothing stays
+ * as text, with no warning, when it is plainly theirs. Two things must hold:
+ *
+ * 1. It is written as no path is: with no lower-case letter, or with an operator.
+ * 2. It is not nearly a key of the node, for then it may as well be a slip.
+ *
+ * With the keys `DB_HOST`, `port` and `db: {host: x}`:
+ *
+ *     text     ${HOME}   ${1}   ${dir:-/tmp}   ${file%.txt}   $<Threads::Threads>
+ *     a slip   ${DB_HSOT}   ${PORT}   ${port:-80}   ${db::host}   ${target}
+ */
+import { pythonStr } from "../../base/values/python.js";
+import type { Key } from "../../base/values/value.js";
+import { nearSpelling } from "../document/near-spelling.js";
+import type { Reference } from "../document/unresolved.js";
+
+/** Every process has these, so a key such as `user` or `home` does not make them doubtful. */
+const ENVIRONMENT = /^(?:HOME|HOSTNAME|LANG|LOGNAME|PATH|PWD|SHELL|TERM|TMPDIR|UID|USER)$/;
+
+/** Printable ASCII, less the lower-case letters. A name in a script that has no capitals is not the shell's. */
+const NO_LOWER_CASE = /^[ -`{-~]+$/;
+
+/** In turn: a character that paths do not hold, a default or a scope, a substitution, a substring, and Grafana's own. */
+const OPERATOR = /[%#^,=?!*|&;~<>()[\]{}'"]|:[-+: ]|^\w+\/|^\w+:\d+:\d+$|^__[a-z]+(?:\.|:|$)/;
+
+/** The keys of the map at a path of the node's pillars. Undefined where there is no map. */
+export type KeysAt = (path: readonly string[]) => Iterable<Key> | undefined;
+
+export function isForeignText(reference: Reference, keysAt: KeysAt): boolean {
+  const [start] = reference.path;
+  if (!reference.mayBeForeign || typeof start !== "string" || start.includes(" ?? ")) return false;
+  // Where other references build the path, only an operator before them shows that it is not ours.
+  const isPlainlyOurs = !OPERATOR.test(start) && !NO_LOWER_CASE.test(reference.fixedPath ?? "");
+  return !isPlainlyOurs && !isNearlyAKey(start.trim(), keysAt);
+}
+
+function isNearlyAKey(text: string, keysAt: KeysAt): boolean {
+  const [, name = "", rest = ""] = /^([\w.-]*\w)?(.*)$/s.exec(text) ?? [];
+  if (name === "" || ENVIRONMENT.test(name)) return false;
+  const keys = Array.from(keysAt([]) ?? [], pythonStr);
+  if (keys.includes(name)) return !isPuppetName(rest, keysAt([name]));
+  const near = nearSpelling(name, keys);
+  if (near === undefined) return false;
+  if (near.toLowerCase() === name.toLowerCase()) return true;
+  // `${SITE}` is no misspelling of `sites`, and nobody who writes `${file%.txt}` means the key `files`.
+  return NO_LOWER_CASE.test(name) === NO_LOWER_CASE.test(near) && /^(?:[:|]|$)/.test(rest);
+}
+
+/** `${nginx::params::user}` is Puppet's even beside a map `nginx`, unless the map has such a key. */
+function isPuppetName(rest: string, inner: Iterable<Key> | undefined): boolean {
+  const next = /^::(\w+)/.exec(rest)?.[1];
+  if (next === undefined || inner === undefined) return false;
+  const keys = Array.from(inner, pythonStr);
+  return !keys.includes(next) && nearSpelling(next, keys) === undefined;
+}
