@@ -192,7 +192,7 @@ export class Compiler {
   }
 
   private refuse(message: string, offset: number, help?: string): void {
-    this.found.push(diagnostic("error", "invalid-document", message, [rangeAt(this.source, offset)], help));
+    this.found.push(diagnostic("error", "invalid-tag", message, [rangeAt(this.source, offset)], help));
   }
 }
 

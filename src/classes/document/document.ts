@@ -4,33 +4,32 @@ import { diagnosticsOf } from "../../base/diagnostics/tree-error.js";
 import { contentOf, opacityOf, SecretKeys } from "../../base/values/opacity.js";
 import { pythonStr } from "../../base/values/python.js";
 import { isScalar, type Key, Opaque, revealed, type Scalar, type Value } from "../../base/values/value.js";
+import type { Name } from "../../model/hierarchy.js";
 import type { Rendering } from "../../template/context.js";
-import { firstUnknown, Printed, readPrinted } from "../../template/printed.js";
+import type { LoadedFile } from "../../template/loaded-file.js";
+import { Printed } from "../../template/printed.js";
 import { indexOf, placesOf, positionOf, rangeAt } from "../../yaml/places.js";
-import { type Parsed, type ParsedMap, readYaml, Tag } from "../../yaml/read.js";
-import { Compiler, TAGS } from "./compile.js";
+import { type Parsed, type ParsedMap, Tag } from "../../yaml/read.js";
+import { Compiler } from "./compile.js";
 import type { DocumentRules } from "./rules.js";
 import { hasExports, isEmpty, shapeFaults } from "./shape.js";
 import { isUnknown, type Reference, type Unresolved } from "./unresolved.js";
 
-/** A class, a state or an environment, as a file names it. */
-export interface Name {
-  readonly written: string;
+/** The name of a class, a state or an environment, which may hold references. */
+export interface UnresolvedName extends Name {
   readonly value: Unresolved;
   /** True where it must not be read as a glob. */
   readonly isLiteral?: boolean;
   /** True for a class or a glob that may be missing. */
   readonly isOptional?: boolean | undefined;
-  /** Empty for a name that comes from no file. */
-  positions(): readonly Position[];
 }
 
 /** One file, ready to merge. One with an error among its diagnostics is otherwise empty. */
 export interface Document {
   readonly file: string;
-  readonly classes: readonly Name[];
-  readonly states: readonly Name[];
-  readonly environment: Name | undefined;
+  readonly classes: readonly UnresolvedName[];
+  readonly states: readonly UnresolvedName[];
+  readonly environment: UnresolvedName | undefined;
   readonly pillars: Unresolved | undefined;
   readonly exports: Unresolved | undefined;
   readonly schema: { readonly value: Value; readonly position: Position } | undefined;
@@ -49,6 +48,10 @@ export interface Document {
   readonly gaps: readonly Diagnostic[] | undefined;
   /** True where the template needed an unknown value, so that keys and classes may be missing. */
   readonly isPartial: boolean;
+  /** True where that value may have chosen an import or a class. */
+  readonly mayReadMore: boolean;
+  /** For a SOPS file that there is no key for, the error of a node that needs all its values. */
+  readonly locked: readonly Diagnostic[] | undefined;
 }
 
 /**
@@ -72,6 +75,8 @@ export function emptyDocument(file: string, diagnostics: readonly Diagnostic[] =
     secretKeys: undefined,
     gaps: undefined,
     isPartial: false,
+    mayReadMore: false,
+    locked: undefined,
   };
 }
 
@@ -81,50 +86,30 @@ export function secretKeysOf(documents: readonly Document[]): SecretKeys {
   return new SecretKeys(keys);
 }
 
-export interface ReadingOptions {
-  /** The source again, where it is a template's output. */
-  readonly rendering?: Rendering;
-  /** Replaces the encrypted values of a SOPS file. */
-  readonly decrypt?: (parsed: Parsed) => Parsed;
-}
-
-/** Never throws for a fault in the file. */
-export function readDocument(
-  file: string,
-  source: Source,
-  rules: DocumentRules,
-  { rendering, decrypt }: ReadingOptions = {},
-): Document {
-  const found = [...(rendering?.warnings ?? [])];
-  const options = { flavour: rules.yaml, tags: TAGS };
-  let secretKeys: readonly Key[] | undefined;
-  let document = emptyDocument(file, found);
+/** It never throws for a fault in the file. */
+export function readDocument(loaded: LoadedFile, rules: DocumentRules): Document {
+  const { file, source, rendering, secretKeys, unanswered, isPartial, locked } = loaded;
+  const faults = [...loaded.diagnostics];
+  const root = loaded.root ?? new Map();
+  let document = emptyDocument(file);
   try {
-    const printed = rendering?.hasOpaqueText ? readPrinted(rendering, options, found) : undefined;
-    secretKeys = printed?.secretKeys;
-    const parsed = (printed === undefined ? readYaml(source, options, found) : printed.root) ?? new Map();
-    const root = decrypt?.(parsed) ?? parsed;
-    found.push(...shapeFaults(root, source, rules));
-    if (!found.some(isError)) document = new SectionReader(root as ParsedMap, source, rules, found).read(file);
+    faults.push(...shapeFaults(root, source, rules));
+    if (!faults.some(isError)) document = new SectionReader(root as ParsedMap, source, rules, faults).read(file);
   } catch (error) {
-    found.push(...diagnosticsOf(error));
+    faults.push(...diagnosticsOf(error));
   }
-  if (found.some(isError)) document = emptyDocument(file, found);
-  if (!rendering?.hasOpaqueText) return { ...document, rendering };
-  return withOpaqueText({ ...document, secretKeys }, rendering);
-}
-
-function withOpaqueText(document: Document, rendering: Rendering): Document {
-  const secretKeys = new SecretKeys(document.secretKeys ?? []);
-  const diagnostics = document.diagnostics.map((found) => secretKeys.hideInDiagnostic(found));
-  const unknown = firstUnknown(rendering);
-  const gaps = [...(document.gaps ?? [])];
-  // A Salt call with no answer is a gap already.
-  if (unknown !== undefined && rendering.unanswered.length === 0) {
-    const message = "a template needs a value that is encrypted or unknown";
-    gaps.push(diagnostic("error", "decrypt", message, [rendering.position(unknown)]));
-  }
-  return { ...document, diagnostics, rendering, gaps, isPartial: unknown !== undefined };
+  if (faults.some(isError)) document = emptyDocument(file);
+  const hidden = new SecretKeys(secretKeys);
+  return {
+    ...document,
+    diagnostics: faults.map((fault) => hidden.hideInDiagnostic(fault)),
+    rendering,
+    secretKeys: secretKeys.length === 0 ? undefined : secretKeys,
+    gaps: [...unanswered, ...(document.gaps ?? [])],
+    isPartial,
+    mayReadMore: loaded.mayReadMore || loaded.hasUnknownLines,
+    locked,
+  };
 }
 
 function holdsTag(parsed: Parsed): boolean {
@@ -148,7 +133,7 @@ class SectionReader {
   read(file: string): Document {
     const { sections, expandsNames } = this.rules;
     return {
-      ...emptyDocument(file, this.found),
+      ...emptyDocument(file),
       classes: this.names("classes", true),
       states: this.names(sections.states, expandsNames),
       environment: this.environment(),
@@ -170,7 +155,7 @@ class SectionReader {
     return placesOf(this.root)?.offsets[2 * indexOf(this.root, key) + 1] ?? 0;
   }
 
-  private names(key: string, expands: boolean): Name[] {
+  private names(key: string, expands: boolean): UnresolvedName[] {
     const section = this.section(key) ?? [];
     if (section instanceof Opaque) return [this.name(section, this.offsetOf(key), expands)];
     const list = section as readonly (Scalar | Tag)[];
@@ -183,14 +168,14 @@ class SectionReader {
     });
   }
 
-  private environment(): Name | undefined {
+  private environment(): UnresolvedName | undefined {
     const section = (this.section("environment") ?? "") as Scalar;
     if (revealed(section) === "") return undefined;
     return this.name(section, this.offsetOf("environment"), this.rules.expandsNames);
   }
 
   /** Names are never hidden, since every report is made of them. */
-  private name(given: Scalar, offset: number, expands: boolean): Name {
+  private name(given: Scalar, offset: number, expands: boolean): UnresolvedName {
     const { source } = this;
     const positions = (): Position[] => [rangeAt(source, offset)];
     const scalar = revealed(given);
@@ -220,7 +205,7 @@ class SectionReader {
     const position = section === undefined ? undefined : positionOf(this.root, "schema");
     if (section === undefined || position === undefined) return undefined;
     if (holdsTag(section)) {
-      this.found.push(diagnostic("error", "invalid-document", '"schema" cannot hold tags', [position]));
+      this.found.push(diagnostic("error", "invalid-schema", '"schema" cannot hold tags', [position]));
       return undefined;
     }
     const opacity = opacityOf(section as Value);

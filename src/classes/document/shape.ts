@@ -85,7 +85,8 @@ function wrongType({ instancePath, parentSchema }: ShapeError, root: Parsed, sou
     const message = `${subject} must be ${parentSchema?.title}, not ${actual}`;
     const firstContent = Math.max(0, source.text.search(/^ *[^\s#-]|^ *- /m));
     const help = shapeHelp(section, index, culprit);
-    return diagnostic("error", "invalid-document", message, [position ?? source.position(firstContent)], help);
+    const code = culprit instanceof Tag ? "invalid-tag" : "invalid-document";
+    return diagnostic("error", code, message, [position ?? source.position(firstContent)], help);
   };
   if (section === undefined) return fault("the file", root, undefined);
   const value = (root as ParsedMap).get(section) ?? null;

@@ -17,6 +17,7 @@ import {
   Pending,
   PendingList,
   PendingMap,
+  PgpText,
   PrintedSecret,
   Query,
   Reference,
@@ -91,6 +92,11 @@ export class Expander implements Opener, Walker {
     return expanded === ABSENT ? null : expanded;
   }
 
+  /** Says that all of the root is about to be expanded. */
+  expectAll(): void {
+    this.context.unsealer.upcoming = (): string[] => pgpTextsIn(this.root);
+  }
+
   open(value: Unresolved): Unresolved | Absent {
     if (!(value instanceof Pending) || isContainer(value)) return value;
     if (value instanceof Interpolation || value instanceof Sealed) return value;
@@ -103,7 +109,7 @@ export class Expander implements Opener, Walker {
 
   fingerprintOf(value: Unresolved): string | undefined {
     const expanded = this.expand(value);
-    const opacity = this.context.unsealer.access.forReport ? opacityOf(expanded) : "clear";
+    const opacity = this.context.unsealer.mode.forReport ? opacityOf(expanded) : "clear";
     return expanded === FAILED || opacity === "unknown" || opacity === "failed" ? undefined : fingerprint(expanded);
   }
 
@@ -303,7 +309,7 @@ export class Expander implements Opener, Walker {
   private inText(part: Expression): Value {
     const value = this.expand(part);
     const { unsealer, merger } = this.context;
-    const fits = isScalar(value) ? unsealer.access.forReport || !isVault(value) : merger.rules.containersInText;
+    const fits = isScalar(value) ? unsealer.mode.forReport || !isVault(value) : merger.rules.containersInText;
     if (fits) return value;
     this.report(cannotBeText(part, value));
     return FAILED;
@@ -314,6 +320,19 @@ export class Expander implements Opener, Walker {
 function foreignText({ written, site, path, fixedPath }: Reference): Unresolved {
   if (fixedPath !== undefined) return written;
   return new Interpolation(written, site, [written.slice(0, 2), ...path, written.slice(-1)]);
+}
+
+/** A message that a later file overrides is not among them. */
+function pgpTextsIn(root: Unresolved): string[] {
+  // The loop also visits the values that it adds.
+  const values = new Set([root]);
+  for (const value of values) {
+    if (value instanceof PendingMap) for (const inner of value.openValues) values.add(inner);
+    else if (value instanceof PendingList) for (const inner of value.items) values.add(inner);
+    else if (value instanceof Marked) values.add(value.value);
+    else if (value instanceof Layers) values.add(value.layers.at(-1)?.value ?? null);
+  }
+  return [...values].filter((value) => value instanceof PgpText).map(({ written }) => written);
 }
 
 function isContainer(pending: Pending): boolean {

@@ -5,6 +5,7 @@ import { pythonStr } from "../../base/values/python.js";
 import { nearSpelling } from "../document/near-spelling.js";
 import type { Site } from "../document/site.js";
 import {
+  Concealed,
   Expression,
   entriesOf,
   isUnknown,
@@ -66,6 +67,17 @@ export class Missing {
   }
 }
 
+/** SOPS writes a string of one byte so. */
+const ONE_CHARACTER = /^ENC\[AES256_GCM,data:..==,.*,type:str\]$/;
+
+/** An entry that is still encrypted and may be the `^` of its list. Without the key, no index into that list is known. */
+function hiddenCaretIn(list: Unresolved): Unresolved | undefined {
+  const firsts = list instanceof ListJoin ? list.parts.map(({ entries }) => entries[0]?.value) : [itemsOf(list)?.[0]];
+  return firsts
+    .map((first) => (first instanceof ReferencedEntry ? first.target : first))
+    .find((first) => first instanceof Concealed && ONE_CHARACTER.test(String(first.value.content)));
+}
+
 function childOf(holder: Unresolved, segment: string): Unresolved | undefined {
   const entries = entriesOf(holder);
   if (entries !== undefined) {
@@ -74,7 +86,9 @@ function childOf(holder: Unresolved, segment: string): Unresolved | undefined {
   }
   const index = segmentIndex(segment);
   if (index === undefined) return undefined;
-  return holder instanceof ListJoin ? holder.entryAt(index)?.value : itemsOf(holder)?.[index];
+  return (
+    hiddenCaretIn(holder) ?? (holder instanceof ListJoin ? holder.entryAt(index)?.value : itemsOf(holder)?.[index])
+  );
 }
 
 /** Whether a key's value is the scalar at `site`, be it reached directly or through a referenced map. */

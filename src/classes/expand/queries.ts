@@ -1,27 +1,15 @@
-import { type Diagnostic, diagnostic, faultKey, isError, type Position } from "../../base/diagnostics/diagnostic.js";
+import { type Diagnostic, diagnostic, faultKey, isError } from "../../base/diagnostics/diagnostic.js";
 import { fingerprint, pythonEqual } from "../../base/values/equality.js";
 import { isReadable, mapScalars } from "../../base/values/opacity.js";
 import { sizeOf } from "../../base/values/size.js";
 import { revealed, type Value } from "../../base/values/value.js";
+import type { Exported, Exporter, Peers } from "../../model/exports.js";
 import type { Query, Question, Unresolved } from "../document/unresolved.js";
 import { FAILED } from "./evaluation.js";
 import { UNKNOWN } from "./text.js";
 
 /** Every node that asks repeats these, so a fault that the whole fleet has would cost its size squared. */
 const MOST_FAULTS = 10;
-
-/** A value, or the errors that stand in its way. Neither, where there is nothing at the path. */
-export interface Exported {
-  readonly value?: Value;
-  /** Warnings are among them, and leave the value standing. */
-  readonly errors: readonly Diagnostic[];
-  /** In a report, why some of the value is unknown. */
-  readonly gaps?: readonly Diagnostic[];
-  /** The line that exports it. */
-  readonly position?: Position | undefined;
-  /** Where there is nothing at the path, the node's export that is spelled nearly like it. */
-  readonly near?: string | undefined;
-}
 
 export interface QueryRules {
   readonly skipsBrokenNodes: boolean;
@@ -37,22 +25,6 @@ export interface Asker {
   expand(value: Unresolved): Value;
   report(found: Diagnostic): void;
   noteGap(gap: Diagnostic): void;
-}
-
-/** One node, as queries see it. */
-export interface Exporter {
-  readonly id: string;
-  /** Undefined when its file is too broken to tell. */
-  readonly environment: string | undefined;
-  /** What is wrong with the node as a whole. */
-  readonly errors: readonly Diagnostic[];
-  at(path: string): Exported;
-}
-
-/** Where answers are kept. It may forget any of them. */
-export interface AnswerStore {
-  get(key: string): Exported | undefined;
-  set(key: string, answer: Exported, bytes: number): unknown;
 }
 
 /** The export that put one node into an answer. */
@@ -102,14 +74,20 @@ class Poll {
   private readonly faults = new FewFaults();
   private readonly gaps = new FewFaults();
   private isCertain = true;
+  /** Each export that the query names and no node so far has, with one of a near spelling if there is any. */
+  private readonly unseen = new Map<string, string | undefined>();
 
   constructor(
     private readonly query: Query,
     private readonly asker: Asker,
     private readonly operands: readonly Value[],
-    private readonly exporters: readonly Exporter[],
+    exporters: readonly Exporter[],
   ) {
+    const { collect, tests } = query.question;
+    if (collect !== undefined) this.unseen.set(collect, undefined);
+    for (const { exported } of tests) this.unseen.set(exported, undefined);
     for (const node of exporters) {
+      if (node.errors.length === 0) this.lookForUnseen(node);
       if (!this.reaches(node)) continue;
       if (node.errors.length > 0) this.faults.add(node.errors);
       else this.ask(node);
@@ -122,9 +100,7 @@ class Poll {
 
   answer(): Exported {
     if (this.faults.hasError) return { errors: this.faults.all() };
-    const { collect, tests } = this.question;
-    const paths = new Set([...(collect === undefined ? [] : [collect]), ...tests.map(({ exported }) => exported)]);
-    const errors = [...this.faults.all(), ...[...paths].flatMap((path) => this.unknownExport(path))];
+    const errors = [...this.faults.all(), ...Array.from(this.unseen, ([path, near]) => this.unknownExport(path, near))];
     if (!this.isCertain) {
       const message = "a query tests a value that is encrypted or unknown";
       const gaps = this.gaps.hasError ? this.gaps.all() : [diagnostic("error", "decrypt", message, [])];
@@ -143,17 +119,18 @@ class Poll {
   }
 
   /** A name that some node exports is no slip, whatever that node's environment. */
-  private unknownExport(path: string): Diagnostic[] {
-    let near: string | undefined;
-    for (const node of this.exporters) {
-      if (node.errors.length > 0) continue;
+  private lookForUnseen(node: Exporter): void {
+    for (const [path, near] of this.unseen) {
       const exported = node.at(path);
-      if (exported.value !== undefined || exported.errors.length > 0) return [];
-      near ??= exported.near;
+      if (exported.value !== undefined || exported.errors.length > 0) this.unseen.delete(path);
+      else this.unseen.set(path, near ?? exported.near);
     }
+  }
+
+  private unknownExport(path: string, near: string | undefined): Diagnostic {
     const help = near === undefined ? "the query gives nothing until one does" : `did you mean "${near}"?`;
     const unknown = diagnostic("warning", "unknown-export", `no node exports "${path}"`, [], help);
-    return [near !== undefined && this.asker.rules.refusesSlips ? { ...unknown, usual: "error" } : unknown];
+    return near !== undefined && this.asker.rules.refusesSlips ? { ...unknown, usual: "error" } : unknown;
   }
 
   /** Reads no more of a node than decides the answer, so that a fault or a secret in the rest stops nobody. */
@@ -191,37 +168,29 @@ class Poll {
 }
 
 /** Answers `$[ ... ]`. Each node's exports are resolved once, and so is each distinct question. */
-export class Inventory {
-  constructor(
-    private readonly exporters: readonly Exporter[],
-    private readonly answers: AnswerStore,
-  ) {}
-
-  answer(query: Query, asker: Asker): Value {
-    const operands = operandsOf(query, asker);
-    if (operands.includes(FAILED)) return FAILED;
-    const key = fingerprint([query.written, asker.environment, operands]);
-    let answer = this.answers.get(key);
-    if (answer === undefined) {
-      answer = new Poll(query, asker, operands, this.exporters).answer();
-      // The values themselves are the exporters'. Their text is the answer's, once it has been written out.
-      const { values, bytes } = sizeOf(answer.value ?? null);
-      this.answers.set(key, answer, 2 * key.length + 50 * values + bytes + 1000 * answer.errors.length);
-    }
-    const neededHere = (fault: Diagnostic): Diagnostic => {
-      const here =
-        fault.positions.length === 0 ? query.position() : { ...query.position(), label: "needed by this query" };
-      return { ...fault, positions: [...fault.positions, here] };
-    };
-    for (const found of answer.errors) asker.report(neededHere(found));
-    for (const gap of answer.gaps ?? []) asker.noteGap(neededHere(gap));
-    return answer.value ?? FAILED;
+export function answerQuery(query: Query, asker: Asker, peers: Peers): Value {
+  const operands = operandsOf(query, asker);
+  if (operands.includes(FAILED)) return FAILED;
+  const key = fingerprint([query.written, asker.environment, operands]);
+  let answer = peers.answers.get(key);
+  if (answer === undefined) {
+    answer = new Poll(query, asker, operands, peers.exporters).answer();
+    // The values themselves are the exporters'. Their text is the answer's, once it has been written out.
+    const { values, bytes } = sizeOf(answer.value ?? null);
+    peers.answers.set(key, answer, 2 * key.length + 50 * values + bytes + 1000 * answer.errors.length);
   }
+  const neededHere = (fault: Diagnostic): Diagnostic => {
+    const label = fault.positions.length === 0 ? {} : { label: "needed by this query" };
+    return { ...fault, positions: [...fault.positions, { ...query.position(), ...label }] };
+  };
+  for (const fault of answer.errors) asker.report(neededHere(fault));
+  for (const gap of answer.gaps ?? []) asker.noteGap(neededHere(gap));
+  return answer.value ?? FAILED;
+}
 
-  /** For `explain`. */
-  contributions(query: Query, asker: Asker): readonly Contribution[] {
-    return new Poll(query, asker, operandsOf(query, asker), this.exporters).contributions;
-  }
+/** The exports that make up a query's answer, for `explain`. */
+export function contributionsTo(query: Query, asker: Asker, peers: Peers): readonly Contribution[] {
+  return new Poll(query, asker, operandsOf(query, asker), peers.exporters).contributions;
 }
 
 function operandsOf({ question }: Query, asker: Asker): Value[] {
@@ -229,6 +198,7 @@ function operandsOf({ question }: Query, asker: Asker): Value[] {
 }
 
 export function queryInExport(query: Query): Diagnostic {
-  const message = "an export that a query reads cannot itself need a query, and nor can its node's environment";
-  return diagnostic("error", "invalid-query", message, [query.position()]);
+  const message = "this query is part of an export or an environment, and those are what queries read";
+  const help = "export a value that needs no query, and put the query in the node that uses it";
+  return diagnostic("error", "query-cycle", message, [query.position()], help);
 }

@@ -11,12 +11,14 @@
  * "Secret" and "encrypted" are `Opaque` values, and so is whatever a reference builds from one. No host receives them:
  * resolve/for-host.ts turns each into what its host takes, or into an error.
  */
-import { fault } from "../../base/diagnostics/tree-error.js";
+import { fault, TreeError } from "../../base/diagnostics/tree-error.js";
 import type { Opacity } from "../../base/values/opacity.js";
 import { Opaque, type Value } from "../../base/values/value.js";
 import { DecryptError } from "../../secrets/failure.js";
 import type { Keyring } from "../../secrets/keyring.js";
 import { holdsPgp } from "../../secrets/pgp-text.js";
+import type { RequestMode } from "../../template/request-mode.js";
+import { plaintextsOrLack } from "../../template/sops-file.js";
 import { pushText } from "../document/reference-syntax.js";
 import type { Site } from "../document/site.js";
 import {
@@ -31,14 +33,6 @@ import {
   type Unresolved,
 } from "../document/unresolved.js";
 
-/** As much of a request's mode as secrets depend on. */
-export interface Access {
-  readonly keys?: Keyring | undefined;
-  readonly forReport?: boolean | undefined;
-  readonly ansibleTags?: boolean | undefined;
-  readonly refusesCiphertext?: boolean | undefined;
-}
-
 /** `result` gets final values. The others get references as written, and `trace` has nothing decrypted for it. */
 export type Reader = "result" | "template" | "trace";
 
@@ -51,19 +45,21 @@ export function isVault(value: Value): boolean {
 }
 
 export class Unsealer {
+  /** The PGP messages that will soon be needed, so that gpg can open them side by side. */
+  upcoming: (() => Iterable<string>) | undefined;
   /** Whether every secret stays `Opaque`. */
   private readonly hidesSecrets: boolean;
   /** Ansible would render `{{ }}` in a password, so for it decrypted text has to stay marked. */
   private readonly marksDecrypted: boolean;
 
   constructor(
-    readonly access: Access,
+    readonly mode: RequestMode,
     readonly reader: Reader,
     /** The secrets that this node's templates were given, as far as they could be taken for references. */
     private readonly printable: Set<string> = new Set(),
   ) {
-    this.hidesSecrets = access.forReport === true || reader === "template";
-    this.marksDecrypted = this.hidesSecrets || (access.ansibleTags === true && reader === "result");
+    this.hidesSecrets = mode.forReport === true || reader === "template";
+    this.marksDecrypted = this.hidesSecrets || (mode.ansibleTags === true && reader === "result");
   }
 
   /** How opaque the reader is to get the scalar at a site, and whatever its references give. */
@@ -73,8 +69,8 @@ export class Unsealer {
   }
 
   /** For the same node. */
-  for(reader: Reader, access: Access = this.access): Unsealer {
-    return new Unsealer(access, reader, this.printable);
+  for(reader: Reader, mode: RequestMode = this.mode): Unsealer {
+    return new Unsealer(mode, reader, this.printable);
   }
 
   /** Throws a `TreeError` for what the reader must have and cannot. */
@@ -110,13 +106,16 @@ export class Unsealer {
       this.notePrintable(value.content);
       return this.opacityAt(concealed.site) === "secret" ? value : value.content;
     }
-    if (this.access.forReport) return value;
+    if (this.mode.forReport) return value;
+    // The file was loaded without its key, in the hope that this value would not be needed.
+    const lack = value.reason === "encrypted" ? plaintextsOrLack(concealed.site.source, this.mode.keys) : undefined;
+    if (lack instanceof TreeError) throw lack;
     throw fault("decrypt", "a value is encrypted or unknown, and cannot be served", [concealed.position()]);
   }
 
   private ansible(tagged: AnsibleText): Value {
     const { tag, written } = tagged;
-    const { forReport, ansibleTags } = this.access;
+    const { forReport, ansibleTags } = this.mode;
     if (tag === "unsafe") {
       const isTagged = ansibleTags && !forReport && this.reader === "result";
       return isTagged ? new Opaque("secret", written) : this.asWritten(tagged);
@@ -128,7 +127,7 @@ export class Unsealer {
   }
 
   private pgp(text: PgpText, join: Join): Value {
-    const { keys, forReport, refusesCiphertext } = this.access;
+    const { keys, forReport, refusesCiphertext } = this.mode;
     if (keys?.decryptsPgp && this.reader !== "trace") {
       try {
         return join(this.decrypted(text, keys), this.marksDecrypted ? "secret" : "clear");
@@ -150,7 +149,7 @@ export class Unsealer {
       if (typeof part !== "string") parts.push(part);
       else if (!holdsPgp(part)) pushText(parts, isLast ? part.replace(/(?<!\n)\n+$/, "") : part);
       else {
-        const open = (ciphertext: string): string => keys.pgp(ciphertext, () => text.position());
+        const open = (ciphertext: string): string => keys.pgp(ciphertext, () => text.position(), this.upcoming);
         // The full stop keeps the newlines before it from being the last.
         const plaintext = isLast ? open(part) : open(`${part}.`).slice(0, -1);
         this.notePrintable(plaintext);

@@ -51,7 +51,7 @@ export class ListJoin extends Pending {
   private readonly lastRemovingPart: number;
 
   constructor(
-    private readonly parts: readonly ListPart[],
+    readonly parts: readonly ListPart[],
     private readonly fingerprintOf: Fingerprinter,
   ) {
     super();

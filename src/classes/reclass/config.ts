@@ -32,10 +32,13 @@ export interface ReclassOptions {
   readonly inventory_ignore_failed_render?: boolean;
 }
 
-export interface ReclassConfig {
-  readonly options: ReclassOptions;
+interface InventoryFolders {
   readonly classesDir: string;
   readonly nodesDir: string;
+}
+
+export interface ReclassConfig extends InventoryFolders {
+  readonly options: ReclassOptions;
   /** These add classes to the nodes that exist, and make no others. */
   readonly mappings: readonly NodePattern[];
   /** The classes that may be missing. */
@@ -73,8 +76,34 @@ function pathOf(uri: string): string {
   return uri.replace(/^yaml_fs:\/\//, "").replace(/^~(?=\/|$)/, homeFolder);
 }
 
+/** Whether the root has a folder at a relative path. */
+export type HasFolder = (path: string) => boolean;
+
+function foldersOf(options: ReclassOptions, base: string): InventoryFolders {
+  const folder = (uri: string): string => (pathOf(uri).startsWith("/") ? pathOf(uri) : posix.join(base, pathOf(uri)));
+  return { classesDir: folder(options.classes_uri ?? "classes"), nodesDir: folder(options.nodes_uri ?? "nodes") };
+}
+
+/**
+ * A checkout's own settings often name the place where it is deployed, such as `/srv/site/inventory`. To read that place
+ * would be to judge another tree. So where the root holds the inventory itself, or in `inventory` or `site/inventory`,
+ * that is the one that is read.
+ */
+function inRoot(base: string, deployed: InventoryFolders, hasFolder: HasFolder): InventoryFolders | undefined {
+  const parts = base.split("/").filter((part) => part !== "");
+  for (let length = 0; length <= parts.length; length++) {
+    const moved = (folder: string): string => {
+      const inner = posix.relative(base, folder);
+      return inner.startsWith("..") ? folder : posix.join(...parts.slice(parts.length - length), inner);
+    };
+    const folders = { classesDir: moved(deployed.classesDir), nodesDir: moved(deployed.nodesDir) };
+    if (Object.values(folders).some((folder) => !folder.startsWith("/") && hasFolder(folder))) return folders;
+  }
+  return undefined;
+}
+
 /** What `reclass-config.yml` asks for, with the options of a Salt stanza laid over it. Throws a `TreeError`. */
-export function readReclassConfig(file: ValueMap, stanza: ValueMap): ReclassConfig {
+export function readReclassConfig(file: ValueMap, stanza: ValueMap, hasFolder: HasFolder): ReclassConfig {
   const options: ReclassOptions = {
     ...checkConfig<ReclassOptions>(file, reclassConfigFile),
     ...checkConfig<ReclassOptions>(stanza, reclassConfigFile),
@@ -82,12 +111,12 @@ export function readReclassConfig(file: ValueMap, stanza: ValueMap): ReclassConf
   const where = (key: string, index: number): Position[] =>
     stanza.has(key) ? [] : positionsIn(file, [key, `${index}`]);
   const base = pathOf(options.inventory_base_uri ?? ".");
-  const folder = (path: string): string => (path.startsWith("/") ? path : posix.join(base, path));
+  const folders = foldersOf(options, base);
+  const mayBeElsewhere = base.startsWith("/") && !stanza.has("inventory_base_uri");
   const ignored = options.ignore_class_notfound ? [options.ignore_class_notfound_regexp ?? ".*"].flat() : [];
   return {
     options,
-    classesDir: folder(pathOf(options.classes_uri ?? "classes")),
-    nodesDir: folder(pathOf(options.nodes_uri ?? "nodes")),
+    ...((mayBeElsewhere ? inRoot(base, folders, hasFolder) : undefined) ?? folders),
     mappings: (options.class_mappings ?? []).map((line, index) => readMapping(line, where("class_mappings", index))),
     ignoredClasses: ignored.map((pattern, index) =>
       settingRegex(`^(?:${pattern})`, where("ignore_class_notfound_regexp", index)),

@@ -58,14 +58,15 @@ function walkRules({ options, ignoredClasses }: ReclassConfig, defaultEnvironmen
 }
 
 /** The language of reclass and reclass-rs. */
-export const RECLASS: Dialect = {
+export const RECLASS: Dialect<ClassTree> = {
   name: "reclass",
   configFile: CONFIG_FILE,
   marks: [CONFIG_FILE],
   claims: ({ files }, overrides) => files.has(CONFIG_FILE) || overrides.reclass !== undefined,
   open(given, cache) {
     const { classes, common, overrides } = given;
-    const config = readReclassConfig(given.ownConfig, overrides.reclass ?? EMPTY_MAP);
+    const hasFolder = (path: string): boolean => cache.folder(pathFromRoot(given, path)).current() !== undefined;
+    const config = readReclassConfig(given.ownConfig, overrides.reclass ?? EMPTY_MAP, hasFolder);
     const { options, mappings } = config;
     const settings = {
       ...common,

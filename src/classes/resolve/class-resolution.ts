@@ -11,15 +11,17 @@ import { measured, type Stage } from "../../base/diagnostics/profile.js";
 import { startOf } from "../../base/diagnostics/source.js";
 import { diagnosticsOf } from "../../base/diagnostics/tree-error.js";
 import { Opaque, type ValueMap } from "../../base/values/value.js";
+import type { Exported } from "../../model/exports.js";
+import { chainTo } from "../../model/hierarchy.js";
 import type { Mention, NodeContent, NodeContext, Resolution, Trace } from "../../model/resolution.js";
 import type { Settings } from "../../model/settings.js";
-import type { Name } from "../document/document.js";
+import type { UnresolvedName } from "../document/document.js";
 import type { Expander } from "../expand/expander.js";
-import type { Exported, QueryRules } from "../expand/queries.js";
+import type { QueryRules } from "../expand/queries.js";
 import { Unsealer } from "../expand/unsealer.js";
 import { expandName } from "../walk/class-name.js";
 import { ClassWalk, type StartingPoint, type WalkTools } from "../walk/class-walk.js";
-import { chainTo, type Hierarchy, type Visit } from "../walk/hierarchy.js";
+import type { ClassHierarchy, ClassVisit } from "../walk/hierarchy.js";
 import { forHost } from "./for-host.js";
 import { keyFaults } from "./key-references.js";
 import { mergeNotes } from "./merge-notes.js";
@@ -36,9 +38,14 @@ export interface ResolutionRules {
   readonly useHostPillar: boolean;
 }
 
+interface EnvironmentSetter {
+  readonly name: UnresolvedName;
+  readonly visit: ClassVisit;
+}
+
 /** A node whose walk has come to its end. */
 interface Walked {
-  readonly hierarchy: Hierarchy;
+  readonly hierarchy: ClassHierarchy;
   readonly values: NodeValues;
 }
 
@@ -47,7 +54,7 @@ export class ClassResolution implements Resolution {
   mentions: readonly Mention[] = [];
   private readonly findings: Findings;
   private readonly walked: Walked | undefined;
-  /** The hierarchy's. Expanding can add to them. */
+  /** What a report could not know of the node. The walk finds most of it, and expanding can find more. */
   private readonly gaps: Diagnostic[] = [];
 
   constructor(
@@ -61,7 +68,7 @@ export class ClassResolution implements Resolution {
     this.walked = this.guarded("finding files", () => this.walk());
   }
 
-  get hierarchy(): Hierarchy | undefined {
+  get hierarchy(): ClassHierarchy | undefined {
     return this.walked?.hierarchy;
   }
 
@@ -69,7 +76,7 @@ export class ClassResolution implements Resolution {
     return this.findings.all();
   }
 
-  get environmentSetters(): Visit[] {
+  get environmentSetters(): EnvironmentSetter[] {
     return this.hierarchy === undefined ? [] : this.settersIn(this.hierarchy);
   }
 
@@ -102,10 +109,12 @@ export class ClassResolution implements Resolution {
     const { tools, rules, settings, context } = this;
     const host = rules.useHostPillar ? context.inputs.pillar : undefined;
     const merges = tools.merges.forNode(new Unsealer(context.mode, "result"), host);
-    const hierarchy = this.withGaps(new ClassWalk({ ...tools, merges }, this.start, context).walk());
+    const walked = new ClassWalk({ ...tools, merges }, this.start, context).walk();
+    for (const gap of walked.gaps) this.noteGap(gap);
+    const hierarchy = { ...walked, gaps: this.gaps };
     const values = new NodeValues({
       hierarchy,
-      environment: this.settersIn(hierarchy).at(-1)?.document.environment,
+      environment: this.settersIn(hierarchy).at(-1)?.name,
       merges,
       queries: rules.queries,
       settings,
@@ -116,24 +125,28 @@ export class ClassResolution implements Resolution {
     return { hierarchy, values };
   }
 
-  /** Adds what the files themselves could not read to what the walk could not. */
-  private withGaps(hierarchy: Hierarchy): Hierarchy {
-    for (const gap of hierarchy.gaps) this.noteGap(gap);
-    for (const visit of hierarchy.visits) {
-      const { gaps } = visit.document;
-      if (gaps !== undefined) for (const gap of gaps) this.noteGap({ ...gap, chain: chainTo(visit) });
+  private settersIn({ node, visits }: ClassHierarchy): EnvironmentSetter[] {
+    const setters: EnvironmentSetter[] = [];
+    for (const visit of this.rules.environmentFrom === "node" ? [node] : visits) {
+      const name = visit.document.environment;
+      if (name !== undefined) setters.push({ name, visit });
     }
-    return { ...hierarchy, gaps: this.gaps };
+    return setters;
   }
 
-  private settersIn({ node, visits }: Hierarchy): Visit[] {
-    const candidates = this.rules.environmentFrom === "node" ? [node] : visits;
-    return candidates.filter(({ document }) => document.environment !== undefined);
+  /** A query may read around a SOPS file that there is no key for. A host gets no node that includes one. */
+  private isLockedOut({ visits }: ClassHierarchy): boolean {
+    const locked = this.context.mode.forReport ? [] : visits.filter(({ document }) => document.locked !== undefined);
+    for (const visit of locked)
+      for (const fault of visit.document.locked ?? []) this.findings.add(fault, chainTo(visit));
+    return locked.length > 0;
   }
 
   private expandAll(walked: Walked): NodeContent | undefined {
     const { hierarchy, values } = walked;
+    if (this.isLockedOut(hierarchy)) return undefined;
     const expander = values.expander(this.findings);
+    expander.expectAll();
     const pillars = expander.withinLimits(expander.expand(expander.root) as ValueMap);
     // Exports that carry their own faults are for a query to judge.
     if (values.documents.some(({ exports, exportFaults }) => exports !== undefined && exportFaults === undefined)) {
@@ -141,8 +154,7 @@ export class ClassResolution implements Resolution {
     }
     this.mentions = stateMentions(hierarchy, (name, visit) => this.expandName(name, "a state", visit, expander));
     const setter = this.environmentSetters.at(-1);
-    const named = setter?.document.environment;
-    const environment = named && this.expandName(named, "the environment", setter, expander);
+    const environment = setter && this.expandName(setter.name, "the environment", setter.visit, expander);
     this.checkChosenNames(hierarchy, expander);
     // A value that failed would break a schema too, and that is no fault of its own.
     if (!this.findings.failed) this.checkSchemas(walked, pillars);
@@ -164,7 +176,12 @@ export class ClassResolution implements Resolution {
     return forHost(pillars, mode, positionsAt, (fault) => this.report(fault));
   }
 
-  private expandName(name: Name, what: string, visit: Visit, expander: Expander): string | Opaque | undefined {
+  private expandName(
+    name: UnresolvedName,
+    what: string,
+    visit: ClassVisit,
+    expander: Expander,
+  ): string | Opaque | undefined {
     const text = expandName(name, what, expander, (found) => this.report(found));
     // What made a name unknown is a gap already.
     if (text instanceof Opaque && text.reason === "encrypted") {
@@ -173,7 +190,7 @@ export class ClassResolution implements Resolution {
     return text;
   }
 
-  private checkChosenNames({ chosen }: Hierarchy, expander: Expander): void {
+  private checkChosenNames({ chosen }: ClassHierarchy, expander: Expander): void {
     for (const { name, text, visit } of chosen) {
       const finalText = expandName(name, "a class", expander, () => {});
       if (typeof finalText !== "string" || finalText === text) continue;

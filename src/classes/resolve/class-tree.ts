@@ -5,18 +5,20 @@ import { startOf } from "../../base/diagnostics/source.js";
 import { diagnosticsOf, fault, TreeError } from "../../base/diagnostics/tree-error.js";
 import type { GivenName } from "../../model/node-patterns.js";
 import type { Settings } from "../../model/settings.js";
-import type { NodeDefinition, Tree } from "../../model/tree.js";
+import type { ClassFile, LoneFile, NodeDefinition, Tree } from "../../model/tree.js";
 import type { FileCache } from "../../sources/file-cache.js";
-import type { TreeFile } from "../../sources/files.js";
-import { type Document, emptyDocument } from "../document/document.js";
+import type { TemplateContext } from "../../template/context.js";
+import type { RequestMode } from "../../template/request-mode.js";
+import { emptyDocument } from "../document/document.js";
 import type { DocumentRules } from "../document/rules.js";
+import { entriesOf } from "../document/unresolved.js";
 import { SharedMerges } from "../expand/shared-merges.js";
 import type { MergeRules } from "../merge/rules.js";
 import { ClassIndex } from "../walk/class-index.js";
 import type { ClassNaming } from "../walk/class-name.js";
 import type { StartingPoint, WalkRules } from "../walk/class-walk.js";
 import { givenClasses } from "../walk/given-classes.js";
-import { type LoadContext, Loader } from "../walk/loader.js";
+import { DocumentLoader, documentFormat } from "../walk/loader.js";
 import { type NodeFile, NodeIndex, type NodeNaming } from "../walk/node-index.js";
 import { ClassResolution, type ResolutionRules } from "./class-resolution.js";
 import { Schemas } from "./schemas.js";
@@ -33,11 +35,20 @@ export interface ClassRules extends ResolutionRules {
   mappedClasses(id: string, file: NodeFile): readonly GivenName[];
 }
 
+export interface ClassTreeSettings extends Settings {
+  /** The first that has a class wins. */
+  readonly classesDirs: readonly string[];
+  readonly nodesDir: string;
+  readonly jinja: boolean;
+}
+
 /** A tree of `nodes/` that inherit from `classes/`. */
 export class ClassTree implements Tree {
+  readonly kind = "classes";
+  readonly folders: readonly string[];
   readonly classes: ClassIndex;
   readonly naming: ClassNaming;
-  private readonly loader: Loader;
+  private readonly loader: DocumentLoader;
   private readonly schemas: Schemas;
   private readonly nodeIndex: Cache<string, NodeIndex>;
   private readonly merges: Cache<string, SharedMerges>;
@@ -45,12 +56,13 @@ export class ClassTree implements Tree {
 
   constructor(
     readonly cache: FileCache,
-    readonly settings: Settings & { readonly nodesDir: string },
+    readonly settings: ClassTreeSettings,
     private readonly rules: ClassRules,
   ) {
     this.classes = new ClassIndex(cache, settings.classesDirs);
     this.naming = rules.walk.naming;
-    this.loader = new Loader(cache, rules.syntax, settings.jinja);
+    this.loader = new DocumentLoader(cache, documentFormat(rules.syntax, settings.jinja));
+    this.folders = [...settings.classesDirs, settings.nodesDir];
     this.schemas = new Schemas(cache.caches);
     this.nodeIndex = cache.caches.create("node index");
     this.merges = cache.caches.shared("merge rules");
@@ -103,10 +115,34 @@ export class ClassTree implements Tree {
     return this.define({ id, own: emptyDocument(id || "the command"), given, requiresGiven: true });
   }
 
-  load(file: TreeFile, context: LoadContext): Document {
-    return this.loader.load(file, context);
+  readAlone(file: ClassFile, template: TemplateContext, mode: RequestMode): LoneFile {
+    const { classes, pillars, exports, schema, diagnostics, rendering } = this.loader.load(file, template, mode);
+    const parents = classes.flatMap((via): LoneFile["parents"] => {
+      if (typeof via.value !== "string") return [];
+      const globbed = this.naming.glob(via.value) !== undefined;
+      const names = this.classesNamed(via.value, file);
+      const wanted = via.isOptional ? names.filter((name) => this.classes.find(name).found.length > 0) : names;
+      return wanted.map((name) => ({ name, via, globbed }));
+    });
+    return {
+      file: file.path,
+      pillars: entriesOf(pillars),
+      exports: entriesOf(exports),
+      rendering,
+      diagnostics: [...diagnostics, ...(schema === undefined ? [] : this.schemas.faults(schema))],
+      parents,
+    };
   }
 
+  /** The classes that a name with no references stands for. One that is no glob may well not exist. */
+  classesNamed(written: string, from: ClassFile | undefined): readonly string[] {
+    const absolute = this.naming.absolute(written, from);
+    if (absolute === undefined) return [written];
+    const glob = this.naming.glob(absolute);
+    return glob === undefined ? [this.naming.canonical(absolute)] : this.classes.match(glob).found;
+  }
+
+  /** What a missing class counts as, if not the dialect's usual level. */
   missingClassLevel(name: string): Level | undefined {
     return this.rules.walk.missingClassLevel(name);
   }

@@ -5,7 +5,7 @@ import { opacityOf } from "../../base/values/opacity.js";
 import { joinPath } from "../../base/values/path.js";
 import { pythonStr } from "../../base/values/python.js";
 import { isList, isScalar, Opaque, type Value, type ValueMap } from "../../base/values/value.js";
-import type { RequestMode } from "../../model/resolution.js";
+import type { RequestMode } from "../../template/request-mode.js";
 import { isVault } from "../expand/unsealer.js";
 
 function stillEncrypted(path: readonly string[], positions: readonly Position[]): Diagnostic {

@@ -5,29 +5,30 @@ import { diagnosticsOf } from "../../base/diagnostics/tree-error.js";
 import { opacityOf, type SecretKeys } from "../../base/values/opacity.js";
 import { segmentKey, splitPath } from "../../base/values/path.js";
 import { Opaque, type Value } from "../../base/values/value.js";
+import type { Exported } from "../../model/exports.js";
 import type { NodeContext, Trace } from "../../model/resolution.js";
 import type { Settings } from "../../model/settings.js";
 import { positionOf } from "../../yaml/places.js";
-import { type Document, type Name, secretKeysOf } from "../document/document.js";
+import { type Document, secretKeysOf, type UnresolvedName } from "../document/document.js";
 import { entriesOf, type Query, type Unresolved, type UnresolvedMap } from "../document/unresolved.js";
 import { FAILED } from "../expand/evaluation.js";
 import { type ExpandContext, Expander } from "../expand/expander.js";
 import { locate, Missing } from "../expand/locate.js";
 import { Origins } from "../expand/origins.js";
-import { type Asker, type Exported, type QueryRules, queryInExport } from "../expand/queries.js";
+import { type Asker, answerQuery, contributionsTo, type QueryRules, queryInExport } from "../expand/queries.js";
 import { mapsAmong, type SharedMerges } from "../expand/shared-merges.js";
 import { UNKNOWN } from "../expand/text.js";
 import { Tracer } from "../expand/trace.js";
 import { Merger } from "../merge/merger.js";
 import { expandName } from "../walk/class-name.js";
-import type { Hierarchy } from "../walk/hierarchy.js";
+import type { ClassHierarchy } from "../walk/hierarchy.js";
 import { keyFaults } from "./key-references.js";
 
 /** What a node's values are made from. */
 export interface WalkedNode {
-  readonly hierarchy: Hierarchy;
+  readonly hierarchy: ClassHierarchy;
   /** The name that sets its environment, if one does. */
-  readonly environment: Name | undefined;
+  readonly environment: UnresolvedName | undefined;
   readonly merges: SharedMerges;
   readonly queries: QueryRules;
   readonly settings: Settings;
@@ -98,7 +99,7 @@ export class NodeValues {
       secretKeys: context.mode.forReport ? this.secretKeys : secretKeysOf([]),
       contributions: (query) => {
         const asker = this.asker((value) => origins.expander.expand(value), noReport);
-        return context.inventory().contributions(query, asker);
+        return contributionsTo(query, asker, context.peers());
       },
     });
     tracer.tracePath(segments);
@@ -165,7 +166,7 @@ export class NodeValues {
   private answer(query: Query, expand: Asker["expand"], report: Asker["report"]): Value {
     const { value, errors, gaps = [] } = this.queryEnvironment();
     if (typeof value === "string" || query.question.allEnvironments) {
-      return this.node.context.inventory().answer(query, this.asker(expand, report));
+      return answerQuery(query, this.asker(expand, report), this.node.context.peers());
     }
     for (const found of errors) report(found);
     for (const gap of gaps) this.node.noteGap(gap);
@@ -192,7 +193,7 @@ export class NodeValues {
 
 function noReport(): void {}
 
-export function encryptedName(what: string, name: Name): Diagnostic {
+export function encryptedName(what: string, name: UnresolvedName): Diagnostic {
   return diagnostic("error", "decrypt", `${what} is encrypted, and there is no key`, name.positions());
 }
 

@@ -85,7 +85,7 @@ export class Schemas {
 }
 
 function unusable({ position }: Schema, reason: string): Diagnostic {
-  return diagnostic("error", "invalid-document", '"schema" is not a valid JSON Schema', [position], reason);
+  return diagnostic("error", "invalid-schema", '"schema" is not a valid JSON Schema', [position], reason);
 }
 
 /** A failed `anyOf` stands for the failures of its branches. */

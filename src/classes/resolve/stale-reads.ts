@@ -4,7 +4,7 @@ import { keyIn } from "../../base/values/keys.js";
 import { joinPath } from "../../base/values/path.js";
 import { pythonStr } from "../../base/values/python.js";
 import { isList, isMap, isScalar, type Key, Opaque, type Value, type ValueMap } from "../../base/values/value.js";
-import type { Hierarchy } from "../walk/hierarchy.js";
+import type { ClassHierarchy } from "../walk/hierarchy.js";
 
 /** What a template saw, or would have seen, at the path. */
 function valueAtKeys(root: ValueMap, path: readonly Key[]): Value | undefined {
@@ -28,7 +28,7 @@ function cannotBeJudged(value: Value): boolean {
  * `positionsAt` gives the line that set the final value.
  */
 export function staleReads(
-  { visits }: Hierarchy,
+  { visits }: ClassHierarchy,
   pillars: ValueMap,
   positionsAt: (path: readonly string[]) => Position[],
 ): Diagnostic[] {

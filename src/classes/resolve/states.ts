@@ -1,9 +1,12 @@
 import type { Mention } from "../../model/resolution.js";
-import type { Name } from "../document/document.js";
-import type { Hierarchy, Visit } from "../walk/hierarchy.js";
+import type { UnresolvedName } from "../document/document.js";
+import type { ClassHierarchy, ClassVisit } from "../walk/hierarchy.js";
 
 /** Every state that a file names, in class order. A report leaves out a name that it cannot know. */
-export function stateMentions({ visits }: Hierarchy, expand: (name: Name, visit: Visit) => unknown): Mention[] {
+export function stateMentions(
+  { visits }: ClassHierarchy,
+  expand: (name: UnresolvedName, visit: ClassVisit) => unknown,
+): Mention[] {
   const mentions: Mention[] = [];
   for (const visit of visits) {
     for (const name of visit.document.states) {

@@ -50,7 +50,7 @@ const WALK: WalkRules = {
 };
 
 /** The language of Salt's SaltClass. */
-export const SALTCLASS: Dialect = {
+export const SALTCLASS: Dialect<ClassTree> = {
   name: "saltclass",
   marks: [],
   claims: ({ folders }) => folders.has("classes"),

@@ -1,7 +1,7 @@
 import { type Diagnostic, diagnostic, type Position } from "../../base/diagnostics/diagnostic.js";
 import { startOf } from "../../base/diagnostics/source.js";
 import type { Opaque } from "../../base/values/value.js";
-import type { ClassFile } from "./class-index.js";
+import type { ClassFile } from "../../model/tree.js";
 
 const MAY_BE_MISSING = "if it may be missing, put !optional before it";
 

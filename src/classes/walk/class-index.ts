@@ -1,24 +1,11 @@
 import type { Cache } from "../../base/caches.js";
 import { closest, didYouMean } from "../../base/diagnostics/suggest.js";
-import type { TreeError } from "../../base/diagnostics/tree-error.js";
 import { globRegex } from "../../base/values/glob.js";
 import { compareText } from "../../base/values/python.js";
+import type { ClassFile, ClassFiles, Search } from "../../model/tree.js";
 import type { Dependencies, FileCache } from "../../sources/file-cache.js";
-import type { TreeFile } from "../../sources/files.js";
 import { type Folder, FolderWalk, pathIn } from "../../sources/folder-walk.js";
 import { withoutAnyEnding, wrongEndingHelp, YAML_ENDINGS } from "./file-names.js";
-
-export interface ClassFile extends TreeFile {
-  readonly name: string;
-  /** The folders from its root down to the file. */
-  readonly folders: readonly string[];
-}
-
-/** What a search found, and the folders that it could not look into. */
-export interface Search<T> {
-  readonly found: readonly T[];
-  readonly faults: readonly TreeError[];
-}
 
 interface KeptSearch<T> extends Search<T> {
   readonly dependencies: readonly Dependencies[];
@@ -34,16 +21,15 @@ export function canonicalName(written: string): string {
 }
 
 /** Finds classes by name. It lists only the folders that could hold one, so a request depends on few of them. */
-export class ClassIndex {
+export class ClassIndex implements ClassFiles {
   private readonly files: Cache<string, KeptSearch<ClassFile>>;
   /** The answers to globs, and suggestions. */
   private readonly names: Cache<string, KeptSearch<string>>;
 
-  /** The first of `roots` that has a class wins. In one root, the first of `endings` does. */
+  /** The first of `roots` that has a class wins. */
   constructor(
     private readonly cache: FileCache,
     private readonly roots: readonly string[],
-    private readonly endings: readonly string[] = YAML_ENDINGS,
   ) {
     this.files = cache.caches.create("class index");
     this.names = cache.caches.create("class index");
@@ -110,8 +96,8 @@ export class ClassIndex {
     const rank = ({ path, folders }: ClassFile): number => {
       const fileName = path.slice(path.lastIndexOf("/") + 1);
       const form = forms.indexOf([...folders, this.stemOf(fileName)].join("/"));
-      const ending = this.endings.findIndex((each) => fileName.endsWith(each));
-      return this.endings.length * (form < 0 ? forms.length : form) + ending;
+      const ending = YAML_ENDINGS.findIndex((each) => fileName.endsWith(each));
+      return YAML_ENDINGS.length * (form < 0 ? forms.length : form) + ending;
     };
     const files = [name, `${name}.init`].flatMap((spelling) => this.spell(walk, walk.start, spelling));
     return files.length > 1 ? files.sort((one, other) => rank(one) - rank(other)) : files;
@@ -119,7 +105,7 @@ export class ClassIndex {
 
   /** The files under `folder` whose path spells `name`, where any of its dots may be a folder's end. */
   private spell(walk: FolderWalk, folder: Folder, name: string): ClassFile[] {
-    const present = this.endings.filter((ending) => folder.listing.files.has(name + ending));
+    const present = YAML_ENDINGS.filter((ending) => folder.listing.files.has(name + ending));
     const found = present.map((ending) => classFile(walk, folder, name, ending));
     for (let dot = name.indexOf("."); dot >= 0; dot = name.indexOf(".", dot + 1)) {
       const inner = walk.enter(folder, name.slice(0, dot));
@@ -169,7 +155,7 @@ export class ClassIndex {
           const stem = this.stemOf(file);
           const spelled = nameOf(folder, stem ?? withoutAnyEnding(file));
           if (stem !== undefined) names.push(spelled);
-          else if (spelled === name) misnamed ??= wrongEndingHelp(pathIn(folder, file), this.endings);
+          else if (spelled === name) misnamed ??= wrongEndingHelp(pathIn(folder, file));
         }
       }
     }
@@ -188,7 +174,7 @@ export class ClassIndex {
 
   /** A file's name less its ending. Undefined for a file that is no class. */
   private stemOf(fileName: string): string | undefined {
-    const ending = this.endings.find((each) => fileName.endsWith(each));
+    const ending = YAML_ENDINGS.find((each) => fileName.endsWith(each));
     return ending === undefined ? undefined : fileName.slice(0, -ending.length);
   }
 

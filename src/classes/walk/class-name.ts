@@ -1,10 +1,10 @@
 import { type Diagnostic, diagnostic } from "../../base/diagnostics/diagnostic.js";
 import { pythonStr } from "../../base/values/python.js";
 import { describeType, Float, Opaque, revealed } from "../../base/values/value.js";
-import type { Name } from "../document/document.js";
+import type { ClassFile } from "../../model/tree.js";
+import type { UnresolvedName } from "../document/document.js";
 import { FAILED } from "../expand/evaluation.js";
 import type { Expander } from "../expand/expander.js";
-import type { ClassFile } from "./class-index.js";
 
 /** How a dialect's files name classes. */
 export interface ClassNaming {
@@ -27,7 +27,7 @@ export function splitRelative(written: string): { readonly climb: number; readon
  * In a report, a name that needs an unknown value is that value.
  */
 export function expandName(
-  name: Name,
+  name: UnresolvedName,
   what: string,
   expander: Expander,
   report: (found: Diagnostic) => void,

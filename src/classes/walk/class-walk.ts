@@ -3,15 +3,19 @@ import type { Findings, Level } from "../../base/diagnostics/findings.js";
 import { fault } from "../../base/diagnostics/tree-error.js";
 import { LIMITS } from "../../base/values/limits.js";
 import { Opaque } from "../../base/values/value.js";
+import { chainTo } from "../../model/hierarchy.js";
 import type { NodeContext, NodeInputs } from "../../model/resolution.js";
+import type { ClassFile, Search } from "../../model/tree.js";
 import type { TreeFile } from "../../sources/files.js";
-import type { Document, Name } from "../document/document.js";
+import type { TemplateContext } from "../../template/context.js";
+import type { Document, UnresolvedName } from "../document/document.js";
+import { entriesOf } from "../document/unresolved.js";
 import type { SharedMerges } from "../expand/shared-merges.js";
 import { ambiguousClass, classCycle, classNotFound, emptyGlob, unknownClassName } from "./class-faults.js";
-import type { ClassFile, ClassIndex, Search } from "./class-index.js";
+import type { ClassIndex } from "./class-index.js";
 import { type ClassNaming, expandName } from "./class-name.js";
-import { type ChosenName, chainTo, type Hierarchy, type Visit } from "./hierarchy.js";
-import type { LoadContext, Loader } from "./loader.js";
+import type { ChosenName, ClassHierarchy, ClassVisit } from "./hierarchy.js";
+import type { DocumentLoader } from "./loader.js";
 import { templateContext } from "./template-context.js";
 
 /** How a dialect orders classes. */
@@ -31,7 +35,7 @@ export interface WalkRules {
 export interface WalkTools {
   readonly rules: WalkRules;
   readonly classes: ClassIndex;
-  readonly loader: Loader;
+  readonly loader: DocumentLoader;
   readonly merges: SharedMerges;
 }
 
@@ -47,7 +51,7 @@ export interface StartingPoint {
 }
 
 interface Frame {
-  readonly visit: Visit;
+  readonly visit: ClassVisit;
   readonly file: ClassFile | undefined;
   /** How many of the file's names have been taken. */
   taken: number;
@@ -59,17 +63,18 @@ interface Frame {
 export class ClassWalk {
   /** In the order of reading, which is what templates see as the pillar so far. */
   private readonly read: Document[] = [];
-  private readonly loadContext: LoadContext;
+  private readonly template: TemplateContext;
   private readonly findings: Findings;
   private readonly stack: Frame[] = [];
   private readonly reached = new Map<string, "under way" | "finished">();
-  private readonly visits: Visit[] = [];
+  private readonly visits: ClassVisit[] = [];
   private readonly classes = new Set<string>();
   /** The optional classes that do not exist. */
-  private readonly leftOut = new Set<Name>();
+  private readonly leftOut = new Set<UnresolvedName>();
   private readonly chosen: ChosenName[] = [];
   private readonly gaps: Diagnostic[] = [];
   private complete = true;
+  private hasUnknownName = false;
 
   constructor(
     private readonly tools: WalkTools,
@@ -77,13 +82,13 @@ export class ClassWalk {
     private readonly context: NodeContext,
   ) {
     this.findings = context.findings;
-    this.loadContext = { template: templateContext(start.id, context, this.read, tools.merges), mode: context.mode };
+    this.template = templateContext(start.id, context, this.read, tools.merges);
   }
 
   /** Reports faults to the findings. Throws a `TreeError` only past a limit. */
-  walk(): Hierarchy {
+  walk(): ClassHierarchy {
     const { id, own, given } = this.start;
-    const document = "path" in own ? this.tools.loader.load(own, this.loadContext) : own;
+    const document = "path" in own ? this.tools.loader.load(own, this.template, this.context.mode) : own;
     const node = this.enter(document);
     // The stack gives these back in reverse.
     const before = [
@@ -92,8 +97,19 @@ export class ClassWalk {
     ];
     for (const layer of before.reverse()) this.enter(layer, node);
     for (let frame = this.stack.at(-1); frame !== undefined; frame = this.stack.at(-1)) this.step(frame);
-    const { visits, complete, gaps, chosen } = this;
-    return { id, visits, classes: [...this.classes], node, complete, gaps, chosen };
+    const { visits, complete, gaps, chosen, read } = this;
+    return {
+      id,
+      visits,
+      classes: [...this.classes],
+      node,
+      complete,
+      gaps,
+      chosen,
+      mayQuery: read.some(({ mayQuery }) => mayQuery),
+      mayExport: !complete || read.some(({ exports, exportFaults }) => exports !== undefined || exportFaults?.[0]),
+      mayReadMore: this.hasUnknownName || read.some(({ mayReadMore }) => mayReadMore),
+    };
   }
 
   /** Takes the next match of the frame's glob, or else its next name, or else leaves it. */
@@ -106,11 +122,21 @@ export class ClassWalk {
     else this.include(match, name, frame.visit, "by a glob");
   }
 
-  private enter(document: Document, child?: Visit, file?: ClassFile, via?: Name): Visit {
-    const visit: Visit = { className: file?.name, document, child, via, parents: [] };
+  private enter(document: Document, includedBy?: ClassVisit, file?: ClassFile, via?: UnresolvedName): ClassVisit {
+    const visit: ClassVisit = {
+      file: document.file,
+      pillars: entriesOf(document.pillars),
+      exports: entriesOf(document.exports),
+      rendering: document.rendering,
+      className: file?.name,
+      document,
+      includedBy,
+      via,
+      parents: [],
+    };
     for (const found of document.diagnostics) this.report(found, visit);
-    for (const call of document.rendering?.unanswered ?? []) this.noteGap(call, visit);
-    if (document.isPartial) this.complete = false;
+    for (const gap of document.gaps ?? []) this.noteGap(gap, visit);
+    if (document.isPartial || document.mayReadMore || document.rendering?.unanswered[0]) this.complete = false;
     this.read.push(document);
     this.stack.push({ visit, file, taken: 0, matches: [] });
     return visit;
@@ -128,7 +154,7 @@ export class ClassWalk {
     } else if (file !== undefined) this.classes.add(file.name);
   }
 
-  private take(name: Name, frame: Frame): void {
+  private take(name: UnresolvedName, frame: Frame): void {
     const { naming } = this.tools.rules;
     const { visit } = frame;
     const text = typeof name.value === "string" ? name.value : this.expand(name, visit);
@@ -143,7 +169,7 @@ export class ClassWalk {
     else frame.matches = this.matchesOf(glob, name, visit).reverse();
   }
 
-  private matchesOf(glob: string, via: Name, visit: Visit): string[] {
+  private matchesOf(glob: string, via: UnresolvedName, visit: ClassVisit): string[] {
     const { classes } = this.tools;
     const search = classes.match(glob);
     this.reportFaults(search, via, visit);
@@ -154,7 +180,7 @@ export class ClassWalk {
     return [...search.found];
   }
 
-  private include(className: string, via: Name, visit: Visit, how: "by name" | "by a glob"): void {
+  private include(className: string, via: UnresolvedName, visit: ClassVisit, how: "by name" | "by a glob"): void {
     const state = this.reached.get(className);
     // A glob may well match the class that holds it, and means no cycle by that.
     if (state === "under way" && how === "by a glob") return;
@@ -180,11 +206,11 @@ export class ClassWalk {
       throw fault("limit-exceeded", `a chain of classes is longer than ${LIMITS.chain}`, via.positions());
     }
     this.reached.set(className, "under way");
-    this.enter(loader.load(file, this.loadContext), visit, file, via);
+    this.enter(loader.load(file, this.template, this.context.mode), visit, file, via);
   }
 
   /** Looks a name's references up in the classes finished so far and the node's own pillars. */
-  private expand(name: Name, visit: Visit): string | undefined {
+  private expand(name: UnresolvedName, visit: ClassVisit): string | undefined {
     const finished = this.visits.map(({ document }) => document.pillars);
     const own = this.read[0]?.pillars;
     const layers = this.tools.rules.classNameWinner === "node" ? [...finished, own] : [own, ...finished];
@@ -201,6 +227,8 @@ export class ClassWalk {
     }
     if (faults.length > 0 || text === undefined) return undefined;
     if (text instanceof Opaque) {
+      this.complete = false;
+      this.hasUnknownName = true;
       this.noteGap(unknownClassName(text, name.positions()), visit);
       return undefined;
     }
@@ -208,7 +236,12 @@ export class ClassWalk {
     return text;
   }
 
-  private reportMissing(className: string, via: Name, visit: Visit, help: () => string | undefined): void {
+  private reportMissing(
+    className: string,
+    via: UnresolvedName,
+    visit: ClassVisit,
+    help: () => string | undefined,
+  ): void {
     const isRequired = this.start.requiresGiven && visit.document === this.start.given;
     const severity = isRequired ? "error" : "warning";
     const level = this.tools.rules.missingClassLevel(className);
@@ -217,18 +250,17 @@ export class ClassWalk {
     if (this.findings.failed) this.complete = false;
   }
 
-  private reportFaults({ faults }: Search<unknown>, via: Name, visit: Visit): void {
+  private reportFaults({ faults }: Search<unknown>, via: UnresolvedName, visit: ClassVisit): void {
     for (const found of faults.flatMap(({ diagnostics }) => diagnostics)) {
       this.report({ ...found, positions: [...found.positions, ...via.positions()] }, visit);
     }
   }
 
-  private noteGap(gap: Diagnostic, visit: Visit): void {
-    this.complete = false;
+  private noteGap(gap: Diagnostic, visit: ClassVisit): void {
     this.gaps.push({ ...gap, chain: chainTo(visit) });
   }
 
-  private report(found: Diagnostic, visit: Visit): void {
+  private report(found: Diagnostic, visit: ClassVisit): void {
     if (isError(found)) this.complete = false;
     this.findings.add(found, chainTo(visit));
   }

@@ -7,6 +7,6 @@ export function withoutAnyEnding(name: string): string {
 }
 
 /** Help for a file that would be the one asked for, but for its ending. */
-export function wrongEndingHelp(path: string, endings: readonly string[] = YAML_ENDINGS): string {
-  return `${path} is not read: a file's name must end in ${endings.join(" or ")}`;
+export function wrongEndingHelp(path: string): string {
+  return `${path} is not read: a file's name must end in ${YAML_ENDINGS.join(" or ")}`;
 }

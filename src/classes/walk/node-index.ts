@@ -11,20 +11,11 @@ export interface NodeFile extends TreeFile {
   readonly stem: string;
 }
 
-/** The nodes that have a file. */
-export interface Nodes {
-  /** Sorted. */
-  ids(): readonly string[];
-  filesOf(id: string): readonly NodeFile[];
-  /** Help for an id that has none. */
-  suggest(id: string): string | undefined;
-}
-
 /** Gives the id of the node in a file, from the folders on the way to it and its name less the ending. */
 export type NodeNaming = (folders: readonly string[], stem: string) => string;
 
 /** Every node's file, as of one look at the nodes folder. */
-export class NodeIndex implements Nodes {
+export class NodeIndex {
   private readonly walk: FolderWalk;
   private readonly byId = new Map<string, NodeFile[]>();
   private readonly otherFiles: { readonly name: string; readonly path: string }[] = [];
@@ -70,6 +61,7 @@ export class NodeIndex implements Nodes {
     return this.byId.get(id) ?? [];
   }
 
+  /** Help for an id that has no file. */
   suggest(id: string): string | undefined {
     const misnamed = this.otherFiles.find(({ name }) => name === id || withoutAnyEnding(name) === id);
     if (misnamed !== undefined) return wrongEndingHelp(misnamed.path);

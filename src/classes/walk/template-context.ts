@@ -1,27 +1,10 @@
-import { measured, type Profile } from "../../base/diagnostics/profile.js";
 import { keyIn } from "../../base/values/keys.js";
 import { EMPTY_LOOKUP, type Lookup } from "../../base/values/lookup.js";
-import { childAt } from "../../base/values/path.js";
 import type { Key, Value, ValueMap } from "../../base/values/value.js";
 import type { NodeContext } from "../../model/resolution.js";
-import type { SaltCaller, TemplateContext } from "../../template/context.js";
+import { type TemplateContext, withId } from "../../template/context.js";
 import { type Document, secretKeysOf } from "../document/document.js";
 import { mapsAmong, type PillarLayer, type SharedMerges } from "../expand/shared-merges.js";
-
-export function timedCaller(salt: SaltCaller, profile: Profile | undefined): SaltCaller {
-  return (name, ...rest) => measured(profile, "Salt calls", name, () => salt(name, ...rest));
-}
-
-/** Salt always has the `id` grain. */
-export function withId(grains: Lookup, id: string): Lookup {
-  return {
-    get: (key) => (key === "id" ? (grains.get(key) ?? id) : grains.get(key)),
-    all: () => {
-      const all = grains.all();
-      return childAt(all, "id") == null ? new Map([...all, ["id", id]]) : all;
-    },
-  };
-}
 
 /** The host's pillar under the pillars of the files read so far, with references as written. */
 function pillarView(host: Lookup, read: readonly Document[], merges: SharedMerges): Lookup {
@@ -43,7 +26,7 @@ function pillarView(host: Lookup, read: readonly Document[], merges: SharedMerge
 /** `read` grows as the walk goes on, and each template sees it as it then is. */
 export function templateContext(
   id: string,
-  { inputs, mode, findings }: NodeContext,
+  { inputs, findings }: NodeContext,
   read: readonly Document[],
   merges: SharedMerges,
 ): TemplateContext {
@@ -52,8 +35,7 @@ export function templateContext(
     grains: withId(inputs.grains ?? EMPTY_LOOKUP, id),
     pillar: pillarView(inputs.pillar ?? EMPTY_LOOKUP, read, merges),
     opts: inputs.opts ?? EMPTY_LOOKUP,
-    salt: inputs.salt && timedCaller(inputs.salt, mode.profile),
-    toleratesUnknown: mode.forReport,
+    salt: inputs.salt,
     tracksReads: findings.wants("stale-read", "note"),
   };
 }

@@ -1,12 +1,13 @@
 import { Caches } from "../../../../src/base/caches.js";
 import { SourceFile } from "../../../../src/base/diagnostics/source.js";
 import { toPlain } from "../../../../src/base/values/plain.js";
-import { readDocument } from "../../../../src/classes/document/document.js";
 import { Expander } from "../../../../src/classes/expand/expander.js";
 import { mapsAmong, SharedMerges } from "../../../../src/classes/expand/shared-merges.js";
 import { Unsealer } from "../../../../src/classes/expand/unsealer.js";
 import { RECLASS_SYNTAX, reclassMerging } from "../../../../src/classes/reclass/rules.js";
 import { saltclassMerging, saltclassSyntax } from "../../../../src/classes/saltclass/rules.js";
+import { documentFormat } from "../../../../src/classes/walk/loader.js";
+import { FileLoader } from "../../../../src/template/file-loader.js";
 
 /** Merges and expands some files' pillars, each written as the inside of a `{ }`. The files are named 1, 2 and so on. */
 export function fold(layers: string[], { lists, listKeys = {}, reclass, ...access } = {}) {
@@ -16,7 +17,7 @@ export function fold(layers: string[], { lists, listKeys = {}, reclass, ...acces
   const rules = reclass ? reclassMerging(settings, reclass) : saltclassMerging(settings);
   const documents = layers.map((text, index) => {
     const source = new SourceFile(`${index + 1}`, `${syntax.sections.pillars}: {${text} }`);
-    return readDocument(source.file, source, syntax);
+    return new FileLoader(documentFormat(syntax, false), new Caches()).load(source, undefined, access);
   });
   const found = documents.flatMap(({ diagnostics }) => diagnostics);
   const { merger, values } = new SharedMerges(rules, new Caches()).stores;
