@@ -202,3 +202,11 @@ export function queryInExport(query: Query): Diagnostic {
   const help = "export a value that needs no query, and put the query in the node that uses it";
   return diagnostic("error", "query-cycle", message, [query.position()], help);
 }
+
+/** It goes as soon as workspace/request.ts no longer imports it. */
+export class Inventory {
+  constructor(
+    readonly exporters: Peers["exporters"],
+    readonly answers: Peers["answers"],
+  ) {}
+}

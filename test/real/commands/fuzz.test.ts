@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { toJson } from "../../../src/base/values/json.js";
 import { valueAt } from "../../../src/base/values/path.js";
 import { explain } from "../../../src/reports/explain/explain.js";
-import { openEngine } from "../../../src/workspace/engine.js";
+import { openWorkspace } from "../../../src/workspace/workspace.js";
 import { formatData } from "../../../src/yaml/format.js";
 import { seeded } from "../../support/seeded.js";
 import { makeTree, tempFolder } from "../../support/trees.js";
@@ -128,7 +128,7 @@ function holds(arbitrary, filesOf, runs) {
   const folder = tempFolder();
   const outcomes = new Set();
   const property = fc.property(dialect, arbitrary, (name, input) => {
-    const request = openEngine(makeTree(filesOf(name, input), folder), { dialect: name }).request();
+    const request = openWorkspace({ root: makeTree(filesOf(name, input), folder), dialect: name }).request();
     const { node, diagnostics } = request.attempt("n");
     outcomes.add(node === undefined);
     expect(diagnostics.some(({ severity }) => severity === "error")).toBe(node === undefined);

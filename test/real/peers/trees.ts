@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { lookupOf } from "../../../src/base/values/lookup.js";
 import { fromPlain } from "../../../src/base/values/plain.js";
-import { openEngine } from "../../../src/workspace/engine.js";
+import { openWorkspace } from "../../../src/workspace/workspace.js";
 import { makeTree, tempFolder } from "../../support/trees.js";
 
 /** Writes each set of files to a folder of its own, and gives the roots. */
@@ -11,7 +11,7 @@ export function plant(fileSets) {
 }
 
 export function attempt(root, id, grains = {}) {
-  return openEngine(root)
+  return openWorkspace({ root })
     .request()
     .attempt(id, { grains: lookupOf(fromPlain(grains)) });
 }

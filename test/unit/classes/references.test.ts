@@ -25,7 +25,7 @@ function outline(value) {
 
 function scan(text, rules) {
   const found = [];
-  const value = new Compiler(new SourceFile("file", text), rules, found).text(text, 0);
+  const value = new Compiler(new SourceFile("file", text), rules, found).name(text, 0);
   return [outline(value), ...found.map(({ severity, code }) => `${severity} ${code}`)].join(" ! ");
 }
 

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
 import { toJson } from "../../../src/base/values/json.js";
-import { openEngine } from "../../../src/workspace/engine.js";
+import { openWorkspace } from "../../../src/workspace/workspace.js";
 import { seeded } from "../../support/seeded.js";
 import { makeTree, tempFolder, writeFiles } from "../../support/trees.js";
 
@@ -91,12 +91,12 @@ test.each([
     }
     const root = join(folder, "current");
     symlinkSync("one", root);
-    const warm = openEngine(root);
+    const warm = openWorkspace({ root });
     answers(warm);
     for (const step of edits) {
       if (age > 0) awaitTick(folder);
       apply(root, step);
-      expect(answers(warm)).toEqual(answers(openEngine(root)));
+      expect(answers(warm)).toEqual(answers(openWorkspace({ root })));
     }
   });
   fc.assert(property, seeded(60));

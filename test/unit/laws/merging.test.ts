@@ -6,7 +6,7 @@ import { splitPath, valueAt } from "../../../src/base/values/path.js";
 import { Float, isScalar } from "../../../src/base/values/value.js";
 import { openTree } from "../../../src/index.js";
 import { explain } from "../../../src/reports/explain/explain.js";
-import { openEngine } from "../../../src/workspace/engine.js";
+import { openWorkspace } from "../../../src/workspace/workspace.js";
 import { parseJson } from "../../../src/yaml/json-data.js";
 import { seeded } from "../../support/seeded.js";
 import { makeTree, tempFolder } from "../../support/trees.js";
@@ -30,7 +30,7 @@ test("Purity: resolving leaves every document as it was", () => {
   const folder = tempFolder();
   const property = fc.property(treeModel, requests, (model, ids) => {
     const files = filesOf(model);
-    const engine = openEngine(makeTree(files, folder));
+    const engine = openWorkspace({ root: makeTree(files, folder) });
     const { tree } = engine.request();
     const paths = Object.keys(files).filter((path) => path !== "pillarclass.yml");
     const documents = paths.map((path) => tree.load({ root: path.split("/")[0], path }, { mode: {} }));
@@ -146,7 +146,7 @@ test("Key order: a map's keys are in the order first seen, also where they come 
       const map = `{${keys.map((key) => `"${key}": ${name}`).join(", ")}}`;
       return `classes: ${JSON.stringify(classes)}\npillars: {of-${name}: ${map}, m: ${referenced ? `$<of-${name}>` : map} }`;
     };
-    const request = openEngine(makeTree(filesOf(model, text), folder)).request();
+    const request = openWorkspace({ root: makeTree(filesOf(model, text), folder) }).request();
     for (const id of ids) {
       const firstSeen = new Set([...classOrder(model, id), id].flatMap((name) => mapOf(name).keys));
       expect([...request.resolve(id).pillars.get("m").keys()]).toEqual([...firstSeen]);
@@ -163,7 +163,7 @@ test("True explanations: each value is resolve's, and its line holds that value 
   };
   const property = fc.property(treeModel, nodeId, (model, id) => {
     const files = filesOf(model);
-    const request = openEngine(makeTree(files, folder)).request();
+    const request = openWorkspace({ root: makeTree(files, folder) }).request();
     const { pillars } = request.resolve(id);
     const leaves = explain(request, id, undefined, {}).explanation.origins.filter(({ kind }) => kind === "leaf");
     expect(leaves.map(({ key }) => key)).toEqual(leavesOf(pillars, []));

@@ -4,7 +4,7 @@ import { toJson } from "../../../src/base/values/json.js";
 import { contentOf, opacityOf } from "../../../src/base/values/opacity.js";
 import { toPlain } from "../../../src/base/values/plain.js";
 import { Keyring } from "../../../src/secrets/keyring.js";
-import { openEngine } from "../../../src/workspace/engine.js";
+import { openWorkspace } from "../../../src/workspace/workspace.js";
 import { seeded } from "../../support/seeded.js";
 import { makeAgeKey, makePgpKey } from "../../support/tools.js";
 import { makeTree, tempFolder } from "../../support/trees.js";
@@ -16,9 +16,9 @@ test("A host never gets an Opaque, a report never a secret in clear, and marking
   // Every "c" is a secret, and so is each reference of one form.
   const marked = (file) => fileText(file).replace(/(?<=[:-]|&anchored) ("c"|\$<.*|t-\$<.*)$/gm, " !secret $1");
   const property = fc.property(treeModel, requests, (model, asked) => {
-    const plain = openEngine(makeTree(filesOf(model), plainFolder));
+    const plain = openWorkspace({ root: makeTree(filesOf(model), plainFolder) });
     // One engine serves both kinds of request, so that each meets what the other has left in the caches.
-    const engine = openEngine(makeTree(filesOf(model, marked), markedFolder));
+    const engine = openWorkspace({ root: makeTree(filesOf(model, marked), markedFolder) });
     for (const [id, forReport] of asked) {
       const { pillars } = engine.request({ forReport }).resolve(id);
       if (forReport) expect(toJson(pillars)).not.toMatch(/"(?:t-)?c"/);
@@ -31,7 +31,7 @@ test("A host never gets an Opaque, a report never a secret in clear, and marking
 
 /** Resolves `n` in one engine, with the keys or without. */
 function resolver(files, keyOptions) {
-  const engine = openEngine(makeTree(files));
+  const engine = openWorkspace({ root: makeTree(files) });
   return ({ withKeys, forReport }) => {
     const keys = new Keyring(withKeys ? keyOptions : {}, engine.caches);
     const { node, diagnostics, resolution } = engine.request({ keys, forReport }).attempt("n");

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { lookupOf } from "../../../../src/base/values/lookup.js";
 import { fromPlain, toPlain } from "../../../../src/base/values/plain.js";
-import { openEngine } from "../../../../src/workspace/engine.js";
+import { openWorkspace } from "../../../../src/workspace/workspace.js";
 import { makeTree } from "../../../support/trees.js";
 
 const REPORT = { forReport: true, keepsNotes: true };
@@ -12,7 +12,7 @@ const brief = ({ severity, code, positions: [first] }) => `${severity} ${code} $
 /** The node `n`. A lone string is its file. */
 function attempt(files, options = {}, inputs = undefined) {
   const root = makeTree(typeof files === "string" ? { "nodes/n.yml": files } : files);
-  const { node, diagnostics, resolution } = openEngine(root).request(options).attempt("n", inputs);
+  const { node, diagnostics, resolution } = openWorkspace({ root }).request(options).attempt("n", inputs);
   const gaps = resolution.hierarchy.gaps.map(brief);
   return { node, pillars: node && toPlain(node.pillars), diagnostics, found: diagnostics.map(brief), gaps, resolution };
 }

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { openEngine } from "../../../../src/workspace/engine.js";
+import { openWorkspace } from "../../../../src/workspace/workspace.js";
 import { makeTree } from "../../../support/trees.js";
 
 function messagesOf(schema, pillars) {
   const root = makeTree({ "pillarclass.yml": "jinja: false", "nodes/n.yml": JSON.stringify({ schema, pillars }) });
-  return openEngine(root)
+  return openWorkspace({ root })
     .request()
     .attempt("n")
     .diagnostics.map(({ code, message }) => `${code}: ${message}`);

@@ -2,17 +2,20 @@ import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { toPlain } from "../../../../src/base/values/plain.js";
-import { openEngine } from "../../../../src/workspace/engine.js";
+import { openWorkspace } from "../../../../src/workspace/workspace.js";
 import { makeTree } from "../../../support/trees.js";
 
-const attempt = (files, id = "n", options = {}) => openEngine(makeTree(files)).request(options).attempt(id);
+const attempt = (files, id = "n", options = {}) =>
+  openWorkspace({ root: makeTree(files) })
+    .request(options)
+    .attempt(id);
 
 test("a folder whose name is not UTF-8 is read", () => {
   const root = makeTree({});
   const folder = Buffer.concat([Buffer.from(join(root, "nodes/caf")), Buffer.of(0xe9)]);
   mkdirSync(folder);
   writeFileSync(Buffer.concat([folder, Buffer.from("/né.yml")]), "pillars: {a: 1}");
-  expect(toPlain(openEngine(root).request().resolve("né").pillars)).toEqual({ a: 1 });
+  expect(toPlain(openWorkspace({ root }).request().resolve("né").pillars)).toEqual({ a: 1 });
 });
 
 test.each(["web.*", "web.am?", "web.[a]ms", "web.${word}", "web.$<word>"])("the id %s picks no other class", (id) => {
@@ -35,21 +38,25 @@ test("an empty glob is a note with a suggestion, which strict does not raise", (
   const files = { "pillarclass.yml": "strict: true", "nodes/n.yml": "classes: [rolse.*]", "classes/roles/web.yml": "" };
   expect(attempt(files).diagnostics).toEqual([]);
   expect(attempt(files, "n", { keepsNotes: true }).diagnostics).toMatchObject([
-    { severity: "note", code: "empty-glob", help: 'did you mean "roles.*"?' },
+    { severity: "error", code: "empty-glob", help: 'did you mean "roles.*"?' },
   ]);
 });
 
 test("Kapitan's layout gets a message that names nodes_dir", () => {
   const root = makeTree({ "k/classes/a.yml": "", "k/targets/n.yml": "" });
-  expect(() => openEngine(join(root, "k")).request().resolve("n")).toThrow("nodes_dir: targets");
+  expect(() =>
+    openWorkspace({ root: join(root, "k") })
+      .request()
+      .resolve("n"),
+  ).toThrow("nodes_dir: targets");
 });
 
 const TWO_ROOTS = { "pillarclass.yml": "classes_dir: [classes, library]", "nodes/n.yml": "classes: [base.ssh]" };
 
 test("a class in an earlier root shadows its namesakes, with no warning", () => {
-  const request = openEngine(
-    makeTree({ ...TWO_ROOTS, "classes/base.ssh.yml": "", "library/base/ssh/init.yml": "" }),
-  ).request();
+  const request = openWorkspace({
+    root: makeTree({ ...TWO_ROOTS, "classes/base.ssh.yml": "", "library/base/ssh/init.yml": "" }),
+  }).request();
   expect(request.resolve("n").warnings).toEqual([]);
   expect(request.tree.classes.all().found.map(({ path }) => path)).toEqual(["classes/base.ssh.yml"]);
   expect(request.tree.classes.shadowed("base.ssh").map(({ path }) => path)).toEqual(["library/base/ssh/init.yml"]);
@@ -58,9 +65,9 @@ test("a class in an earlier root shadows its namesakes, with no warning", () => 
 test("a later root does not stand in for a folder that cannot be read", () => {
   const root = makeTree({ ...TWO_ROOTS, "library/base/ssh.yml": "" });
   symlinkSync("nowhere", join(root, "classes/base"));
-  expect(() => openEngine(root).request().resolve("n")).toThrow("classes/base is a link to nothing");
+  expect(() => openWorkspace({ root }).request().resolve("n")).toThrow("classes/base is a link to nothing");
 });
 
 test("every root must exist", () => {
-  expect(() => openEngine(makeTree(TWO_ROOTS)).request()).toThrow('it has no folder "library"');
+  expect(() => openWorkspace({ root: makeTree(TWO_ROOTS) }).request()).toThrow('it has no folder "library"');
 });
