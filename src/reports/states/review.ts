@@ -14,6 +14,7 @@ import { pythonStr } from "../../base/values/python.js";
 import { isMap, type Key, Opaque, type ValueMap } from "../../base/values/value.js";
 import type { StateRead } from "../../states/highstate.js";
 import { missIn, setHere } from "../../states/missing-key.js";
+import { highstateOf, stateTreeOf } from "../../workspace/highstate.js";
 import type { Attempt, Request } from "../../workspace/request.js";
 import { KeyUsage } from "./key-usage.js";
 
@@ -72,7 +73,7 @@ export class StateReview {
       this.isComplete = false;
       return { diagnostics: [], gaps: [] };
     }
-    const { diagnostics, gaps, reads } = this.request.highstate(attempt, { tracksReads: true, pillar });
+    const { diagnostics, gaps, reads } = highstateOf(this.request, attempt, { tracksReads: true, pillar });
     const errors = diagnostics.filter(isError);
     this.ids.push(attempt.id);
     this.isComplete &&= errors.length + gaps.length === 0;
@@ -152,7 +153,9 @@ export class StateReview {
   private mayBeRead(name: string): boolean {
     if (this.isComplete) return false;
     const word = new RegExp(`(?<![\\w-])${name.replace(/\W/g, "[^\\w]")}(?![\\w-])`);
-    return this.request.stateTree?.sources().some(({ text }) => word.test(text)) ?? false;
+    return stateTreeOf(this.request)
+      .sources()
+      .some(({ text }) => word.test(text));
   }
 
   /** Each key that nothing reads, with all that it holds. */

@@ -3,6 +3,7 @@ import { didYouMean } from "../../base/diagnostics/suggest.js";
 import { fault, TreeError } from "../../base/diagnostics/tree-error.js";
 import type { Value } from "../../base/values/value.js";
 import type { Highstate } from "../../states/highstate.js";
+import { hasStates, highstateOf } from "../../workspace/highstate.js";
 import { type Attempt, nodeOf, type Request } from "../../workspace/request.js";
 import { textOfBytes } from "../../yaml/binary.js";
 
@@ -20,7 +21,7 @@ export interface ShownHighstate {
 }
 
 function noSuchFile(request: Request, attempt: Attempt, path: string): TreeError {
-  const { chunks, files } = request.highstate(attempt);
+  const { chunks, files } = highstateOf(request, attempt);
   const other = chunks.find(({ name }) => name === path);
   const paths = files.map((file) => file.path).filter((each) => typeof each === "string");
   const help =
@@ -46,13 +47,13 @@ function textOf({ files }: Highstate): string | undefined {
 
 /** A minion's real high data, low data or file. Throws a `TreeError` for any error on the way to that. */
 export function showHighstate(request: Request, id: string, { low, file }: HighstateView = {}): ShownHighstate {
-  if (!request.hasStates) {
+  if (!hasStates(request)) {
     const help = "set file_roots in pillarclass.yml, as in the master's configuration, or name a folder with --states";
     throw fault("invalid-config", "it is not known where the states are", [], help);
   }
   const attempt = request.attempt(id);
   const { warnings } = nodeOf(attempt);
-  const highstate = request.highstate(attempt, { stage: file !== undefined ? "run" : low ? "low" : "high", file });
+  const highstate = highstateOf(request, attempt, { stage: file !== undefined ? "run" : low ? "low" : "high", file });
   const diagnostics = [...warnings, ...highstate.diagnostics];
   if (diagnostics.some(isError)) throw new TreeError(diagnostics);
   if (file === undefined) return { value: highstate.data(), warnings: diagnostics };
