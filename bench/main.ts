@@ -15,16 +15,17 @@ import { fromGit } from "./rows/git.js";
 import { memory } from "./rows/memory.js";
 import { ownTree } from "./rows/own-tree.js";
 import { pillar } from "./rows/pillar.js";
-import { query } from "./rows/query.js";
+import { query, queryAfterEdit } from "./rows/query.js";
 import { scaling } from "./rows/scaling.js";
 import { secrets } from "./rows/secrets.js";
 import { warm } from "./rows/warm.js";
+import { whole } from "./rows/whole.js";
 import { Workspace } from "./workspace.js";
 
 type Rows = (workspace: Workspace) => AsyncIterable<Result> | Iterable<Result>;
 
 const ROWS: Readonly<Record<string, Rows>> = {
-  ...{ cold, inventory, yaml, review, warm, query, secrets, pillar },
+  ...{ whole, cold, inventory, yaml, review, warm, query, edit: queryAfterEdit, secrets, pillar },
   ...{ git: fromGit, memory, deploy, scaling },
 };
 

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { SourceFile } from "../../src/base/diagnostics/source.js";
 import { toPlain } from "../../src/base/values/plain.js";
-import { openEngine } from "../../src/workspace/engine.js";
+import { openWorkspace } from "../../src/workspace/workspace.js";
 import { parseData } from "../../src/yaml/data.js";
 import { GRAINS_FILE } from "../fleet/write.js";
 import { JobFailed } from "../processes.js";
@@ -13,7 +13,7 @@ import { timeWarmRequests, WARM_REQUEST, warmAgainst } from "./warm.js";
 
 /** A user's own tree, beside every peer that can read it. Nothing is written in it. */
 export function* ownTree(workspace: Workspace, root: string, label: string, grainsFile?: string): Generator<Result> {
-  const request = openEngine(root, {}).request();
+  const request = openWorkspace({ root }).request();
   const given = grainsFile && toPlain(parseData(new SourceFile(grainsFile, readFileSync(grainsFile, "utf8"))));
   const grainsById = { ...Object.fromEntries(request.nodeIds().map((id) => [id, {}])), ...(given as object) };
   const nodes = Object.keys(grainsById).length;

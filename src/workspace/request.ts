@@ -2,18 +2,16 @@ import { type Diagnostic, diagnostic, type Position } from "../base/diagnostics/
 import { Findings } from "../base/diagnostics/findings.js";
 import { didYouMean } from "../base/diagnostics/suggest.js";
 import { diagnosticsOf, TreeError } from "../base/diagnostics/tree-error.js";
-import { lookupOf } from "../base/values/lookup.js";
 import { compareText } from "../base/values/python.js";
-import { EMPTY_MAP, type Key, type ValueMap } from "../base/values/value.js";
-import { Inventory } from "../classes/expand/queries.js";
+import type { Key, ValueMap } from "../base/values/value.js";
 import type { Peers } from "../model/exports.js";
-import type { NodeContext, NodeInputs, Resolution } from "../model/resolution.js";
+import type { NodeInputs, Resolution } from "../model/resolution.js";
 import type { Settings } from "../model/settings.js";
 import type { NodeDefinition } from "../model/tree.js";
 import type { RequestMode } from "../template/request-mode.js";
-import { BesideHostPillar, lineThatSet } from "./beside-host-pillar.js";
+import { type Begun, beginNode, type Goal, minionPillarOf, type Surroundings } from "./begin-node.js";
+import { lineThatSet } from "./beside-host-pillar.js";
 import type { AnyTree } from "./dialects.js";
-import { compileHostPillar, type HostPillar, mergeAsSalt } from "./host-pillar.js";
 import type { KeptExports } from "./kept-exports.js";
 import { ResolvedNode } from "./node.js";
 import type { OpenTree, TreeReader } from "./tree-reader.js";
@@ -24,7 +22,7 @@ export type InputsOf = (id: string) => NodeInputs;
 export interface RequestOptions extends RequestMode {
   /** For the nodes that a query reads, and for any node that is resolved with no inputs of its own. */
   readonly inputsOf?: InputsOf | undefined;
-  /** What it gives changes whenever `inputsOf` would answer otherwise. Without it, exports that come from templates are not kept. */
+  /** It gives another text whenever `inputsOf` would answer otherwise. Without it, templates' exports are not kept. */
   readonly inputsVersion?: (() => string) | undefined;
   /** Minions that may have no file. */
   readonly ids?: readonly string[] | undefined;
@@ -56,21 +54,6 @@ export interface Started {
   finish(): Attempt;
 }
 
-/** How far a node is to be taken: its files alone, what the tree gives it, or that with Salt's own pillar. */
-type Goal = "walk" | "pillar" | "merged";
-
-interface WithHostPillar {
-  readonly inputs: NodeInputs;
-  /** What the classes are resolved with. */
-  readonly context: NodeContext;
-  readonly compiled?: HostPillar;
-}
-
-interface Begun {
-  readonly inputs: NodeInputs;
-  readonly resolution: Resolution;
-}
-
 export function nodeOf({ node, diagnostics }: Attempt): ResolvedNode {
   if (node === undefined) throw new TreeError(diagnostics);
   return node;
@@ -85,6 +68,7 @@ export class Request {
   queries = 0;
   /** Each is told of every attempt, so that no report has to remember to teach the step that hides. */
   readonly observers: ((attempt: Attempt) => void)[] = [];
+  private readonly around: Surroundings;
   private allIds: readonly string[] | undefined;
   private keptPeers: Peers | undefined;
 
@@ -98,6 +82,14 @@ export class Request {
     this.tree = tree;
     this.settings = tree.settings;
     this.mode = { ...options };
+    this.around = {
+      settings: tree.settings,
+      hostTree: () => reader.hostTree(opened)?.tree,
+      contextFor: (inputs) => {
+        const findings = new Findings(tree.settings, options.keepsNotes);
+        return { inputs, mode: this.mode, findings, peers: () => this.peers() };
+      },
+    };
   }
 
   /** Whether a plain pillar in a revision took the working tree's `pillarclass.yml`. Throws a `TreeError`. */
@@ -131,7 +123,7 @@ export class Request {
 
   /** What a node's templates see. Throws a `TreeError`. */
   inputsOf(id: string): NodeInputs {
-    return this.withHostPillar(id, this.contextFor(this.givenInputs(id)), undefined).inputs;
+    return this.begin(id, this.tree.classesAlone(id, []), undefined, "walk").inputs;
   }
 
   attempt(id: string, inputs?: NodeInputs): Attempt {
@@ -177,7 +169,7 @@ export class Request {
   /** All that the minion gets, with the metadata and Salt's own pillar, whatever `merged` says. Throws a `TreeError`. */
   minionPillar(attempt: Attempt): ValueMap {
     const pillar = nodeOf(attempt).extPillar();
-    return this.options.merged ? pillar : this.mergeAsSalt(attempt.inputs, pillar);
+    return this.options.merged ? pillar : minionPillarOf(this.around, attempt.inputs, pillar);
   }
 
   /** The line that sets a key of `minionPillar`. It resolves the node again, so it is for the help of a fault. */
@@ -216,60 +208,8 @@ export class Request {
     return definition;
   }
 
-  private contextFor(inputs: NodeInputs): NodeContext {
-    const findings = new Findings(this.settings, this.options.keepsNotes);
-    return {
-      inputs,
-      mode: this.mode,
-      findings,
-      peers: () => this.peers(),
-      inventory: () => new Inventory(this.peers().exporters, this.peers().answers),
-    } as NodeContext;
-  }
-
-  /**
-   * Where the caller gives no pillar, the settings may name a plain one that stands in for Salt's own. Under
-   * `ext_pillar_first` it is compiled after the classes, which `firstPass` resolves, and sees what they set.
-   */
-  private withHostPillar(id: string, context: NodeContext, firstPass: (() => ValueMap) | undefined): WithHostPillar {
-    const { inputs } = context;
-    const tree = inputs.pillar === undefined ? this.reader.hostTree(this.opened)?.tree : undefined;
-    const comesLast = tree?.kind === "plain" && tree.settings.extPillarFirst;
-    if (tree === undefined || (comesLast && firstPass === undefined)) return { inputs, context };
-    const seen =
-      comesLast && firstPass ? { ...context, inputs: { ...inputs, pillar: lookupOf(firstPass()) } } : context;
-    const compiled = compileHostPillar(tree, id, seen);
-    const withPillar = { ...inputs, pillar: lookupOf(compiled.pillars) };
-    return { inputs: withPillar, context: comesLast ? context : { ...context, inputs: withPillar }, compiled };
-  }
-
-  private begin(id: string, definition: NodeDefinition, own: NodeInputs | undefined, goal: Goal): Begun {
-    const given = own ?? this.givenInputs(id);
-    const firstPass = (): ValueMap => {
-      const resolution = definition.begin(this.contextFor(given));
-      return nodeOf(this.finish(id, { inputs: given, resolution })).extPillar();
-    };
-    const { inputs, context, compiled } = this.withHostPillar(
-      id,
-      this.contextFor(given),
-      goal === "walk" ? undefined : firstPass,
-    );
-    const { findings } = context;
-    const ours = definition.begin(context);
-    const merges = goal === "merged";
-    // Salt would have to send all of its pillar, so it is read only where the request needs it.
-    const needsGiven = inputs.pillar
-      ? merges || findings.wants("pillar-overlap", "note")
-      : merges && inputs.laterPillar;
-    if (compiled === undefined && !needsGiven) return { inputs, resolution: ours };
-    const hostPillar = compiled ?? { pillars: inputs.pillar?.all() ?? EMPTY_MAP, resolution: undefined };
-    const merge = merges ? (pillars: ValueMap): ValueMap => this.mergeAsSalt(inputs, pillars) : undefined;
-    return { inputs, resolution: new BesideHostPillar(ours, hostPillar, findings, merge) };
-  }
-
-  /** The settings of a plain pillar that stands in for Salt's own also say how the master merges. */
-  private mergeAsSalt(inputs: NodeInputs, ours: ValueMap): ValueMap {
-    return mergeAsSalt(this.reader.hostTree(this.opened)?.tree.settings ?? this.settings, inputs, ours);
+  private begin(id: string, definition: NodeDefinition, inputs: NodeInputs | undefined, goal: Goal): Begun {
+    return beginNode(this.around, id, definition, inputs ?? this.givenInputs(id), goal);
   }
 
   private peers(): Peers {
