@@ -1,12 +1,14 @@
 import type { Diagnostic } from "../base/diagnostics/diagnostic.js";
 import { diagnosticsOf } from "../base/diagnostics/tree-error.js";
 import { compareText } from "../base/values/python.js";
-import { Fleet, type Progress } from "../workspace/fleet.js";
-import type { Request } from "../workspace/request.js";
-import type { Site } from "../workspace/site.js";
+import { Fleet } from "../workspace/fleet.js";
+import type { Attempt, Request } from "../workspace/request.js";
+import type { Workspace } from "../workspace/workspace.js";
 import { gapsIn } from "./gaps.js";
+import { type Hider, reportOn } from "./hiding/hider.js";
 import { readAlone } from "./lone-class.js";
-import { noMinions } from "./select.js";
+import { Selector } from "./selection.js";
+import { noMinions, type SurveyOptions } from "./survey.js";
 import { Tally } from "./tally.js";
 
 /** A node or a class. */
@@ -31,11 +33,17 @@ class GraphBuilder {
   /** By class. */
   private readonly includes = new Map<string, Set<string>>();
 
-  constructor(private readonly request: Request) {}
+  constructor(
+    private readonly request: Request,
+    private readonly hider: Hider,
+  ) {}
 
   /** Throws a `TreeError` unless there is exactly one such node. */
   addNode(id: string): void {
-    const { hierarchy, diagnostics } = this.request.walk(id);
+    const resolution = this.request.walk(id);
+    const { hierarchy, diagnostics } = resolution;
+    const walked: Attempt = { id, node: undefined, diagnostics, inputs: this.request.givenInputs(id), resolution };
+    this.hider.observe(walked);
     this.tally.addAll(diagnostics);
     this.tally.addAll(gapsIn(hierarchy, this.request));
     const own = new Set<string>();
@@ -46,12 +54,15 @@ class GraphBuilder {
     this.addVertex(id, [...own]);
   }
 
-  addFleet(progress: Progress | undefined): void {
-    const fleet = new Fleet(this.request, { progress, onAbsent: (found) => this.tally.add(found) });
+  addFleet({ selection, progress }: SurveyOptions): void {
+    const onAbsent = (absence: Diagnostic): void => this.tally.add(absence);
+    const fleet = new Fleet(this.request, { glob: selection?.glob, progress, onAbsent });
+    const selector = new Selector(this.request, selection);
     // Classes with no nodes folder are a library, and can be drawn.
     this.tally.addAll(fleet.faults.filter(({ code }) => code !== "tree-not-found"));
     this.tally.addAll(noMinions(this.request));
     for (const id of fleet) {
+      if (selector.needsNodes && !selector.admits(this.request.attempt(id))) continue;
       try {
         this.addNode(id);
       } catch (error) {
@@ -59,13 +70,15 @@ class GraphBuilder {
         this.addVertex(id, []);
       }
     }
+    this.tally.addAll(selector.doubts());
+    if (selection?.glob === undefined && !selector.needsNodes) this.addUnreachedClasses();
   }
 
-  addUnreachedClasses(): void {
+  private addUnreachedClasses(): void {
     const { tree } = this.request;
-    const { found, faults } = tree.classes.all();
+    const { found: files, faults } = tree.classes.all();
     this.tally.addAll(faults.flatMap(diagnosticsOf));
-    for (const file of found) {
+    for (const file of files) {
       if (this.includes.has(file.name)) continue;
       const preferred = tree.classes.find(file.name).found[0] ?? file;
       const names = this.includesOf(file.name);
@@ -89,7 +102,9 @@ class GraphBuilder {
   }
 
   private addVertex(id: string, includes: string[]): void {
-    this.nodes.push({ name: id, file: this.request.tree.nodes().filesOf(id)[0]?.path ?? null, includes });
+    const { tree } = this.request;
+    const [file] = tree.kind === "classes" ? tree.nodes().filesOf(id) : [];
+    this.nodes.push({ name: id, file: file?.path ?? null, includes });
   }
 
   private includesOf(className: string): Set<string> {
@@ -99,14 +114,12 @@ class GraphBuilder {
   }
 }
 
-/** One node's classes; or, with no id, every node and class. Nothing is merged. Throws a `TreeError` for a wrong id. */
-export function graphOf(site: Site, id: string | undefined, progress?: Progress): Graph {
-  return site.read({ forReport: true }, (request) => {
-    const builder = new GraphBuilder(request);
-    if (id === undefined) {
-      builder.addFleet(progress);
-      builder.addUnreachedClasses();
-    } else builder.addNode(id);
+/** One node's classes; or, with no id, the selected nodes', or every node and class. Throws a `TreeError` for a wrong id. */
+export function graphOf(workspace: Workspace, id: string | undefined, options: SurveyOptions = {}): Graph {
+  return reportOn(workspace, { hide: options.hide }, (request, hider) => {
+    const builder = new GraphBuilder(request, hider);
+    if (id === undefined) builder.addFleet(options);
+    else builder.addNode(id);
     return builder.graph();
   });
 }

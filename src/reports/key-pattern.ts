@@ -1,7 +1,12 @@
-import { globRegex } from "../base/values/glob.js";
-import { splitPath } from "../base/values/path.js";
+import { globRegex, isGlob } from "../base/values/glob.js";
+import { childAt, segmentKey, splitPath } from "../base/values/path.js";
 import { pythonStr } from "../base/values/python.js";
-import { type Key, revealed } from "../base/values/value.js";
+import { isMap, isScalar, type Key, revealed, type Value } from "../base/values/value.js";
+
+export interface KeyMatch {
+  readonly keys: readonly Key[];
+  readonly value: Value;
+}
 
 /** A key path whose parts may be globs, such as `apps:*:licence`. */
 export class KeyPattern {
@@ -13,8 +18,32 @@ export class KeyPattern {
     this.globs = this.parts.map((part) => globRegex(part));
   }
 
+  get hasGlob(): boolean {
+    return this.parts.some(isGlob);
+  }
+
   /** Whether the part at `depth` matches `key`. */
   accepts(depth: number, key: Key): boolean {
-    return this.globs[depth]?.test(pythonStr(revealed(key))) === true;
+    const text = pythonStr(revealed(key));
+    return text === this.parts[depth] || this.globs[depth]?.test(text) === true;
+  }
+
+  /** Each key that it names in `root`. As in `segmentsIn`, parts are joined where only that leads to a key. */
+  matchesIn(root: Value, keys: readonly Key[] = [], depth: number = 0): KeyMatch[] {
+    const { parts } = this;
+    if (depth === parts.length) return [{ keys, value: root }];
+    if (isScalar(root)) return [];
+    if (isGlob(parts[depth] ?? "")) {
+      const accepted = [...root.entries()].filter(([key]) => this.accepts(depth, key));
+      return accepted.flatMap(([key, child]) => this.matchesIn(child, [...keys, key], depth + 1));
+    }
+    for (let end = depth + 1; end <= parts.length; end++) {
+      const segment = parts.slice(depth, end).join(":");
+      const child = childAt(root, segment);
+      if (child === undefined) continue;
+      const matches = this.matchesIn(child, [...keys, isMap(root) ? segmentKey(root, segment) : Number(segment)], end);
+      if (matches.length > 0) return matches;
+    }
+    return [];
   }
 }

@@ -1,7 +1,8 @@
 import picocolors from "picocolors";
-import { type Diagnostic, faultKey } from "../../base/diagnostics/diagnostic.js";
+import { type Diagnostic, faultKey, isError } from "../../base/diagnostics/diagnostic.js";
 import { type Palette, render } from "../../base/diagnostics/render.js";
 import { TreeError } from "../../base/diagnostics/tree-error.js";
+import { screened } from "../../reports/hiding/hider.js";
 
 export const EXIT_FAULT = 1;
 export const EXIT_USAGE = 2;
@@ -31,9 +32,15 @@ export function printMessage(text: string): void {
 
 /** Each fault once, however many nodes meet it. `printed` carries that on from one call to the next. */
 export function printDiagnostics(diagnostics: readonly Diagnostic[], printed: Set<string> = new Set()): void {
-  for (const found of diagnostics) {
-    const key = faultKey(found);
-    if (!printed.has(key)) printMessage(`${render(found, paletteFor(process.stderr))}\n`);
+  for (const each of diagnostics) {
+    const key = faultKey(each);
+    if (!printed.has(key)) printMessage(`${render(screened(each), paletteFor(process.stderr))}\n`);
     printed.add(key);
   }
+}
+
+/** As `printDiagnostics`, and an error among them fails the command. */
+export function printFaults(diagnostics: readonly Diagnostic[], printed?: Set<string>): void {
+  printDiagnostics(diagnostics, printed);
+  if (diagnostics.some(isError)) process.exitCode = EXIT_FAULT;
 }

@@ -1,8 +1,11 @@
+/** The options of a `Tree`'s methods. */
+
 import { fromPlain, type Plain } from "../../base/values/plain.js";
 import { Float } from "../../base/values/value.js";
 import type { DifferenceOf } from "../../reports/diff/difference.js";
-import type { Filter } from "../../reports/filter.js";
+import type { ExplanationOf } from "../../reports/explain/explanation.js";
 import { HIDINGS, type Hiding } from "../../reports/hiding/levels.js";
+import type { KeyCondition, Selection } from "../../reports/selection.js";
 import type { ResolveOptions } from "./inputs.js";
 
 export interface PillarOptions extends ResolveOptions {
@@ -10,54 +13,57 @@ export interface PillarOptions extends ResolveOptions {
   readonly merged?: boolean | undefined;
 }
 
-/** What the templates of many nodes see. */
-export type FleetOptions = ResolveOptions;
-
 /** A node must pass every filter that is given. */
-export interface NodesOptions extends FleetOptions {
+export interface NodeFilters {
   readonly glob?: string | undefined;
   readonly classes?: readonly string[] | undefined;
   readonly states?: readonly string[] | undefined;
   /** Values by path, such as `{ "site:name": "ams" }`. A list passes if it holds the value. */
   readonly where?: Readonly<Record<string, unknown>> | undefined;
+  /** The opposite of `where`. A node that lacks the key passes. */
+  readonly whereNot?: Readonly<Record<string, unknown>> | undefined;
 }
 
-export interface CheckOptions extends FleetOptions {
-  /** Folders of SLS files, where each state must be found. */
+export interface NodesOptions extends PillarOptions, NodeFilters {}
+
+/** `states` names folders here, so the filters stand apart. */
+interface GateOptions extends ResolveOptions {
+  /** The folders of the states, in place of the setting `file_roots`. */
   readonly states?: readonly string[] | undefined;
-  /** Which values to keep out of excerpts and help; `secrets` by default. */
-  readonly hide?: Hiding | undefined;
+  readonly select?: NodeFilters | undefined;
 }
 
-export interface DiffOptions extends FleetOptions {
-  /** Which values to hide; `secrets` by default. */
-  readonly hide?: Hiding | undefined;
+export interface CheckOptions extends GateOptions {
+  /** Accepts a node that could be checked only in part. */
+  readonly allowUnknown?: boolean | undefined;
+  /** Lists the keys that no state reads. */
+  readonly unread?: boolean | undefined;
+}
+
+export interface DiffOptions extends GateOptions, PillarOptions {
   /** Key paths with `*` to leave out, or `classes`, `states` or `environment`. */
   readonly ignore?: readonly string[] | undefined;
-  /** Compare what minions get once Salt has merged its own pillar in. */
-  readonly merged?: boolean | undefined;
 }
 
-export interface ExplainOptions extends ResolveOptions {
-  /** Which values to hide; `marked` by default. */
-  readonly hide?: Hiding | undefined;
-  /** Explain what the minion gets once Salt has merged its own pillar in. */
-  readonly merged?: boolean | undefined;
-}
+export type ExplainOptions = PillarOptions;
 
 export type Difference = DifferenceOf<Plain>;
+export type Explanation = ExplanationOf<Plain>;
 
-export function filterOf({ glob, classes = [], states = [], where = {} }: NodesOptions): Filter {
-  // JavaScript cannot tell 4 from 4.0, so it finds both.
-  const conditions = Object.entries(where).map(([key, value]) => ({
+function conditionsOf(byKey: NodeFilters["where"], isNegated: boolean): KeyCondition[] {
+  return Object.entries(byKey ?? {}).map(([key, value]) => ({
     key,
+    // JavaScript cannot tell 4 from 4.0, so it finds both.
     values: typeof value === "number" ? [fromPlain(value), new Float(value)] : [fromPlain(value)],
+    isNegated,
   }));
-  return { glob, classes, states, where: conditions };
 }
 
-export function hidingOf(options: { readonly hide?: Hiding | undefined }, usual: Hiding = "secrets"): Hiding {
-  const { hide = usual } = options;
+export function selectionOf({ glob, classes, states, where, whereNot }: NodeFilters = {}): Selection {
+  return { glob, classes, states, where: [...conditionsOf(where, false), ...conditionsOf(whereNot, true)] };
+}
+
+export function hidingOf({ hide = "secrets" }: ResolveOptions): Hiding {
   if (!HIDINGS.includes(hide)) throw new TypeError(`hide must be one of ${HIDINGS.join(", ")}`);
   return hide;
 }

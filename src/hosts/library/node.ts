@@ -15,14 +15,14 @@ export interface NodeResult {
   format(format?: DataFormat): string;
 }
 
-export function nodeResult(node: ResolvedNode): NodeResult {
+export function nodeResult(node: ResolvedNode, warnings: readonly Diagnostic[]): NodeResult {
   const result: NodeResult = {
     name: node.name,
     environment: node.environment,
     classes: [...node.classes],
     states: [...node.states],
     pillars: toPlain(node.pillars) as PlainObject,
-    warnings: node.warnings.map((warning) => structuredClone(warning)),
+    warnings: warnings.map((warning) => structuredClone(warning)),
     format(format: DataFormat = "yaml"): string {
       if (!DATA_FORMATS.includes(format)) throw new TypeError(`format must be ${DATA_FORMATS.join(" or ")}`);
       return formatData(node.extPillar(), format);

@@ -1,95 +1,123 @@
-import { Caches } from "../../base/caches.js";
 import { isError } from "../../base/diagnostics/diagnostic.js";
 import { TreeError } from "../../base/diagnostics/tree-error.js";
 import { toPlain } from "../../base/values/plain.js";
 import { recordValue } from "../../base/values/record.js";
 import { type CheckReport, checkTree } from "../../reports/check/check.js";
 import { diffSides } from "../../reports/diff/diff.js";
-import { openSides } from "../../reports/diff/sides.js";
-import { type Explanation, explainAsPlain } from "../../reports/explain/plain.js";
-import { filterNodes } from "../../reports/filter.js";
+import { findSides } from "../../reports/diff/sides.js";
+import { explainNode } from "../../reports/explain/explain.js";
 import { type Graph, graphOf } from "../../reports/graph.js";
-import type { Engine } from "../../workspace/engine.js";
+import { Hider } from "../../reports/hiding/hider.js";
+import { listNodes } from "../../reports/nodes.js";
+import type { Attempter } from "../../reports/pillars.js";
+import type { SurveyOptions } from "../../reports/survey.js";
 import { nodeOf } from "../../workspace/request.js";
-import { Site } from "../../workspace/site.js";
+import { openWorkspace, type Workspace } from "../../workspace/workspace.js";
 import {
   type CheckOptions,
   type Difference,
   type DiffOptions,
   type ExplainOptions,
-  type FleetOptions,
-  filterOf,
+  type Explanation,
   hidingOf,
   type NodesOptions,
   type PillarOptions,
+  selectionOf,
 } from "./fleet.js";
-import { overridesOf, type ResolveOptions, siteInputsOf, type TreeOptions } from "./inputs.js";
+import type { ResolveOptions, TreeOptions } from "./inputs.js";
 import { type NodeResult, nodeResult } from "./node.js";
-import { engineOf } from "./open.js";
+
+/** A report as plain data, which is the caller's to change. */
+function plainReport<Report>(report: object): Report {
+  return toPlain(recordValue(report)) as Report;
+}
+
+function surveyOf(options: NodesOptions): SurveyOptions {
+  return { selection: selectionOf(options), hide: hidingOf(options), merged: options.merged };
+}
 
 /** A tree on disk. It keeps its caches, and sees every edit. A fault in the tree throws a `TreeError`. */
 export class Tree {
-  readonly #engine: Engine;
-  readonly #options: TreeOptions;
+  readonly #workspace: Workspace;
 
   constructor(root: string, options: TreeOptions) {
-    this.#options = { ...options };
-    this.#engine = engineOf(root, options, new Caches());
-    this.#engine.request();
+    this.#workspace = new Hider().errors(() => {
+      const workspace = openWorkspace({ ...options, root });
+      workspace.request();
+      return workspace;
+    });
   }
 
   resolve(id: string, options: PillarOptions = {}): NodeResult {
-    return nodeResult(this.#site(options, id).read({ merged: options.merged }, (request) => request.resolve(id)));
+    return this.#resolve(id, options, (request) => request.attempt(id));
   }
 
   /** As for a node that has these classes and nothing else. */
   resolveClasses(classes: readonly string[], options: PillarOptions = {}): NodeResult {
-    const site = this.#site(options, "");
-    const inputs = site.inputs.inputsOf("");
-    return nodeResult(
-      nodeOf(site.read({ merged: options.merged }, (request) => request.attemptClasses(classes, inputs))),
-    );
+    return this.#resolve("", options, (request) => request.attemptClasses(classes));
   }
 
   /** The ids, sorted. It throws where a fault could make the list too short. */
   nodes(options: NodesOptions = {}): string[] {
-    const { ids, isComplete, diagnostics } = filterNodes(this.#site(options), filterOf(options));
+    const { ids, isComplete, diagnostics } = this.#call(options, (workspace) =>
+      listNodes(workspace, surveyOf(options)),
+    );
     if (isComplete && !diagnostics.some(isError)) return [...ids];
-    throw new TreeError(diagnostics.map((found) => ({ ...structuredClone(found), severity: "error" })));
+    throw new TreeError(diagnostics.map((each) => ({ ...structuredClone(each), severity: "error" })));
   }
 
   /** Where a value came from, or why a class or a state is there. With no key, all of the node. */
   explain(id: string, key?: string, options: ExplainOptions = {}): Explanation {
-    const hide = hidingOf(options, "marked");
-    return explainAsPlain(this.#site(options, id), id, key, { hide, merged: options.merged });
+    const asked = { hide: hidingOf(options), merged: options.merged };
+    const { explanation } = this.#call(options, (workspace) => explainNode(workspace, id, key, asked), id);
+    if (explanation.gaps.some(isError)) throw new TreeError(explanation.gaps);
+    return plainReport(explanation);
   }
 
   /** Compares two git revisions or folders: by default, `HEAD` and this tree. */
   diff(before?: string, after?: string, options: DiffOptions = {}): Difference {
-    const hide = hidingOf(options);
-    const sides = openSides(before, after, {
-      own: () => this.#engine,
-      revision: this.#options.rev,
-      overrides: overridesOf(this.#options),
-      inputs: this.#site(options).inputs,
-      caches: this.#engine.caches,
+    const { ignore, merged, select, states } = options;
+    const asked = { hide: hidingOf(options), ignore, merged, selection: selectionOf(select) };
+    return this.#call(options, (own) => {
+      const workspace = states === undefined ? own : own.at({ states });
+      return plainReport(diffSides(workspace, findSides(own.options, before, after, own.caches), asked));
     });
-    const difference = diffSides(sides, { hide, ignore: options.ignore, merged: options.merged });
-    return toPlain(recordValue(difference)) as unknown as Difference;
   }
 
   /** Every fault, as data and not thrown. */
   check(options: CheckOptions = {}): CheckReport {
-    return structuredClone(checkTree(this.#site(options), { states: options.states, hide: hidingOf(options) }).report);
+    const { states, allowUnknown, unread, select } = options;
+    const asked = { hide: hidingOf(options), unread, selection: selectionOf(select) };
+    return this.#call(options, (own) => {
+      const workspace = (states ?? allowUnknown) === undefined ? own : own.at({ states, allowUnknown });
+      return structuredClone(checkTree(workspace, asked).report);
+    });
   }
 
-  /** What includes what, for one node or for the whole tree. */
-  graph(id?: string, options: FleetOptions = {}): Graph {
-    return structuredClone(graphOf(this.#site(options), id));
+  /** What includes what, for one node or for the selected ones. */
+  graph(id?: string, options: NodesOptions = {}): Graph {
+    return structuredClone(this.#call(options, (workspace) => graphOf(workspace, id, surveyOf(options))));
   }
 
-  #site(options: ResolveOptions, only?: string): Site {
-    return new Site(this.#engine, siteInputsOf(this.#options, options, this.#engine.caches, only));
+  #resolve(id: string, options: PillarOptions, attempter: Attempter): NodeResult {
+    const resolve = (workspace: Workspace): NodeResult =>
+      workspace.read({ merged: options.merged }, (request) => {
+        const hider = new Hider(hidingOf(options), [request]);
+        const node = hider.errors(() => nodeOf(attempter(request)));
+        const warnings = node.warnings.map((warning) => hider.diagnostic(warning));
+        return nodeResult(node, warnings);
+      });
+    return this.#call(options, resolve, id);
+  }
+
+  /**
+   * Every method works through this, so that no error leaves unhidden. With `only`, the call is about that node, and the
+   * nodes that its queries read do not get its grains and pillar.
+   */
+  #call<Result>(options: ResolveOptions, work: (workspace: Workspace) => Result, only?: string): Result {
+    const { grains, grainsByNode, pillar, pillarByNode, opts, answers, salt, ids } = options;
+    const inputs = { grains, grainsByNode, pillar, pillarByNode, opts, answers, salt, ids, only };
+    return new Hider(hidingOf(options)).errors(() => work(this.#workspace.with(inputs)));
   }
 }
 

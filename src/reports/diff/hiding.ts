@@ -1,8 +1,10 @@
 import { equal } from "../../base/values/equality.js";
 import { compareText } from "../../base/values/python.js";
-import { isScalar, type Key, Opaque, type Value } from "../../base/values/value.js";
+import { isList, isMap, isScalar, type Key, Opaque, type Value } from "../../base/values/value.js";
+import type { Attempt } from "../../workspace/request.js";
 import type { Hider } from "../hiding/hider.js";
 import { HIDDEN } from "../hiding/levels.js";
+import { type NodeHider, Screened } from "../hiding/node-hider.js";
 import { type Change, changeKey } from "./compare.js";
 
 function is(reason: Opaque["reason"], value: Value): boolean {
@@ -13,48 +15,87 @@ function holdsHidden(value: Value): boolean {
   return isScalar(value) ? value === HIDDEN : [...value.values()].some(holdsHidden);
 }
 
-function withValuesHidden(change: Change, hider: Hider): Change {
-  const isPillar = change.section === "pillars";
-  const sides = change.kind === "changed" ? [change.before, change.after] : [];
-  // The value that a secret replaces is most likely one too.
-  const replacesSecret = hider.hiding !== "none" && sides.some((side) => is("secret", side) || is("encrypted", side));
-  let hidden = false;
-  const shown = (value: Value, ...below: Key[]): Value => {
-    if (!isPillar) return value;
-    const path = [...(change.path as Key[]), ...below];
-    const result = replacesSecret && !(value instanceof Opaque) ? HIDDEN : hider.value(value, path);
-    hidden ||= holdsHidden(result) && !equal(result, value);
-    return result;
-  };
-  const path = hider.hiding === "none" ? change.path.map((key) => hider.value(key)) : change.path.map(printedKey);
-  const entries = (list: readonly Value[]): Value[] => list.map((entry, index) => shown(entry, index));
-  const values =
-    change.kind === "entries"
-      ? { gained: entries(change.gained), lost: entries(change.lost) }
-      : {
-          ...("before" in change && { before: shown(change.before) }),
-          ...("after" in change && { after: shown(change.after) }),
-        };
-  const isCiphertext = sides.length > 0 && sides.every((side) => is("encrypted", side));
-  return { ...change, path, ...values, hidden, ...(isCiphertext && { ciphertext: true }) };
+/** Two hidden forms of one value, as one that hides whatever either does. */
+function hiddenInEither(one: Value, other: Value | undefined): Value {
+  if (other === undefined) return one;
+  if (isList(one) && isList(other)) return one.map((item, index) => hiddenInEither(item, other[index]));
+  if (!isMap(one) || !isMap(other)) return other === HIDDEN ? other : one;
+  return Screened.mark(new Map(Array.from(one, ([key, item]) => [key, hiddenInEither(item, other.get(key))])));
 }
 
-function printedKey(key: Value): Value {
-  return key instanceof Opaque ? String(key) : key;
+/** A change's values in a row: `before` and `after`, or the entries that are gained and then those that are lost. */
+function valuesOf(change: Change): Value[] {
+  if (change.kind === "entries") return [...change.gained, ...change.lost];
+  return [...("before" in change ? [change.before] : []), ...("after" in change ? [change.after] : [])];
 }
 
-/** Changes that look alike once hidden are joined, or they would tell which nodes share a password. */
-export function hideChanges(changes: readonly Change[], hider: Hider): Change[] {
-  const alike = new Map<string, Change[]>();
-  for (const change of changes) {
-    const shown = withValuesHidden(change, hider);
-    const key = `${shown.ciphertext} ${changeKey(shown.section, shown.path, shown)}`;
-    const group = alike.get(key) ?? [];
-    group.push(shown);
-    alike.set(key, group);
+function withValues(change: Change, values: readonly Value[]): Change {
+  if (change.kind === "entries") {
+    return { ...change, gained: values.slice(0, change.gained.length), lost: values.slice(change.gained.length) };
   }
-  return Array.from(alike.values(), (group) => ({
-    ...(group[0] as Change),
-    nodes: [...new Set(group.flatMap(({ nodes }) => nodes))].sort(compareText),
-  }));
+  const [before = null, after = null] = [values[0], values.at(-1)];
+  return { ...change, ...("before" in change && { before }), ...("after" in change && { after }) };
+}
+
+/** Nodes share their changes. A value that is a secret on one of them is hidden for all. */
+export class HiddenChanges {
+  private readonly shown = new Map<Change, readonly Value[]>();
+
+  constructor(private readonly hider: Hider) {}
+
+  /** Takes the changes of one node, with its attempts on the two sides. */
+  note(changes: readonly Change[], ...sides: readonly Attempt[]): void {
+    const node = this.hider.node(...sides);
+    for (const change of changes) {
+      if (change.section !== "pillars") continue;
+      const earlier = this.shown.get(change);
+      if (earlier?.every((value) => value === HIDDEN)) continue;
+      const values = this.hiddenValues(change, node);
+      this.shown.set(
+        change,
+        values.map((value, index) => hiddenInEither(value, earlier?.[index])),
+      );
+    }
+  }
+
+  /** Changes that look alike once hidden are joined, or they would tell which nodes share a password. */
+  all(changes: readonly Change[]): Change[] {
+    const alike = new Map<string, Change[]>();
+    for (const change of changes) {
+      const shown = this.hidden(change);
+      const key = `${shown.ciphertext} ${changeKey(shown.section, shown.path, shown)}`;
+      const group = alike.get(key) ?? [];
+      group.push(shown);
+      alike.set(key, group);
+    }
+    return Array.from(alike.values(), (group) => ({
+      ...(group[0] as Change),
+      nodes: [...new Set(group.flatMap(({ nodes }) => nodes))].sort(compareText),
+    }));
+  }
+
+  private hiddenValues(change: Change, node: NodeHider): Value[] {
+    const real = valuesOf(change);
+    const path = change.path as Key[];
+    const values = real.map((value, index) => node.value(value, change.kind === "entries" ? [...path, index] : path));
+    // The value that a secret replaces is most likely one too.
+    const isSecret = (value: Value): boolean => is("secret", value) || is("encrypted", value);
+    if (change.kind !== "changed" || this.hider.hiding === "none" || !real.some(isSecret)) return values;
+    return real.map((value) => (value instanceof Opaque ? String(value) : HIDDEN));
+  }
+
+  private hidden(change: Change): Change {
+    const real = valuesOf(change);
+    const alone = this.hider.node();
+    const values = change.section === "pillars" ? (this.shown.get(change) ?? this.hiddenValues(change, alone)) : real;
+    const shownKey = (key: Value): Value => (key instanceof Opaque ? alone.value(key) : key);
+    const hidden = values.some((value, index) => holdsHidden(value) && !equal(value, real[index] ?? null));
+    const isCiphertext = change.kind === "changed" && real.every((side) => is("encrypted", side));
+    return {
+      ...withValues(change, values),
+      path: change.path.map(shownKey),
+      hidden,
+      ...(isCiphertext && { ciphertext: true }),
+    };
+  }
 }

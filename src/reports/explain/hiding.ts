@@ -1,13 +1,12 @@
-import type { Position } from "../../base/diagnostics/diagnostic.js";
 import { equal } from "../../base/values/equality.js";
 import { segmentIndex, splitPath } from "../../base/values/path.js";
-import { type Key, Opaque, type Value } from "../../base/values/value.js";
-import type { DroppedEntry, Hop, Naming, Origin, Statement } from "../../model/trace.js";
-import { type Excerpts, withoutExcerpt } from "../hiding/excerpts.js";
-import type { Hider } from "../hiding/hider.js";
-import { HIDDEN } from "../hiding/levels.js";
+import { isScalar, type Key, Opaque, type Value } from "../../base/values/value.js";
+import type { DroppedEntry, Hop, Origin, Statement } from "../../model/trace.js";
+import { HIDDEN, type Hiding } from "../hiding/levels.js";
+import type { NodeHider } from "../hiding/node-hider.js";
+import { withoutExcerpt } from "../hiding/quoting.js";
 import { isBareReference } from "../hiding/source-lines.js";
-import type { ExplanationOf } from "./explanation.js";
+import type { ExplainedOrigin, ExplanationOf } from "./explanation.js";
 
 function keysOf(path: string | null): Key[] {
   return path === null ? [] : splitPath(path).map((segment) => segmentIndex(segment) ?? segment);
@@ -17,64 +16,84 @@ function isMarked(value: Value): boolean {
   return value instanceof Opaque && (value.reason === "secret" || value.reason === "encrypted");
 }
 
-/** Hides the values in all parts of an explanation. */
-export function hideExplanation(
-  whole: ExplanationOf<Value>,
-  hider: Hider,
-  excerpts: Excerpts,
-  metadataKey: string | undefined,
-): ExplanationOf<Value> {
-  const hides = hider.hiding !== "none";
-  const place = (position: Position | null): Position | null => position && excerpts.position(position);
+/** The key that a hop reached. A reference such as `${db:password}` spells it. */
+function keysReached({ reference }: Hop<Value>): Key[] {
+  return isBareReference(reference) ? keysOf(reference.slice(2, -1)) : [];
+}
+
+/** Hides the values in all parts of an explanation, each by the key that it stands at. */
+export class ExplanationHider {
+  private readonly hides: boolean;
+
+  constructor(
+    private readonly node: NodeHider,
+    hiding: Hiding,
+  ) {
+    this.hides = hiding !== "none";
+  }
+
+  /** The metadata holds names, which are no secret. */
+  hide(whole: ExplanationOf<Value>, metadataKey: string | undefined): ExplanationOf<Value> {
+    const path = keysOf(whole.key);
+    const { value } = whole;
+    const metadata = whole.key === null && value instanceof Map && value.has(metadataKey ?? null);
+    const shown = path[0] === metadataKey && path.length > 0 ? value : this.node.pillar(value, path);
+    return {
+      ...whole,
+      value: metadata ? (shown as Map<Key, Value>).set(metadataKey ?? null, value.get(metadataKey ?? null)) : shown,
+      origins: whole.origins.map((origin) => this.origin(origin)),
+      dropped: whole.dropped.map((entry) => this.dropped(entry)),
+    };
+  }
+
+  /** What a hidden value overrode is hidden with it, and so is what a marked one refers to. */
+  private origin(origin: Origin<Value>): ExplainedOrigin<Value> {
+    const { key, kind, value, setBy, hops, overrides } = origin;
+    const path = keysOf(key);
+    const hidden = (kind === "leaf" && isScalar(value) && this.node.why(value, path)) || null;
+    return {
+      ...origin,
+      value: this.node.pillar(value, path),
+      setBy: this.statement(setBy, [path]),
+      hops: hops.map((hop) => this.hop(hop, path, isMarked(setBy.written))),
+      overrides: overrides.map((lost) => this.statement(lost, [path], isMarked(value))),
+      hidden,
+    };
+  }
+
+  private dropped(dropped: DroppedEntry<Value>): DroppedEntry<Value> {
+    const { key, entry, because } = dropped;
+    const paths = [[...keysOf(key), 0]];
+    const isSecret = isMarked(entry.written) || isMarked(because.written);
+    return {
+      ...dropped,
+      entry: this.statement(entry, paths, isSecret),
+      because: this.statement(because, paths, isSecret),
+    };
+  }
+
+  private hop(hop: Hop<Value>, path: readonly Key[], isSecret: boolean): Hop<Value> {
+    const named = { ...hop, written: hop.reference };
+    const reference = hop.exporter === undefined ? String(this.written(named, [path], isSecret)) : hop.reference;
+    return { ...this.statement(hop, [path, keysReached(hop)], isSecret), reference };
+  }
+
+  /** `paths` are the keys that the line gives a value to. */
+  private statement<Line extends Statement<Value>>(
+    line: Line,
+    paths: readonly (readonly Key[])[],
+    isSecret: boolean = false,
+  ): Line {
+    const written = this.written(line, paths, isSecret);
+    const mayQuote = !this.hides || equal(written, line.written);
+    return { ...line, written, position: mayQuote ? line.position : line.position && withoutExcerpt(line.position) };
+  }
 
   /** A reference with no default says where a value is, and not what. */
-  function written(value: Value, path: readonly Key[], isSecret: boolean): Value {
-    if (typeof value === "string" && isBareReference(value)) return value;
-    return isSecret && hides && !(value instanceof Opaque) ? HIDDEN : hider.value(value, path);
+  private written(line: Statement<Value>, paths: readonly (readonly Key[])[], isSecret: boolean): Value {
+    const { written } = line;
+    if (typeof written === "string" && isBareReference(written)) return written;
+    if (isSecret && this.hides && !(written instanceof Opaque)) return HIDDEN;
+    return paths.reduce((rest, path) => this.node.written({ ...line, written: rest }, path), written);
   }
-
-  function statement<Line extends Statement<Value>>(line: Line, path: readonly Key[], isSecret: boolean = false): Line {
-    const shown = written(line.written, path, isSecret);
-    const mayQuote = !hides || equal(shown, line.written);
-    return {
-      ...line,
-      written: shown,
-      position: mayQuote ? place(line.position) : line.position && withoutExcerpt(line.position),
-    };
-  }
-
-  function hop(line: Hop<Value>, path: readonly Key[], isSecret: boolean): Hop<Value> {
-    const reference = line.exporter !== undefined ? line.reference : String(written(line.reference, path, isSecret));
-    return { ...statement(line, path, isSecret), reference };
-  }
-
-  /** What a marked value overrode or refers to is hidden with it, though it has no mark itself. */
-  function origin(each: Origin<Value>): Origin<Value> {
-    const path = keysOf(each.key);
-    return {
-      ...each,
-      value: hider.pillar(each.value, path),
-      setBy: statement(each.setBy, path),
-      hops: each.hops.map((line) => hop(line, path, isMarked(each.setBy.written))),
-      overrides: each.overrides.map((line) => statement(line, path, isMarked(each.value))),
-    };
-  }
-
-  function dropped(each: DroppedEntry<Value>): DroppedEntry<Value> {
-    const path = [...keysOf(each.key), 0];
-    const isSecret = isMarked(each.entry.written) || isMarked(each.because.written);
-    return { ...each, entry: statement(each.entry, path, isSecret), because: statement(each.because, path, isSecret) };
-  }
-
-  const naming = (each: Naming): Naming => ({ ...each, position: place(each.position) });
-  // The metadata holds names, which are no secret.
-  const isPillar = metadataKey === undefined || keysOf(whole.key)[0] !== metadataKey;
-  return {
-    ...whole,
-    value: isPillar ? hider.pillar(whole.value, keysOf(whole.key)) : whole.value,
-    origins: whole.origins.map(origin),
-    dropped: whole.dropped.map(dropped),
-    reasons: whole.reasons.map((each) => ({ ...each, chain: each.chain.map(naming), others: each.others.map(naming) })),
-    gaps: whole.gaps.map((gap) => excerpts.diagnostic(gap)),
-  };
 }

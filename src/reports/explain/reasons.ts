@@ -1,6 +1,5 @@
-import type { Name } from "../../classes/document/document.js";
-import type { Hierarchy, Visit } from "../../classes/walk/hierarchy.js";
-import type { Mention } from "../../model/resolution.js";
+import type { Hierarchy, Name, Visit } from "../../model/hierarchy.js";
+import type { Mention, Resolution } from "../../model/resolution.js";
 import type { Naming, Reason } from "../../model/trace.js";
 import type { ResolvedNode } from "../../workspace/node.js";
 
@@ -10,7 +9,7 @@ function naming(name: Name): Naming {
 
 function inclusions(visit: Visit): Naming[] {
   const chain: Naming[] = [];
-  for (let at: Visit | undefined = visit; at?.via !== undefined; at = at.child) chain.push(naming(at.via));
+  for (let at: Visit | undefined = visit; at?.via !== undefined; at = at.includedBy) chain.push(naming(at.via));
   return chain;
 }
 
@@ -45,10 +44,9 @@ export function stateReasons(
   });
 }
 
-export function environmentReason(node: ResolvedNode, setters: readonly Visit[]): Reason {
+export function environmentReason(node: ResolvedNode, setters: Resolution["environmentSetters"]): Reason {
   const [winner, ...overridden] = [...setters].reverse();
-  const namings = ({ document }: Visit): Naming[] =>
-    document.environment === undefined ? [] : [naming(document.environment)];
-  const chain = winner === undefined ? [] : [...namings(winner), ...inclusions(winner)];
-  return { kind: "environment", name: node.environment, present: true, chain, others: overridden.flatMap(namings) };
+  const chain = winner === undefined ? [] : [naming(winner.name), ...inclusions(winner.visit)];
+  const others = overridden.map(({ name }) => naming(name));
+  return { kind: "environment", name: node.environment, present: true, chain, others };
 }

@@ -68,3 +68,24 @@ export function isHarmless(text: string): boolean {
   const isPublic = ARMOURED_PUBLIC_KEY.test(text) || lines.every((line) => SSH_PUBLIC_KEY.test(line));
   return isPublic && !spellsSecret(text);
 }
+
+/** Of all the names that suggest a secret, these leave no doubt. `community` and `credentials` often hold plain words. */
+export function namesPassword(name: string): boolean {
+  return /pass|pwd?$|secret|token/i.test(name.slice(0, LONGEST_NAME));
+}
+
+/** A path, a URL, a host's name, an address or a version. */
+const ADDRESS = /^(?:\/|\w+:\/\/)|^[a-z\d@_-]+(?:\.[a-z\d_-]+)+$/;
+
+/** Names such as `gerrit`, `sha256` and `read-only`. */
+const WORDS = /^[a-z]+\d{0,3}(?:[-_ ][a-z]+\d{0,3})*$/i;
+
+/**
+ * Whether a guessed secret is so unusual that any text which holds it must have got it from there. `name` is its key.
+ * A common word such as `http` or `admin` is not, and is hidden only where it can be traced back to the secret.
+ */
+export function isDistinctive(text: string, name: string): boolean {
+  if (text.length < 6 || ADDRESS.test(text)) return false;
+  if (text.length >= 32) return true;
+  return namesPassword(name) ? text.length >= 10 || /[^a-z]/i.test(text) : text.length >= 8 && !WORDS.test(text);
+}

@@ -1,29 +1,56 @@
+import { isDistinctive } from "./guess.js";
+import type { HeldSecret } from "./held-secrets.js";
+
 /** A secret shorter than this is looked for only as a whole word. */
 const STEM = 4;
 
 /** Secrets that have been seen, to find them again inside other text. The search is linear in that text. */
-export class KnownTexts {
-  private readonly texts = new Set<string>();
+export class KnownTexts<Entry> {
+  private readonly byText = new Map<string, Entry[]>();
   private readonly lengthsByStem = new Map<string, Set<number>>();
 
-  add(secret: string): void {
+  /** With `isAlone`, an entry is dropped where its text is known already. */
+  add(secret: string, entry: Entry, isAlone: boolean = false): void {
     const text = secret.trim();
-    if (text === "") return;
-    this.texts.add(text);
+    const entries = this.byText.get(text);
+    if (entries !== undefined && !isAlone) entries.push(entry);
+    if (entries !== undefined || text === "") return;
+    this.byText.set(text, [entry]);
     const stem = text.slice(0, STEM);
-    const lengths = this.lengthsByStem.get(stem) ?? new Set<number>();
-    this.lengthsByStem.set(stem, lengths.add(text.length));
+    this.lengthsByStem.set(stem, (this.lengthsByStem.get(stem) ?? new Set<number>()).add(text.length));
   }
 
-  occurIn(text: string): boolean {
-    const { texts } = this;
-    if (texts.size === 0) return false;
-    if (texts.has(text.trim())) return true;
-    if (text.split(/[^\p{L}\d]+/u).some((word) => texts.has(word))) return true;
+  /** The known texts that occur in `text`. */
+  textsIn(text: string): string[] {
+    const { byText } = this;
+    if (byText.size === 0) return [];
+    const candidates = [text.trim(), ...text.split(/[^\p{L}\d]+/u)];
     for (let at = 0; at + STEM <= text.length; at++) {
-      const lengths = this.lengthsByStem.get(text.slice(at, at + STEM)) ?? [];
-      for (const length of lengths) if (texts.has(text.slice(at, at + length))) return true;
+      const lengths = this.lengthsByStem.get(text.slice(at, at + STEM));
+      if (lengths !== undefined) for (const length of lengths) candidates.push(text.slice(at, at + length));
     }
-    return false;
+    return [...new Set(candidates.filter((candidate) => byText.has(candidate)))];
+  }
+
+  entriesIn(text: string): Entry[] {
+    return this.textsIn(text).flatMap((known) => this.byText.get(known) ?? []);
+  }
+}
+
+/** Secrets by what it means to meet their text again. */
+export class SecretTexts {
+  /** Any text that holds one of these is hidden. */
+  readonly distinctive = new KnownTexts<HeldSecret>();
+  /** A text that holds one of these may have it by chance. */
+  readonly common = new KnownTexts<HeldSecret>();
+
+  /** With `isAlone`, only the first secret of each text is kept, which bounds what a whole fleet adds. */
+  add(secret: HeldSecret, isAlone: boolean = false): void {
+    const { text, kind, cause } = secret;
+    if (kind === "encrypted") return;
+    const isRare = kind === "shape" || isDistinctive(text, kind === "name" ? cause : "password");
+    if (isRare) this.distinctive.add(text, secret, isAlone);
+    // A mark follows its value, so there is no need to look for that again.
+    else if (kind !== "marked") this.common.add(text, secret, isAlone);
   }
 }

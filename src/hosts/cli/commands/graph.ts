@@ -1,19 +1,23 @@
 import type { Command } from "commander";
-import { isError } from "../../../base/diagnostics/diagnostic.js";
+import { isGlob } from "../../../base/values/glob.js";
 import type { Graph } from "../../../reports/graph.js";
+import type { Hiding } from "../../../reports/hiding/levels.js";
 import { reportJson } from "../formats/words.js";
-import { withSite } from "../open.js";
+import { withWorkspace } from "../open.js";
 import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
-import { coloursFor, EXIT_FAULT, print, printDiagnostics } from "../output.js";
+import { coloursFor, print, printDiagnostics, printFaults } from "../output.js";
 import { ProgressLine } from "../progress.js";
+import { addSelectionOptions, type SelectionFlags, selectionFrom } from "../selection.js";
+import { hideOption } from "../showing.js";
 
 const FORMATS = ["text", "dot", "mermaid", "svg", "json"] as const;
 
-interface Options extends TreeOptions {
+interface GraphFlags extends TreeOptions, SelectionFlags {
+  readonly hide: Hiding;
   readonly output: (typeof FORMATS)[number];
 }
 
-async function format(graph: Graph, output: Options["output"]): Promise<string> {
+async function format(graph: Graph, output: GraphFlags["output"]): Promise<string> {
   if (output === "svg") return (await import("../formats/graph-svg.js")).graphSvg(graph);
   if (output === "json") return reportJson(graph);
   const { graphDot, graphMermaid, graphText, mermaidWarnings } = await import("../formats/graph-report.js");
@@ -24,13 +28,14 @@ async function format(graph: Graph, output: Options["output"]): Promise<string> 
   return diagram;
 }
 
-async function run(id: string | undefined, options: Options): Promise<void> {
+async function run(name: string | undefined, flags: GraphFlags, command: Command): Promise<void> {
+  const [id, glob] = name !== undefined && isGlob(name) ? [undefined, name] : [name, undefined];
+  const selection = selectionFrom(glob, flags, command);
   const { graphOf } = await import("../../../reports/graph.js");
-  await withSite(options, async (site) => {
-    const graph = graphOf(site, id, new ProgressLine("reading").show);
-    printDiagnostics(graph.diagnostics);
-    if (graph.diagnostics.some(isError)) process.exitCode = EXIT_FAULT;
-    await print(await format(graph, options.output));
+  await withWorkspace(flags, async (workspace) => {
+    const graph = graphOf(workspace, id, { selection, hide: flags.hide, progress: new ProgressLine("reading").show });
+    printFaults(graph.diagnostics);
+    await print(await format(graph, flags.output));
   });
 }
 
@@ -38,9 +43,10 @@ export function addGraph(program: Command): void {
   const command = program
     .command("graph")
     .description("draw which nodes and classes include which")
-    .argument("[node]", "only this node's classes")
+    .argument("[node]", "only this node's classes; or a glob of ids")
+    .addOption(hideOption())
     .addOption(outputOption(FORMATS));
-  addTreeOptions(command)
+  addTreeOptions(addSelectionOptions(command))
     .action(run)
     .addHelpText(
       "after",

@@ -1,38 +1,26 @@
 import type { Command } from "commander";
-import { selectKey } from "../../../reports/select.js";
-import type { Site } from "../../../workspace/site.js";
+import { type Attempter, type PillarRequest, resolvePillar } from "../../../reports/pillars.js";
 import { DATA_FORMATS, type DataFormat, formatData } from "../../../yaml/format.js";
-import { withSite } from "../open.js";
+import { withWorkspace } from "../open.js";
 import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
-import { EXIT_FAULT, print, printDiagnostics } from "../output.js";
-import { addPillarOptions, hidingFaults, type PillarOptions, showingOf } from "../showing.js";
+import { print, printFaults } from "../output.js";
+import { addPillarOptions } from "../showing.js";
 
-interface Options extends TreeOptions, PillarOptions {
+interface ResolveFlags extends TreeOptions, PillarRequest {
   readonly class?: readonly string[];
-  readonly key?: string;
   readonly output: DataFormat;
 }
 
-async function printPillar(site: Site, id: string | undefined, options: Options): Promise<void> {
-  const { options: requestOptions, show } = await showingOf(options);
-  const { pillar, diagnostics } = site.read(requestOptions, (request) => {
-    if (id !== undefined) return show(request, request.attempt(id));
-    const inputs = site.inputs.inputsOf("");
-    return show(request, request.attemptClasses(options.class ?? [], inputs), inputs);
+function run(id: string | undefined, key: string | undefined, flags: ResolveFlags, command: Command): Promise<void> {
+  if ((id === undefined) === (flags.class === undefined)) command.error("error: give either a node or --class");
+  if (key !== undefined && flags.key !== undefined) command.error("error: give the key only once");
+  const attempter: Attempter = (request) =>
+    id === undefined ? request.attemptClasses(flags.class ?? []) : request.attempt(id);
+  return withWorkspace(flags, async (workspace) => {
+    const { value, diagnostics } = resolvePillar(workspace, attempter, { ...flags, key: key ?? flags.key });
+    printFaults(diagnostics);
+    if (value !== undefined) await print(formatData(value, flags.output));
   });
-  printDiagnostics(diagnostics);
-  if (pillar === undefined) {
-    process.exitCode = EXIT_FAULT;
-    return;
-  }
-  const value = options.key === undefined ? pillar : selectKey(pillar, options.key, id ?? "");
-  await print(formatData(value, options.output));
-}
-
-async function run(id: string | undefined, options: Options, command: Command): Promise<void> {
-  if ((id === undefined) === (options.class === undefined)) command.error("error: give either a node or --class");
-  const printing = withSite(options, (site) => printPillar(site, id, options));
-  await hidingFaults(options.hide, printing);
 }
 
 export function addResolve(program: Command): void {
@@ -40,8 +28,9 @@ export function addResolve(program: Command): void {
     .command("resolve")
     .description("print a node's pillar, as ext_pillar returns it")
     .argument("[node]", "the node's id")
+    .argument("[key]", "print only the value at this path, such as a:b")
     .option("--class <names...>", "resolve these classes, with no node")
-    .option("--key <a:b>", "print only this value")
+    .option("--key <a:b>", "the same as the key argument")
     .addOption(outputOption(DATA_FORMATS));
   addTreeOptions(addPillarOptions(command))
     .action(run)
@@ -49,7 +38,7 @@ export function addResolve(program: Command): void {
       "after",
       examples(
         ["resolve web01.ams", "everything that one node gets"],
-        ["resolve db01.ams --key postgres:port --output json", "one value"],
+        ["resolve db01.ams postgres:port --output json", "one value"],
         ["resolve web01.ams --pillar /srv/pillar --merged --hide secrets", "all that the minion gets, fit to paste"],
         ["resolve --class sites.ams roles.web", "what a node with these classes would get"],
       ),

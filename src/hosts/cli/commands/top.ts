@@ -1,18 +1,26 @@
 import type { Command } from "commander";
+import { Hider } from "../../../reports/hiding/hider.js";
+import type { Hiding } from "../../../reports/hiding/levels.js";
 import { DATA_FORMATS, type DataFormat, formatData } from "../../../yaml/format.js";
-import { withSite } from "../open.js";
+import { withWorkspace } from "../open.js";
 import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
 import { print, printDiagnostics } from "../output.js";
+import { hideOption } from "../showing.js";
 
-interface Options extends TreeOptions {
+interface TopFlags extends TreeOptions {
+  readonly hide: Hiding;
   readonly output: DataFormat;
 }
 
-async function run(id: string, options: Options): Promise<void> {
-  await withSite(options, async (site) => {
-    const node = site.read({}, (request) => request.resolve(id));
-    printDiagnostics(node.warnings);
-    await print(formatData(node.top(), options.output));
+function run(id: string, flags: TopFlags): Promise<void> {
+  return withWorkspace(flags, async (workspace) => {
+    const { top, warnings } = workspace.read({}, (request) => {
+      const hider = new Hider(flags.hide, [request]);
+      const node = hider.errors(() => request.resolve(id));
+      return { top: node.top(), warnings: hider.show(() => node.warnings) };
+    });
+    printDiagnostics(warnings);
+    await print(formatData(top, flags.output));
   });
 }
 
@@ -21,6 +29,7 @@ export function addTop(program: Command): void {
     .command("top")
     .description("print a node's environment and states, as master_tops returns them")
     .argument("<node>", "the node's id")
+    .addOption(hideOption())
     .addOption(outputOption(DATA_FORMATS));
   addTreeOptions(command)
     .action(run)

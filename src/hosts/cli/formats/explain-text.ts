@@ -2,8 +2,9 @@ import type { Position } from "../../../base/diagnostics/diagnostic.js";
 import { printable } from "../../../base/diagnostics/render.js";
 import { startOf } from "../../../base/diagnostics/source.js";
 import { isList, isMap, isScalar, type Value } from "../../../base/values/value.js";
-import type { DroppedEntry, Hop, Naming, Origin, Statement } from "../../../model/trace.js";
-import type { ExplanationOf, FullReason } from "../../../reports/explain/explanation.js";
+import type { DroppedEntry, Hop, Naming, Statement } from "../../../model/trace.js";
+import type { ExplainedOrigin, ExplanationOf, FullReason } from "../../../reports/explain/explanation.js";
+import type { WhyHidden } from "../../../reports/hiding/levels.js";
 import { scalarYaml, toYaml } from "../../../yaml/write.js";
 import type { Colours } from "../output.js";
 
@@ -13,7 +14,7 @@ const DEEPEST_INDENT = 4;
 const EFFECTS = { replace: "replaces what it inherits", append: "keeps repeats", final: "final" };
 
 type Row = readonly [label: string, position: Position | null, text: string];
-type Block = readonly [heading: string, rows: readonly Row[]];
+type Block = readonly [heading: string, rows: readonly Row[], whyHidden?: string | undefined];
 
 function inline(value: Value): string {
   if (isList(value)) return `[${value.slice(0, VALUE_WIDTH).map(brief).join(", ")}]`;
@@ -48,7 +49,18 @@ function hopRow(hop: Hop<Value>, named: boolean): Row {
   return [label, position, needsName ? `${hop.reference} = ${text}` : text];
 }
 
-function originBlock({ key, kind, value, setBy, hops, overrides }: Origin<Value>): Block {
+function whyText({ kind, cause }: WhyHidden): string | undefined {
+  return {
+    marked: "as it is tagged !secret or was decrypted, or is built from such a value",
+    setting: `as the setting hide names "${cause}"`,
+    name: `as the key "${cause}" suggests a secret`,
+    shape: "as its text looks like a secret",
+    copy: `as it holds the secret "${cause}"`,
+    all: undefined,
+  }[kind];
+}
+
+function originBlock({ key, kind, value, setBy, hops, overrides, hidden }: ExplainedOrigin<Value>): Block {
   const heading = {
     leaf: `${key} = ${kind === "leaf" ? inline(value) : ""}`,
     container: key,
@@ -60,6 +72,7 @@ function originBlock({ key, kind, value, setBy, hops, overrides }: Origin<Value>
   return [
     heading,
     [row(label, setBy), ...hops.map((hop) => hopRow(hop, named)), ...overrides.map((lost) => row("overrides", lost))],
+    hidden === null ? undefined : whyText(hidden),
   ];
 }
 
@@ -92,17 +105,18 @@ function reasonBlock(reason: FullReason): Block {
   ];
 }
 
-function place(position: Position | null): string {
+function lineOf(position: Position | null): string {
   return position === null ? "(no file)" : printable(`${position.file}:${position.line}`);
 }
 
-function renderBlock([heading, rows]: Block, { bold, dim }: Colours): string {
+function renderBlock([heading, rows, whyHidden]: Block, { bold, dim }: Colours): string {
   const labelWidth = rows.reduce((width, [label]) => Math.max(width, label.length + 1), "overrides  ".length);
-  const placeWidth = rows.reduce((width, [, position]) => Math.max(width, place(position).length), 0) + 3;
+  const lineWidth = rows.reduce((width, [, position]) => Math.max(width, lineOf(position).length), 0) + 3;
   const lines = rows.map(
     ([label, position, text]) =>
-      `  ${dim(label.padEnd(labelWidth))}${place(position).padEnd(placeWidth)}${printable(text)}\n`,
+      `  ${dim(label.padEnd(labelWidth))}${lineOf(position).padEnd(lineWidth)}${printable(text)}\n`,
   );
+  if (whyHidden !== undefined) lines.push(`  ${dim("hidden".padEnd(labelWidth))}${printable(whyHidden)}\n`);
   return `${bold(printable(heading))}\n${lines.join("")}`;
 }
 

@@ -1,0 +1,118 @@
+/** Finds the secrets that some data holds under their own keys. What was copied from them is not its concern. */
+
+import type { Position } from "../../base/diagnostics/diagnostic.js";
+import { Annotation } from "../../base/values/annotation.js";
+import { pythonStr } from "../../base/values/python.js";
+import { isScalar, type Key, Opaque, type Scalar } from "../../base/values/value.js";
+import {
+  Concealed,
+  entriesOf,
+  itemsOf,
+  Marked,
+  PgpText,
+  Query,
+  type Unresolved,
+} from "../../classes/document/unresolved.js";
+import { holdsPgp } from "../../secrets/pgp-text.js";
+import { type Container, positionOf } from "../../yaml/places.js";
+import { isHarmless, spellsSecret } from "./guess.js";
+import type { KeyRules, KeyTrail } from "./key-trail.js";
+
+export interface HeldSecret {
+  /** Its real value, or its ciphertext. */
+  readonly text: string;
+  readonly kind: "encrypted" | "marked" | "setting" | "name" | "shape";
+  /** For `setting` and `name`, the setting or the key that tells. */
+  readonly cause: string;
+  /** From the top of the data that was searched. */
+  readonly path: readonly Key[];
+  /** How it came into a node that does not hold it under a key of its own. */
+  readonly broughtBy?: "template" | "query" | undefined;
+  /** For what a query brings, the exporting node's secrets that are in it. */
+  readonly parts?: readonly HeldSecret[];
+  /** Where it is written, if the data is that of a file. */
+  position(): Position | undefined;
+}
+
+export interface Holdings {
+  readonly secrets: readonly HeldSecret[];
+  /** The exports that its queries collect. They may bring other nodes' secrets. */
+  readonly collects: readonly string[];
+}
+
+const NOTHING: Holdings = { secrets: [], collects: [] };
+
+/** Nodes share most of their maps and lists, so each is searched once. */
+class SearchedForSecrets extends Annotation {
+  #rules = "";
+  #holdings = NOTHING;
+
+  static get(value: object, rules: string): Holdings | undefined {
+    return #rules in value && value.#rules === rules ? value.#holdings : undefined;
+  }
+
+  static set(value: object, rules: string, holdings: Holdings): void {
+    const searched = #rules in value ? value : new SearchedForSecrets(value);
+    searched.#rules = rules;
+    searched.#holdings = holdings;
+  }
+}
+
+/** Such a value tells nothing, whatever its key is called. */
+export function saysNothing(value: Scalar): boolean {
+  return value === null || typeof value === "boolean" || value === "";
+}
+
+function kindOf(value: Scalar, { verdict }: KeyTrail, { guesses }: KeyRules): HeldSecret["kind"] | undefined {
+  if (value instanceof Opaque) {
+    if (value.reason === "secret") return "marked";
+    return value.reason === "encrypted" ? "encrypted" : undefined;
+  }
+  if (saysNothing(value)) return undefined;
+  if (typeof value === "string" && holdsPgp(value)) return "encrypted";
+  if (verdict === "hidden") return "setting";
+  if (verdict === "guessed") return isHarmless(pythonStr(value)) ? undefined : "name";
+  return verdict === "open" && guesses && typeof value === "string" && spellsSecret(value) ? "shape" : undefined;
+}
+
+function inScalar(value: Scalar, trail: KeyTrail, rules: KeyRules, position: HeldSecret["position"]): Holdings {
+  const kind = kindOf(value, trail, rules);
+  if (kind === undefined) return NOTHING;
+  const text = pythonStr(value instanceof Opaque ? value.content : value);
+  return { secrets: [{ text, kind, cause: trail.cause, path: [], position }], collects: [] };
+}
+
+function inContainer(container: Container, trail: KeyTrail, rules: KeyRules): Holdings {
+  const secrets: HeldSecret[] = [];
+  const collects: string[] = [];
+  const holder = container instanceof Map ? container : undefined;
+  (container as ReadonlyMap<Key, Unresolved>).forEach((item, key) => {
+    const below = secretsHeldBy(item, rules, trail.under(key, holder), () => positionOf(container, key, "value"));
+    for (const secret of below.secrets) secrets.push({ ...secret, path: [key, ...secret.path] });
+    for (const collected of below.collects) collects.push(collected);
+  });
+  return secrets.length + collects.length === 0 ? NOTHING : { secrets, collects };
+}
+
+export function secretsHeldBy(
+  value: Unresolved,
+  rules: KeyRules,
+  trail: KeyTrail = rules.root,
+  position: HeldSecret["position"] = () => undefined,
+): Holdings {
+  if (isScalar(value)) return inScalar(value, trail, rules, position);
+  if (value instanceof Marked) return secretsHeldBy(value.value, rules, trail, position);
+  if (value instanceof Concealed) return inScalar(value.value, trail, rules, () => value.position());
+  if (value instanceof PgpText) return inScalar(value.written, trail, rules, () => value.position());
+  if (value instanceof Query) return { secrets: [], collects: [value.question.collect ?? []].flat() };
+  const container = entriesOf(value) ?? itemsOf(value);
+  if (container === undefined) return NOTHING;
+  if (!trail.isSettled) return inContainer(container, trail, rules);
+  const searchedAs = `${rules.guesses} ${trail.verdict} ${trail.cause}`;
+  let holdings = SearchedForSecrets.get(value, searchedAs);
+  if (holdings === undefined) {
+    holdings = inContainer(container, trail, rules);
+    SearchedForSecrets.set(value, searchedAs, holdings);
+  }
+  return holdings;
+}

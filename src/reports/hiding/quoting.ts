@@ -1,0 +1,173 @@
+/**
+ * Takes out of a diagnostic what could show a hidden value. A broken file gives no values to go by, so this judges
+ * its lines as text. In `password: ab${cd}ef`:
+ *
+ * - the line is not quoted, since one of its keys names a secret;
+ * - the message loses the name `cd`, since that is a part of the value;
+ * - the help stays only if it is the same for any value.
+ */
+
+import { posix } from "node:path";
+import type { Code } from "../../base/diagnostics/codes.js";
+import type { Diagnostic, Position } from "../../base/diagnostics/diagnostic.js";
+import { SETTINGS_FILE } from "../../model/settings.js";
+import { spellsSecret } from "./guess.js";
+import type { KeyRules } from "./key-trail.js";
+import type { SecretTexts } from "./known-texts.js";
+import { HIDDEN } from "./levels.js";
+import type { SavedFile, SavedFiles } from "./saved-files.js";
+import {
+  entryAt,
+  keysAbove,
+  keysOn,
+  LONGEST_LINE,
+  namesReadIn,
+  onlyRefers,
+  withoutOwnKey,
+  withoutReferences,
+} from "./source-lines.js";
+
+/** The help of these holds names and advice, and never a value. */
+const HELP_WITHOUT_VALUES: readonly Code[] = [
+  "tree-not-found",
+  "tree-changing",
+  "environment-not-found",
+  "node-not-found",
+  "key-not-found",
+  "class-not-found",
+  "sls-not-found",
+  "state-not-found",
+  "empty-glob",
+  "stray-file",
+  "unused-class",
+  "unused-node",
+  "nothing-checked",
+  "secret-by-grain",
+  "not-tried",
+  "decrypt",
+];
+
+const HELP_LEFT_OUT = "the help could show a secret, and is left out; --hide none prints it";
+
+/** What a message or a help took from a file stands between quotes, or in a reference. */
+const QUOTED = /"[^"]*"|(?<=\$\{)[^}]*(?=\})|(?<=\$<)[^>]*(?=>)/g;
+
+const WORD = /[\p{L}\d]+/gu;
+
+function wordsOf(text: string): string[] {
+  return text.match(WORD) ?? [];
+}
+
+/** `text` with each quoted name that passes `isSecret` blanked. Quoted punctuation stays. */
+function blankNames(text: string, isSecret: (name: string) => boolean): string {
+  return text.replace(QUOTED, (quoted) => {
+    const name = quoted.replace(/^"|"$/g, "");
+    return wordsOf(name).length > 0 && isSecret(name) ? quoted.replace(name, HIDDEN) : quoted;
+  });
+}
+
+export function withoutExcerpt({ excerpt: _excerpt, ...position }: Position): Position {
+  return position;
+}
+
+/** What the line of one position says about secrets. */
+interface JudgedLine {
+  readonly text: string;
+  readonly mayQuote: boolean;
+  /** The value that the position is in, if it is a hidden one. */
+  readonly hiddenValue: string | undefined;
+}
+
+export class Quoting {
+  constructor(
+    private readonly rules: KeyRules,
+    private readonly files: SavedFiles,
+    private readonly secrets: SecretTexts,
+    /** Without it, no line is quoted at all. */
+    private readonly quotes: boolean,
+  ) {}
+
+  diagnostic<Given extends Diagnostic>(given: Given): Given {
+    const positions = given.positions.map((position) => this.position(position));
+    if (this.rules.hiding === "none") return { ...given, positions };
+    const lines = given.positions.map((position) => this.judge(position));
+    const help = this.help(given, lines);
+    const shown: Given & { help?: string } = { ...given, message: this.message(given, lines), positions, help };
+    if (help === undefined) delete shown.help;
+    return shown;
+  }
+
+  position(position: Position): Position {
+    if (this.rules.hiding !== "none") return this.judge(position).mayQuote ? position : withoutExcerpt(position);
+    // A position in a file with a mark is made with no excerpt.
+    const [saved] = this.files.at(position);
+    return saved?.hasMark ? { ...position, excerpt: saved.lines[position.line - 1] ?? "" } : position;
+  }
+
+  /** A name that is not on the culprit's line was computed, as in `{% include pillar.password %}`. */
+  private message({ message }: Diagnostic, [culprit]: readonly JudgedLine[]): string {
+    if (culprit === undefined) return message;
+    const { text, hiddenValue } = culprit;
+    const isOfValue = (name: string): boolean => hiddenValue?.includes(name.replace(/\.\.\.$/, "")) === true;
+    const isComputedSecret = (name: string): boolean =>
+      !text.includes(name) && this.secrets.distinctive.textsIn(name).length > 0;
+    return blankNames(message, (name) => isOfValue(name) || isComputedSecret(name));
+  }
+
+  private help({ code, help, message }: Diagnostic, lines: readonly JudgedLine[]): string | undefined {
+    if (help === undefined || HELP_WITHOUT_VALUES.includes(code)) return help;
+    if (this.rules.hiding === "all" || !this.quotes) return undefined;
+    const values = lines.flatMap(({ hiddenValue }) => hiddenValue ?? []).join("\n");
+    const blanked = blankNames(help, (name) => values.includes(name));
+    if (values === "" && /^did you mean "[^"]*"\?$/.test(help)) return help;
+    // A common word that the reader sees anyway tells nothing of the secret that happens to equal it.
+    const visible = [message, ...lines.map(({ text, mayQuote }) => (mayQuote ? text : ""))].join("\n");
+    const holdsSecret =
+      this.spellsSecret(blanked) || this.secrets.common.textsIn(blanked).some((word) => !visible.includes(word));
+    const readsSecret = ({ text }: JudgedLine): boolean =>
+      (code === "template" || code === "salt-function") && this.rules.hidesUnder(namesReadIn(text));
+    const isRisky = lines.some((line) => !line.mayQuote || readsSecret(line));
+    return holdsSecret || (isRisky && mayVary(blanked, values)) ? HELP_LEFT_OUT : blanked;
+  }
+
+  private spellsSecret(text: string): boolean {
+    return (this.rules.guesses && spellsSecret(text)) || this.secrets.distinctive.textsIn(text).length > 0;
+  }
+
+  /** Of a file that an option names, such as the answers, no key tells which lines are secrets, so none is quoted. */
+  private judge(position: Position): JudgedLine {
+    const states = this.files.at(position);
+    if (states.length > 0) {
+      const judged = states.map((saved) => this.judgeIn(saved, position.line - 1, position.column - 1));
+      return judged.find(({ hiddenValue }) => hiddenValue !== undefined) ?? (judged[0] as JudgedLine);
+    }
+    const alone = this.judgeIn({ lines: [position.excerpt ?? ""], hasMark: false }, 0, position.column - 1);
+    const isSettings = [SETTINGS_FILE, "reclass-config.yml"].includes(posix.basename(position.file));
+    return { ...alone, mayQuote: alone.mayQuote && (isSettings || position.excerpt === undefined) };
+  }
+
+  private judgeIn({ lines, hasMark }: SavedFile, index: number, offset: number): JudgedLine {
+    const text = lines[index] ?? "";
+    const above = keysAbove(lines, index);
+    const hidesAll = this.rules.hiding === "all";
+    const isHidden = (part: string, keys: readonly string[]): boolean =>
+      !onlyRefers(part) &&
+      (hidesAll || this.spellsSecret(withoutReferences(part)) || this.rules.hidesUnder([...above, ...keys]));
+    const entry = entryAt(text, offset);
+    const mayHoldSecret = hasMark || text.length > LONGEST_LINE || isHidden(text, keysOn(text));
+    return {
+      text,
+      mayQuote: this.quotes && !hidesAll && !mayHoldSecret,
+      hiddenValue: isHidden(entry.text, entry.keys) ? withoutOwnKey(entry.text) : undefined,
+    };
+  }
+}
+
+/** Whether a help may depend on a value: it has a number, something in quotes, or a word of that value. */
+function mayVary(help: string, values: string): boolean {
+  const rest = help.replaceAll(`"${HIDDEN}"`, "").replace(/"[^"\p{L}\d]*"/gu, "");
+  const own = new Set(wordsOf(rest.toLowerCase()));
+  return (
+    /\d|"|(?<!\p{L})'/u.test(rest) || wordsOf(values.toLowerCase()).some((word) => word.length > 2 && own.has(word))
+  );
+}

@@ -1,0 +1,27 @@
+import type { Position } from "../../base/diagnostics/diagnostic.js";
+import { SECRET_TAG } from "../../base/diagnostics/source.js";
+import type { FileCache } from "../../sources/file-cache.js";
+
+export interface SavedFile {
+  readonly lines: readonly string[];
+  /** A broken file cannot say where a tag's reach ends, so no line of one that has the tag is quoted. */
+  readonly hasMark: boolean;
+}
+
+/** The lines of the files that positions name. `diff` has two states of each. */
+export class SavedFiles {
+  private readonly byPath = new Map<string, readonly SavedFile[]>();
+
+  constructor(private readonly caches: readonly FileCache[]) {}
+
+  /** Each state of the file that the position can be from. There is none for a file that is not the tree's. */
+  at({ file, line, excerpt }: Position): SavedFile[] {
+    let states = this.byPath.get(file);
+    if (states === undefined) {
+      const texts = new Set(this.caches.map((cache) => cache.textOf(file)).filter((text) => text !== ""));
+      states = Array.from(texts, (text) => ({ lines: text.split("\n"), hasMark: text.includes(SECRET_TAG) }));
+      this.byPath.set(file, states);
+    }
+    return states.filter(({ lines }) => (excerpt === undefined ? line <= lines.length : lines[line - 1] === excerpt));
+  }
+}

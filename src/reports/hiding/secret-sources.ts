@@ -1,0 +1,126 @@
+/** Gathers every secret that may be in a node's values: its own, its templates', and those that its queries bring. */
+
+import { diagnosticsOf } from "../../base/diagnostics/tree-error.js";
+import { contentOf } from "../../base/values/opacity.js";
+import { splitPath } from "../../base/values/path.js";
+import { pythonStr } from "../../base/values/python.js";
+import { isScalar, type Scalar, type Value } from "../../base/values/value.js";
+import type { Unresolved } from "../../classes/document/unresolved.js";
+import type { Exported } from "../../model/exports.js";
+import type { Hierarchy } from "../../model/hierarchy.js";
+import type { Suspect } from "../../template/request-mode.js";
+import type { Attempt, Request } from "../../workspace/request.js";
+import { type HeldSecret, type Holdings, secretsHeldBy } from "./held-secrets.js";
+import type { KeyRules } from "./key-trail.js";
+import { SecretTexts } from "./known-texts.js";
+import type { SavedFiles } from "./saved-files.js";
+import { literalPart, namesReadIn, stretchAt } from "./source-lines.js";
+
+function scalarsIn(value: Value): Scalar[] {
+  return isScalar(value) ? [value] : [...value.values()].flatMap(scalarsIn);
+}
+
+export class SecretSources {
+  /** By the node's id, and then by what tells one from another, since a template may be loaded again and again. */
+  private readonly suspects = new Map<string, Map<string, HeldSecret>>();
+  private readonly byExport = new Map<string, readonly HeldSecret[]>();
+
+  constructor(
+    private readonly requests: readonly Request[],
+    private readonly rules: KeyRules,
+    private readonly files: SavedFiles,
+  ) {}
+
+  noteSuspect(id: string, { name, value, position, isPrinted }: Suspect): void {
+    const own = this.suspects.get(id) ?? new Map<string, HeldSecret>();
+    this.suspects.set(id, own);
+    for (const secret of secretsHeldBy(value, this.rules, this.rules.unset.guessed(name)).secrets) {
+      const broughtBy = isPrinted ? "template" : undefined;
+      own.set(`${isPrinted} ${secret.text}`, { ...secret, path: [], broughtBy, position: () => position });
+    }
+  }
+
+  /** What a node's files hold, overridden or not. That is all that a broken node has. */
+  inFiles(hierarchy: Hierarchy | undefined): Holdings[] {
+    const visits = [...(hierarchy?.hostPillar?.visits ?? []), ...(hierarchy?.visits ?? [])];
+    return visits.flatMap(({ pillars, exports }) => [pillars, exports].map((data) => this.heldBy(data)));
+  }
+
+  inTemplates(id: string): HeldSecret[] {
+    return [...(this.suspects.get(id)?.values() ?? [])];
+  }
+
+  inPillars({ node }: Attempt): readonly HeldSecret[] {
+    return this.heldBy(node?.pillars).secrets;
+  }
+
+  inInputs({ inputs }: Attempt): HeldSecret[] {
+    return [inputs.pillar?.all(), inputs.grains?.all()].flatMap((data) => this.heldBy(data).secrets);
+  }
+
+  /** The secrets among the exports that some files' queries collect, of any node. */
+  inAnswers(files: readonly Holdings[]): HeldSecret[] {
+    return [...new Set(files.flatMap(({ collects }) => collects))].flatMap((path) => this.exportedAt(path));
+  }
+
+  of(attempt: Attempt): HeldSecret[] {
+    const files = this.inFiles(attempt.resolution?.hierarchy);
+    return [
+      ...this.inPillars(attempt),
+      ...files.flatMap(({ secrets }) => secrets),
+      ...this.inInputs(attempt),
+      ...this.inTemplates(attempt.id),
+      ...this.inAnswers(files),
+    ];
+  }
+
+  private heldBy(data: ReadonlyMap<unknown, unknown> | undefined): Holdings {
+    return secretsHeldBy((data ?? null) as Unresolved, this.rules);
+  }
+
+  private exportedAt(path: string): readonly HeldSecret[] {
+    let secrets = this.byExport.get(path);
+    secrets ??= this.requests.flatMap((request) =>
+      request.nodeIds().flatMap((id) => {
+        try {
+          const resolution = request.walk(id);
+          const exported = resolution.hierarchy?.mayExport ? resolution.exportAt?.(path) : undefined;
+          return exported === undefined ? [] : this.secretsIn(exported, path, id, resolution.hierarchy);
+        } catch (error) {
+          // A node that cannot be walked exports nothing, and the query reports why.
+          diagnosticsOf(error);
+          return [];
+        }
+      }),
+    );
+    this.byExport.set(path, secrets);
+    return secrets;
+  }
+
+  /** Each scalar of one node's export that is a secret or holds one, with the secrets that it was built from. */
+  private secretsIn({ value, position }: Exported, path: string, id: string, from?: Hierarchy): HeldSecret[] {
+    if (value === undefined) return [];
+    const known = new SecretTexts();
+    const written = [...this.inFiles(from).flatMap(({ secrets }) => secrets), ...this.inTemplates(id)];
+    for (const secret of written) known.add(secret);
+    const stretch = position
+      ? this.files
+          .at(position)
+          .map(({ lines }) => stretchAt(lines, position))
+          .join("\n")
+      : "";
+    const read = isScalar(value) ? namesReadIn(stretch).find((name) => this.rules.hidesUnder([name])) : undefined;
+    const trail = splitPath(path).reduce((above, key) => above.under(key), this.rules.unset);
+    const held = secretsHeldBy(value, this.rules, read === undefined ? trail : trail.guessed(read)).secrets;
+    return scalarsIn(value).flatMap((scalar): HeldSecret[] => {
+      const text = pythonStr(contentOf(scalar));
+      const isTyped = ({ text: word }: HeldSecret): boolean => literalPart(stretch).includes(word);
+      const copied = [...known.distinctive.entriesIn(text), ...known.common.entriesIn(text).filter((s) => !isTyped(s))];
+      const secret = held.find((each) => each.text === text) ?? copied[0];
+      if (secret === undefined) return [];
+      const parts = written.filter((part) => text.includes(part.text));
+      const cause = secret.cause || `exports:${path}`;
+      return [{ text, kind: secret.kind, cause, path: [], broughtBy: "query", parts, position: () => position }];
+    });
+  }
+}

@@ -1,0 +1,88 @@
+import { type Diagnostic, diagnostic, isError } from "../base/diagnostics/diagnostic.js";
+import { Fleet, type Progress } from "../workspace/fleet.js";
+import type { ResolvedNode } from "../workspace/node.js";
+import type { Attempt, Request } from "../workspace/request.js";
+import { gapsIn } from "./gaps.js";
+import type { Hiding } from "./hiding/levels.js";
+import { type Selection, Selector } from "./selection.js";
+import { Tally } from "./tally.js";
+
+/** What every question about a fleet takes. */
+export interface SurveyOptions {
+  readonly selection?: Selection | undefined;
+  readonly hide?: Hiding | undefined;
+  /** Whether to ask about what the minions get once Salt has merged its own pillar in. */
+  readonly merged?: boolean | undefined;
+  readonly progress?: Progress | undefined;
+}
+
+/** What every answer about a fleet says of itself. */
+export interface Coverage {
+  /** The nodes that have an error, and of which the answer therefore says nothing. */
+  readonly failed: string[];
+  /** Why the answer may be short. With none, they are warnings for what the selection names and no node has. */
+  readonly diagnostics: Diagnostic[];
+}
+
+export type ResolvedAttempt = Attempt & { readonly node: ResolvedNode };
+
+/** A warning where the fleet is empty only because a plain pillar's minions have no files. */
+export function noMinions(request: Request): Diagnostic[] {
+  if (request.tree.kind !== "plain" || request.nodeIds().length > 0) return [];
+  const help = "name them with --ids or --grains-by-node";
+  return [diagnostic("warning", "node-not-found", "a plain pillar does not list its minions", [], help)];
+}
+
+/** One pass over the selected nodes, for a question. It keeps account of all that it could not see. */
+export class Survey {
+  readonly fleet: Fleet;
+  readonly selector: Selector;
+  private readonly absences: Diagnostic[];
+  private readonly faults = new Tally();
+  private readonly failed: string[] = [];
+
+  /** Throws a `TreeError` when the glob matches nothing. */
+  constructor(
+    private readonly request: Request,
+    { selection, progress }: SurveyOptions,
+  ) {
+    this.absences = noMinions(request);
+    const onAbsent = (absence: Diagnostic): number => this.absences.push(absence);
+    this.fleet = new Fleet(request, { glob: selection?.glob, progress, onAbsent });
+    this.selector = new Selector(request, selection);
+    this.faults.addAll(this.fleet.faults);
+  }
+
+  /** Whether nothing stood in the way. */
+  get isComplete(): boolean {
+    return this.faults.findings().length === 0;
+  }
+
+  /**
+   * The nodes that resolve and pass the selection. One whose Salt call has no answer is given with a warning, or
+   * left out with an error if the question `needsAnswers`.
+   */
+  *nodes(needsAnswers: boolean = false): Generator<ResolvedAttempt> {
+    const { request, faults } = this;
+    for (const attempt of this.fleet.attempts()) {
+      const { id, node, diagnostics, resolution } = attempt;
+      const isLenient = !needsAnswers && !request.settings.strict;
+      const gaps = gapsIn(resolution?.hierarchy, request).map(
+        (gap): Diagnostic => (isLenient ? { ...gap, severity: "warning" } : gap),
+      );
+      const verdict = node !== undefined && this.selector.judge(node, attempt);
+      const doubts =
+        node === undefined ? diagnostics.filter(isError) : [...gaps, ...(Array.isArray(verdict) ? verdict : [])];
+      faults.addAll(doubts, id);
+      if (doubts.some(isError)) this.failed.push(id);
+      else if (verdict === true) yield attempt as ResolvedAttempt;
+    }
+  }
+
+  /** `doubts` are the question's own, which a fault would explain as well. */
+  coverage(doubts: readonly Diagnostic[] = []): Coverage {
+    const faults = this.faults.diagnostics();
+    const unexplained = faults.some(isError) ? [] : [...this.selector.doubts(), ...doubts];
+    return { failed: this.failed, diagnostics: [...this.absences, ...faults, ...unexplained] };
+  }
+}
