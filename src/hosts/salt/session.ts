@@ -1,16 +1,16 @@
 import { Caches } from "../../base/caches.js";
 import { Profile } from "../../base/diagnostics/profile.js";
-import { summarize } from "../../base/diagnostics/render.js";
 import type { Value } from "../../base/values/value.js";
 import { Keyring } from "../../secrets/keyring.js";
 import { ENVIRONMENT_MARK } from "../../sources/environment-mark.js";
 import type { AnyTree } from "../../workspace/dialects.js";
-import type { ResolvedNode } from "../../workspace/node.js";
-import type { Request, RequestOptions } from "../../workspace/request.js";
+import { type Attempt, nodeOf, type Request, type RequestOptions } from "../../workspace/request.js";
+import { pathsThatSaltDecrypts } from "./decrypt-pillar.js";
 import { type Ask, hostInputs } from "./host-inputs.js";
 import { PeerInputs } from "./peer-inputs.js";
 import { profileLine } from "./profile-line.js";
 import { refuseQueriesAcrossBranches } from "./reclass-queries.js";
+import { type Remarks, withSecretsHidden } from "./remarks.js";
 import type { HostRequest } from "./request.js";
 import { checkSendable } from "./sendable.js";
 import { Sources } from "./sources.js";
@@ -22,12 +22,6 @@ const SHARE_FOR_WAITING = 1 / 3;
 
 /** Decrypting stops before the host would end the engine, so that the next request keeps what was decrypted. */
 const SHARE_FOR_DECRYPTING = 0.8;
-
-/** What a reply says beside its result or its error. */
-export interface Remarks {
-  readonly warnings: string[];
-  profile?: string;
-}
 
 /** All that lasts from one request to the next. */
 export class Session {
@@ -45,7 +39,7 @@ export class Session {
     const start = performance.now();
     const profile = new Profile();
     try {
-      const result = this.result(request, profile, remarks.warnings);
+      const result = this.result(request, profile, remarks);
       const json = this.writer.write(result);
       checkSendable(result, json);
       return json;
@@ -60,13 +54,13 @@ export class Session {
     this.sources.close();
   }
 
-  private result(request: HostRequest, profile: Profile, warnings: string[]): Value {
+  private result(request: HostRequest, profile: Profile, remarks: Remarks): Value {
     const { want, id, stanza, timeout } = request;
     const deadline = Date.now() + timeout * SHARE_FOR_DECRYPTING * 1000;
     if (want === "update") return this.sources.update(request);
     if (want === "sources") return this.sources.describe(request);
     const { workspace, peers } = profile.measure("finding files", undefined, () =>
-      this.workspaces.workspaceFor(request, warnings),
+      this.workspaces.workspaceFor(request, remarks),
     );
     if (want === "nodes") return workspace.whenQuiet({ ids: [] }, (one) => one.nodeIds());
     const { gpgKeydir, sopsAgeKeyFile, sopsKeyServices } = stanza;
@@ -79,19 +73,23 @@ export class Session {
       ids: [],
       keys: new Keyring({ gpgKeydir, sopsAgeKeyFile, sopsKeyServices, timeout: patience, deadline }, this.caches),
       refusesCiphertext: !stanza.isDecryptedLater,
+      hostDecrypts: pathsThatSaltDecrypts(stanza.master),
       inputsOf: (peer) => peers.inputsOf(peer, stanza.pillarForQueries, tree),
       inputsVersion: () => peers.version(),
     };
     peers.begin(id);
-    const resolve = (one: Request): ResolvedNode => {
+    const resolve = (one: Request): Attempt => {
       tree = one.tree;
       const inputs = hostInputs(this.ask, this.writer, request, tree);
-      const node = request.isMaster ? one.resolveMaster(id, inputs) : one.resolve(id, inputs);
+      // Orchestration asks for the pillar of the master's own id, which needs no node.
+      const needsNoNode = request.isMaster && tree.findNode(id) === undefined;
+      const attempt = needsNoNode ? one.attemptWithoutNode(id, inputs) : one.attempt(id, inputs);
       if (one.queries > 0 && stanza.storage?.classes.branch === ENVIRONMENT_MARK) refuseQueriesAcrossBranches(one, id);
-      return node;
+      return withSecretsHidden(attempt, one);
     };
-    const node = workspace.whenQuiet(options, resolve, patience * 1000);
-    warnings.push(...node.warnings.map(summarize));
+    const attempt = workspace.whenQuiet(options, resolve, patience * 1000);
+    const node = nodeOf(attempt);
+    remarks.add(attempt.diagnostics);
     return want === "pillar" ? node.extPillar() : node.top();
   }
 }

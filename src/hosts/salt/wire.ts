@@ -8,7 +8,8 @@
  *             {"stamps": [ID]}
  *   host    its answer: {"value": PACKED}, {} for a missing key, {"error": TEXT} or {"refused": TEXT}.
  *           A call that changed its arguments also has "arguments": PACKED [args, kwargs].
- *   engine  the reply: {"result": VALUE} or {"error": TEXT, "trace"?: TEXT}, with "warnings": [TEXT] and "profile"?: TEXT
+ *   engine  the reply: {"result": VALUE} or {"error": TEXT, "trace"?: TEXT}, with what is for Salt's log:
+ *             "warnings": [TEXT], "helps"?: [TEXT], "profile"?: TEXT
  *
  * Each direction suits the reader's built-in parser. Python's keeps floats, big integers and order, so the engine
  * only tags maps with keys that are not text: {"\0": [[key, value]]}. JavaScript's keeps none of these, so the host

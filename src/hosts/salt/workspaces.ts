@@ -6,6 +6,7 @@ import { openWorkspace, type Workspace } from "../../workspace/workspace.js";
 import { checkEnvironment, followsEnvironment } from "./environment.js";
 import { MountedFiles } from "./mounted-files.js";
 import type { PeerInputs } from "./peer-inputs.js";
+import type { Remarks } from "./remarks.js";
 import type { HostRequest, Source } from "./request.js";
 import type { Opened, Sources } from "./sources.js";
 
@@ -34,14 +35,14 @@ export class Workspaces {
     private readonly newPeerInputs: () => PeerInputs,
   ) {}
 
-  /** Adds what git has to say to `warnings`. Throws a `TreeError`. */
-  workspaceFor(request: HostRequest, warnings: string[]): Served {
+  /** Adds what git has to say to `remarks`. Throws a `TreeError`. */
+  workspaceFor(request: HostRequest, remarks: Remarks): Served {
     const { stanza, environment } = request;
     const { source, storage, reclass, master } = stanza;
     checkEnvironment(environment, stanza);
     const open = (one: Source): Opened => {
       const opened = this.sources.open(one, request);
-      warnings.push(...opened.warnings);
+      for (const warning of opened.warnings) remarks.warn(warning);
       return opened;
     };
     const dialect = reclass === undefined ? undefined : "reclass";

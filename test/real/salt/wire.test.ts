@@ -78,7 +78,7 @@ test("whatever the host sends, the engine answers in the format, and the next re
     fc.property(lineOf(request), fc.array(lineOf(answer), { minLength: 3, maxLength: 5 }), (first, answers) => {
       const reply = serve([first, ...answers]);
       expect(reply.trace).toBeUndefined();
-      expect(Object.keys(reply).join()).toMatch(/^(result|error),warnings$/);
+      expect(Object.keys(reply).join()).toMatch(/^(result|error),warnings(,helps)?$/);
       expect(serve([plain]).result.a).toBe(1);
     }),
     { ...seeded(500), examples: [[plain.replace("plain", "asks"), ['{"error": "no grains"}']]] },

@@ -84,6 +84,8 @@ class _Exchange:
     def _log(self, want: str, reply: Options) -> None:
         for warning in cast("list[str]", reply["warnings"]):
             log.warning("pillarclass: %s", warning)
+        for explained in cast("list[str]", reply.get("helps", [])):
+            log.error("pillarclass: %s", explained)
         if "trace" in reply:
             log.error("pillarclass: %s", reply["trace"])
         seconds = time.monotonic() - self._start
