@@ -8,7 +8,7 @@ import type { DocumentRules } from "./rules.js";
 import { isPlainText, type Marks, NO_MARKS, ScalarCompiler } from "./scalars.js";
 import {
   type Effect,
-  isIndirectExpression,
+  isIndirect,
   isUnknown,
   itemsOf,
   listOf,
@@ -59,12 +59,12 @@ export class Compiler {
   constructor(
     private readonly source: Source,
     private readonly rules: DocumentRules,
-    private readonly found: Diagnostic[],
+    private readonly findings: Diagnostic[],
     private marks: Marks = NO_MARKS,
   ) {
     this.compiled = ANCHOR.test(source.text) ? new Map() : undefined;
-    this.scalars = new ScalarCompiler(source, rules, found, (parsed, inner, innerMarks) =>
-      new Compiler(inner, rules, found, innerMarks).value(parsed, 0, "listed"),
+    this.scalars = new ScalarCompiler(source, rules, findings, (parsed, inner, innerMarks) =>
+      new Compiler(inner, rules, findings, innerMarks).value(parsed, 0, "listed"),
     );
   }
 
@@ -134,7 +134,7 @@ export class Compiler {
     if (effect === "remove" && value !== null) {
       this.refuse("!remove takes no value here", offset, 'to remove list entries, tag each one: "- !remove entry"');
     }
-    if (effect === "append" && !(itemsOf(marked.value) || isIndirectExpression(inner))) {
+    if (effect === "append" && !(itemsOf(marked.value) || isIndirect(inner))) {
       this.refuse("!append takes a list", offset);
     }
     return marked;
@@ -192,7 +192,7 @@ export class Compiler {
   }
 
   private refuse(message: string, offset: number, help?: string): void {
-    this.found.push(diagnostic("error", "invalid-tag", message, [rangeAt(this.source, offset)], help));
+    this.findings.push(diagnostic("error", "invalid-tag", message, [rangeAt(this.source, offset)], help));
   }
 }
 

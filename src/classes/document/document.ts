@@ -125,9 +125,9 @@ class SectionReader {
     private readonly root: ParsedMap,
     private readonly source: Source,
     private readonly rules: DocumentRules,
-    private readonly found: Diagnostic[],
+    private readonly findings: Diagnostic[],
   ) {
-    this.compiler = new Compiler(source, rules, found);
+    this.compiler = new Compiler(source, rules, findings);
   }
 
   read(file: string): Document {
@@ -195,9 +195,9 @@ class SectionReader {
 
   private exports(): Pick<Document, "exports" | "exportFaults"> {
     if (!hasExports(this.root, this.rules)) return { exports: undefined, exportFaults: undefined };
-    const before = this.found.length;
+    const before = this.findings.length;
     const exports = this.values("exports");
-    return { exports, exportFaults: this.rules.exportsFail === "the file" ? undefined : this.found.splice(before) };
+    return { exports, exportFaults: this.rules.exportsFail === "the file" ? undefined : this.findings.splice(before) };
   }
 
   private schema(): Document["schema"] {
@@ -205,7 +205,7 @@ class SectionReader {
     const position = section === undefined ? undefined : positionOf(this.root, "schema");
     if (section === undefined || position === undefined) return undefined;
     if (holdsTag(section)) {
-      this.found.push(diagnostic("error", "invalid-schema", '"schema" cannot hold tags', [position]));
+      this.findings.push(diagnostic("error", "invalid-schema", '"schema" cannot hold tags', [position]));
       return undefined;
     }
     const opacity = opacityOf(section as Value);

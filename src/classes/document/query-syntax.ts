@@ -1,7 +1,7 @@
 import { fault, type TreeError } from "../../base/diagnostics/tree-error.js";
 import { Float, integer, type Value } from "../../base/values/value.js";
-import type { Site } from "./site.js";
 import { Query, type QueryTest, type Question, Reference, type Unresolved } from "./unresolved.js";
+import type { WrittenScalar } from "./written-scalar.js";
 
 const EXPORTS = /^exports:(?=.)/i;
 const SELF = /^self:(?=.)/i;
@@ -24,7 +24,7 @@ class QueryReader {
 
   constructor(
     private readonly written: string,
-    private readonly site: Site,
+    private readonly scalar: WrittenScalar,
     private readonly index: number,
     private readonly readWord: WordReader,
     private readonly refusesDoubtful: boolean,
@@ -76,7 +76,7 @@ class QueryReader {
       throw this.malformed("a value with no quotes, or a self: path");
     }
     const word = this.take(/^(?!exports:)./i, "a value or a self: path");
-    if (SELF.test(word)) return new Reference(word, this.site, this.index, [word.replace(SELF, "")], undefined);
+    if (SELF.test(word)) return new Reference(word, this.scalar, this.index, [word.replace(SELF, "")], undefined);
     const read = this.readWord(word);
     return read === word ? literal(word) : read;
   }
@@ -96,19 +96,29 @@ class QueryReader {
 
   private malformed(expected: string): TreeError {
     const word = this.words[this.at];
-    const found = word === undefined ? "the query ends there" : `found "${this.site.isSecret ? "(hidden)" : word}"`;
+    const instead = word === undefined ? "the query ends there" : `found "${this.scalar.isSecret ? "(hidden)" : word}"`;
     const message = `a query is malformed: word ${this.at + 1} must be ${expected}`;
-    return fault("invalid-query", message, [this.site.positionOf(this.written, this.index)], `${found}; ${EXAMPLE}`);
+    return fault(
+      "invalid-query",
+      message,
+      [this.scalar.positionOf(this.written, this.index)],
+      `${instead}; ${EXAMPLE}`,
+    );
   }
 }
 
 /** Reads `$[ +Option... exports:a if TEST and|or TEST... ]`, which starts at `index` in its scalar. Throws a `TreeError`. */
 export function parseQuery(
   written: string,
-  site: Site,
+  scalar: WrittenScalar,
   index: number,
   readWord: WordReader = String,
   refusesDoubtful: boolean = false,
 ): Query {
-  return new Query(written, site, index, new QueryReader(written, site, index, readWord, refusesDoubtful).question());
+  return new Query(
+    written,
+    scalar,
+    index,
+    new QueryReader(written, scalar, index, readWord, refusesDoubtful).question(),
+  );
 }

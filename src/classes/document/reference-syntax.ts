@@ -1,10 +1,10 @@
 import { fault } from "../../base/diagnostics/tree-error.js";
 import { LIMITS } from "../../base/values/limits.js";
-import type { Site } from "./site.js";
 import { Interpolation, type Part, type Unresolved } from "./unresolved.js";
+import type { WrittenScalar } from "./written-scalar.js";
 
 export interface TextOptions {
-  readonly site: Site;
+  readonly scalar: WrittenScalar;
   /** Reads a reference's default as YAML. With `isData`, nothing in it is a reference. */
   readonly readDefault: (written: string, isData?: boolean) => Unresolved;
 }
@@ -19,13 +19,13 @@ export function pushText(parts: Part[], text: string): void {
 }
 
 /** A lone reference stands for its value, whatever the type. Anything else is text. */
-export function fromParts(written: string, site: Site, parts: readonly Part[]): Unresolved {
+export function fromParts(written: string, scalar: WrittenScalar, parts: readonly Part[]): Unresolved {
   const only = parts[0] ?? written;
   const hadEscapes = typeof only === "string" && only !== written;
-  return parts.length > 1 || hadEscapes ? new Interpolation(written, site, parts) : only;
+  return parts.length > 1 || hadEscapes ? new Interpolation(written, scalar, parts) : only;
 }
 
-export function checkNesting(depth: number, site: Site): void {
+export function checkNesting(depth: number, scalar: WrittenScalar): void {
   if (depth <= LIMITS.nesting) return;
-  throw fault("limit-exceeded", `references are nested more than ${LIMITS.nesting} deep`, [site.position()]);
+  throw fault("limit-exceeded", `references are nested more than ${LIMITS.nesting} deep`, [scalar.position()]);
 }

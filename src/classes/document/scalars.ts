@@ -7,17 +7,17 @@ import { Printed } from "../../template/printed.js";
 import { parseData } from "../../yaml/data.js";
 import type { Parsed } from "../../yaml/read.js";
 import type { DocumentRules } from "./rules.js";
-import { Site } from "./site.js";
 import {
   AnsibleText,
   Concealed,
-  Expression,
   Interpolation,
+  isExpression,
   PgpText,
   PrintedSecret,
   Reference,
   type Unresolved,
 } from "./unresolved.js";
+import { WrittenScalar } from "./written-scalar.js";
 
 /** What the tags around a value say of every scalar in it. */
 export interface Marks {
@@ -43,88 +43,88 @@ export class ScalarCompiler {
   constructor(
     private readonly source: Source,
     private readonly rules: DocumentRules,
-    private readonly found: Diagnostic[],
+    private readonly findings: Diagnostic[],
     private readonly compileDefault: DefaultCompiler,
   ) {}
 
-  compile(scalar: Scalar, offset: number, marks: Marks): Unresolved {
-    if (scalar instanceof Opaque) return this.opaque(scalar, offset, marks);
-    const site = new Site(
+  compile(value: Scalar, offset: number, marks: Marks): Unresolved {
+    if (value instanceof Opaque) return this.opaque(value, offset, marks);
+    const scalar = new WrittenScalar(
       this.source,
       offset,
-      typeof scalar === "string" ? scalar : "",
+      typeof value === "string" ? value : "",
       marks.secret ? "secret" : "value",
     );
-    if (typeof scalar !== "string") return conceal(scalar, site);
-    if (marks.unsafe) return new AnsibleText(scalar, site, "unsafe");
-    return seal(scalar, this.parseOrReport(scalar, site), site);
+    if (typeof value !== "string") return conceal(value, scalar);
+    if (marks.unsafe) return new AnsibleText(value, scalar, "unsafe");
+    return seal(value, this.parseOrReport(value, scalar), scalar);
   }
 
   name(text: string, offset: number): Unresolved {
-    return this.parseOrReport(text, new Site(this.source, offset, text, "name"));
+    return this.parseOrReport(text, new WrittenScalar(this.source, offset, text, "name"));
   }
 
   vault(ciphertext: string, offset: number): Unresolved {
-    return new AnsibleText(ciphertext, new Site(this.source, offset, ciphertext), "vault");
+    return new AnsibleText(ciphertext, new WrittenScalar(this.source, offset, ciphertext), "vault");
   }
 
   /** The references that a key would hold if it were a value. */
   referencesInKey(key: string, offset: number): Reference[] {
-    const site = new Site(this.source, offset, key);
-    const parsed = new ScalarCompiler(this.source, this.rules, [], () => null).parseOrReport(key, site);
+    const scalar = new WrittenScalar(this.source, offset, key);
+    const parsed = new ScalarCompiler(this.source, this.rules, [], () => null).parseOrReport(key, scalar);
     const parts = parsed instanceof Interpolation ? parsed.parts : [parsed];
     return parts.filter((part) => part instanceof Reference);
   }
 
   /** A decrypted value is data. Only what a template printed can hold references. */
-  private opaque(scalar: Opaque, offset: number, marks: Marks): Unresolved {
-    const { reason, content } = scalar;
+  private opaque(value: Opaque, offset: number, marks: Marks): Unresolved {
+    const { reason, content } = value;
     const isText = reason === "secret" && typeof content === "string";
-    const site = new Site(this.source, offset, isText ? content : "", "decrypted");
-    if (!isText) return new Concealed(scalar, site);
-    if (marks.unsafe) return new AnsibleText(content, site, "unsafe");
-    if (!(scalar instanceof Printed && content.includes("$"))) return seal(content, content, site);
-    return new PrintedSecret(content, site, (stretch) => {
+    const scalar = new WrittenScalar(this.source, offset, isText ? content : "", "decrypted");
+    if (!isText) return new Concealed(value, scalar);
+    if (marks.unsafe) return new AnsibleText(content, scalar, "unsafe");
+    if (!(value instanceof Printed && content.includes("$"))) return seal(content, content, scalar);
+    return new PrintedSecret(content, scalar, (stretch) => {
       // It is parsed for one node, whose findings are not the file's.
       const compiler = new ScalarCompiler(this.source, this.rules, [], this.compileDefault);
-      return seal(stretch, compiler.parse(stretch, site), site);
+      return seal(stretch, compiler.parse(stretch, scalar), scalar);
     });
   }
 
-  private parseOrReport(text: string, site: Site): Unresolved {
+  private parseOrReport(text: string, scalar: WrittenScalar): Unresolved {
     try {
-      return this.parse(text, site);
+      return this.parse(text, scalar);
     } catch (error) {
-      this.found.push(...diagnosticsOf(error));
+      this.findings.push(...diagnosticsOf(error));
       return text;
     }
   }
 
-  private parse(text: string, site: Site): Unresolved {
+  private parse(text: string, scalar: WrittenScalar): Unresolved {
     if (!text.includes("$")) return text;
     return this.rules.parseText(text, {
-      site,
-      readDefault: (written, isData) => this.readDefault(written, site, isData),
+      scalar,
+      readDefault: (written, isData) => this.readDefault(written, scalar, isData),
     });
   }
 
-  private readDefault(written: string, site: Site, isData: boolean = false): Unresolved {
-    const source: Source = { file: site.source.file, text: written, position: () => site.position() };
+  private readDefault(written: string, scalar: WrittenScalar, isData: boolean = false): Unresolved {
+    const source: Source = { file: scalar.source.file, text: written, position: () => scalar.position() };
     const parsed = parseData(source, this.rules.yaml);
     if (isData) return parsed;
-    if (typeof parsed === "string") return seal(parsed, this.parse(parsed, site), site);
-    return this.compileDefault(parsed, source, { secret: site.isSecret, unsafe: false });
+    if (typeof parsed === "string") return seal(parsed, this.parse(parsed, scalar), scalar);
+    return this.compileDefault(parsed, source, { secret: scalar.isSecret, unsafe: false });
   }
 }
 
 /** Null has nothing to hide, and merges by rules of its own. */
-function conceal(scalar: ClearScalar, site: Site): Unresolved {
-  return site.isSecret && scalar !== null ? new Concealed(new Opaque("secret", scalar), site) : scalar;
+function conceal(value: ClearScalar, scalar: WrittenScalar): Unresolved {
+  return scalar.isSecret && value !== null ? new Concealed(new Opaque("secret", value), scalar) : value;
 }
 
-/** `parsed` is `text` with its references found. A reference knows from its site whether it is a secret. */
-function seal(text: string, parsed: Unresolved, site: Site): Unresolved {
-  if (parsed instanceof Interpolation) return holdsPgp(text) ? new PgpText(text, site, parsed.parts) : parsed;
-  if (parsed instanceof Expression) return parsed;
-  return holdsPgp(text) ? new PgpText(text, site, [text]) : conceal(text, site);
+/** `parsed` is `text` with its references found. A reference knows from its scalar whether it is a secret. */
+function seal(text: string, parsed: Unresolved, scalar: WrittenScalar): Unresolved {
+  if (parsed instanceof Interpolation) return holdsPgp(text) ? new PgpText(text, scalar, parsed.parts) : parsed;
+  if (isExpression(parsed)) return parsed;
+  return holdsPgp(text) ? new PgpText(text, scalar, [text]) : conceal(text, scalar);
 }

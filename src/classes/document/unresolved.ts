@@ -3,28 +3,38 @@ import { intern } from "../../base/values/intern.js";
 import { splitPath } from "../../base/values/path.js";
 import { MapSkeleton } from "../../base/values/skeleton.js";
 import { type Key, Opaque, type Value } from "../../base/values/value.js";
-import type { Site } from "./site.js";
+import type { Layers, ReferencedEntry } from "../merge/layers.js";
+import type { ListJoin } from "../merge/list-join.js";
+import type { WrittenScalar } from "./written-scalar.js";
 
 /** A value that depends on the rest of a node. Whatever holds none of these is finished, and is never walked. */
-export abstract class Pending {
-  // Only for the type checker, to which any value would otherwise fit an empty class.
-  declare protected readonly pending: true;
-}
+export type Pending =
+  Expression | PendingMap | PendingList | Marked | RepeatedKey | Layers | ListJoin | ReferencedEntry;
+
+/** A scalar, or a part of one, that means more than its text. */
+export type Expression = Reference | Interpolation | Query | MalformedQuery | PrintedSecret | Sealed;
+
+/** A scalar whose value depends on who asks, and with which keys. expand/unsealer.ts decides. */
+export type Sealed = Concealed | PgpText | AnsibleText;
 
 export type Unresolved = Value | Pending;
 export type UnresolvedMap = ReadonlyMap<Key, Unresolved>;
 
-/** A scalar, or a part of one, that means more than its text. */
-export abstract class Expression extends Pending {
+/** Each member of `Pending` extends this, so that one test tells them all from finished values. */
+export abstract class PendingBase {
+  abstract readonly kind: Pending["kind"];
+}
+
+abstract class ExpressionBase extends PendingBase {
   constructor(
     readonly written: string,
-    readonly site: Site,
+    readonly scalar: WrittenScalar,
   ) {
     super();
   }
 
   position(): Position {
-    return this.site.position();
+    return this.scalar.position();
   }
 }
 
@@ -35,7 +45,8 @@ function keysAtStart(path: string): string {
   return /^[\p{L}\p{M}\p{N}_./@-]*(?::[\p{L}\p{N}_./@][\p{L}\p{M}\p{N}_./@-]*)*/u.exec(path)?.[0] ?? "";
 }
 
-export class Reference extends Expression {
+export class Reference extends ExpressionBase {
+  readonly kind = "reference";
   /** The path, where no nested reference makes it vary. */
   readonly segments: readonly string[] | undefined;
   /** The same path as one string, which is equal for references to one place. */
@@ -43,7 +54,7 @@ export class Reference extends Expression {
 
   constructor(
     written: string,
-    site: Site,
+    scalar: WrittenScalar,
     /** Where it starts in the scalar. */
     private readonly index: number,
     readonly path: readonly Part[],
@@ -51,18 +62,18 @@ export class Reference extends Expression {
     /** Whether it stands where another tool's `${ }` could: in a value, in a dialect that lets such text be. */
     readonly mayBeForeign: boolean = false,
   ) {
-    super(written, site);
+    super(written, scalar);
     this.fixedPath = path.every((part) => typeof part === "string") ? intern(path.join("")) : undefined;
     this.segments = this.fixedPath === undefined ? undefined : splitPath(this.fixedPath);
   }
 
   override position(): Position {
-    return this.site.positionOf(this.written, this.index);
+    return this.scalar.positionOf(this.written, this.index);
   }
 
   /** Its path as a message may give it: with no default, and nothing of a secret. */
   get shownPath(): string {
-    if (this.site.isSecret) return "(hidden)";
+    if (this.scalar.isSecret) return "(hidden)";
     let shown = "";
     for (const part of this.path) {
       if (typeof part !== "string") {
@@ -82,48 +93,53 @@ export class Reference extends Expression {
 }
 
 /** Text with references, or with escaped ones, which templates see as written. */
-export class Interpolation extends Expression {
+export class Interpolation extends ExpressionBase {
+  readonly kind = "interpolation";
+
   constructor(
     written: string,
-    site: Site,
+    scalar: WrittenScalar,
     readonly parts: readonly Part[],
   ) {
-    super(written, site);
+    super(written, scalar);
   }
 }
 
-/** A scalar whose value depends on who asks, and with which keys. expand/unsealer.ts decides. */
-export abstract class Sealed extends Expression {}
-
 /** A secret, an encrypted value that was not opened, or what a template could not know. */
-export class Concealed extends Sealed {
+export class Concealed extends ExpressionBase {
+  readonly kind = "concealed";
+
   constructor(
     readonly value: Opaque,
-    site: Site,
+    scalar: WrittenScalar,
   ) {
-    super(String(value), site);
+    super(String(value), scalar);
   }
 }
 
 /** Text with PGP messages in it. */
-export class PgpText extends Sealed {
+export class PgpText extends ExpressionBase {
+  readonly kind = "pgp";
+
   constructor(
     written: string,
-    site: Site,
+    scalar: WrittenScalar,
     readonly parts: readonly Part[],
   ) {
-    super(written, site);
+    super(written, scalar);
   }
 }
 
 /** Text under Ansible's `!vault` or `!unsafe`. */
-export class AnsibleText extends Sealed {
+export class AnsibleText extends ExpressionBase {
+  readonly kind = "ansible";
+
   constructor(
     written: string,
-    site: Site,
+    scalar: WrittenScalar,
     readonly tag: "vault" | "unsafe",
   ) {
-    super(written, site);
+    super(written, scalar);
   }
 }
 
@@ -131,14 +147,16 @@ export class AnsibleText extends Sealed {
  * Text with a `$` in it that a template built from a secret. A `${` from a password means nothing, and one beside it is
  * a reference, so the text is parsed only once the node's passwords are known.
  */
-export class PrintedSecret extends Expression {
+export class PrintedSecret extends ExpressionBase {
+  readonly kind = "printed secret";
+
   constructor(
     written: string,
-    site: Site,
+    scalar: WrittenScalar,
     /** Throws a `TreeError`. */
     readonly parse: (stretch: string) => Unresolved,
   ) {
-    super(written, site);
+    super(written, scalar);
   }
 }
 
@@ -166,35 +184,40 @@ export interface Question {
 }
 
 /** `$[ ... ]`, over other nodes' exports. */
-export class Query extends Expression {
+export class Query extends ExpressionBase {
+  readonly kind = "query";
+
   constructor(
     written: string,
-    site: Site,
+    scalar: WrittenScalar,
     private readonly index: number,
     readonly question: Question,
   ) {
-    super(written, site);
+    super(written, scalar);
   }
 
   override position(): Position {
-    return this.site.positionOf(this.written, this.index);
+    return this.scalar.positionOf(this.written, this.index);
   }
 }
 
 /** A query with a slip in it. That fails only the nodes that need its value. */
-export class MalformedQuery extends Expression {
+export class MalformedQuery extends ExpressionBase {
+  readonly kind = "malformed query";
+
   constructor(
     written: string,
-    site: Site,
+    scalar: WrittenScalar,
     readonly faults: readonly Diagnostic[],
     /** What it gives where the rules let it pass. */
     readonly asText: Unresolved,
   ) {
-    super(written, site);
+    super(written, scalar);
   }
 }
 
-export class PendingMap extends Pending {
+export class PendingMap extends PendingBase {
+  readonly kind = "map";
   /** Its holes are the keys whose values are pending, and `openValues` are those values. */
   readonly skeleton: MapSkeleton;
   readonly openValues: readonly Pending[];
@@ -206,7 +229,7 @@ export class PendingMap extends Pending {
     const holes: Key[] = [];
     const openValues: Pending[] = [];
     entries.forEach((value, key) => {
-      if (!(value instanceof Pending)) return;
+      if (!isPending(value)) return;
       holes.push(key);
       openValues.push(value);
     });
@@ -216,7 +239,8 @@ export class PendingMap extends Pending {
   }
 }
 
-export class PendingList extends Pending {
+export class PendingList extends PendingBase {
+  readonly kind = "list";
   seen = false;
 
   constructor(readonly items: readonly Unresolved[]) {
@@ -227,7 +251,9 @@ export class PendingList extends Pending {
 export type Effect = "replace" | "append" | "remove" | "final";
 
 /** A key's value with an instruction for the merge: a tag, a `^`, or a prefix on the key. */
-export class Marked extends Pending {
+export class Marked extends PendingBase {
+  readonly kind = "marked";
+
   constructor(
     readonly effect: Effect | undefined,
     readonly value: Unresolved,
@@ -239,7 +265,9 @@ export class Marked extends Pending {
 }
 
 /** One map's values for `k`, `~k` and `=k`, which reclass merges in the order written. */
-export class RepeatedKey extends Pending {
+export class RepeatedKey extends PendingBase {
+  readonly kind = "repeated key";
+
   constructor(
     readonly holder: UnresolvedMap,
     readonly key: Key,
@@ -250,12 +278,12 @@ export class RepeatedKey extends Pending {
 }
 
 export function mapOf(entries: UnresolvedMap): Unresolved {
-  for (const value of entries.values()) if (value instanceof Pending) return new PendingMap(entries);
+  for (const value of entries.values()) if (isPending(value)) return new PendingMap(entries);
   return entries as Value;
 }
 
 export function listOf(items: readonly Unresolved[]): Unresolved {
-  return items.some((item) => item instanceof Pending) ? new PendingList(items) : (items as Value);
+  return items.some((item) => isPending(item)) ? new PendingList(items) : (items as Value);
 }
 
 export function entriesOf(value: Unresolved | undefined): UnresolvedMap | undefined {
@@ -266,12 +294,39 @@ export function itemsOf(value: Unresolved | undefined): readonly Unresolved[] | 
   return value instanceof PendingList ? value.items : Array.isArray(value) ? value : undefined;
 }
 
-/** Whether an expression may give a map or a list, and not only a scalar. */
-export function isIndirectExpression(value: Unresolved): boolean {
-  return (
-    value instanceof Reference ||
-    value instanceof Query ||
-    value instanceof MalformedQuery ||
-    value instanceof PrintedSecret
-  );
+export function isPending(value: unknown): value is Pending {
+  return value instanceof PendingBase;
+}
+
+export function isExpression(value: unknown): value is Expression {
+  return value instanceof ExpressionBase;
+}
+
+/** Whether a value may turn out to be a map, a list or a scalar, so that it must be looked up before it can merge. */
+export function isIndirect(value: Unresolved): boolean {
+  if (!isPending(value)) return false;
+  switch (value.kind) {
+    case "reference":
+    case "query":
+    case "malformed query":
+    case "printed secret":
+    case "referenced entry":
+      return true;
+    case "interpolation":
+    case "concealed":
+    case "pgp":
+    case "ansible":
+    case "map":
+    case "list":
+    case "list join":
+    case "layers":
+    case "marked":
+    case "repeated key":
+      return false;
+  }
+}
+
+/** Whether a value is surely a scalar, though it is still to be worked out. */
+export function isScalarExpression(value: Unresolved): boolean {
+  return isExpression(value) && !isIndirect(value);
 }

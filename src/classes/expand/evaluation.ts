@@ -15,7 +15,7 @@ import { type Diagnostic, diagnostic, type Position } from "../../base/diagnosti
 import { fault } from "../../base/diagnostics/tree-error.js";
 import { LIMITS } from "../../base/values/limits.js";
 import { Opaque } from "../../base/values/value.js";
-import { Expression, type Pending, Reference } from "../document/unresolved.js";
+import { isExpression, type Pending, Reference } from "../document/unresolved.js";
 import { ReferencedEntry } from "../merge/layers.js";
 
 /** Stands for a value whose fault has been reported, so that what depends on it adds no second report. */
@@ -25,7 +25,7 @@ export const FAILED: Opaque = new Opaque("failed");
 const STEPS_ON_STACK = 250;
 
 interface Step<T> {
-  readonly phase: Phase<T>;
+  readonly phase: Pick<Phase<T>, "steps">;
   readonly pending: Pending;
   /** Its place on the trail, for as long as it is under way. */
   readonly index: number;
@@ -38,11 +38,11 @@ interface Step<T> {
 }
 
 /** One thing to work out about pending values, with the results so far. */
-export class Phase<T> {
+export class Phase<T, Input extends Pending = Pending> {
   readonly steps = new Map<Pending, Step<T>>();
 
   /** `compute` never gives undefined. */
-  constructor(readonly compute: (pending: Pending) => T) {}
+  constructor(readonly compute: (pending: Input) => T) {}
 }
 
 /** Thrown to empty the stack. */
@@ -57,10 +57,10 @@ export class Evaluation {
   /** The longest chain of references that the step under way has met so far. */
   private chain = 0;
 
-  constructor(private readonly report: (found: Diagnostic) => void) {}
+  constructor(private readonly report: (finding: Diagnostic) => void) {}
 
   /** `nests` is true for a map or a list. Gives `FAILED` for a step that closes a cycle. */
-  run<T>(phase: Phase<T>, pending: Pending, nests: boolean = false): T | Opaque {
+  run<T, Input extends Pending>(phase: Phase<T, Input>, pending: Input, nests: boolean = false): T | Opaque {
     const known = phase.steps.get(pending);
     if (known !== undefined) {
       if (known.result === undefined) return this.cycle(known.index);
@@ -93,16 +93,14 @@ export class Evaluation {
     if (length > this.chain) this.chain = length;
   }
 
-  isUnderWay<T>(phase: Phase<T>, pending: Pending): boolean {
+  isUnderWay<T, Input extends Pending>(phase: Phase<T, Input>, pending: Input): boolean {
     const step = phase.steps.get(pending);
     return step !== undefined && step.result === undefined;
   }
 
   /** A `limit-exceeded` at the innermost reference being expanded, or else at `otherwise`. */
   pastLimit(message: string, otherwise: readonly Position[] = []): Error {
-    const innermost = this.trail.findLast(
-      ({ pending }) => pending instanceof Expression || pending instanceof ReferencedEntry,
-    );
+    const innermost = this.trail.findLast(({ pending }) => isExpression(pending) || pending instanceof ReferencedEntry);
     return fault("limit-exceeded", message, innermost === undefined ? otherwise : positionsOf(innermost.pending));
   }
 
@@ -111,7 +109,7 @@ export class Evaluation {
   }
 
   /** Runs the first reference of a chain, and whatever is postponed on the way. */
-  private drive<T>(phase: Phase<T>, pending: Pending): T | Opaque {
+  private drive<T, Input extends Pending>(phase: Phase<T, Input>, pending: Input): T | Opaque {
     const outerChain = this.chain;
     const tasks = [{ base: this.trail.length, resume: (): unknown => this.run(phase, pending) }];
     let result: unknown;
@@ -156,5 +154,5 @@ export class Evaluation {
 
 function positionsOf(pending: Pending): Position[] {
   if (pending instanceof ReferencedEntry) return pending.through.positions();
-  return pending instanceof Expression ? [pending.position()] : [];
+  return isExpression(pending) ? [pending.position()] : [];
 }

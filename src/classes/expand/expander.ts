@@ -8,25 +8,25 @@ import { type Size, sizeOf } from "../../base/values/size.js";
 import { FilledMap } from "../../base/values/skeleton.js";
 import { isScalar, type Key, Opaque, revealed, type Value } from "../../base/values/value.js";
 import {
-  Expression,
+  type Expression,
   entriesOf,
   Interpolation,
-  MalformedQuery,
+  isExpression,
+  isPending,
+  isScalarExpression,
   Marked,
   type Part,
-  Pending,
+  type Pending,
   PendingList,
   PendingMap,
   PgpText,
-  PrintedSecret,
-  Query,
+  type Query,
   Reference,
-  RepeatedKey,
-  Sealed,
+  type Sealed,
   type Unresolved,
 } from "../document/unresolved.js";
 import { collapse, type Outcome } from "../merge/collapse.js";
-import { ABSENT, type Absent, type Layer, Layers, layersOf, type ReferencedEntry } from "../merge/layers.js";
+import { ABSENT, type Absent, type Layer, Layers, layersOf } from "../merge/layers.js";
 import { ListJoin } from "../merge/list-join.js";
 import type { Merger } from "../merge/merger.js";
 import type { Opener } from "../merge/opener.js";
@@ -47,11 +47,11 @@ export interface ExpandContext {
   readonly shared: SharedValues;
   /** Its reader also decides whether references are expanded, or left as written. */
   readonly unsealer: Unsealer;
-  readonly report: (found: Diagnostic) => void;
+  readonly report: (finding: Diagnostic) => void;
   /** Answers an inventory query. */
   readonly answer: (query: Query, expand: (value: Unresolved) => Value) => Value;
   /** Where a reference looks for what the tree lacks. */
-  readonly host?: Lookup | undefined;
+  readonly hostPillar?: Lookup | undefined;
   /**
    * What a reference that finds nothing gives. `reported`, the default, and `silent` leave it as written.
    * `unknown` is for a report on a node with a file that is only partly known.
@@ -66,7 +66,7 @@ export class Expander implements Opener, Walker {
   metOpaque = false;
   private readonly evaluation: Evaluation;
   private readonly opening = new Phase<Unresolved | Absent>((pending) => this.follow(pending));
-  private readonly collapsing = new Phase<Outcome>((pending) => collapse(pending as Layers, this.context.merger, this));
+  private readonly collapsing = new Phase<Outcome, Layers>((layers) => collapse(layers, this.context.merger, this));
   private readonly expanding = new Phase<Value | Absent>((pending) => this.build(pending));
   private readonly leavesReferences: boolean;
   private readonly plainReferences: PlainReferences | undefined;
@@ -98,8 +98,7 @@ export class Expander implements Opener, Walker {
   }
 
   open(value: Unresolved): Unresolved | Absent {
-    if (!(value instanceof Pending) || isContainer(value)) return value;
-    if (value instanceof Interpolation || value instanceof Sealed) return value;
+    if (!isPending(value) || isContainer(value) || isScalarExpression(value)) return value;
     return this.evaluation.run(this.opening, value);
   }
 
@@ -127,19 +126,24 @@ export class Expander implements Opener, Walker {
   /** What a reference's path leads to, before any default. Undefined where a reference inside the path has no value. */
   find(reference: Reference): Unresolved | Missing | undefined {
     const found = this.findInTree(reference);
-    if (!(found instanceof Missing) || this.context.host === undefined) return found;
+    if (!(found instanceof Missing) || this.context.hostPillar === undefined) return found;
     const [first = "", ...rest] = found.segments;
-    const top = this.context.host.get(first);
+    const top = this.context.hostPillar.get(first);
     const value = top === undefined ? undefined : valueAt(top, rest);
     return value === undefined ? found : value;
   }
 
   findInTree(reference: Reference): Unresolved | Missing | undefined {
     if (reference.segments !== undefined) return this.locate(reference.segments, reference);
-    const path = revealed(this.join(reference.path, "clear"));
+    const path = revealed(this.pathOf(reference));
     if (reference.path.some((part) => part instanceof Reference && this.isMissing(part))) return undefined;
     if (typeof path === "string") return this.locate(splitPath(path), reference);
     return path === FAILED ? undefined : UNKNOWN;
+  }
+
+  /** A reference's path, with the references inside it expanded. */
+  pathOf(reference: Reference): Value {
+    return reference.fixedPath ?? this.join(reference.path, "clear");
   }
 
   isMissing(reference: Reference): boolean {
@@ -159,8 +163,8 @@ export class Expander implements Opener, Walker {
     return this.evaluation.isUnderWay(this.collapsing, layers);
   }
 
-  report(found: Diagnostic): void {
-    this.context.report(found);
+  report(finding: Diagnostic): void {
+    this.context.report(finding);
   }
 
   countReferenced(count: number, layer: Layer): void {
@@ -174,13 +178,13 @@ export class Expander implements Opener, Walker {
   withinLimits<T extends Value>(value: T, madeFrom: readonly Unresolved[] = []): T {
     const excess = excessOf(sizeOf(value));
     if (excess === undefined) return value;
-    const expression = madeFrom.find((part) => part instanceof Expression);
+    const expression = madeFrom.find((part) => isExpression(part));
     throw this.evaluation.pastLimit(excess, expression === undefined ? [] : [expression.position()]);
   }
 
   private expandEntry(value: Unresolved): Value | Absent {
-    if (!(value instanceof Pending)) return value;
-    const plain = value instanceof Expression ? this.plainReferences?.expand(value) : undefined;
+    if (!isPending(value)) return value;
+    const plain = isExpression(value) ? this.plainReferences?.expand(value) : undefined;
     if (plain === undefined) return this.evaluation.run(this.expanding, value, isContainer(value));
     this.evaluation.countChain(plain.chain);
     return plain.value;
@@ -188,32 +192,48 @@ export class Expander implements Opener, Walker {
 
   /** The next thing that a value stands for. */
   private step(pending: Pending): Unresolved | Absent {
-    if (pending instanceof Expression) return this.stepExpression(pending);
-    if (pending instanceof Layers) {
-      const outcome = this.outcome(pending);
-      return outcome === undefined ? FAILED : outcome.value;
+    switch (pending.kind) {
+      case "map":
+      case "list":
+      case "list join":
+        return pending;
+      case "layers": {
+        const outcome = this.outcome(pending);
+        return outcome === undefined ? FAILED : outcome.value;
+      }
+      case "marked":
+        return pending.effect === "remove" ? ABSENT : pending.value;
+      case "repeated key":
+        return layersOf([pending.holder], pending.key);
+      case "referenced entry":
+        return pending.target;
+      case "concealed":
+      case "pgp":
+      case "ansible":
+        return this.noteOpacity(this.context.unsealer.unseal(pending, this.join));
+      default:
+        return this.leavesReferences ? this.context.unsealer.asWritten(pending) : this.evaluate(pending);
     }
-    if (pending instanceof Marked) return pending.effect === "remove" ? ABSENT : pending.value;
-    if (pending instanceof RepeatedKey) return layersOf([pending.holder], pending.key);
-    return (pending as ReferencedEntry).target;
   }
 
-  private stepExpression(expression: Expression): Unresolved {
-    const { unsealer } = this.context;
-    if (expression instanceof Sealed) return this.noteOpacity(unsealer.unseal(expression, this.join));
-    if (this.leavesReferences) return unsealer.asWritten(expression);
-    const opacity = unsealer.opacityAt(expression.site);
-    if (expression instanceof Interpolation) return this.noteOpacity(this.join(expression.parts, opacity));
-    if (expression instanceof PrintedSecret) return unsealer.parsePrinted(expression);
-    if (expression instanceof MalformedQuery) {
-      for (const fault of expression.faults) this.report(fault);
-      return expression.asText;
+  private evaluate(expression: Exclude<Expression, Sealed>): Unresolved {
+    const { unsealer, answer } = this.context;
+    const opacity = unsealer.opacityAt(expression.scalar);
+    const marked = (target: Unresolved): Unresolved =>
+      opacity === "secret" ? this.noteOpacity(asSecret(this.expand(target))) : target;
+    switch (expression.kind) {
+      case "reference":
+        return marked(this.target(expression));
+      case "query":
+        return marked(this.noteOpacity(answer(expression, (value) => this.expand(value))));
+      case "interpolation":
+        return this.noteOpacity(this.join(expression.parts, opacity));
+      case "printed secret":
+        return unsealer.parsePrinted(expression);
+      case "malformed query":
+        for (const fault of expression.faults) this.report(fault);
+        return marked(expression.asText);
     }
-    const target =
-      expression instanceof Query
-        ? this.noteOpacity(this.context.answer(expression, (value) => this.expand(value)))
-        : this.target(expression as Reference);
-    return opacity === "secret" ? this.noteOpacity(asSecret(this.expand(target))) : target;
   }
 
   private noteOpacity(value: Value): Value {
@@ -285,8 +305,8 @@ export class Expander implements Opener, Walker {
     return reference.written;
   }
 
-  private locate(segments: readonly string[], { site }: Reference): Unresolved | Missing {
-    return locate(this.root, segments, this, site);
+  private locate(segments: readonly string[], { scalar }: Reference): Unresolved | Missing {
+    return locate(this.root, segments, this, scalar);
   }
 
   /** Only a map that needs no reference followed, since looking must not cause a cycle or a report. */
@@ -317,9 +337,9 @@ export class Expander implements Opener, Walker {
 }
 
 /** The references inside it still expand, as `log_dir` does in `${LOG:-$<log_dir>}`. */
-function foreignText({ written, site, path, fixedPath }: Reference): Unresolved {
+function foreignText({ written, scalar, path, fixedPath }: Reference): Unresolved {
   if (fixedPath !== undefined) return written;
-  return new Interpolation(written, site, [written.slice(0, 2), ...path, written.slice(-1)]);
+  return new Interpolation(written, scalar, [written.slice(0, 2), ...path, written.slice(-1)]);
 }
 
 /** A message that a later file overrides is not among them. */

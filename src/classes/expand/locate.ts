@@ -3,19 +3,19 @@ import { Annotation } from "../../base/values/annotation.js";
 import { joinPath, segmentIndex, segmentKey } from "../../base/values/path.js";
 import { pythonStr } from "../../base/values/python.js";
 import { nearSpelling } from "../document/near-spelling.js";
-import type { Site } from "../document/site.js";
 import {
   Concealed,
-  Expression,
   entriesOf,
+  isExpression,
+  isPending,
   isUnknown,
   itemsOf,
   Marked,
-  Pending,
   PendingList,
   PendingMap,
   type Unresolved,
 } from "../document/unresolved.js";
+import type { WrittenScalar } from "../document/written-scalar.js";
 import type { Outcome } from "../merge/collapse.js";
 import { ABSENT, type Absent, type Layer, Layers, ReferencedEntry } from "../merge/layers.js";
 import { ListJoin } from "../merge/list-join.js";
@@ -91,12 +91,12 @@ function childOf(holder: Unresolved, segment: string): Unresolved | undefined {
   );
 }
 
-/** Whether a key's value is the scalar at `site`, be it reached directly or through a referenced map. */
-function isScalarAt(site: Site, key: Unresolved, walker: Walker): boolean {
-  if (key instanceof Expression) return key.site === site;
-  const values = new Set([key]);
+/** Whether a key's value is `scalar`, be it reached directly or through a referenced map. */
+function isScalarAt(scalar: WrittenScalar, key: Unresolved, walker: Walker): boolean {
+  if (isExpression(key)) return key.scalar === scalar;
+  const values = new Set<Unresolved>([key]);
   for (const value of values) {
-    if (value instanceof Expression && value.site === site) return true;
+    if (isExpression(value) && value.scalar === scalar) return true;
     if (value instanceof Marked) values.add(value.value);
     else if (value instanceof ReferencedEntry) values.add(value.target);
     else if (value instanceof Layers) {
@@ -107,55 +107,55 @@ function isScalarAt(site: Site, key: Unresolved, walker: Walker): boolean {
 }
 
 /** The scalars with references at any depth of a list. */
-class SitesWithin extends Annotation {
-  readonly #sites = new Set<Site>();
+class ScalarsWithin extends Annotation {
+  readonly #scalars = new Set<WrittenScalar>();
 
   constructor(list: PendingList) {
     super(list);
     const values = new Set<Unresolved>([list]);
     for (const value of values) {
-      if (value instanceof Expression) this.#sites.add(value.site);
+      if (isExpression(value)) this.#scalars.add(value.scalar);
       else if (value instanceof Marked) values.add(value.value);
       else if (value instanceof PendingMap) for (const inner of value.openValues) values.add(inner);
       else if (value instanceof PendingList) for (const inner of value.items) values.add(inner);
     }
   }
 
-  static has(value: Unresolved, site: Site): boolean {
-    return value instanceof PendingList && (#sites in value ? value : new SitesWithin(value)).#sites.has(site);
+  static has(value: Unresolved, scalar: WrittenScalar): boolean {
+    return value instanceof PendingList && (#scalars in value ? value : new ScalarsWithin(value)).#scalars.has(scalar);
   }
 }
 
-/** Whether a key's value is a list that holds the scalar at `site`, as in `command: [sh, -c, "${command}"]`. */
-function isListAround(site: Site, key: Unresolved, walker: Walker): boolean {
-  if (key instanceof ReferencedEntry) return isListAround(site, key.target, walker);
-  if (!(key instanceof Layers)) return SitesWithin.has(key instanceof Marked ? key.value : key, site);
-  const isAround = ({ value }: Layer): boolean => isListAround(site, value, walker);
+/** Whether a key's value is a list that holds `scalar`, as in `command: [sh, -c, "${command}"]`. */
+function isListAround(scalar: WrittenScalar, key: Unresolved, walker: Walker): boolean {
+  if (key instanceof ReferencedEntry) return isListAround(scalar, key.target, walker);
+  if (!(key instanceof Layers)) return ScalarsWithin.has(key instanceof Marked ? key.value : key, scalar);
+  const isAround = ({ value }: Layer): boolean => isListAround(scalar, value, walker);
   if (!key.layers.some(isAround)) return false;
   // Through an alias, the scalar can also stand in a layer that is overridden.
   return walker.isCollapsing(key) || (walker.outcome(key)?.run.some(isAround) ?? false);
 }
 
 /**
- * The unexpanded value at a path. A reference written at `site` cannot pass through the key that holds it, nor end at
+ * The unexpanded value at a path. A reference written in `scalar` cannot pass through the key that holds it, nor end at
  * the list that does. A path into an unknown value gives that value.
  */
 export function locate(
   root: Unresolved,
   segments: readonly string[],
   walker: Walker,
-  site?: Site,
+  scalar?: WrittenScalar,
 ): Unresolved | Missing {
   let value = root;
   for (let index = 0; index < segments.length; index++) {
-    const holder = value instanceof Pending && !(value instanceof PendingMap) ? walker.open(value) : value;
+    const holder = isPending(value) && !(value instanceof PendingMap) ? walker.open(value) : value;
     if (holder === ABSENT) return new Missing(segments, index, holder);
     const isLast = index === segments.length - 1;
     const isBarred = isLast && !walker.endsInLists && !entriesOf(holder);
     const child = isBarred ? undefined : childOf(holder, segments[index] ?? "");
     if (child === undefined) return isUnknown(holder) ? holder : new Missing(segments, index, holder);
-    if (site !== undefined && child instanceof Pending) {
-      const isOwnKey = isScalarAt(site, child, walker) || (isLast && isListAround(site, child, walker));
+    if (scalar !== undefined && isPending(child)) {
+      const isOwnKey = isScalarAt(scalar, child, walker) || (isLast && isListAround(scalar, child, walker));
       if (isOwnKey) return new Missing(segments, index, holder, true);
     }
     value = child;

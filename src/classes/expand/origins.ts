@@ -1,6 +1,6 @@
 import type { Position } from "../../base/diagnostics/diagnostic.js";
-import { segmentIndex, segmentKey } from "../../base/values/path.js";
 import type { Key } from "../../base/values/value.js";
+import { entriesAlong } from "../../model/tracing.js";
 import { entriesOf, type Unresolved } from "../document/unresolved.js";
 import { ABSENT, type Layers, layersOfEntry } from "../merge/layers.js";
 import { ListJoin } from "../merge/list-join.js";
@@ -13,7 +13,7 @@ export class Origins {
   constructor(readonly expander: Expander) {}
 
   /** The layers of each key, removed ones included, or of each index. Empty for a scalar. */
-  childrenOf(value: Unresolved): ReadonlyMap<Key, Layers> {
+  childrenOf(value: Unresolved = this.expander.root): ReadonlyMap<Key, Layers> {
     let children = this.children.get(value);
     if (children === undefined) {
       children = this.readChildren(value);
@@ -30,22 +30,9 @@ export class Origins {
     return (entries ?? new Map()) as ReadonlyMap<Key, Layers>;
   }
 
-  /** The keys and layers along a path, as far as it exists. */
-  along(segments: readonly string[]): { readonly key: Key; readonly layers: Layers }[] {
-    const steps: { key: Key; layers: Layers }[] = [];
-    for (const segment of segments) {
-      const children = this.childrenOf(steps.at(-1)?.layers ?? this.expander.root);
-      const key = children.has(segment) ? segment : (segmentIndex(segment) ?? segmentKey(children, segment));
-      const layers = children.get(key);
-      if (layers === undefined) break;
-      steps.push({ key, layers });
-    }
-    return steps;
-  }
-
   /** The line that last set a path, or the nearest key above it that exists. */
   positionsAt(segments: readonly string[]): Position[] {
-    const layers = this.along(segments).at(-1)?.layers;
+    const layers = entriesAlong<Layers>(this, segments).at(-1)?.entry;
     if (layers === undefined) return [];
     const setter = this.expander.outcome(layers)?.run.at(-1) ?? layers.layers.at(-1);
     return setter?.positions() ?? [];

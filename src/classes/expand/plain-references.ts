@@ -34,7 +34,7 @@ export class PlainReferences {
 
   /** `depth` is the number of references that have led here. */
   expand(expression: Expression, depth: number = 0): Plain | undefined {
-    if (expression.site.isSecret) return undefined;
+    if (expression.scalar.isSecret) return undefined;
     if (expression instanceof Reference) return this.follow(expression, depth);
     return expression instanceof Interpolation ? this.join(expression.parts, depth) : undefined;
   }

@@ -23,7 +23,7 @@ export interface Asker {
   readonly environment: string;
   readonly rules: QueryRules;
   expand(value: Unresolved): Value;
-  report(found: Diagnostic): void;
+  report(finding: Diagnostic): void;
   noteGap(gap: Diagnostic): void;
 }
 
@@ -55,11 +55,11 @@ class FewFaults {
   hasError = false;
 
   add(faults: readonly Diagnostic[] = []): void {
-    for (const found of faults) {
-      const isFirstError = !this.hasError && isError(found);
+    for (const finding of faults) {
+      const isFirstError = !this.hasError && isError(finding);
       this.hasError ||= isFirstError;
       if (this.byKey.size >= MOST_FAULTS && !isFirstError) continue;
-      if (!this.byKey.has(faultKey(found))) this.byKey.set(faultKey(found), found);
+      if (!this.byKey.has(faultKey(finding))) this.byKey.set(faultKey(finding), finding);
     }
   }
 
@@ -201,12 +201,4 @@ export function queryInExport(query: Query): Diagnostic {
   const message = "this query is part of an export or an environment, and those are what queries read";
   const help = "export a value that needs no query, and put the query in the node that uses it";
   return diagnostic("error", "query-cycle", message, [query.position()], help);
-}
-
-/** It goes as soon as workspace/request.ts no longer imports it. */
-export class Inventory {
-  constructor(
-    readonly exporters: Peers["exporters"],
-    readonly answers: Peers["answers"],
-  ) {}
 }

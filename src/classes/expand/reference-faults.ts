@@ -21,24 +21,24 @@ function withDefault({ fixedPath = "", mayBeForeign }: Reference): string | unde
 }
 
 /** In the password `ab${cd}ef`, `cd` is no name. A message goes to minions and logs, so it must not quote that. */
-function mayBePassword({ site, written }: Reference, missing: Missing | undefined): boolean {
-  if (site.role === "name" || site.text === written || /[\s/]/.test(site.text)) return false;
+function mayBePassword({ scalar, written }: Reference, missing: Missing | undefined): boolean {
+  if (scalar.role === "name" || scalar.text === written || /[\s/]/.test(scalar.text)) return false;
   const isNearlyAKey = written.length > 7 && missing?.nearPath() !== undefined;
   return !isNearlyAKey && (missing?.reached ?? 0) === 0;
 }
 
 /** A suggestion is costly, so there is one only with `missing`. */
 export function unresolvedReference(reference: Reference, missing: Missing | undefined, exists: Exists): Diagnostic {
-  const { site, segments, shown } = reference;
+  const { scalar, segments, shown } = reference;
   const positions = [reference.position()];
   // A path that other references have built may hold their values.
-  const maySuggest = missing !== undefined && !site.isSecret && segments !== undefined;
+  const maySuggest = missing !== undefined && !scalar.isSecret && segments !== undefined;
   const cure = maySuggest
     ? (withColons(reference, exists) ?? withDefault(reference) ?? missing.explanation())
     : undefined;
-  const canBeText = site.role !== "name" && reference.written.startsWith("$");
-  const quoted = site.isSecret || reference.shownPath.endsWith("...") ? shown.slice(0, 2) : shown;
-  const asText = `if it is text for another tool, write ${site.escaped(quoted)}`;
+  const canBeText = scalar.role !== "name" && reference.written.startsWith("$");
+  const quoted = scalar.isSecret || reference.shownPath.endsWith("...") ? shown.slice(0, 2) : shown;
+  const asText = `if it is text for another tool, write ${scalar.escaped(quoted)}`;
   const help = canBeText ? `${cure ?? "set that key"}${cure?.endsWith("?") ? " Or" : "; or"} ${asText}` : cure;
   const message = mayBePassword(reference, missing)
     ? "a reference inside this text finds nothing"

@@ -36,15 +36,15 @@ export class SharedMerges {
     readonly stores: MergeStores = openStores(rules, caches),
     readonly unsealer: Unsealer = new Unsealer({}, "result"),
     /** Where a reference looks for what the tree lacks. */
-    readonly host: Lookup | undefined = undefined,
+    readonly hostPillar: Lookup | undefined = undefined,
   ) {}
 
-  forNode(unsealer: Unsealer, host: Lookup | undefined): SharedMerges {
-    return new SharedMerges(this.rules, this.caches, this.stores, unsealer, host);
+  forNode(unsealer: Unsealer, hostPillar: Lookup | undefined): SharedMerges {
+    return new SharedMerges(this.rules, this.caches, this.stores, unsealer, hostPillar);
   }
 
   /** An expander over some of a node's layers, for a class name. */
-  preview(layers: readonly PillarLayer[], report: (found: Diagnostic) => void): Expander {
+  preview(layers: readonly PillarLayer[], report: (finding: Diagnostic) => void): Expander {
     return this.expanderOver(layers, this.unsealer, report);
   }
 
@@ -56,14 +56,14 @@ export class SharedMerges {
   private expanderOver(
     layers: readonly PillarLayer[],
     unsealer: Unsealer,
-    report: (found: Diagnostic) => void,
+    report: (finding: Diagnostic) => void,
   ): Expander {
     const { lenient, values } = this.stores;
     return new Expander(lenient.mergeSection(mapsAmong(layers)), {
       merger: lenient,
       shared: values,
       unsealer,
-      host: this.host,
+      hostPillar: this.hostPillar,
       report,
       answer: (query) => query.written,
     });

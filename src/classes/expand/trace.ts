@@ -1,9 +1,11 @@
 import type { SecretKeys } from "../../base/values/opacity.js";
-import { joinPath } from "../../base/values/path.js";
-import { isList, isScalar, type Key, revealed, type Value } from "../../base/values/value.js";
+import { joinPath, splitPath } from "../../base/values/path.js";
+import { isScalar, type Key, revealed, type Value } from "../../base/values/value.js";
+import type { Trace } from "../../model/resolution.js";
 import type { DroppedEntry, Hop, Origin, Statement } from "../../model/trace.js";
+import { type EntryHistory, traceOf, type WatchedMerge } from "../../model/tracing.js";
 import { positionOf } from "../../yaml/places.js";
-import { Expression, Interpolation, PgpText, Query, Reference, type Unresolved } from "../document/unresolved.js";
+import { Interpolation, isExpression, PgpText, Query, Reference, type Unresolved } from "../document/unresolved.js";
 import { ABSENT, type Layer, Layers, ReferencedEntry } from "../merge/layers.js";
 import { ListJoin } from "../merge/list-join.js";
 import type { Expander } from "./expander.js";
@@ -45,9 +47,7 @@ function leadsIn(value: Unresolved, depth: number): Lead[] {
 }
 
 /** Reads where values came from off the observed merge. It decides nothing itself. */
-export class Tracer {
-  readonly origins: Origin<Value>[] = [];
-  readonly dropped: DroppedEntry<Value>[] = [];
+export class Tracer implements WatchedMerge<Layers> {
   private readonly expander: Expander;
   private readonly contributions = new Map<Query, readonly Contribution[]>();
 
@@ -58,54 +58,40 @@ export class Tracer {
     this.expander = observed.expander;
   }
 
-  /** Records all that is under a path, then the keys that lead to it. With no segments, every key. */
-  tracePath(segments: readonly string[]): void {
-    if (segments.length === 0) {
-      for (const [name, layers] of this.observed.childrenOf(this.expander.root)) this.traceAll([name], layers);
-      return;
-    }
-    const steps = this.observed.along(segments);
-    if (steps.length < segments.length) return;
-    const keys = steps.map(({ key }) => key);
-    for (const [index, { layers }] of [...steps.entries()].reverse()) {
-      if (index === steps.length - 1) this.traceAll(keys, layers);
-      else this.traceOne(keys.slice(0, index + 1), layers);
-    }
+  trace(segments: readonly string[]): Trace {
+    return traceOf(this, segments, (path) => this.keyText(path));
   }
 
-  /** Records a key, and everything under it. */
-  private traceAll(path: readonly Key[], layers: Layers): void {
-    this.traceOne(path, layers);
-    for (const [key, child] of this.observed.childrenOf(layers)) this.traceAll([...path, key], child);
-    const opened = this.expander.open(layers);
-    for (const { entry, reason, because } of opened instanceof ListJoin ? opened.dropped : []) {
-      this.dropped.push({
-        key: this.keyText(path),
-        reason,
-        entry: this.statement(entry),
-        because: this.statement(because),
-      });
-    }
+  childrenOf(layers: Layers | undefined): ReadonlyMap<Key, Layers> {
+    return this.observed.childrenOf(layers);
   }
 
-  private traceOne(path: readonly Key[], layers: Layers): void {
-    const run = this.expander.outcome(layers)?.run ?? [];
+  valueAt(layers: Layers): Value | undefined {
     const value = this.expander.expand(layers);
-    const isLeaf = isScalar(value) || (isList(value) ? value.length : value.size) === 0;
-    const kind = this.expander.open(layers) === ABSENT ? "removed" : isLeaf ? "leaf" : "container";
+    return this.expander.open(layers) === ABSENT ? undefined : this.tools.secretKeys.hideInValue(value);
+  }
+
+  historyOf(layers: Layers, kind: Origin<Value>["kind"]): EntryHistory | undefined {
+    const run = this.expander.outcome(layers)?.run ?? [];
     // In a merged map or list, it is the first of the run that did the overriding.
     const winner = (kind === "container" ? run[0] : run.at(-1)) ?? layers.layers.at(-1);
-    if (winner === undefined) return;
+    if (winner === undefined) return undefined;
     const overridden = layers.layers.slice(0, layers.layers.indexOf(run[0] ?? winner));
-    if (kind === "container" && overridden.length === 0 && winner.effect === undefined) return;
-    this.origins.push({
-      key: this.keyText(path),
-      kind,
-      value: this.tools.secretKeys.hideInValue(value),
+    if (kind === "container" && overridden.length === 0 && winner.effect === undefined) return undefined;
+    return {
       setBy: this.statement(winner),
       hops: kind === "container" ? [] : this.hops(winner),
       overrides: overridden.map((layer) => this.statement(layer)).reverse(),
-    });
+    };
+  }
+
+  droppedFrom(layers: Layers): Omit<DroppedEntry<Value>, "key">[] {
+    const opened = this.expander.open(layers);
+    return (opened instanceof ListJoin ? opened.dropped : []).map(({ entry, reason, because }) => ({
+      reason,
+      entry: this.statement(entry),
+      because: this.statement(because),
+    }));
   }
 
   private keyText(path: readonly Key[]): string {
@@ -119,7 +105,7 @@ export class Tracer {
   private statement(layer: Layer): Statement<Value> {
     const { holder, key, value, effect } = layer.origin();
     const onItsLine = isScalar(value) ? "value" : "key";
-    const position = value instanceof Expression ? value.site.position() : positionOf(holder, key, onItsLine);
+    const position = isExpression(value) ? value.scalar.position() : positionOf(holder, key, onItsLine);
     return { position: position ?? null, written: this.written(value), tag: effect ?? null };
   }
 
@@ -156,24 +142,34 @@ export class Tracer {
     if (source !== undefined) {
       if (seen.has(source)) return [];
       seen.add(source);
-      hops.push({ ...this.hopAt(lead, "key", null), ...this.statement(source) });
+      hops.push({ ...this.hopAt(lead, "key", null), ...this.statement(source), ...this.keyReachedBy(reference) });
       return [...inPath, ...this.leadsOf(source, depth)];
     }
     const isMissing = found === undefined || found instanceof Missing;
     if (isMissing && reference.fallback !== undefined) {
       const isHidden = this.written(reference) !== reference.written;
-      hops.push(this.hopAt(lead, "default", isHidden ? this.valueOf(lead) : this.written(reference.fallback)));
+      hops.push(this.hopAt(lead, "default", isHidden ? this.valueBehind(lead) : this.written(reference.fallback)));
       return [...inPath, ...leadsIn(reference.fallback, depth)];
     }
     const isFromHost = !isMissing && this.expander.findInTree(reference) instanceof Missing;
-    const hop = this.hopAt(lead, isMissing ? "nothing" : "key", this.valueOf(lead));
-    hops.push(isFromHost ? { ...hop, fromHost: true } : hop);
+    const hop = this.hopAt(lead, isMissing ? "nothing" : "key", this.valueBehind(lead));
+    hops.push({
+      ...hop,
+      ...(isMissing ? {} : this.keyReachedBy(reference)),
+      ...(isFromHost ? { fromHost: true } : {}),
+    });
     return inPath;
+  }
+
+  /** A path that was built from a secret is not given away. */
+  private keyReachedBy(reference: Reference): Pick<Hop<Value>, "key"> {
+    const path = this.expander.pathOf(reference);
+    return typeof path === "string" && !reference.scalar.isSecret ? { key: this.keyText(splitPath(path)) } : {};
   }
 
   /** Adds the query's hop, and one for each exporting line: all of them, or the one that gave this entry. */
   private followQuery(query: Query, lead: Lead, hops: Hop<Value>[]): Lead[] {
-    hops.push(this.hopAt(lead, "query", this.valueOf(lead)));
+    hops.push(this.hopAt(lead, "query", this.valueBehind(lead)));
     const all = this.contributions.get(query) ?? this.tools.contributions(query);
     this.contributions.set(query, all);
     for (const { node, exported } of all.filter(({ node }) => lead.exporter === undefined || node === lead.exporter)) {
@@ -183,7 +179,7 @@ export class Tracer {
     return [];
   }
 
-  private valueOf({ target, expression }: Lead): Value {
+  private valueBehind({ target, expression }: Lead): Value {
     return this.tools.secretKeys.hideInValue(this.expander.expand(target === undefined ? expression : target));
   }
 

@@ -20,18 +20,19 @@ import { holdsPgp } from "../../secrets/pgp-text.js";
 import type { RequestMode } from "../../template/request-mode.js";
 import { plaintextsOrLack } from "../../template/sops-file.js";
 import { pushText } from "../document/reference-syntax.js";
-import type { Site } from "../document/site.js";
 import {
-  AnsibleText,
+  type AnsibleText,
   type Concealed,
-  Expression,
+  type Expression,
   Interpolation,
+  isExpression,
   type Part,
-  PgpText,
+  type PgpText,
   type PrintedSecret,
   type Sealed,
   type Unresolved,
 } from "../document/unresolved.js";
+import type { WrittenScalar } from "../document/written-scalar.js";
 
 /** `result` gets final values. The others get references as written, and `trace` has nothing decrypted for it. */
 export type Reader = "result" | "template" | "trace";
@@ -62,8 +63,8 @@ export class Unsealer {
     this.marksDecrypted = this.hidesSecrets || (mode.ansibleTags === true && reader === "result");
   }
 
-  /** How opaque the reader is to get the scalar at a site, and whatever its references give. */
-  opacityAt({ role }: Site): "secret" | "clear" {
+  /** How opaque the reader is to get a scalar, and whatever its references give. */
+  opacityAt({ role }: WrittenScalar): "secret" | "clear" {
     const isMarked = role === "decrypted" ? this.marksDecrypted : role === "secret" && this.hidesSecrets;
     return isMarked ? "secret" : "clear";
   }
@@ -75,16 +76,22 @@ export class Unsealer {
 
   /** Throws a `TreeError` for what the reader must have and cannot. */
   unseal(sealed: Sealed, join: Join): Value {
-    if (sealed instanceof PgpText) return this.pgp(sealed, join);
-    return sealed instanceof AnsibleText ? this.ansible(sealed) : this.concealed(sealed as Concealed);
+    switch (sealed.kind) {
+      case "concealed":
+        return this.concealed(sealed);
+      case "pgp":
+        return this.pgp(sealed, join);
+      case "ansible":
+        return this.ansible(sealed);
+    }
   }
 
-  asWritten({ written, site }: Expression): Value {
-    return site.isSecret && this.hidesSecrets ? new Opaque("secret", written) : written;
+  asWritten({ written, scalar }: Expression): Value {
+    return scalar.isSecret && this.hidesSecrets ? new Opaque("secret", written) : written;
   }
 
   /** The text with its references found, in all of it but the secrets. */
-  parsePrinted({ written, site, parse }: PrintedSecret): Unresolved {
+  parsePrinted({ written, scalar, parse }: PrintedSecret): Unresolved {
     const secrets = [...this.printable].filter((secret) => written.includes(secret));
     if (secrets.length === 0) return parse(written);
     secrets.sort((one, other) => other.length - one.length);
@@ -95,20 +102,20 @@ export class Unsealer {
           .flatMap((stretch, index) => [index === 0 ? "" : secret, ...partsOf(stretch, shorter)]);
       }
       const parsed = parse(text);
-      return [parsed instanceof Expression ? parsed : text];
+      return [isExpression(parsed) ? parsed : text];
     };
-    return new Interpolation(written, site, partsOf(written, secrets));
+    return new Interpolation(written, scalar, partsOf(written, secrets));
   }
 
   private concealed(concealed: Concealed): Value {
     const { value } = concealed;
     if (value.reason === "secret") {
       this.notePrintable(value.content);
-      return this.opacityAt(concealed.site) === "secret" ? value : value.content;
+      return this.opacityAt(concealed.scalar) === "secret" ? value : value.content;
     }
     if (this.mode.forReport) return value;
     // The file was loaded without its key, in the hope that this value would not be needed.
-    const lack = value.reason === "encrypted" ? plaintextsOrLack(concealed.site.source, this.mode.keys) : undefined;
+    const lack = value.reason === "encrypted" ? plaintextsOrLack(concealed.scalar.source, this.mode.keys) : undefined;
     if (lack instanceof TreeError) throw lack;
     throw fault("decrypt", "a value is encrypted or unknown, and cannot be served", [concealed.position()]);
   }
@@ -138,7 +145,7 @@ export class Unsealer {
     }
     if (forReport && this.reader !== "template") return join(text.parts, "encrypted");
     if (this.reader !== "result") return this.asWritten(text);
-    return join(text.parts, refusesCiphertext ? "encrypted" : this.opacityAt(text.site));
+    return join(text.parts, refusesCiphertext ? "encrypted" : this.opacityAt(text.scalar));
   }
 
   /** As in Salt, only the end of the whole text loses its newlines. */

@@ -17,6 +17,7 @@
 import {
   entriesOf,
   Interpolation,
+  isIndirect,
   isUnknown,
   itemsOf,
   PendingList,
@@ -27,7 +28,7 @@ import {
 } from "../document/unresolved.js";
 import { finalSetAgain, finalsLost, typeConflict } from "./conflicts.js";
 import { joinInScope } from "./keyed-list.js";
-import { ABSENT, type Absent, isIndirect, Layer, Layers, layersOfEntry, ReferencedEntry } from "./layers.js";
+import { ABSENT, type Absent, Layer, Layers, layersOfEntry, ReferencedEntry } from "./layers.js";
 import { ListJoin, type ListPart } from "./list-join.js";
 import type { Merger } from "./merger.js";
 import type { Opener } from "./opener.js";
@@ -128,7 +129,7 @@ class Collapse {
     if (this.rules.guardsMapsAboveFinals && !mayStillMerge) {
       // A tag does not act through a reference, so only what is written in the layer itself counts.
       for (const { layer } of this.run)
-        for (const found of finalsLost(layer.value, later.layer)) this.opener.report(found);
+        for (const finding of finalsLost(layer.value, later.layer)) this.opener.report(finding);
     }
     const { shape: was } = earlier;
     const { shape: becomes } = later;

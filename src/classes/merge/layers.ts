@@ -4,9 +4,8 @@ import type { Key } from "../../base/values/value.js";
 import { type Container, positionOf } from "../../yaml/places.js";
 import {
   type Effect,
-  isIndirectExpression,
   Marked,
-  Pending,
+  PendingBase,
   RepeatedKey,
   type Unresolved,
   type UnresolvedMap,
@@ -48,7 +47,9 @@ export class Layer {
 const NO_REMOVALS: readonly Unresolved[] = [];
 
 /** A key whose merge has to wait: for a reference's value, or for the expander to report on it. */
-export class Layers extends Pending {
+export class Layers extends PendingBase {
+  readonly kind = "layers";
+
   constructor(
     readonly layers: readonly Layer[],
     readonly scope?: KeyScope,
@@ -77,7 +78,9 @@ export function layersOfEntry(entry: Layer): Layers {
  * An entry of a referenced map or list, about to merge with other layers. It stands for the entry's final value, so
  * that a tag or a `^` does not act through a reference.
  */
-export class ReferencedEntry extends Pending {
+export class ReferencedEntry extends PendingBase {
+  readonly kind = "referenced entry";
+
   constructor(
     readonly target: Unresolved,
     /** The layer that holds the reference. */
@@ -85,11 +88,6 @@ export class ReferencedEntry extends Pending {
   ) {
     super();
   }
-}
-
-/** Whether a value's type is unknown until it is looked up. */
-export function isIndirect(value: Unresolved): boolean {
-  return value instanceof ReferencedEntry || isIndirectExpression(value);
 }
 
 /** The outcome for a key that `!remove` took out. */

@@ -13,7 +13,7 @@
  * A later entry may refer to an inherited one, as `${ports:0}` does. So the join goes only as far as it is asked, and
  * may be asked again while it is expanding an entry.
  */
-import { Pending } from "../document/unresolved.js";
+import { PendingBase } from "../document/unresolved.js";
 import type { Layer } from "./layers.js";
 
 export interface ListPart {
@@ -39,7 +39,8 @@ interface Cursor {
   readonly entry: number | undefined;
 }
 
-export class ListJoin extends Pending {
+export class ListJoin extends PendingBase {
+  readonly kind = "list join";
   readonly dropped: Dropped[] = [];
   private kept: Layer[] = [];
   private cursor: Cursor = { part: 0, entry: undefined };

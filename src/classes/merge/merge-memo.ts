@@ -2,7 +2,7 @@ import type { Caches, Reservation } from "../../base/caches.js";
 import { sizeOf } from "../../base/values/size.js";
 import { isScalar } from "../../base/values/value.js";
 import { placesOf } from "../../yaml/places.js";
-import { entriesOf, Pending, type Unresolved, type UnresolvedMap } from "../document/unresolved.js";
+import { entriesOf, isPending, type Unresolved, type UnresolvedMap } from "../document/unresolved.js";
 
 const BYTES_A_BRANCH = 250;
 const BYTES_AN_ENTRY = 100;
@@ -67,7 +67,7 @@ function weightOf(merged: Unresolved): number {
   entriesOf(merged)?.forEach((value) => {
     bytes += BYTES_AN_ENTRY;
     if (typeof value === "string") bytes += value.length;
-    else if (!isScalar(value) && !(value instanceof Pending)) {
+    else if (!isScalar(value) && !isPending(value)) {
       const size = sizeOf(value);
       bytes += size.bytes + 8 * size.values;
     }

@@ -5,12 +5,12 @@ import { pythonStr } from "../../base/values/python.js";
 import { isScalar, type Key, type ValueList } from "../../base/values/value.js";
 import { placesOf, setPlaces } from "../../yaml/places.js";
 import {
-  Expression,
   Interpolation,
+  isExpression,
+  isScalarExpression,
   mapOf,
   PendingMap,
   Reference,
-  Sealed,
   type Unresolved,
   type UnresolvedMap,
 } from "../document/unresolved.js";
@@ -105,7 +105,7 @@ export class Merger {
 
   private mergeValues(values: readonly Unresolved[]): Decision {
     // deepmerge-ts is slow to tell an instance from a record, and would only hand these back.
-    if (values[0] instanceof Expression) return this.lastScalar(values);
+    if (isExpression(values[0])) return this.lastScalar(values);
     return this.deepmerge(...values.map(unwrap)) as Decision;
   }
 
@@ -140,7 +140,7 @@ export class Merger {
 
   private isSurelyScalar(value: Unresolved): boolean {
     if (value instanceof Interpolation) return this.rules.overriddenReferences !== "must resolve";
-    return isScalar(value) || value instanceof Sealed;
+    return isScalar(value) || isScalarExpression(value);
   }
 }
 

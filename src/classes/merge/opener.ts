@@ -13,5 +13,5 @@ export interface Opener {
   isMissing(reference: Reference): boolean;
   /** Counts entries that merge through a reference, against the limit. */
   countReferenced(count: number, layer: Layer): void;
-  report(found: Diagnostic): void;
+  report(finding: Diagnostic): void;
 }

@@ -1,8 +1,8 @@
 import { fault, type TreeError } from "../../base/diagnostics/tree-error.js";
 import { parseQuery } from "../document/query-syntax.js";
 import { checkNesting, fromParts, pushText, type TextOptions } from "../document/reference-syntax.js";
-import type { Site } from "../document/site.js";
 import { type Part, type Query, Reference, type Unresolved } from "../document/unresolved.js";
+import type { WrittenScalar } from "../document/written-scalar.js";
 
 // Each finds the next thing that matters: a doubled backslash before a live token, an escaped token, or a token.
 const IN_TEXT = /\\\\(?=\$[{[]|[}\]])|\\?\$[{[]/g;
@@ -11,9 +11,9 @@ const IN_REFERENCE = /\\\\(?=\$\{|\})|\\?(?:\$\{|\})|::/g;
 // Defaults are reclass-rs's, and it reads them as YAML 1.2.
 const NOT_BOOLEANS = /^(?:yes|no|on|off)$/i;
 
-function malformed(message: string, site: Site, written: string, index: number): TreeError {
+function malformed(message: string, scalar: WrittenScalar, written: string, index: number): TreeError {
   const help = "put a backslash before it if it is plain text";
-  return fault("reference-syntax", message, [site.positionOf(written, index)], help);
+  return fault("reference-syntax", message, [scalar.positionOf(written, index)], help);
 }
 
 class Scanner {
@@ -29,7 +29,7 @@ class Scanner {
     for (let token = this.next(IN_TEXT, parts); token !== undefined; token = this.next(IN_TEXT, parts)) {
       parts.push(token === "${" ? this.reference(1) : this.query());
     }
-    return fromParts(this.text, this.options.site, parts);
+    return fromParts(this.text, this.options.scalar, parts);
   }
 
   /** Adds text to `parts` up to the next live token, and gives that. */
@@ -49,8 +49,8 @@ class Scanner {
   }
 
   private reference(depth: number): Reference {
-    const { site } = this.options;
-    checkNesting(depth, site);
+    const { scalar } = this.options;
+    checkNesting(depth, scalar);
     const start = this.at - 2;
     const path: Part[] = [];
     let fallback: Part[] | undefined;
@@ -58,7 +58,7 @@ class Scanner {
     for (;;) {
       const token = this.next(IN_REFERENCE, fallback ?? path);
       if (token === "}") break;
-      if (token === undefined) throw malformed('a "${" is not closed', site, this.text.slice(start), start);
+      if (token === undefined) throw malformed('a "${" is not closed', scalar, this.text.slice(start), start);
       if (token === "${") (fallback ?? path).push(this.reference(depth + 1));
       else if (fallback !== undefined) pushText(fallback, token);
       else {
@@ -67,13 +67,13 @@ class Scanner {
       }
     }
     const written = this.text.slice(start, this.at);
-    if (path.length === 0) throw malformed("a reference has no path", site, written, start);
+    if (path.length === 0) throw malformed("a reference has no path", scalar, written, start);
     const value = fallback && this.defaultOf(fallback, this.text.slice(fallbackStart, this.at - 1));
-    return new Reference(written, site, start, path, value);
+    return new Reference(written, scalar, start, path, value);
   }
 
   private defaultOf(parts: readonly Part[], written: string): Unresolved {
-    if (parts.some((part) => typeof part !== "string")) return fromParts(written, this.options.site, parts);
+    if (parts.some((part) => typeof part !== "string")) return fromParts(written, this.options.scalar, parts);
     const text = parts.join("");
     // What was escaped is plain text by now, and a second reading would bring it to life.
     const hadEscapes = text !== written;
@@ -83,9 +83,9 @@ class Scanner {
   private query(): Query {
     const start = this.at - 2;
     const end = this.text.indexOf("]", this.at);
-    if (end < 0) throw malformed('a "$[" is not closed', this.options.site, this.text.slice(start), start);
+    if (end < 0) throw malformed('a "$[" is not closed', this.options.scalar, this.text.slice(start), start);
     this.at = end + 1;
-    return parseQuery(this.text.slice(start, this.at), this.options.site, start);
+    return parseQuery(this.text.slice(start, this.at), this.options.scalar, start);
   }
 }
 

@@ -107,8 +107,8 @@ export class ClassResolution implements Resolution {
 
   private walk(): Walked {
     const { tools, rules, settings, context } = this;
-    const host = rules.useHostPillar ? context.inputs.pillar : undefined;
-    const merges = tools.merges.forNode(new Unsealer(context.mode, "result"), host);
+    const hostPillar = rules.useHostPillar ? context.inputs.pillar : undefined;
+    const merges = tools.merges.forNode(new Unsealer(context.mode, "result"), hostPillar);
     const walked = new ClassWalk({ ...tools, merges }, this.start, context).walk();
     for (const gap of walked.gaps) this.noteGap(gap);
     const hierarchy = { ...walked, gaps: this.gaps };
@@ -119,7 +119,7 @@ export class ClassResolution implements Resolution {
       queries: rules.queries,
       settings,
       context,
-      report: (found, findings) => this.report(found, findings),
+      report: (finding, findings) => this.report(finding, findings),
       noteGap: (gap) => this.noteGap(gap),
     });
     return { hierarchy, values };
@@ -182,7 +182,7 @@ export class ClassResolution implements Resolution {
     visit: ClassVisit,
     expander: Expander,
   ): string | Opaque | undefined {
-    const text = expandName(name, what, expander, (found) => this.report(found));
+    const text = expandName(name, what, expander, (finding) => this.report(finding));
     // What made a name unknown is a gap already.
     if (text instanceof Opaque && text.reason === "encrypted") {
       this.noteGap({ ...encryptedName(what, name), chain: chainTo(visit) });
@@ -206,7 +206,7 @@ export class ClassResolution implements Resolution {
       if (schema === undefined) continue;
       const judged = { pillars, complete: hierarchy.complete, positionsAt };
       const check = (): Diagnostic[] => this.tools.schemas.violations(schema, judged);
-      for (const found of measured(this.context.mode.profile, "schemas", file, check)) this.report(found);
+      for (const finding of measured(this.context.mode.profile, "schemas", file, check)) this.report(finding);
     }
   }
 
@@ -233,12 +233,12 @@ export class ClassResolution implements Resolution {
     else if (!this.gaps.some((known) => faultKey(known) === faultKey(gap))) this.gaps.push(gap);
   }
 
-  private report(found: Diagnostic, findings: Findings = this.findings): void {
+  private report(finding: Diagnostic, findings: Findings = this.findings): void {
     const { hierarchy } = this;
     const { own } = this.start;
-    const positions = found.positions.length === 0 && "path" in own ? [startOf(own.path)] : found.positions;
+    const positions = finding.positions.length === 0 && "path" in own ? [startOf(own.path)] : finding.positions;
     const visit = hierarchy?.visits.find(({ document }) => document.file === positions[0]?.file) ?? hierarchy?.node;
-    const shown = this.walked?.values.secretKeys.hideInDiagnostic(found) ?? found;
+    const shown = this.walked?.values.secretKeys.hideInDiagnostic(finding) ?? finding;
     findings.add({ ...shown, positions }, visit === undefined ? [] : chainTo(visit));
   }
 
@@ -246,7 +246,7 @@ export class ClassResolution implements Resolution {
     try {
       return measured(this.context.mode.profile, stage, undefined, work);
     } catch (error) {
-      for (const found of diagnosticsOf(error)) this.report(found);
+      for (const finding of diagnosticsOf(error)) this.report(finding);
       return undefined;
     }
   }

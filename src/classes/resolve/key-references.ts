@@ -33,7 +33,7 @@ export function keyFaults(documents: readonly Document[], result: Value, expande
   const keys = keysWithin(result);
   const help = "move the name into a value, or build the key with a template; if it is text, tag the map !unsafe";
   return references
-    .filter((reference) => keys.has(reference.site.text) && wasMeantToExpand(reference, expander))
+    .filter((reference) => keys.has(reference.scalar.text) && wasMeantToExpand(reference, expander))
     .map((reference) => {
       const message = `a key holds "${reference.shown}", and references do not expand in keys`;
       return diagnostic("warning", "reference-in-key", message, [reference.position()], help);

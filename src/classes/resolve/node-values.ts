@@ -34,7 +34,7 @@ export interface WalkedNode {
   readonly settings: Settings;
   readonly context: NodeContext;
   /** Adds a finding, with the chain of classes that leads to it. */
-  report(found: Diagnostic, findings: Findings): void;
+  report(finding: Diagnostic, findings: Findings): void;
   noteGap(gap: Diagnostic): void;
 }
 
@@ -44,6 +44,7 @@ export class NodeValues {
   readonly secretKeys: SecretKeys;
   private readonly roots: { pillars?: Unresolved; exports?: Unresolved } = {};
   private observed: Origins | undefined;
+  private tracer: Tracer | undefined;
   private environment: Exported | undefined;
 
   constructor(private readonly node: WalkedNode) {
@@ -60,7 +61,7 @@ export class NodeValues {
 
   expander(findings: Findings, changes?: Partial<ExpandContext>, root: Unresolved = this.merged("pillars")): Expander {
     const { merges, hierarchy, context } = this.node;
-    const report = (found: Diagnostic): void => this.node.report(found, findings);
+    const report = (finding: Diagnostic): void => this.node.report(finding, findings);
     const isWanted = findings.wants("unresolved-reference", "warning");
     // What a broken or partly known file would have set is missing through no fault of the reference.
     const ifIncomplete = context.mode.forReport ? "unknown" : "silent";
@@ -68,7 +69,7 @@ export class NodeValues {
       merger: merges.stores.merger,
       shared: merges.stores.values,
       unsealer: merges.unsealer,
-      host: merges.host,
+      hostPillar: merges.hostPillar,
       whenMissing: hierarchy.complete ? (isWanted ? "reported" : "silent") : ifIncomplete,
       report,
       answer: (query, expand) => this.timed("queries", () => this.answer(query, expand, report)),
@@ -94,7 +95,7 @@ export class NodeValues {
   trace(segments: readonly string[]): Trace {
     const { merges, context } = this.node;
     const origins = this.origins();
-    const tracer = new Tracer(origins, {
+    this.tracer ??= new Tracer(origins, {
       asWritten: merges.asWritten([], "trace"),
       secretKeys: context.mode.forReport ? this.secretKeys : secretKeysOf([]),
       contributions: (query) => {
@@ -102,8 +103,7 @@ export class NodeValues {
         return contributionsTo(query, asker, context.peers());
       },
     });
-    tracer.tracePath(segments);
-    return tracer;
+    return this.tracer.trace(segments);
   }
 
   /** The environment that decides which queries see the node. It cannot wait for a query, which would need it. */
@@ -119,12 +119,12 @@ export class NodeValues {
     let near: string | undefined;
     const exported = this.withoutQueries((expander) => {
       for (const { exportFaults = [] } of this.documents) for (const fault of exportFaults) expander.report(fault);
-      const found = locate(this.merged("exports"), segments, expander);
-      if (found instanceof Missing) {
-        near = found.nearPath();
+      const target = locate(this.merged("exports"), segments, expander);
+      if (target instanceof Missing) {
+        near = target.nearPath();
         return this.node.hierarchy.complete ? undefined : UNKNOWN;
       }
-      const value = expander.expand(found);
+      const value = expander.expand(target);
       if (this.node.queries.refusesSlips)
         for (const fault of keyFaults(this.documents, value, expander)) expander.report(fault);
       return this.forReader(value);
@@ -139,7 +139,7 @@ export class NodeValues {
     if (name === undefined) return { value: settings.defaultEnvironment, errors: [] };
     if (typeof name.value === "string") return { value: name.value, errors: [] };
     const expanded = this.withoutQueries((expander) =>
-      expandName(name, "the environment", expander, (found) => expander.report(found)),
+      expandName(name, "the environment", expander, (finding) => expander.report(finding)),
     );
     if (!(expanded.value instanceof Opaque)) return expanded;
     const gaps = expanded.value.reason === "encrypted" ? [encryptedName("the environment", name)] : hierarchy.gaps;
@@ -157,7 +157,7 @@ export class NodeValues {
     try {
       value = work(this.expander(findings, { answer }));
     } catch (error) {
-      for (const found of diagnosticsOf(error)) this.node.report(found, findings);
+      for (const finding of diagnosticsOf(error)) this.node.report(finding, findings);
     }
     const errors = findings.all();
     return value === undefined || findings.failed ? { errors: errors.filter(isError) } : { value, errors };
@@ -168,7 +168,7 @@ export class NodeValues {
     if (typeof value === "string" || query.question.allEnvironments) {
       return answerQuery(query, this.asker(expand, report), this.node.context.peers());
     }
-    for (const found of errors) report(found);
+    for (const finding of errors) report(finding);
     for (const gap of gaps) this.node.noteGap(gap);
     return value ?? FAILED;
   }

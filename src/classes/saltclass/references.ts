@@ -32,7 +32,7 @@ class Scanner {
     private readonly angles: boolean,
     private readonly options: TextOptions,
     /** A name, or a word of a query, is never another tool's text. */
-    private readonly mayBeForeign: boolean = options.site.role !== "name",
+    private readonly mayBeForeign: boolean = options.scalar.role !== "name",
   ) {}
 
   parse(): Unresolved {
@@ -53,20 +53,20 @@ class Scanner {
       done = scanned.end;
     }
     pushText(parts, text.slice(done));
-    return fromParts(text, this.options.site, parts);
+    return fromParts(text, this.options.scalar, parts);
   }
 
   private build({ start, end, path, fallback }: Scanned): Reference {
     const parts = path.map((part) => (typeof part === "string" ? part : this.build(part)));
     const value = fallback === undefined ? undefined : this.options.readDefault(fallback);
-    return new Reference(this.text.slice(start, end), this.options.site, start, parts, value, this.mayBeForeign);
+    return new Reference(this.text.slice(start, end), this.options.scalar, start, parts, value, this.mayBeForeign);
   }
 
   private scan(start: number, depth: number): Scanned | undefined {
     const opener = this.text[start + 1];
     if (opener !== "{" && !(opener === "<" && this.angles)) return undefined;
     if (!this.tried.has(start)) {
-      checkNesting(depth, this.options.site);
+      checkNesting(depth, this.options.scalar);
       this.tried.set(start, opener === "{" ? this.scanBraces(start, depth) : this.scanAngles(start, depth));
     }
     return this.tried.get(start);
@@ -122,9 +122,9 @@ class Scanner {
   }
 }
 
-function notWholeValue({ site }: TextOptions, index: number): Diagnostic {
-  const help = `close it with "]" and give it a key of its own; if it is text, write ${site.escaped("$[")}`;
-  const positions = [site.positionOf("$[", index)];
+function notWholeValue({ scalar }: TextOptions, index: number): Diagnostic {
+  const help = `close it with "]" and give it a key of its own; if it is text, write ${scalar.escaped("$[")}`;
+  const positions = [scalar.positionOf("$[", index)];
   return diagnostic("error", "invalid-query", "a query must be the whole of a value", positions, help);
 }
 
@@ -132,13 +132,13 @@ function readQuery(text: string, index: number, angles: boolean, options: TextOp
   const readWord = (word: string): Unresolved => new Scanner(word, angles, options, false).parse();
   let faults: readonly Diagnostic[];
   try {
-    if (WHOLE_QUERY.test(text)) return parseQuery(text.trim(), options.site, index, readWord, true);
+    if (WHOLE_QUERY.test(text)) return parseQuery(text.trim(), options.scalar, index, readWord, true);
     faults = [notWholeValue(options, index)];
   } catch (error) {
     faults = diagnosticsOf(error);
   }
   const slips = faults.map((fault): Diagnostic => ({ ...fault, severity: "warning" }));
-  return new MalformedQuery(text, options.site, slips, new Scanner(text, angles, options).parse());
+  return new MalformedQuery(text, options.scalar, slips, new Scanner(text, angles, options).parse());
 }
 
 export function saltclassParser(angles: boolean): TextParser {

@@ -30,7 +30,7 @@ export function expandName(
   name: UnresolvedName,
   what: string,
   expander: Expander,
-  report: (found: Diagnostic) => void,
+  report: (finding: Diagnostic) => void,
 ): string | Opaque | undefined {
   const value = revealed(expander.expand(name.value));
   if (value === FAILED) return undefined;

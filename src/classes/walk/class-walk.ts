@@ -134,7 +134,7 @@ export class ClassWalk {
       via,
       parents: [],
     };
-    for (const found of document.diagnostics) this.report(found, visit);
+    for (const finding of document.diagnostics) this.report(finding, visit);
     for (const gap of document.gaps ?? []) this.noteGap(gap, visit);
     if (document.isPartial || document.mayReadMore || document.rendering?.unanswered[0]) this.complete = false;
     this.read.push(document);
@@ -215,15 +215,15 @@ export class ClassWalk {
     const own = this.read[0]?.pillars;
     const layers = this.tools.rules.classNameWinner === "node" ? [...finished, own] : [own, ...finished];
     const faults: Diagnostic[] = [];
-    const collect = (found: Diagnostic): void => {
+    const collect = (finding: Diagnostic): void => {
       // The real merge judges these, with the layers in their real order.
-      if (found.code !== "final-value") faults.push(found);
+      if (finding.code !== "final-value") faults.push(finding);
     };
     const text = expandName(name, "a class", this.tools.merges.preview(layers, collect), collect);
     const wasComplete = this.complete;
-    for (const found of faults) {
-      if (found.code !== "unresolved-reference") this.report(found, visit);
-      else if (wasComplete) this.report(unresolvedInName(found), visit);
+    for (const finding of faults) {
+      if (finding.code !== "unresolved-reference") this.report(finding, visit);
+      else if (wasComplete) this.report(unresolvedInName(finding), visit);
     }
     if (faults.length > 0 || text === undefined) return undefined;
     if (text instanceof Opaque) {
@@ -251,8 +251,8 @@ export class ClassWalk {
   }
 
   private reportFaults({ faults }: Search<unknown>, via: UnresolvedName, visit: ClassVisit): void {
-    for (const found of faults.flatMap(({ diagnostics }) => diagnostics)) {
-      this.report({ ...found, positions: [...found.positions, ...via.positions()] }, visit);
+    for (const finding of faults.flatMap(({ diagnostics }) => diagnostics)) {
+      this.report({ ...finding, positions: [...finding.positions, ...via.positions()] }, visit);
     }
   }
 
@@ -260,9 +260,9 @@ export class ClassWalk {
     this.gaps.push({ ...gap, chain: chainTo(visit) });
   }
 
-  private report(found: Diagnostic, visit: ClassVisit): void {
-    if (isError(found)) this.complete = false;
-    this.findings.add(found, chainTo(visit));
+  private report(finding: Diagnostic, visit: ClassVisit): void {
+    if (isError(finding)) this.complete = false;
+    this.findings.add(finding, chainTo(visit));
   }
 }
 
@@ -270,9 +270,9 @@ function isAbsent({ found, faults }: Search<unknown>): boolean {
   return found.length + faults.length === 0;
 }
 
-function unresolvedInName(found: Diagnostic): Diagnostic {
+function unresolvedInName(finding: Diagnostic): Diagnostic {
   const reason = "a class name sees only the node and the classes before it";
-  return { ...found, severity: "error", help: found.help === undefined ? reason : `${reason}; ${found.help}` };
+  return { ...finding, severity: "error", help: finding.help === undefined ? reason : `${reason}; ${finding.help}` };
 }
 
 function chainIsTooLong(stack: readonly Frame[]): boolean {

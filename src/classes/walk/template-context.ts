@@ -7,16 +7,18 @@ import { type Document, secretKeysOf } from "../document/document.js";
 import { mapsAmong, type PillarLayer, type SharedMerges } from "../expand/shared-merges.js";
 
 /** The host's pillar under the pillars of the files read so far, with references as written. */
-function pillarView(host: Lookup, read: readonly Document[], merges: SharedMerges): Lookup {
+function pillarView(hostPillar: Lookup, read: readonly Document[], merges: SharedMerges): Lookup {
   const merged = (layers: readonly PillarLayer[]): ValueMap => {
     const expander = merges.asWritten(layers, "template");
     return secretKeysOf(read).hideInValue(expander.expand(expander.root)) as ValueMap;
   };
   return {
-    all: () => merged([host.all(), ...read.map(({ pillars }) => pillars)]),
+    all: () => merged([hostPillar.all(), ...read.map(({ pillars }) => pillars)]),
     get: (key: Key): Value | undefined => {
       const own = mapsAmong(read.map(({ pillars }) => pillars)).map((map) => map.get(keyIn(map, key)));
-      const layers = [host.get(key), ...own].map((value) => (value === undefined ? value : new Map([[key, value]])));
+      const layers = [hostPillar.get(key), ...own].map((value) =>
+        value === undefined ? value : new Map([[key, value]]),
+      );
       const [value] = merged(layers).values();
       return value;
     },

@@ -9,7 +9,7 @@ import { endOf, rangeAt } from "../../yaml/places.js";
 export type Role = "value" | "name" | "secret" | "decrypted";
 
 /** One scalar in a file. The references written in it share it, which is how one knows its own key. */
-export class Site {
+export class WrittenScalar {
   /** Whether reports must hide the scalar, and so whatever its references give. */
   readonly isSecret: boolean;
   /** From the index of each `$` in the text to its offset in the source. */
