@@ -24,14 +24,15 @@ test("numbers and the order of keys are Python's", () => {
 test.each([
   ["{80: 1}", 2, undefined],
   ["{NaN: 1}", 2, undefined],
+  ["[-NaN]", 2, undefined],
   ["[01]", 3, undefined],
-  ['"\\x"', 2, undefined],
+  ['"\\x"', 1, undefined],
   ["[1,]", 4, "delete the comma after the last entry"],
   ["{'a': 1}", 2, "JSON takes only double quotes"],
   ["1 // one", 3, "JSON has no comments"],
   ["[1", 3, "it ends before all its brackets are closed"],
 ])("%s is refused at column %i", (text, column, help) => {
-  expect(read(text)).toEqual({ code: "yaml-syntax", column, help });
+  expect(read(text)).toEqual({ code: "json-syntax", column, help });
 });
 
 test("it takes the texts that JSON.parse takes, and reads the same", () => {
