@@ -1,7 +1,7 @@
 import type { ValueMap } from "../../../base/values/value.js";
 import { expandNodegroup, isNodegroupWord, OPERATORS } from "./nodegroups.js";
 import { simpleTarget } from "./simple.js";
-import { type Minion, malformed, type Target } from "./target.js";
+import { malformed, type Need, type Target } from "./target.js";
 
 const MATCHER_OF_LETTER: Readonly<Record<string, string>> = {
   G: "grain",
@@ -19,9 +19,13 @@ const MATCHER_OF_LETTER: Readonly<Record<string, string>> = {
 /** Python's parser, which Salt leaves the expression to, goes no deeper. */
 const DEEPEST = 200;
 
-type Test = (minion: Minion) => boolean;
+type Test = Pick<Target, "matches" | "need">;
 /** An operator, or an operand. */
 type Token = string | Target;
+
+function needOf({ need }: Test): Need {
+  return need ?? { all: [] };
+}
 
 function operandOf(word: string): Target {
   const [, letter = "", delimiter = ":", pattern = word] = /^([GPIJLSERTM])((?<=[GPIJ]).)?@(.+)$/u.exec(word) ?? [];
@@ -51,9 +55,9 @@ class Parser {
   }
 
   private take(operator: string): boolean {
-    const found = this.tokens[this.next] === operator;
-    if (found) this.next++;
-    return found;
+    const isNext = this.tokens[this.next] === operator;
+    if (isNext) this.next++;
+    return isNext;
   }
 
   private joinedBy(operator: string, readPart: () => Test | undefined): Test[] | undefined {
@@ -68,28 +72,32 @@ class Parser {
 
   private alternatives(depth: number): Test | undefined {
     const parts = this.joinedBy("or", () => this.conjunction(depth));
-    return parts && ((minion) => parts.some((test) => test(minion)));
+    return (
+      parts && { matches: (minion) => parts.some((part) => part.matches(minion)), need: { any: parts.map(needOf) } }
+    );
   }
 
   private conjunction(depth: number): Test | undefined {
     const parts = this.joinedBy("and", () => this.operand(depth));
-    return parts && ((minion) => parts.every((test) => test(minion)));
+    return (
+      parts && { matches: (minion) => parts.every((part) => part.matches(minion)), need: { all: parts.map(needOf) } }
+    );
   }
 
   private operand(depth: number): Test | undefined {
     if (depth > DEEPEST) return undefined;
     if (this.take("not")) {
       const negated = this.operand(depth);
-      return negated && ((minion) => !negated(minion));
+      return negated && { matches: (minion) => !negated.matches(minion) };
     }
     if (this.take("(")) {
       // To Python this is an empty tuple, which is false.
-      if (this.take(")")) return () => false;
+      if (this.take(")")) return { matches: () => false };
       const inner = this.alternatives(depth + 1);
       return this.take(")") ? inner : undefined;
     }
     const token = this.tokens[this.next++];
-    return typeof token === "object" ? token.matches : undefined;
+    return typeof token === "object" ? token : undefined;
   }
 }
 
@@ -99,12 +107,13 @@ export function compoundTarget(words: readonly string[], nodegroups: ValueMap): 
     isNodegroupWord(word) ? expandNodegroup(word.slice(2), nodegroups, flaws) : word,
   );
   const tokens = tokensOf(expanded);
-  const matches = new Parser(tokens).whole();
-  if (matches === undefined) {
+  const whole = new Parser(tokens).whole();
+  if (whole === undefined) {
     return malformed(
       flaws[0] ?? 'the compound target needs "and" or "or" between words, and spaces around parentheses',
     );
   }
-  const flawed = tokens.find((token): token is Target => typeof token === "object" && token.flaw !== undefined);
-  return { matches, flaw: flaws[0] ?? flawed?.flaw };
+  const operands = tokens.filter((token) => typeof token === "object");
+  const flaw = flaws[0] ?? operands.find((operand) => operand.flaw !== undefined)?.flaw;
+  return { ...whole, flaw, tests: operands.flatMap(({ tests = [] }) => tests) };
 }

@@ -12,7 +12,7 @@ function known(value: Value): Value {
   return clear;
 }
 
-function entryOf(map: Lookup, segment: string): Value | undefined {
+export function entryOf(map: Lookup, segment: string): Value | undefined {
   const value = map.get(segment);
   const key = value === undefined ? typedKey(segment) : undefined;
   return key === undefined ? value : map.get(key);

@@ -7,12 +7,39 @@ export interface Minion {
   readonly pillar: Lookup;
 }
 
+/** One question that a target asks of the grains or the pillar, such as `roles:web*`. */
+export interface DataTest {
+  readonly section: "grains" | "pillar";
+  /** Salt's name for it: `grain`, `grain_pcre`, `pillar`, `pillar_pcre`, `pillar_exact` or `ipcidr`. */
+  readonly matcher: string;
+  readonly expression: string;
+  readonly delimiter: string;
+}
+
+/** A part of a minion, as text. */
+export interface Subject {
+  readonly name: string;
+  /** It is undefined where the text would not tell all. */
+  textOf(minion: Minion): string | undefined;
+}
+
+/** The subject holds this text somewhere. */
+export interface Clue {
+  readonly subject: Subject;
+  readonly text: string;
+}
+
+export type Need = Clue | { readonly all: readonly Need[] } | { readonly any: readonly Need[] };
+
 /** A target that has been read once, to judge any number of minions. */
 export interface Target {
   /** Throws a `TargetError`. */
   matches(minion: Minion): boolean;
   /** What is malformed in it. Salt logs that, and goes on as if the malformed part matched no minion. */
   readonly flaw?: string | undefined;
+  readonly tests?: readonly DataTest[];
+  /** What is true of every minion that it matches. */
+  readonly need?: Need | undefined;
 }
 
 /** A target that cannot be judged. The message never quotes the target or a value. */
