@@ -1,12 +1,13 @@
 import type { Dialect } from "../model/tree.js";
 import { TOP_FILE } from "./environment.js";
-import { readPillarSettings, SALT_OPTIONS } from "./settings.js";
+import { MASTER_OPTIONS } from "./master-options.js";
+import { readPillarSettings } from "./settings.js";
 import { PillarTree } from "./tree.js";
 
 /** Salt's own pillar: a top file, and the SLS files that it gives to minions. */
 export const PILLAR: Dialect<PillarTree> = {
   name: "pillar",
-  settingKeys: SALT_OPTIONS,
+  settingKeys: ["pillar_roots", ...MASTER_OPTIONS],
   marks: [TOP_FILE],
   claims({ files, folders }, { classesDir, reclass }, config) {
     const namesClasses = classesDir !== undefined || reclass !== undefined || config.has("classes_dir");

@@ -1,13 +1,12 @@
 import { posix } from "node:path";
 import type { Cache } from "../base/caches.js";
 import type { SourceFile } from "../base/diagnostics/source.js";
-import { TreeError } from "../base/diagnostics/tree-error.js";
+import type { TreeError } from "../base/diagnostics/tree-error.js";
 import { globRegex, isGlob } from "../base/values/glob.js";
 import { compareText } from "../base/values/python.js";
 import type { Dependencies, FileCache } from "../sources/file-cache.js";
-import { isWithin } from "../sources/files.js";
-import { FolderWalk, pathIn } from "../sources/folder-walk.js";
-import { unreadable } from "../sources/text.js";
+import { type Folder, FolderWalk, pathIn } from "../sources/folder-walk.js";
+import { globFiles } from "../sources/glob-files.js";
 
 export const TOP_FILE = "top.sls";
 
@@ -40,7 +39,28 @@ function slsName(path: string): string {
   return path.replace(/(?:\/init)?\.sls$/, "").replaceAll("/", ".");
 }
 
-/** One entry of `pillar_roots`: a name, and the folders that are searched for it in order. */
+/**
+ * fast-glob's patterns for the SLS files whose names may start with `prefix`. Each dot in it is a folder, or else Salt
+ * lists the file and then fails to find it. Where a character is special to fast-glob, any will do.
+ */
+function patternsFor(prefix: string): string[] {
+  if (prefix === "") return ["**/*.sls"];
+  const parts = prefix.replace(/[^\w.-]/g, "*").split(".");
+  if (parts.slice(0, -1).includes("")) return [];
+  return parts.flatMap((_, index) => {
+    const start = [...parts.slice(0, index), `${parts.slice(index).join(".")}*`].join("/").replace(/\*+/g, "*");
+    return [`${start}.sls`, `${start}/**/*.sls`];
+  });
+}
+
+/** Salt takes a link to nothing for a file, and so passes over it. */
+class SlsWalk extends FolderWalk {
+  override enter(parent: Folder, name: string): Folder | undefined {
+    return parent.listing.dangling.has(name) ? undefined : super.enter(parent, name);
+  }
+}
+
+/** One entry of `pillar_roots` or `file_roots`: a name, and the folders that are searched for it in order. */
 export class Environment {
   private readonly candidates: Cache<string, readonly Candidate[]>;
   private readonly globs: Cache<string, GlobMatches>;
@@ -76,8 +96,8 @@ export class Environment {
   /** The SLS file at a path from the tree's root, if it lies in this environment. Throws a `TreeError`. */
   at(path: string): FoundSls | undefined {
     const folder = this.folders.find((each) => each === "." || path.startsWith(`${each}/`));
-    const found = folder && this.find(slsName(folder === "." ? path : path.slice(folder.length + 1)));
-    return found && found.source.file === path ? found : undefined;
+    const sls = folder && this.find(slsName(folder === "." ? path : path.slice(folder.length + 1)));
+    return sls && sls.source.file === path ? sls : undefined;
   }
 
   /** The listed names that a name or a glob matches, sorted. Throws a `TreeError`. */
@@ -86,10 +106,10 @@ export class Environment {
     const known = this.globs.get(pattern);
     if (known?.dependencies.every((each) => each.stillHold())) return known.names;
     const regex = globRegex(pattern);
-    const { found, walks } = this.list(pattern.replace(/[*?[].*/s, ""));
+    const { files, walks } = this.list(pattern.replace(/[*?[].*/s, ""));
     const [fault] = walks.flatMap(({ faults }) => faults);
     if (fault !== undefined) throw fault;
-    const names = [...new Set(found.map(({ name }) => name))].filter((name) => regex.test(name)).sort(compareText);
+    const names = [...new Set(files.map(({ name }) => name))].filter((name) => regex.test(name)).sort(compareText);
     const dependencies = walks.map((walk) => walk.dependencies);
     const bytes = 2 * pattern.length + 80 * names.length + dependencies.reduce((sum, { size }) => sum + 16 * size, 0);
     return this.globs.set(pattern, { names, dependencies }, bytes).names;
@@ -97,25 +117,8 @@ export class Environment {
 
   /** Every SLS file, the top included, and the folders that could not be looked into. */
   all(): { readonly found: ListedSls[]; readonly faults: TreeError[] } {
-    const { found, walks } = this.list("");
-    return { found, faults: walks.flatMap(({ faults }) => faults) };
-  }
-
-  /** What the template in `file` gets when it imports `path`. No link may lead it out of the tree. */
-  imported(path: string, file: string): SourceFile | undefined {
-    const { files } = this.cache;
-    try {
-      const source = this.read(path);
-      const real = source && files.realPath(source.file);
-      if (real === undefined) return undefined;
-      const holds = (folder: string): boolean => {
-        const realFolder = files.realPath(folder);
-        return realFolder !== undefined && isWithin(real, realFolder);
-      };
-      return [...this.folders, ".", ...this.foldersDownTo(file)].some(holds) ? source : undefined;
-    } catch (error) {
-      throw error instanceof TreeError ? error : unreadable(path, error);
-    }
+    const { files, walks } = this.list("");
+    return { found: files, faults: walks.flatMap(({ faults }) => faults) };
   }
 
   private candidatesFor(name: string): readonly Candidate[] {
@@ -132,36 +135,32 @@ export class Environment {
     return this.candidates.set(name, candidates, candidates.length * (200 + 4 * name.length));
   }
 
-  /** A linked folder is part of the tree, so its files may import what lies beside them. */
-  private foldersDownTo(file: string): string[] {
-    const folders: string[] = [];
-    let folder = posix.dirname(file);
-    for (; !this.folders.includes(folder) && folder !== posix.dirname(folder); folder = posix.dirname(folder)) {
-      folders.push(folder);
-    }
-    return folders;
-  }
-
   /** Looks only into the folders that can hold a name that starts with `prefix`. */
-  private list(prefix: string): { readonly found: ListedSls[]; readonly walks: FolderWalk[] } {
-    const found: ListedSls[] = [];
-    const walks = this.folders.map((folder) => new FolderWalk(this.cache, folder));
-    for (const walk of walks) {
-      const folders = [walk.start];
-      for (const folder of folders) {
-        for (const file of folder.listing.files) {
-          if (!file.endsWith(".sls")) continue;
-          found.push({ name: slsName([...folder.names, file].join("/")), path: pathIn(folder, file) });
-        }
-        // Salt takes a link to nothing for a file, and so passes over it.
-        for (const name of folder.listing.folders.keys()) {
-          const dotted = [...folder.names, name].join(".");
-          const isWanted = dotted.startsWith(prefix) || prefix.startsWith(`${dotted}.`);
-          const child = isWanted ? walk.enter(folder, name) : undefined;
-          if (child !== undefined) folders.push(child);
-        }
-      }
-    }
-    return { found, walks };
+  private list(prefix: string): { readonly files: ListedSls[]; readonly walks: FolderWalk[] } {
+    const walks = this.folders.map((folder) => new SlsWalk(this.cache, folder));
+    const files = walks.flatMap((walk) =>
+      globFiles(walk, patternsFor(prefix)).map((path) => ({ name: slsName(path), path: pathIn(walk.start, path) })),
+    );
+    return { files, walks };
   }
+}
+
+/**
+ * A list of roots with each glob spelt out, as Salt does when it reads its configuration. Salt takes the matches in the
+ * order of the disk, and here they are sorted. What was looked at is added to `dependencies`.
+ */
+export function expandRoots(cache: FileCache, roots: readonly string[], dependencies: Dependencies[] = []): string[] {
+  return roots.flatMap((root) => {
+    const segments = root.split("/");
+    const at = segments.findIndex(isGlob);
+    if (at < 0) return [root];
+    const walk = new SlsWalk(cache, segments.slice(0, at).join("/") || (at === 0 ? "." : "/"));
+    dependencies.push(walk.dependencies);
+    let folders = [walk.start];
+    for (const regex of segments.slice(at).map(globRegex)) {
+      folders = folders.flatMap((folder) => walk.children(folder, (name) => regex.test(name)));
+    }
+    if (walk.faults[0] !== undefined) throw walk.faults[0];
+    return folders.map(({ path }) => path).sort(compareText);
+  });
 }

@@ -1,4 +1,5 @@
 import type { Position } from "../base/diagnostics/diagnostic.js";
+import { keyIn } from "../base/values/keys.js";
 import { isList, isScalar, type Key, type Value, type ValueList, type ValueMap } from "../base/values/value.js";
 import { positionOf } from "../yaml/places.js";
 
@@ -37,7 +38,7 @@ export function positionOfWrite({ holder, key, value }: Write): Position | undef
   return positionOf(holder, key, isScalar(value) ? "value" : "key");
 }
 
-function isSamePlace(one: Write, other: Write): boolean {
+function isSameWrite(one: Write, other: Write): boolean {
   return one.holder === other.holder && one.key === other.key;
 }
 
@@ -45,7 +46,7 @@ function isSamePlace(one: Write, other: Write): boolean {
 function overriding(write: Write, lost: readonly Write[]): Write {
   const overrides: Write[] = [];
   for (const other of [...write.overrides, ...lost]) {
-    if (![write, ...overrides].some((known) => isSamePlace(known, other))) overrides.push(other);
+    if (![write, ...overrides].some((known) => isSameWrite(known, other))) overrides.push(other);
   }
   return { ...write, overrides };
 }
@@ -62,6 +63,15 @@ export class History {
     const holder = lineage?.original ?? collection;
     const value = isList(holder) ? holder[Number(key)] : holder.get(key);
     return { holder, key, value: value ?? null, overrides: [] };
+  }
+
+  /** The write of the last key of a path. It is undefined if the path leads nowhere. */
+  writeAt(root: Value, [first = null, ...rest]: readonly Key[]): Write | undefined {
+    if (isScalar(root)) return undefined;
+    const key = isList(root) ? Number(first) : keyIn(root, first);
+    const child = isList(root) ? root[Number(key)] : root.get(key);
+    if (child === undefined) return undefined;
+    return rest.length === 0 ? this.writeOf(root, key) : this.writeAt(child, rest);
   }
 
   repeatsIn(list: ValueList): readonly Repeat[] {
@@ -97,7 +107,7 @@ export class History {
   skipping(into: ValueList, entry: Write, earlierIndex: number): void {
     const earlier = this.writeOf(into, earlierIndex);
     const { repeats } = this.lineageOf(into);
-    const isKnown = isSamePlace(entry, earlier) || repeats.some((repeat) => isSamePlace(repeat.entry, entry));
+    const isKnown = isSameWrite(entry, earlier) || repeats.some((repeat) => isSameWrite(repeat.entry, entry));
     if (!isKnown) repeats.push({ entry, earlier });
   }
 

@@ -1,15 +1,16 @@
 import { posix } from "node:path";
+import type { Diagnostic } from "../base/diagnostics/diagnostic.js";
 import type { SourceFile } from "../base/diagnostics/source.js";
 import { equal } from "../base/values/equality.js";
 import { EMPTY_LOOKUP, type Lookup, lookupOf } from "../base/values/lookup.js";
 import { EMPTY_MAP, type Key, type Value, type ValueMap } from "../base/values/value.js";
-import { timedCaller, withId } from "../classes/walk/template-context.js";
 import type { NodeInputs, RequestMode } from "../model/resolution.js";
 import type { FileCache } from "../sources/file-cache.js";
-import type { TemplateContext, TemplateFiles } from "../template/context.js";
+import { type TemplateContext, type TemplateFiles, withId } from "../template/context.js";
 import type { RenderedFile, Renderer, TemplateInputs } from "../template/sls/renderer.js";
 import type { Targets } from "../template/sls/targets.js";
 import { templateVariables } from "../template/sls/variables.js";
+import { filesUnder } from "../template/template-files.js";
 import type { Environment } from "./environment.js";
 import type { Environments, Roots } from "./roots.js";
 import type { PillarSettings } from "./settings.js";
@@ -26,6 +27,8 @@ export interface Shared {
   readonly topMerger: TopMerger;
   readonly tops: Renderer<TopFile>;
   readonly files: Renderer<SlsFile>;
+  /** The traps that each rendered file holds by itself. */
+  readonly traps: WeakMap<RenderedFile<unknown>, readonly Diagnostic[]>;
 }
 
 /** One minion, and how files look to it. */
@@ -44,6 +47,8 @@ export class Minion {
     private readonly inputs: NodeInputs,
     private readonly mode: RequestMode,
     readonly shared: Shared,
+    /** Whether its templates list what they read from `pillar`, for `check`. */
+    private readonly tracksReads: boolean = false,
   ) {
     this.grains = withId(inputs.grains ?? EMPTY_LOOKUP, id);
     this.pillar = inputs.pillar ?? EMPTY_LOOKUP;
@@ -86,23 +91,18 @@ export class Minion {
     sls: string,
     defaults: ValueMap,
   ): [TemplateContext, TemplateFiles] {
-    const { id, grains, pillar, opts, inputs, mode } = this;
+    const { id, grains, pillar, opts, inputs } = this;
     const absolutePath = posix.resolve(this.shared.cache.files.root, file);
     const context = {
       minionId: id,
       grains,
       pillar,
       opts,
-      salt: inputs.salt && timedCaller(inputs.salt, mode.profile),
-      toleratesUnknown: mode.forReport,
+      salt: inputs.salt,
+      tracksReads: this.tracksReads,
       variables: templateVariables(sls, environment.name, absolutePath, defaults),
     };
-    const include = (path: string): SourceFile | undefined => {
-      const source = environment.imported(path, file);
-      if (source !== undefined) this.imported.add(source.file);
-      return source;
-    };
-    return [context, { include }];
+    return [context, filesUnder(this.shared.cache, environment.folders, file, (read) => this.imported.add(read.file))];
   }
 
   /** The master's options, with those that Salt sets while it compiles a pillar. */
@@ -111,10 +111,10 @@ export class Minion {
     const ownOptions = (): ValueMap => {
       const { id, environments, shared } = this;
       own ??= new Map<Key, Value>([
-        ...shared.settings.written,
+        ...shared.settings.options.all,
         ["id", id],
         ["minion_id", id],
-        ["saltenv", environments.saltenv],
+        ["saltenv", environments.saltenv ?? given.get("saltenv") ?? null],
         ["pillarenv", environments.pillarenv ?? null],
         ["pillar_roots", shared.roots.absolute(environments)],
       ]);

@@ -2,26 +2,17 @@ import { type Diagnostic, diagnostic } from "../base/diagnostics/diagnostic.js";
 import { measured } from "../base/diagnostics/profile.js";
 import { startOf } from "../base/diagnostics/source.js";
 import { diagnosticsOf, fault } from "../base/diagnostics/tree-error.js";
-import { equal } from "../base/values/equality.js";
 import { LIMITS } from "../base/values/limits.js";
-import { pythonStr } from "../base/values/python.js";
 import { sizeOf } from "../base/values/size.js";
-import { isList, type ValueMap } from "../base/values/value.js";
+import { EMPTY_MAP, type ValueMap } from "../base/values/value.js";
 import type { NodeContent, NodeContext, Resolution, Trace } from "../model/resolution.js";
-import { History, type ListReplacement, positionOfWrite } from "./history.js";
+import { caresForCiphertext, holdsCiphertext, settleCiphertext } from "./ciphertext.js";
+import { History } from "./history.js";
 import { SaltMerger } from "./merge.js";
 import { mergeSteps } from "./steps.js";
 import { traceOf } from "./trace.js";
+import { explainRead, looksForTraps, trapsOf } from "./traps.js";
 import type { Walk } from "./walk.js";
-
-function listReplaced({ earlier, later }: ListReplacement): Diagnostic[] {
-  if ((isList(earlier.value) && earlier.value.length === 0) || equal(earlier.value, later.value)) return [];
-  const [lost, kept] = [positionOfWrite(earlier), positionOfWrite(later)];
-  if (lost === undefined || kept === undefined || lost.file === kept.file) return [];
-  const message = `the list "${pythonStr(later.key)}" replaces one that another file set`;
-  const help = "Salt joins lists only under pillar_merge_lists; a dictionary's keys always merge";
-  return [diagnostic("note", "list-replaced", message, [kept, { ...lost, label: "this is lost" }], help)];
-}
 
 function checkSize(pillar: ValueMap): void {
   const { values, bytes, depth } = sizeOf(pillar);
@@ -39,7 +30,9 @@ export class PillarResolution implements Resolution {
   constructor(
     readonly hierarchy: Walk,
     private readonly context: NodeContext,
-  ) {}
+  ) {
+    if (hierarchy.failedReads.length > 0) this.reportFailedReads();
+  }
 
   get diagnostics(): Diagnostic[] {
     return this.context.findings.all();
@@ -48,7 +41,7 @@ export class PillarResolution implements Resolution {
   finish(): NodeContent | undefined {
     const { findings } = this.context;
     const { classes, complete, node, minion } = this.hierarchy;
-    const pillars = findings.failed ? undefined : this.merge();
+    const pillars = findings.failed ? undefined : this.checkedPillar();
     if (pillars?.size === 0 && complete) findings.add(this.emptyPillar(), [node.file]);
     if (pillars === undefined || findings.failed) return undefined;
     return { environment: minion.environments.main, classes, states: [], pillars };
@@ -56,10 +49,11 @@ export class PillarResolution implements Resolution {
 
   trace(segments: readonly string[]): Trace {
     const history = new History();
-    return traceOf(this.pillar(history), history, segments);
+    return traceOf(this.decrypted(this.merged(history), history, []), history, segments);
   }
 
-  private pillar(history: History | undefined): ValueMap {
+  /** Throws a `TreeError`. */
+  private merged(history: History | undefined): ValueMap {
     const { steps, minion } = this.hierarchy;
     const merged = mergeSteps(steps, minion.shared.settings, history);
     const written = minion.writtenByTemplates();
@@ -67,19 +61,50 @@ export class PillarResolution implements Resolution {
     return new SaltMerger({ strategy: "overwrite", mergesLists: false }, history).merge(new Map(written), merged);
   }
 
-  private merge(): ValueMap | undefined {
+  private hasCiphertextToSettle(): boolean {
+    const { minion, holdsCiphertext: inFiles } = this.hierarchy;
+    if (!caresForCiphertext(minion.shared.settings, this.context.mode)) return false;
+    return inFiles || holdsCiphertext(minion.writtenByTemplates());
+  }
+
+  private decrypted(pillar: ValueMap, history: History, errors: Diagnostic[]): ValueMap {
+    const { settings } = this.hierarchy.minion.shared;
+    return this.hasCiphertextToSettle()
+      ? settleCiphertext(pillar, settings, this.context.mode, history, errors)
+      : pillar;
+  }
+
+  private checkedPillar(): ValueMap | undefined {
     const { findings, mode } = this.context;
-    const { node } = this.hierarchy;
-    const history = findings.wants("list-replaced", "note") ? new History() : undefined;
+    const wantsLines = looksForTraps(findings) || this.hasCiphertextToSettle();
+    const history = wantsLines ? new History() : undefined;
+    const problems: Diagnostic[] = [];
+    let pillar: ValueMap | undefined;
     try {
-      const pillar = measured(mode.profile, "merging", undefined, () => this.pillar(history));
-      checkSize(pillar);
-      for (const note of history?.replacedLists.flatMap(listReplaced) ?? []) findings.add(note, []);
-      return pillar;
+      const merged = measured(mode.profile, "merging", undefined, () => this.merged(history));
+      checkSize(merged);
+      pillar = history ? this.decrypted(merged, history, problems) : merged;
+      if (history && looksForTraps(findings)) problems.push(...trapsOf(this.hierarchy, merged, history));
     } catch (error) {
-      for (const found of diagnosticsOf(error)) findings.add({ ...found, positions: [startOf(node.file)] }, []);
-      return undefined;
+      const top = [startOf(this.hierarchy.node.file)];
+      for (const each of diagnosticsOf(error))
+        problems.push(each.positions.length > 0 ? each : { ...each, positions: top });
     }
+    for (const problem of problems) findings.add(problem, []);
+    return pillar;
+  }
+
+  private reportFailedReads(): void {
+    const history = new History();
+    let pillar = EMPTY_MAP;
+    try {
+      pillar = this.merged(history);
+    } catch (error) {
+      // The errors are then reported as they are.
+      diagnosticsOf(error);
+    }
+    for (const failed of this.hierarchy.failedReads)
+      this.context.findings.add(explainRead(failed, pillar, history), []);
   }
 
   private emptyPillar(): Diagnostic {
@@ -88,13 +113,14 @@ export class PillarResolution implements Resolution {
     const where = pillarenv === undefined ? "" : ` under the pillarenv "${pillarenv}"`;
     const reason =
       topFiles.length === 0
-        ? `there is no top.sls${where}`
+        ? `there is no ${minion.shared.settings.topFile}${where}`
         : matched.length === 0
           ? `no target${where} matches it`
           : "its SLS files set nothing";
     const help =
       topFiles.length > 0 && matched.length === 0 ? "a target on grains needs --grains or --grains-by-node" : undefined;
-    const positions = topFiles.length === 0 ? minion.shared.settings.positionsOf("pillar_roots") : [startOf(node.file)];
+    const positions =
+      topFiles.length === 0 ? minion.shared.settings.options.positionsOf("pillar_roots") : [startOf(node.file)];
     return diagnostic("warning", "empty-pillar", `the minion gets an empty pillar: ${reason}`, positions, help);
   }
 }

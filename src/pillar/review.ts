@@ -5,16 +5,14 @@ import { SourceFile, startOf } from "../base/diagnostics/source.js";
 import { diagnosticsOf } from "../base/diagnostics/tree-error.js";
 import type { Hierarchy, Name } from "../model/hierarchy.js";
 import type { Review } from "../model/tree.js";
-import { hasTemplateSyntax } from "../template/file-template.js";
+import { analyse, mayName } from "../template/analyse.js";
+import { hasTemplateSyntax } from "../template/language.js";
 import type { Environment, ListedSls } from "./environment.js";
 import { environmentNotFound, slsNotFound } from "./faults.js";
 import { Minion, type Shared } from "./minion.js";
-import { isInUse } from "./roots.js";
 import type { Top } from "./top.js";
 import type { TopEntry } from "./top-file.js";
 import { includedNames, Walk } from "./walk.js";
-
-const IMPORT = /\{%[-+]?\s*(?:include|import\w*|from|extends)\s[^%]*?([^\s"']+\.sls)["']/g;
 
 /** An SLS file that no minion gets. */
 interface Unreached extends ListedSls {
@@ -35,7 +33,7 @@ export class PillarReview implements Review {
   private readonly findings: Findings;
   /** Stands for any minion, to read what does not depend on one. */
   private readonly anyMinion: Minion;
-  private readonly seen = new WeakSet<TopEntry>();
+  private readonly seen = new WeakSet<TopEntry | readonly TopEntry[]>();
   private readonly seenMatching = new WeakSet<TopEntry>();
   /** By where they are written. */
   private readonly targets = new Map<string, TopEntry>();
@@ -63,6 +61,7 @@ export class PillarReview implements Review {
 
   finish(): readonly Diagnostic[] {
     const top = this.checkTop();
+    this.guarded(() => this.noteHiddenTops());
     for (const [key, entry] of this.targets) {
       if (this.matchedTargets.has(key)) continue;
       this.guarded(() => this.checkTarget(entry, top));
@@ -76,10 +75,12 @@ export class PillarReview implements Review {
     return this.findings.all();
   }
 
-  private takeTop({ top, topFiles, minion }: Walk): void {
-    for (const file of [...topFiles, ...minion.imported]) this.reached.add(file);
-    for (const [environment, entries] of top.entries) {
-      for (const entry of isInUse(minion.environments, environment) ? entries : []) {
+  private takeTop(walk: Walk): void {
+    for (const file of [...walk.topFiles, ...walk.minion.imported]) this.reached.add(file);
+    for (const [, entries] of walk.targetsInUse()) {
+      if (this.seen.has(entries)) continue;
+      this.seen.add(entries);
+      for (const entry of entries) {
         if (!this.seen.has(entry)) this.targets.set(faultKey(unusedTarget(entry)), entry);
         this.seen.add(entry);
       }
@@ -88,8 +89,8 @@ export class PillarReview implements Review {
 
   /** With no minion to render the top for, only the faults that every minion would meet are reported. */
   private checkTop(): Top {
-    const found = new Findings(this.shared.settings);
-    const walk = new Walk(this.anyMinion, found);
+    const findings = new Findings(this.shared.settings);
+    const walk = new Walk(this.anyMinion, findings);
     for (const [lost, kept] of walk.top.replaced) {
       const positions = [
         ...lost.target.positions(),
@@ -100,7 +101,7 @@ export class PillarReview implements Review {
         this.report(
           diagnostic(
             "note",
-            "unused-target",
+            "replaced-target",
             "a later top file has the same target, so Salt drops this one",
             positions,
           ),
@@ -111,7 +112,7 @@ export class PillarReview implements Review {
     const isTemplate = walk.topFiles.some((path) => hasTemplateSyntax(this.shared.cache.textOf(path)));
     const faults = isTemplate
       ? walk.topFiles.flatMap((path) => this.shared.tops.faultsOf(this.sourceOf(path)))
-      : found.all();
+      : findings.all();
     for (const fault of faults) this.report(fault);
     return walk.top;
   }
@@ -158,20 +159,36 @@ export class PillarReview implements Review {
     for (const environment of this.anyMinion.environments.inUse) {
       const { found, faults } = environment.all();
       for (const fault of faults.flatMap(diagnosticsOf)) this.report(fault);
-      for (const file of found) if (file.name !== "top") files.set(file.path, { ...file, environment });
+      for (const file of found) if (!this.shared.roots.isTop(file)) files.set(file.path, { ...file, environment });
     }
-    const imported = new Set([...files.keys(), ...this.reached].flatMap((path) => this.importsIn(path)));
-    return [...files.values()].filter(({ path }) => !this.reached.has(path) && !imported.has(path));
+    const unreached = [...files.values()].filter(({ path }) => !this.reached.has(path));
+    const readers = unreached.length === 0 ? [] : [...new Set([...files.keys(), ...this.reached])];
+    const imported = new Set(readers.flatMap((path) => this.importsOf(path, unreached)));
+    return unreached.filter((file) => !imported.has(file));
   }
 
-  /** The paths that a file's imports may mean, going by its text: beside it, or in any root. */
-  private importsIn(path: string): string[] {
-    const folders = [
-      posix.dirname(path),
-      ...[...this.anyMinion.environments.byName.values()].flatMap((each) => each.folders),
-    ];
-    const names = Array.from(this.shared.cache.textOf(path).matchAll(IMPORT), ([, name = ""]) => name);
-    return names.flatMap((name) => folders.map((folder) => posix.join(folder, name)));
+  /** The files that a file's template may import, in any of its branches. */
+  private importsOf(path: string, files: readonly Unreached[]): Unreached[] {
+    const source = new SourceFile(path, this.shared.cache.textOf(path));
+    // A name that is computed whole could be any file, and then none would ever be checked.
+    const uses = analyse(source, this.shared.settings.slsStyle).files.filter(({ name }) => /[^/]\.sls$/.test(name));
+    return uses.flatMap((use) => files.filter((file) => mayName(use, path, file.path)));
+  }
+
+  /** Salt reads only the first top file that the roots of an environment have. */
+  private noteHiddenTops(): void {
+    const { cache, settings } = this.shared;
+    const topsOf = ({ folders }: Environment): string[] =>
+      folders.map((folder) => posix.join(folder, settings.topFile)).filter((path) => cache.read(path));
+    const { byName, withTops } = this.anyMinion.environments;
+    const read = new Set([...byName.values()].map((environment) => topsOf(environment)[0]));
+    for (const [first = "", ...later] of withTops.map(topsOf)) {
+      for (const hidden of later.filter((path) => !read.has(path))) {
+        const positions = [startOf(hidden), { ...startOf(first), label: "Salt reads only this one" }];
+        const help = "move its targets there, or give it another name and list that under the first one's include";
+        this.report(diagnostic("note", "hidden-top", "an earlier root hides this top file", positions, help));
+      }
+    }
   }
 
   /** Less those that a broken or partly known file may bring in, going by its text. */
@@ -193,15 +210,15 @@ export class PillarReview implements Review {
     return this.shared.cache.read(path) ?? new SourceFile(path, "");
   }
 
-  private report(found: Diagnostic): void {
-    this.findings.add(found, []);
+  private report(problem: Diagnostic): void {
+    this.findings.add(problem, []);
   }
 
   private guarded(work: () => void): void {
     try {
       work();
     } catch (error) {
-      for (const found of diagnosticsOf(error)) this.report(found);
+      for (const problem of diagnosticsOf(error)) this.report(problem);
     }
   }
 }

@@ -5,14 +5,14 @@ import { fault } from "../base/diagnostics/tree-error.js";
 import type { Lookup } from "../base/values/lookup.js";
 import type { ValueMap } from "../base/values/value.js";
 import { ENVIRONMENT_MARK, inEnvironment } from "../sources/environment-mark.js";
-import type { FileCache } from "../sources/file-cache.js";
-import { Environment } from "./environment.js";
+import type { Dependencies, FileCache } from "../sources/file-cache.js";
+import { Environment, expandRoots, type ListedSls } from "./environment.js";
 import type { PillarSettings } from "./settings.js";
 
 /** The environments, as they are for one request's `pillarenv` and `saltenv`. */
 export interface Environments {
   readonly pillarenv: string | undefined;
-  readonly saltenv: string;
+  readonly saltenv: string | undefined;
   /** `base` is always there and always first, with no folders if `pillar_roots` lacks it. */
   readonly byName: ReadonlyMap<string, Environment>;
   /** Those that `isInUse` passes. */
@@ -21,6 +21,8 @@ export interface Environments {
   readonly withTops: readonly Environment[];
   /** The one whose SLS files go by their bare names in reports. The others' are `dev:a.b`. */
   readonly main: string;
+  /** The folders that the globs among the roots were matched in. */
+  readonly globbed: readonly Dependencies[];
 }
 
 /** A `pillarenv` leaves every other environment out. */
@@ -33,7 +35,7 @@ export function qualifiedName({ main }: Environments, environment: string, sls: 
 }
 
 /** The minion chooses an environment's name, and it may become part of a path. */
-const SAFE_NAME = /^(?!\.)[^/\\\0]+$/;
+const SAFE_NAME = /^(?!\.)[^/\\\0*?[]+$/;
 
 function nameIn(opts: Lookup, key: string): string | undefined {
   const name = opts.get(key);
@@ -58,15 +60,22 @@ export class Roots {
     const { settings, requested } = this;
     // A tree that names no roots is `base`, whichever branch or folder it is.
     const asked = (key: string): string | undefined => {
-      if (!settings.written.has("pillar_roots")) return undefined;
+      if (!settings.options.isWritten("pillar_roots")) return undefined;
       return opts === undefined ? requested : nameIn(opts, key);
     };
     const pillarenv = asked("pillarenv") ?? settings.pillarenv;
-    const saltenv = asked("saltenv") ?? "base";
-    const key = `${pillarenv ?? ""}\0${saltenv}`;
-    const chosen = this.chosen.get(key) ?? this.chosen.set(key, this.choose(pillarenv, saltenv), 1000 + 8 * key.length);
+    const saltenv = asked("saltenv");
+    const key = `${pillarenv ?? ""}\0${saltenv ?? ""}`;
+    let chosen = this.chosen.get(key);
+    if (!chosen?.globbed.every((each) => each.stillHold())) {
+      chosen = this.chosen.set(key, this.choose(pillarenv, saltenv), 1000 + 8 * key.length);
+    }
     if (pillarenv !== undefined && !settings.roots.has(pillarenv)) this.requireStandIn(pillarenv, chosen);
     return chosen;
+  }
+
+  isTop({ name }: ListedSls): boolean {
+    return `${name}.sls` === this.settings.topFile.replaceAll("/", ".");
   }
 
   /** `pillar_roots` as Salt wants it. */
@@ -80,25 +89,36 @@ export class Roots {
   private requireStandIn(pillarenv: string, { byName }: Environments): void {
     const folders = byName.get(pillarenv)?.folders ?? [];
     if (folders.some((folder) => this.cache.folder(folder).current() !== undefined)) return;
-    const { roots, positionsOf } = this.settings;
+    const { roots, options } = this.settings;
     const message = `pillar_roots has no folder for the pillarenv "${pillarenv}"`;
-    throw fault("environment-not-found", message, positionsOf("pillar_roots"), didYouMean(pillarenv, roots.keys()));
+    throw fault(
+      "environment-not-found",
+      message,
+      options.positionsOf("pillar_roots"),
+      didYouMean(pillarenv, roots.keys()),
+    );
   }
 
-  private choose(pillarenv: string | undefined, saltenv: string): Environments {
+  private choose(pillarenv: string | undefined, saltenv: string | undefined): Environments {
     const roots = new Map<string, readonly string[]>([["base", []], ...this.settings.roots]);
     const template = roots.get(ENVIRONMENT_MARK);
     roots.delete(ENVIRONMENT_MARK);
-    const wanted = pillarenv ?? saltenv;
+    const wanted = pillarenv ?? saltenv ?? "base";
     if (template !== undefined && !this.settings.roots.has(wanted) && SAFE_NAME.test(wanted)) {
       const folders = template.map((folder) => inEnvironment(folder, wanted));
       roots.set(wanted, folders);
     }
-    const all = Array.from(roots, ([name, folders]) => new Environment(name, folders, this.cache));
-    const only = pillarenv ?? (this.settings.readsOneTop ? saltenv : undefined);
+    const { cache } = this;
+    const globbed: Dependencies[] = [];
+    const all = Array.from(
+      roots,
+      ([name, folders]) => new Environment(name, expandRoots(cache, folders, globbed), cache),
+    );
+    const only = pillarenv ?? (this.settings.readsOneTop ? wanted : undefined);
     return {
       pillarenv,
       saltenv,
+      globbed,
       byName: new Map(all.map((environment) => [environment.name, environment])),
       inUse: all.filter(({ name }) => isInUse({ pillarenv }, name)),
       withTops: all.filter(({ name }) => only === undefined || name === only),

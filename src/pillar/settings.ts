@@ -1,30 +1,18 @@
 import { posix } from "node:path";
-import { type Diagnostic, diagnostic, type Position } from "../base/diagnostics/diagnostic.js";
+import { type Diagnostic, diagnostic } from "../base/diagnostics/diagnostic.js";
 import { startOf } from "../base/diagnostics/source.js";
 import { didYouMean } from "../base/diagnostics/suggest.js";
-import { fault, TreeError } from "../base/diagnostics/tree-error.js";
-import { isGlob } from "../base/values/glob.js";
+import { TreeError } from "../base/diagnostics/tree-error.js";
 import { pythonStr } from "../base/values/python.js";
-import { isList, isMap, type Key, type Value, type ValueMap } from "../base/values/value.js";
+import { isList, isMap, type Key, type Value } from "../base/values/value.js";
 import { positionsIn } from "../model/config-file.js";
 import { type GivenSettings, pathFromRoot, SETTINGS_FILE, type Settings } from "../model/settings.js";
 import { ENVIRONMENT_MARK } from "../sources/environment-mark.js";
+import type { RendererOptions } from "../template/sls/renderer.js";
 import { pillarStyle, type TemplateStyle } from "../template/style.js";
+import { TOP_FILE } from "./environment.js";
+import { MasterOptions } from "./master-options.js";
 import type { MergeRules } from "./merge.js";
-
-/** The master options that change a plain pillar, under Salt's own names. */
-export const SALT_OPTIONS = [
-  "pillar_roots",
-  "pillarenv",
-  "pillar_source_merging_strategy",
-  "pillar_merge_lists",
-  "pillar_includes_override_sls",
-  "nodegroups",
-  "jinja_env",
-  "jinja_sls_env",
-] as const;
-
-type SaltOption = (typeof SALT_OPTIONS)[number];
 
 /** These would have no effect here, and a setting that is ignored misleads. */
 const CLASS_SETTINGS = [
@@ -42,94 +30,112 @@ const CLASS_SETTINGS = [
 const STRATEGIES = ["smart", "recurse", "overwrite", "none"];
 
 export interface PillarSettings extends Settings {
-  /** Each environment's folders, from the tree's root. */
+  /** Each environment's folders, from the tree's root. They may hold globs and `__env__`. */
   readonly roots: ReadonlyMap<string, readonly string[]>;
-  /** The folders of every environment together. */
+  /** The folders that hold those of every environment. */
   readonly folders: readonly string[];
   readonly pillarenv: string | undefined;
+  /** The path of the top file in each environment. */
+  readonly topFile: string;
   readonly merging: MergeRules;
-  /** The strategy `none`: with no pillarenv, only the top file of the saltenv is read. */
+  /** It is true under the strategy `none`: with no pillarenv, only the top file of the saltenv is read. */
   readonly readsOneTop: boolean;
   readonly includesOverride: boolean;
+  /** These environments are merged first, in this order. */
+  readonly environmentOrder: readonly string[];
+  /** Whether Salt runs its ext_pillars first, and lays this pillar over what they give. */
+  readonly extPillarFirst: boolean;
+  /** The key paths of `decrypt_pillar`, under which PGP messages are opened once the pillar is merged. */
+  readonly decryptedPaths: readonly (readonly string[])[];
   readonly topStyle: TemplateStyle;
   readonly slsStyle: TemplateStyle;
-  /** Those of `SALT_OPTIONS` that are set, as written. */
-  readonly written: ValueMap;
-  /** Where a setting is written; nowhere if it is not. */
-  positionsOf(...path: string[]): Position[];
+  readonly renderers: RendererOptions;
+  readonly options: MasterOptions;
 }
 
 export function isPillarSettings(settings: Settings): settings is PillarSettings {
   return "merging" in settings && "roots" in settings;
 }
 
-class OptionReader {
-  constructor(private readonly given: GivenSettings) {}
-
-  refuse(path: readonly string[], complaint: string, help?: string): TreeError {
-    const message = `the setting "${path.join(":")}" ${complaint}`;
-    return fault("invalid-config", message, positionsIn(this.given.config, path), help);
+function readStrategy(options: MasterOptions): string {
+  const name = "pillar_source_merging_strategy";
+  const strategy = options.string(name) ?? "smart";
+  if (strategy === "smart" && /(?:^|\|)yamlex$|^yamlex_/.test(options.string("renderer") ?? "")) {
+    throw options.refuse(["renderer"], "makes Salt merge by aggregation, which is not supported");
   }
+  if (STRATEGIES.includes(strategy)) return strategy;
+  const help = didYouMean(strategy, STRATEGIES) ?? `the choices are ${STRATEGIES.join(", ")}`;
+  throw options.refuse([name], `names "${strategy}", which is not supported`, help);
+}
 
-  boolean(name: SaltOption): boolean {
-    const value = this.given.config.get(name) ?? false;
-    if (typeof value !== "boolean") throw this.refuse([name], "must be true or false");
-    return value;
+/** Throws a `TreeError`. */
+export function readMerging(options: MasterOptions): MergeRules {
+  const strategy = readStrategy(options);
+  return {
+    strategy: strategy === "overwrite" ? strategy : "recurse",
+    mergesLists: options.boolean("pillar_merge_lists") && strategy !== "none",
+  };
+}
+
+function readStyle(options: MasterOptions, name: "jinja_env" | "jinja_sls_env"): TemplateStyle {
+  const environment = new Map(options.dictionary(name));
+  // These two are older than `jinja_env`, and beat it.
+  if (options.boolean("jinja_trim_blocks")) environment.set("trim_blocks", true);
+  if (options.boolean("jinja_lstrip_blocks")) environment.set("lstrip_blocks", true);
+  const strictUndefined = !options.boolean("allow_undefined");
+  try {
+    return { ...pillarStyle(environment, startOf(SETTINGS_FILE)), strictUndefined };
+  } catch (error) {
+    if (!(error instanceof TreeError)) throw error;
+    const [first] = error.diagnostics;
+    throw options.refuse([name], `cannot be followed: ${first?.message}`, first?.help);
   }
+}
 
-  string(name: SaltOption): string | undefined {
-    const value = this.given.config.get(name) ?? undefined;
-    if (value !== undefined && typeof value !== "string") throw this.refuse([name], "must be a string");
-    return value || undefined;
-  }
-
-  dictionary(name: SaltOption): ValueMap | undefined {
-    const value = this.given.config.get(name) ?? undefined;
-    if (value !== undefined && !isMap(value)) throw this.refuse([name], "must be a dictionary");
-    return value;
-  }
-
-  strategy(): string {
-    const name = "pillar_source_merging_strategy";
-    const strategy = this.string(name) ?? "smart";
-    if (STRATEGIES.includes(strategy)) return strategy;
-    const help = didYouMean(strategy, STRATEGIES) ?? `the choices are ${STRATEGIES.join(", ")}`;
-    throw this.refuse([name], `names "${strategy}", which is not supported`, help);
-  }
-
-  style(name: SaltOption): TemplateStyle {
-    const [position = startOf(SETTINGS_FILE)] = positionsIn(this.given.config, [name]);
-    try {
-      return pillarStyle(this.dictionary(name), position);
-    } catch (error) {
-      if (!(error instanceof TreeError)) throw error;
-      throw new TreeError(error.diagnostics.map((found): Diagnostic => ({ ...found, code: "invalid-config" })));
+function readRoots(options: MasterOptions, given: GivenSettings): Map<string, readonly string[]> {
+  const written = options.dictionary("pillar_roots");
+  if (written === undefined) return new Map([["base", [given.base]]]);
+  const foldersOf = (name: string, folders: Value): string[] => {
+    if (!isList(folders) || !folders.every((folder) => typeof folder === "string" && folder !== "")) {
+      throw options.refuse(["pillar_roots", name], "must be a list of folders");
     }
-  }
+    return folders.map((folder) => pathFromRoot(given, pythonStr(folder)));
+  };
+  return new Map(Array.from(written, ([name, folders]) => [pythonStr(name), foldersOf(pythonStr(name), folders)]));
+}
 
-  roots(): Map<string, readonly string[]> {
-    const written = this.dictionary("pillar_roots");
-    if (written === undefined) return new Map([["base", [this.given.base]]]);
-    const foldersOf = (name: string, folders: Value): string[] => {
-      const path = ["pillar_roots", name];
-      if (!isList(folders) || !folders.every((folder) => typeof folder === "string" && folder !== "")) {
-        throw this.refuse(path, "must be a list of folders");
-      }
-      const names = folders.map(pythonStr);
-      if (names.some(isGlob)) throw this.refuse(path, "holds a glob, which is not supported", "list each folder");
-      const paths = names.map((folder) => pathFromRoot(this.given, folder));
-      return paths.map((each) => (each === this.given.root ? "." : each));
-    };
-    return new Map(Array.from(written, ([name, folders]) => [pythonStr(name), foldersOf(pythonStr(name), folders)]));
-  }
+/** For a pillarenv that has no roots, Salt would give every minion an empty pillar, in silence. */
+function readPillarenv(options: MasterOptions, roots: ReadonlyMap<string, unknown>): string | undefined {
+  // A tree that names no roots is whichever environment the master serves it as.
+  if (!options.isWritten("pillarenv") && !options.isWritten("pillar_roots")) return undefined;
+  const name = options.string("pillarenv");
+  if (name === undefined || roots.has(name) || roots.has(ENVIRONMENT_MARK)) return name;
+  const help = didYouMean(name, roots.keys()) ?? `pillar_roots has ${[...roots.keys()].join(", ")}`;
+  throw options.refuse(["pillarenv"], `names "${name}", which is not in pillar_roots`, help);
+}
 
-  /** Salt would give every minion an empty pillar, in silence. */
-  pillarenv(roots: ReadonlyMap<string, unknown>): string | undefined {
-    const name = this.string("pillarenv");
-    if (name === undefined || roots.has(name) || roots.has(ENVIRONMENT_MARK)) return name;
-    const help = didYouMean(name, roots.keys()) ?? `pillar_roots has ${[...roots.keys()].join(", ")}`;
-    throw this.refuse(["pillarenv"], `names "${name}", which is not in pillar_roots`, help);
-  }
+function readTopPath(options: MasterOptions): string {
+  const path = posix.normalize((options.string("state_top") ?? TOP_FILE).replace(/^salt:\/\/|^\/+/, ""));
+  if (/^(?:\.\.)?\//.test(path)) throw options.refuse(["state_top"], "must lie inside the roots");
+  return path;
+}
+
+/** `decrypt_pillar` is a dictionary from key paths to renderers, or a list of such pairs and of bare paths. */
+function readDecryptedPaths(options: MasterOptions): string[][] {
+  const written = options.all.get("decrypt_pillar") ?? [];
+  if (!isList(written) && !isMap(written)) throw options.refuse(["decrypt_pillar"], "must be a list of key paths");
+  const pairsOf = (entry: Value): [Key, Value][] => (isMap(entry) ? [...entry] : [[pythonStr(entry), null]]);
+  const allowed = options.strings("decrypt_pillar_renderers");
+  return (isList(written) ? written : [written]).flatMap(pairsOf).flatMap(([path, named]) => {
+    const renderer = pythonStr(named || (options.string("decrypt_pillar_default") ?? "gpg"));
+    if (renderer !== "gpg") {
+      throw options.refuse(["decrypt_pillar"], `asks for the renderer "${renderer}", and only gpg is supported`);
+    }
+    if (allowed.length > 0 && !allowed.includes(renderer)) {
+      throw options.refuse(["decrypt_pillar_renderers"], "does not allow gpg, which decrypt_pillar asks for");
+    }
+    return [pythonStr(path).split(options.string("decrypt_pillar_delimiter") ?? ":")];
+  });
 }
 
 function refuseClassSettings({ config }: GivenSettings): void {
@@ -146,43 +152,45 @@ function refuseClassSettings({ config }: GivenSettings): void {
   throw new TreeError(misplaced.map(refusal));
 }
 
+/** The folder that holds all that a root can stand for, where its path has a glob or `__env__` in it. */
+function fixedPart(folder: string): string {
+  const at = folder.replace(ENVIRONMENT_MARK, "*").search(/[*?[]/);
+  return at < 0 ? folder : posix.dirname(folder.slice(0, at + 1));
+}
+
 /** Throws a `TreeError`. */
 export function readPillarSettings(given: GivenSettings): PillarSettings {
   refuseClassSettings(given);
   const { common, config, overrides } = given;
-  const options = new OptionReader(given);
-  const roots = options.roots();
-  const strategy = options.strategy();
-  const pillarenv = options.pillarenv(roots);
-  // Only checked here. Targets read it from the options, as Salt's do.
+  const options = new MasterOptions(config, overrides.master);
+  if (options.boolean("use_yamlloader_old")) throw options.refuse(["use_yamlloader_old"], "is not supported");
+  const roots = readRoots(options, given);
+  const pillarenv = readPillarenv(options, roots);
+  // This only checks the type. Targets read the groups from `opts`, as Salt's do.
   options.dictionary("nodegroups");
-  const folders = [...roots].flatMap(([name, each]) => (name === ENVIRONMENT_MARK ? each.map(fixedPart) : each));
-  const isSet = ([name, value]: [Key, Value]): boolean =>
-    value !== null && SALT_OPTIONS.some((option) => option === name);
   return {
     ...common,
     dialect: "pillar",
     levels: {},
-    folders: [...new Set(folders)],
     defaultEnvironment: overrides.environment ?? pillarenv ?? "base",
     metadata: undefined,
     roots,
+    folders: [...new Set([...roots.values()].flat().map(fixedPart))],
     pillarenv,
-    merging: {
-      strategy: strategy === "overwrite" ? strategy : "recurse",
-      mergesLists: options.boolean("pillar_merge_lists") && strategy !== "none",
-    },
-    readsOneTop: strategy === "none",
+    topFile: readTopPath(options),
+    merging: readMerging(options),
+    readsOneTop: readStrategy(options) === "none",
     includesOverride: options.boolean("pillar_includes_override_sls"),
-    topStyle: options.style("jinja_env"),
-    slsStyle: options.style("jinja_sls_env"),
-    written: new Map([...config].filter(isSet)),
-    positionsOf: (...path) => positionsIn(config, path),
+    environmentOrder: options.strings("env_order"),
+    extPillarFirst: options.boolean("ext_pillar_first"),
+    decryptedPaths: readDecryptedPaths(options),
+    topStyle: readStyle(options, "jinja_env"),
+    slsStyle: readStyle(options, "jinja_sls_env"),
+    renderers: {
+      renderer: options.string("renderer"),
+      blacklist: options.strings("renderer_blacklist"),
+      whitelist: options.strings("renderer_whitelist"),
+    },
+    options,
   };
-}
-
-/** The folder that holds every environment's, for a path with `__env__` in it. */
-function fixedPart(folder: string): string {
-  const at = folder.indexOf(ENVIRONMENT_MARK);
-  return at < 0 ? folder : posix.dirname(folder.slice(0, at + 1));
 }

@@ -18,6 +18,7 @@ import type { Name } from "../model/hierarchy.js";
 import { RESERVED_NAMES } from "../template/sls/variables.js";
 import { positionOf } from "../yaml/places.js";
 import { linkedByAliases } from "./aliases.js";
+import { holdsCiphertext } from "./ciphertext.js";
 import type { Collection } from "./history.js";
 
 export interface Include {
@@ -37,6 +38,7 @@ export interface IncludeOptions {
 export interface SlsFile {
   readonly includes: readonly Include[];
   readonly linked: ReadonlySet<Collection>;
+  readonly holdsCiphertext: boolean;
 }
 
 export function positionsOf(holder: Collection, key: Key): Position[] {
@@ -49,7 +51,7 @@ export function nameAt(holder: Collection, key: Key, written: string): Name {
 }
 
 /** What a report cannot know is left out, and is no fault. */
-export function isUnknown(value: Value | undefined): boolean {
+export function isUnreadable(value: Value | undefined): boolean {
   return value instanceof Opaque && value.reason !== "secret";
 }
 
@@ -60,12 +62,12 @@ export function misshapen(subject: string, wanted: string, holder: Collection, k
 }
 
 /** Warns of each key that Salt passes over in silence. */
-export function checkOptions(options: ValueMap, known: readonly string[], found: Diagnostic[]): void {
+export function checkOptions(options: ValueMap, known: readonly string[], diagnostics: Diagnostic[]): void {
   for (const key of options.keys()) {
     const name = pythonStr(key);
     if (known.includes(name)) continue;
     const help = didYouMean(name, known) ?? `the options are ${known.join(", ")}`;
-    found.push(
+    diagnostics.push(
       diagnostic(
         "warning",
         "unknown-key",
@@ -79,7 +81,7 @@ export function checkOptions(options: ValueMap, known: readonly string[], found:
 
 function readDefaults(options: ValueMap): ValueMap {
   const defaults = options.get("defaults") ?? EMPTY_MAP;
-  if (isUnknown(defaults)) return EMPTY_MAP;
+  if (isUnreadable(defaults)) return EMPTY_MAP;
   if (!isMap(defaults)) throw misshapen('"defaults"', "a dictionary", options, "defaults");
   for (const name of defaults.keys()) {
     if (typeof name === "string" && !RESERVED_NAMES.has(name)) continue;
@@ -94,9 +96,9 @@ function readDefaults(options: ValueMap): ValueMap {
   return defaults;
 }
 
-function readInclude(list: ValueList, index: number, found: Diagnostic[]): Include | undefined {
+function readInclude(list: ValueList, index: number, diagnostics: Diagnostic[]): Include | undefined {
   const entry = revealed(list[index] ?? null);
-  if (isUnknown(entry)) return undefined;
+  if (isUnreadable(entry)) return undefined;
   if (typeof entry === "string") return { name: nameAt(list, index, entry), options: undefined };
   const [[name, options] = [], [ignored] = []] = isMap(entry) ? entry : [];
   if (!isMap(entry) || typeof name !== "string") {
@@ -108,11 +110,13 @@ function readInclude(list: ValueList, index: number, found: Diagnostic[]): Inclu
   }
   if (ignored !== undefined) {
     const message = 'only the first name in an entry of "include" counts, so this is ignored';
-    found.push(diagnostic("warning", "unknown-key", message, positionsOf(entry, ignored), 'start it with its own "-"'));
+    diagnostics.push(
+      diagnostic("warning", "ignored-entry", message, positionsOf(entry, ignored), 'start it with its own "-"'),
+    );
   }
-  checkOptions(options, ["defaults", "key"], found);
+  checkOptions(options, ["defaults", "key"], diagnostics);
   const key = revealed(options.get("key") || "");
-  if (isUnknown(key)) return undefined;
+  if (isUnreadable(key)) return undefined;
   if (typeof key !== "string") throw misshapen('"key"', "a string", options, "key");
   const nesting = key === "" ? [] : key.split(":");
   return {
@@ -125,7 +129,7 @@ function readInclude(list: ValueList, index: number, found: Diagnostic[]): Inclu
 export function readSlsFile(data: ValueMap, diagnostics: Diagnostic[]): SlsFile {
   const includes: Include[] = [];
   const list = data.get("include");
-  if (list !== undefined && !isList(list) && !isUnknown(list)) {
+  if (list !== undefined && !isList(list) && !isUnreadable(list)) {
     const help = list === null ? "write [] for none" : 'start each name with "- "';
     diagnostics.push(...misshapen('"include"', "a list", data, "include", help).diagnostics);
   }
@@ -137,5 +141,5 @@ export function readSlsFile(data: ValueMap, diagnostics: Diagnostic[]): SlsFile 
       diagnostics.push(...diagnosticsOf(error));
     }
   }
-  return { includes, linked: linkedByAliases(data) };
+  return { includes, linked: linkedByAliases(data), holdsCiphertext: holdsCiphertext(data) };
 }

@@ -29,7 +29,7 @@ export class SlsIndex implements ClassFiles {
       faults.push(...listed.faults);
       for (const sls of listed.found) {
         const file = this.classFile(sls, environment);
-        if (sls.name !== "top" && !files.has(file.name)) files.set(file.name, file);
+        if (!this.pillarRoots.isTop(sls) && !files.has(file.name)) files.set(file.name, file);
       }
     }
     return { found: [...files.values()], faults };

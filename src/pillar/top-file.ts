@@ -12,7 +12,7 @@ import {
   type ValueMap,
 } from "../base/values/value.js";
 import type { Name } from "../model/hierarchy.js";
-import { checkOptions, isUnknown, misshapen, nameAt, positionsOf } from "./sls-file.js";
+import { checkOptions, isUnreadable, misshapen, nameAt, positionsOf } from "./sls-file.js";
 
 /** A target of a top file, with what it gives the minions that it matches. */
 export interface TopEntry {
@@ -39,22 +39,22 @@ function isEmpty(value: Value): boolean {
 }
 
 /** Python's `int()`, where text that is no number counts as 0. */
-function readOrder(options: ValueMap, found: Diagnostic[]): number {
+function readOrder(options: ValueMap, diagnostics: Diagnostic[]): number {
   const order = revealed(options.get("order") ?? null);
   if (order === null || isList(order) || isMap(order)) throw misshapen('"order"', "a number", options, "order");
   if (order instanceof Float) return Math.trunc(order.value) || 0;
   if (typeof order !== "string") return Number(order) || 0;
   if (/^\s*[-+]?\d+(?:_\d+)*\s*$/.test(order)) return Number(order.replaceAll("_", ""));
   const message = '"order" is not a number, so it counts as 0';
-  found.push(
-    diagnostic("warning", "unknown-key", message, positionsOf(options, "order"), "a pillar top has no first or last"),
+  diagnostics.push(
+    diagnostic("warning", "ignored-entry", message, positionsOf(options, "order"), "a pillar top has no first or last"),
   );
   return 0;
 }
 
-function readEntry(environment: Name, targets: ValueMap, expression: Key, found: Diagnostic[]): TopEntry {
+function readEntry(environment: Name, targets: ValueMap, expression: Key, diagnostics: Diagnostic[]): TopEntry {
   const written = targets.get(expression) ?? null;
-  if (!isList(written) && !isMap(written) && !isEmpty(written) && !isUnknown(written)) {
+  if (!isList(written) && !isMap(written) && !isEmpty(written) && !isUnreadable(written)) {
     const help = written === null ? "write [] for none" : 'start each name with "- "';
     throw misshapen("what a target gets", "a list", targets, expression, help);
   }
@@ -68,16 +68,16 @@ function readEntry(environment: Name, targets: ValueMap, expression: Key, found:
     if (typeof item === "string") {
       names.push(nameAt(written, key, item));
     } else if (isMap(item)) {
-      checkOptions(item, OPTIONS, found);
+      checkOptions(item, OPTIONS, diagnostics);
       const matcher = item.get("match");
       if (matcher !== undefined && typeof matcher !== "string") throw misshapen('"match"', "a string", item, "match");
       entry.matcher = matcher ?? entry.matcher;
-      if (item.has("order")) entry.order = readOrder(item, found);
+      if (item.has("order")) entry.order = readOrder(item, diagnostics);
       entry.ignoresMissing ||= isTruthy(item.get("ignore_missing") ?? null);
-    } else if (!isUnknown(item)) {
+    } else if (!isUnreadable(item)) {
       const message = `${describeType(item)} is not an SLS name, and is ignored`;
       const help = item === null ? 'delete the empty "-"' : "quote it if it is a name";
-      found.push(diagnostic("warning", "unknown-key", message, positionsOf(written, key), help));
+      diagnostics.push(diagnostic("warning", "ignored-entry", message, positionsOf(written, key), help));
     }
   }
   return { ...entry, names };
@@ -85,11 +85,11 @@ function readEntry(environment: Name, targets: ValueMap, expression: Key, found:
 
 function readIncludes(data: ValueMap): Name[] {
   const list = data.get("include");
-  if (list === undefined || isUnknown(list)) return [];
+  if (list === undefined || isUnreadable(list)) return [];
   if (!isList(list)) throw misshapen('"include"', "a list", data, "include", 'start each name with "- "');
   return list.flatMap((name, index) => {
     if (typeof name === "string") return [nameAt(list, index, name)];
-    if (isUnknown(name)) return [];
+    if (isUnreadable(name)) return [];
     throw misshapen('each entry of "include"', "an SLS name", list, index);
   });
 }
@@ -105,7 +105,7 @@ export function readTopFile(data: ValueMap, diagnostics: Diagnostic[]): TopFile 
     }
   };
   const readEnvironment = (name: Key, targets: Value): TopEntry[] => {
-    if (name === "include" || isEmpty(targets) || isUnknown(targets)) return [];
+    if (name === "include" || isEmpty(targets) || isUnreadable(targets)) return [];
     if (!isMap(targets)) {
       const help = targets === null ? "write {} for none" : "a top file goes: environment, then target, then SLS names";
       throw misshapen(`the environment "${pythonStr(name)}"`, "a dictionary of targets", data, name, help);

@@ -10,7 +10,7 @@ import type { FileCache } from "../sources/file-cache.js";
 import type { TemplateContext } from "../template/context.js";
 import { Renderer } from "../template/sls/renderer.js";
 import { Targets } from "../template/sls/targets.js";
-import { TOP_FILE } from "./environment.js";
+import { expandRoots } from "./environment.js";
 import { Minion, type Shared } from "./minion.js";
 import { PillarResolution } from "./resolution.js";
 import { PillarReview } from "./review.js";
@@ -45,31 +45,32 @@ export class PillarTree implements Tree {
       roots: this.roots,
       targets: new Targets(caches),
       topMerger: new TopMerger(),
-      tops: new Renderer(readTopFile, settings.topStyle, caches),
-      files: new Renderer(readSlsFile, settings.slsStyle, caches),
+      tops: new Renderer(readTopFile, settings.topStyle, caches, settings.renderers),
+      files: new Renderer(readSlsFile, settings.slsStyle, caches, settings.renderers),
+      traps: new WeakMap(),
     };
   }
 
   /** Salt would give every minion an empty pillar. */
   requireFolders(): void {
-    const { roots, written } = this.settings;
+    const { roots, options, topFile } = this.settings;
     if (roots.has(ENVIRONMENT_MARK)) return;
-    const folders = [...roots.values()].flat();
-    if (folders.some((folder) => this.cache.read(posix.join(folder, TOP_FILE)))) return;
+    const folders = expandRoots(this.cache, [...roots.values()].flat());
+    if (folders.some((folder) => this.cache.read(posix.join(folder, topFile)))) return;
     const { root } = this.cache.files;
-    if (written.has("pillar_roots")) {
-      const message = `${root} is not a plain pillar: no folder of pillar_roots has a ${TOP_FILE}`;
+    if (options.isWritten("pillar_roots")) {
+      const message = `${root} is not a plain pillar: no folder of pillar_roots has a ${topFile}`;
       throw fault(
         "tree-not-found",
         message,
-        this.settings.positionsOf("pillar_roots"),
+        options.positionsOf("pillar_roots"),
         "relative folders start from this file",
       );
     }
     const [folder = "."] = folders;
     const listing = this.cache.folder(folder).current();
     if (listing instanceof TreeError) throw listing;
-    const reason = listing === undefined ? "there is no such folder" : `it has no ${TOP_FILE}`;
+    const reason = listing === undefined ? "there is no such folder" : `it has no ${topFile}`;
     const help = "if each environment has a folder, set pillar_roots in pillarclass.yml";
     throw fault("tree-not-found", `${folder === "." ? root : folder} is not a plain pillar: ${reason}`, [], help);
   }
@@ -117,8 +118,9 @@ export class PillarTree implements Tree {
   private definition(id: string, follow: (walk: Walk) => void): NodeDefinition {
     return {
       begin: (context) => {
-        for (const found of this.missingFolders()) context.findings.add(found, []);
-        const walk = new Walk(new Minion(id, context.inputs, context.mode, this.shared), context.findings);
+        const { inputs, mode, findings } = context;
+        for (const warning of this.missingFolders()) findings.add(warning, []);
+        const walk = new Walk(new Minion(id, inputs, mode, this.shared, findings.keepsNotes), findings);
         follow(walk);
         return new PillarResolution(walk, context);
       },
@@ -130,15 +132,10 @@ export class PillarTree implements Tree {
     const missing: Diagnostic[] = [];
     for (const [name, folders] of this.settings.roots) {
       for (const [index, folder] of name === ENVIRONMENT_MARK ? [] : folders.entries()) {
-        if (this.cache.folder(folder).current() !== undefined) continue;
-        const positions = this.settings.positionsOf("pillar_roots", name, String(index));
+        if (expandRoots(this.cache, [folder]).some((each) => this.cache.folder(each).current())) continue;
+        const positions = this.settings.options.positionsOf("pillar_roots", name, String(index));
         missing.push(
-          diagnostic(
-            "warning",
-            "invalid-config",
-            `pillar_roots names ${folder}, and there is no such folder`,
-            positions,
-          ),
+          diagnostic("warning", "missing-root", `pillar_roots names ${folder}, and there is no such folder`, positions),
         );
       }
     }

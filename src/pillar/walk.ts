@@ -12,10 +12,11 @@ import { type Diagnostic, diagnostic, isError } from "../base/diagnostics/diagno
 import type { Findings } from "../base/diagnostics/findings.js";
 import { diagnosticsOf, fault } from "../base/diagnostics/tree-error.js";
 import { LIMITS } from "../base/values/limits.js";
-import { EMPTY_MAP, type ValueMap } from "../base/values/value.js";
+import { isReadable } from "../base/values/opacity.js";
+import { EMPTY_MAP, type Key, type ValueMap } from "../base/values/value.js";
 import { chainTo, type Hierarchy, type Name, type Visit } from "../model/hierarchy.js";
 import type { RenderedFile } from "../template/sls/renderer.js";
-import { type Environment, type FoundSls, TOP_FILE } from "./environment.js";
+import type { Environment, FoundSls } from "./environment.js";
 import { environmentNotFound, slsNotFound } from "./faults.js";
 import type { Minion } from "./minion.js";
 import { isInUse, qualifiedName } from "./roots.js";
@@ -45,6 +46,12 @@ interface Pass {
   readonly rendered: Map<string, Step>;
 }
 
+export interface FailedRead {
+  readonly error: Diagnostic;
+  readonly path: readonly Key[];
+  readonly file: string;
+}
+
 /** How a file was reached. */
 interface Inclusion {
   readonly via: Name;
@@ -62,6 +69,13 @@ export class Walk implements Hierarchy {
   readonly mayQuery = false;
   readonly mayExport = false;
   complete = true;
+  mayReadMore = false;
+  /** Whether a file's data holds a PGP message that its renderers have not opened. */
+  holdsCiphertext = false;
+  /** Every top and SLS file, each time that it was rendered. */
+  readonly rendered: RenderedFile<unknown>[] = [];
+  /** The errors of the renders that a missing key of `pillar` stopped. They wait for the merge, which may explain them. */
+  readonly failedReads: FailedRead[] = [];
   /** One for each file that the top gives the minion, in merge order. */
   readonly steps: Step[] = [];
   readonly top: Top;
@@ -79,20 +93,17 @@ export class Walk implements Hierarchy {
     this.id = minion.id;
     const tops = minion.environments.withTops.flatMap((environment) => this.readTops(environment));
     this.top = minion.shared.topMerger.merge(tops);
-    this.node = this.newVisit(this.topFiles[0] ?? TOP_FILE, undefined, undefined);
-  }
-
-  /** Whatever is unknown could have been a target, an `include` or the name of an import. */
-  get mayReadMore(): boolean {
-    return this.gaps.length > 0;
+    this.node = this.newVisit(this.topFiles[0] ?? minion.shared.settings.topFile, undefined, undefined);
   }
 
   /** Follows the targets that match. */
   followTop(): void {
-    const wanted = [...this.top.entries].filter(([name]) => isInUse(this.minion.environments, name));
+    const { environmentOrder } = this.minion.shared.settings;
     // Every target is judged before any file is rendered, since a template can change the grains.
-    const matching = wanted.map(([name, entries]) => [name, entries.filter((entry) => this.matches(entry))] as const);
-    for (const [name, entries] of matching) this.followEnvironment(name, entries);
+    const matching = new Map(this.targetsInUse().map(([name, entries]) => [name, this.matching(entries)]));
+    for (const name of new Set([...environmentOrder, ...matching.keys()])) {
+      this.followEnvironment(name, matching.get(name) ?? []);
+    }
     this.visits.push(this.node);
   }
 
@@ -111,6 +122,11 @@ export class Walk implements Hierarchy {
     this.visits.push(this.node);
   }
 
+  /** By environment. */
+  targetsInUse(): (readonly [string, readonly TopEntry[]])[] {
+    return [...this.top.entries].filter(([name]) => isInUse(this.minion.environments, name));
+  }
+
   private readTops(environment: Environment): TopFile[] {
     const tops: TopFile[] = [];
     const read = (source: FoundSls["source"]): TopFile => {
@@ -121,7 +137,7 @@ export class Walk implements Hierarchy {
       return rendered.content;
     };
     this.guarded(undefined, () => {
-      const source = environment.read(TOP_FILE);
+      const source = environment.read(this.minion.shared.settings.topFile);
       const done = new Set<string>();
       for (const name of source === undefined ? [] : read(source).includes) {
         if (done.has(name.written)) continue;
@@ -131,19 +147,23 @@ export class Walk implements Hierarchy {
         if (found === undefined) this.report(slsNotFound(name.written, name, environment, "warning"), undefined);
         for (const nested of found === undefined ? [] : read(found.source).includes) {
           const message = "Salt follows only the includes of top.sls itself, so this one is ignored";
-          this.report(diagnostic("warning", "unknown-key", message, nested.positions()), undefined);
+          this.report(diagnostic("warning", "ignored-entry", message, nested.positions()), undefined);
         }
       }
     });
     return tops;
   }
 
-  private matches(entry: TopEntry): boolean {
-    const { outcome, diagnostic: found } = this.minion.shared.targets.judge(entry, this.minion);
-    if (found !== undefined && outcome === "unknown") this.leaveGap(found, this.node.file);
-    else if (found !== undefined) this.report(found, undefined);
-    if (outcome === "matches") this.matched.push(entry);
-    return outcome === "matches";
+  private matching(entries: readonly TopEntry[]): TopEntry[] {
+    const { minion } = this;
+    return minion.shared.targets.candidates(entries, minion).filter((entry) => {
+      const { outcome, diagnostic: problem } = minion.shared.targets.judge(entry, minion);
+      if (outcome === "unknown") this.mayReadMore = true;
+      if (problem !== undefined && outcome === "unknown") this.leaveGap(problem, this.node.file);
+      else if (problem !== undefined) this.report(problem, undefined);
+      if (outcome === "matches") this.matched.push(entry);
+      return outcome === "matches";
+    });
   }
 
   private followEnvironment(name: string, entries: readonly TopEntry[]): void {
@@ -200,9 +220,15 @@ export class Walk implements Hierarchy {
     const className = qualifiedName(this.minion.environments, environment.name, found.name);
     const known = this.visited.get(className);
     const file = this.minion.renderSls(found.source, environment, sls, defaults);
-    const visit = known ?? { ...this.newVisit(file.file, from, via), className, pillars: file.data };
+    const visit = known ?? {
+      ...this.newVisit(file.file, from, via),
+      className,
+      pillars: file.data,
+      rendering: file.rendering,
+    };
     this.visited.set(className, visit);
     this.takeDiagnostics(file, visit);
+    this.holdsCiphertext ||= file.content.holdsCiphertext;
     const includes: IncludedStep[] = [];
     const step = { file, includes };
     pass.rendered.set(sls, step);
@@ -241,10 +267,22 @@ export class Walk implements Hierarchy {
     };
   }
 
-  private takeDiagnostics({ file, diagnostics, unanswered }: RenderedFile<unknown>, visit: Visit | undefined): void {
-    for (const found of diagnostics) this.report(found, visit);
-    if (diagnostics.some(isError)) this.doubtful.push(file);
-    for (const gap of unanswered) this.leaveGap({ ...gap, chain: visit === undefined ? [] : chainTo(visit) }, file);
+  private takeDiagnostics(rendered: RenderedFile<unknown>, visit: Visit | undefined): void {
+    const { file, diagnostics, unanswered, failedRead } = rendered;
+    const chained = (problem: Diagnostic): Diagnostic => ({ ...problem, chain: visit ? chainTo(visit) : [] });
+    this.rendered.push(rendered);
+    for (const problem of diagnostics) {
+      if (failedRead === undefined || visit === undefined) this.report(problem, visit);
+      else this.failedReads.push({ error: chained(problem), path: failedRead.path, file });
+    }
+    if (diagnostics.some(isError)) {
+      this.doubtful.push(file);
+      this.complete = false;
+    }
+    for (const gap of unanswered) this.leaveGap(chained(gap), file);
+    // Anything unknown in a top or in an `include` could name a file, and an unknown line could be an `include`.
+    const naming = visit === undefined ? rendered.data : (rendered.data.get("include") ?? null);
+    this.mayReadMore ||= rendered.mayReadMore || rendered.hasUnknownLines || !isReadable(naming);
   }
 
   private leaveGap(gap: Diagnostic, file: string): void {
@@ -253,16 +291,16 @@ export class Walk implements Hierarchy {
     this.complete = false;
   }
 
-  private report(found: Diagnostic, visit: Visit | undefined): void {
-    if (isError(found)) this.complete = false;
-    this.findings.add(found, visit === undefined ? [] : chainTo(visit));
+  private report(problem: Diagnostic, visit: Visit | undefined): void {
+    if (isError(problem)) this.complete = false;
+    this.findings.add(problem, visit === undefined ? [] : chainTo(visit));
   }
 
   private guarded(visit: Visit | undefined, work: () => void): void {
     try {
       work();
     } catch (error) {
-      for (const found of diagnosticsOf(error)) this.report(found, visit);
+      for (const problem of diagnosticsOf(error)) this.report(problem, visit);
     }
   }
 }

@@ -174,6 +174,7 @@ function treeFrom(dice: Dice) {
     ]),
     pillar_merge_lists: dice.chance(50),
     pillar_includes_override_sls: dice.chance(30),
+    env_order: dice.pick([undefined, ["dev", "base"], ["base", "dev"], ["other", "dev"]]),
     nodegroups: { front: "web* or G@roles:cache" },
     jinja_sls_env: dice.chance(30) ? { trim_blocks: true, lstrip_blocks: dice.chance(50) } : undefined,
   };

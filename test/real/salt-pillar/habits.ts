@@ -4,6 +4,65 @@ const top = (...names: string[]) => `base: {'*': ${JSON.stringify(names)}}\n`;
 
 export const HABITS: [title: string, files: Record<string, string>, pillar: string, on3006?: string][] = [
   [
+    "opts has no saltenv unless one was asked for",
+    { "top.sls": top("a"), "a.sls": "asked: {{ opts.saltenv | json }}\nown: {{ saltenv }}\n" },
+    "{'asked': None, 'own': 'base'}",
+  ],
+  [
+    "the option renderer is for a file with no first line, the top too",
+    {
+      "pillarclass.yml": "renderer: json\n",
+      "top.sls": '{"base": {"*": ["a", "b"]}}',
+      "a.sls": '{"a": "{{ 1 }}", "n": 1e3}',
+      "b.sls": "#!jinja|yaml\nb: {{ 1 }}\n",
+    },
+    "{'a': '{{ 1 }}', 'n': 1000.0, 'b': 1}",
+  ],
+  [
+    "allow_undefined prints nothing for a name that is not set",
+    {
+      "pillarclass.yml": "allow_undefined: true\n",
+      "top.sls": top("a"),
+      "a.sls": "a: x{{ nobody }}{{ grains.none }}\n",
+    },
+    "{'a': 'x'}",
+  ],
+  [
+    "state_top names the pillar's top file too",
+    { "pillarclass.yml": "dialect: pillar\nstate_top: site.sls\n", "site.sls": top("a"), "a.sls": "a: 1\n" },
+    "{'a': 1}",
+  ],
+  [
+    "jinja_trim_blocks beats jinja_sls_env",
+    {
+      "pillarclass.yml": "jinja_trim_blocks: true\njinja_sls_env: {trim_blocks: false}\n",
+      "top.sls": top("a"),
+      "a.sls": "a: x{% if true %}\ny{% endif %}\n",
+    },
+    "{'a': 'xy'}",
+  ],
+  [
+    "the last environment of env_order wins",
+    {
+      "pillarclass.yml": "pillar_roots: {base: [base], dev: [dev]}\nenv_order: [dev, base]\n",
+      "base/top.sls": top("a"),
+      "base/a.sls": "v: base\n",
+      "dev/top.sls": "dev: {'*': [a]}\n",
+      "dev/a.sls": "v: dev\n",
+    },
+    "{'v': 'base'}",
+  ],
+  [
+    "a glob in pillar_roots gives a root for each folder",
+    {
+      "pillarclass.yml": "pillar_roots: {base: [site, 'teams/*/pillar']}\n",
+      "site/top.sls": top("a", "b"),
+      "teams/one/pillar/a.sls": "a: 1\n",
+      "teams/two/pillar/b.sls": "b: 1\n",
+    },
+    "{'a': 1, 'b': 1}",
+  ],
+  [
     "a merge into an aliased dictionary shows under every alias",
     { "top.sls": top("a", "b"), "a.sls": "x: &x {in: {k: 1}}\ny: *x\nl: [*x]\n", "b.sls": "x: {in: {j: 2}}\n" },
     "{'x': {'in': {'k': 1, 'j': 2}}, 'y': {'in': {'k': 1, 'j': 2}}, 'l': [{'in': {'k': 1, 'j': 2}}]}",

@@ -47,6 +47,28 @@ test("the gpg renderer gives what Salt's gives, and a report shows none of it", 
   expect(keyless.resolution?.hierarchy?.gaps).toMatchObject([{ code: "decrypt", positions: [{ file: "whole.sls" }] }]);
 });
 
+test("decrypt_pillar opens what Salt's opens, and no more", () => {
+  const key = makePgpKey();
+  onTestFinished(key.remove);
+  const secret = (plaintext: string) => JSON.stringify(key.encrypt(plaintext));
+  const root = plainTree({
+    "pillarclass.yml": "decrypt_pillar: [logins, {db|word: gpg}, absent]\ndecrypt_pillar_delimiter: '|'\n",
+    "top.sls": "base: {'*': [a, b]}\n",
+    "a.sls": `logins: {one: [${secret("hunter2")}]}\ndb: {word: ${secret("hunter3")}, other: ${secret("kept")}}\n`,
+    "b.sls": `logins: {two: &two {word: ${secret("hunter4")}}}\nalias: *two\n`,
+  });
+  const keys = new Keyring({ gpgKeydir: key.keydir }, new Caches());
+  const [minion] = compareWithSalt([
+    { root, minions: { n: {} }, options: { gpg_keydir: key.keydir }, request: { keys } },
+  ]);
+  expect(minion?.salt.pillar).toMatch(/'hunter2'.*'hunter4'.*'hunter3', 'other': '-----BEGIN.*'hunter4'/);
+  expect(minion?.ours).toEqual(minion?.salt);
+
+  const report = openWorkspace({ root }).request({ keys, forReport: true }).attempt("n");
+  const [origin] = report.resolution.trace(["logins", "two", "word"]).origins;
+  expect([String(origin.value), origin.setBy.position.file]).toEqual(["(hidden)", "b.sls"]);
+});
+
 test("a report hides what the gpg renderer decrypts inside a JSON string", () => {
   const key = makePgpKey();
   onTestFinished(key.remove);

@@ -137,6 +137,6 @@ describe("check", () => {
 
   test("notes a target that an included top takes the place of", () => {
     const twice = { "top.sls": `${top("a")}include: [more]\n`, "more.sls": top("b"), "a.sls": "", "b.sls": "b: 1\n" };
-    expect(findingsOf(twice, ["n"])).toEqual(["note unused-target top.sls:2", "note unused-class a.sls:1"]);
+    expect(findingsOf(twice, ["n"])).toEqual(["note replaced-target top.sls:2", "note unused-class a.sls:1"]);
   });
 });
