@@ -8,7 +8,7 @@ import { keyText } from "../base/values/json.js";
 import { describeType, EMPTY_MAP, isList, isMap, type Value, type ValueMap } from "../base/values/value.js";
 import { decodeFile, unreadable } from "../sources/text.js";
 import { parseData } from "../yaml/data.js";
-import { parseJson } from "../yaml/json-data.js";
+import { parsePlacedJson } from "../yaml/json-data.js";
 import { positionOf } from "../yaml/places.js";
 
 export type InputKind = "grains" | "pillar";
@@ -43,7 +43,7 @@ function withObjectsJoined(source: SourceFile): SourceFile {
 function parse(source: SourceFile): Value {
   if (!LOOKS_LIKE_JSON.test(source.text)) return parseData(source);
   try {
-    return parseJson(withObjectsJoined(source));
+    return parsePlacedJson(withObjectsJoined(source), () => new Map());
   } catch (error) {
     const isSyntax = diagnosticsOf(error).every(({ code }) => code.endsWith("-syntax"));
     if (!isSyntax || source.file.endsWith(".json")) throw error;

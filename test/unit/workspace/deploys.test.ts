@@ -6,7 +6,7 @@ import { openWorkspace } from "../../../src/workspace/workspace.js";
 import { makeTree, writeFiles } from "../../support/trees.js";
 
 const BEFORE = {
-  "nodes/n.yml": "classes: [a, b, 'g.*']\n",
+  "nodes/n.yml": "classes: [a, b, !optional 'g.*']\n",
   "classes/a.yml": "pillars: {a: old}\n",
   "classes/b.yml": "pillars: {b: old{% include 'parts/more.txt' ignore missing %} }\n",
   "classes/g/c.yml": "pillars: {c: old}\n",
