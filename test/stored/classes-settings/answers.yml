@@ -1,0 +1,1 @@
+site.one: [{returns: 1}]

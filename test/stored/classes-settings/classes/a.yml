@@ -1,0 +1,1 @@
+pillars: {list: [{{ salt['site.one']() }}]}
