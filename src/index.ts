@@ -7,6 +7,8 @@ export type {
   Difference,
   DiffOptions,
   ExplainOptions,
+  Explanation,
+  NodeFilters,
   NodesOptions,
   PillarOptions,
 } from "./hosts/library/fleet.js";
@@ -15,7 +17,6 @@ export type { NodeResult } from "./hosts/library/node.js";
 export { extPillar, type HostOptions, top } from "./hosts/library/salt-calls.js";
 export { openTree, type Tree } from "./hosts/library/tree.js";
 export type { CheckReport } from "./reports/check/check.js";
-export type { Explanation } from "./reports/explain/plain.js";
 export type { Graph } from "./reports/graph.js";
-export type { Hiding } from "./reports/hiding/levels.js";
+export type { Hiding, WhyHidden } from "./reports/hiding/levels.js";
 export type { Finding } from "./reports/tally.js";

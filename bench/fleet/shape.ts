@@ -1,5 +1,5 @@
 import { toJson } from "../../src/base/values/json.js";
-import { openEngine } from "../../src/workspace/engine.js";
+import { openWorkspace } from "../../src/workspace/workspace.js";
 import { templateFor } from "./grains.js";
 import { type Data, type Entity, type Fleet, isDataMap } from "./model.js";
 import { entityText } from "./write.js";

@@ -152,11 +152,6 @@ export class Request {
     return nodeOf(this.attempt(id, inputs));
   }
 
-  /** Orchestration asks for the pillar of the master's own id, which needs no node. Throws a `TreeError`. */
-  resolveMaster(id: string, inputs?: NodeInputs): ResolvedNode {
-    return this.tree.findNode(id) ? this.resolve(id, inputs) : nodeOf(this.attemptWithoutNode(id, inputs));
-  }
-
   /** Walks a node's classes, and merges nothing yet. Throws a `TreeError` when there is not exactly one such node. */
   walk(id: string, inputs?: NodeInputs): Resolution {
     return this.walkOf(id, this.requireNode(id), inputs);

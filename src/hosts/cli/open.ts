@@ -10,7 +10,6 @@ import { openWorkspace, type Workspace } from "../../workspace/workspace.js";
 import { pillarFolder, siteInputsFrom } from "./inputs.js";
 import type { TreeOptions } from "./options.js";
 import { printMessage, WrongCall } from "./output.js";
-import { hidingFaults } from "./showing.js";
 
 /** More than a Salt engine gets, since a command soon ends, and `diff` holds two trees. */
 const COMMAND_BUDGET = 256 * 1024 * 1024;
@@ -46,8 +45,7 @@ export async function withInputs(
   work: (inputs: SiteInputs, caches: Caches) => Promise<void>,
 ): Promise<void> {
   const caches = new Caches(COMMAND_BUDGET);
-  const readInputs = async (): Promise<SiteInputs> => siteInputsFrom(options, caches);
-  const inputs = await hidingFaults(options.hide ?? "none", readInputs());
+  const inputs = siteInputsFrom(options, caches);
   if (inputs.profile === undefined) return work(inputs, caches);
   const { profileText } = await import("./formats/profile-report.js");
   const start = performance.now();

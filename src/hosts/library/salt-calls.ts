@@ -1,7 +1,10 @@
 import { Caches } from "../../base/caches.js";
 import { type PlainObject, toPlain } from "../../base/values/plain.js";
+import { Hider } from "../../reports/hiding/hider.js";
 import type { ResolvedNode } from "../../workspace/node.js";
+import type { Request } from "../../workspace/request.js";
 import { openWorkspace, type Workspace } from "../../workspace/workspace.js";
+import { hidingOf } from "./fleet.js";
 import type { ResolveOptions, TreeOptions } from "./inputs.js";
 
 export interface HostOptions extends Omit<TreeOptions, "rev">, ResolveOptions {
@@ -26,8 +29,13 @@ function workspaceFor(options: HostOptions): Workspace {
 }
 
 function resolveForHost(id: string, options: HostOptions): ResolvedNode {
-  const workspace = workspaceFor(options).with({ ...options, only: id });
-  return workspace.whenQuiet({}, (request) => request.resolve(id));
+  const hiding = hidingOf(options);
+  const resolve = (request: Request): ResolvedNode => new Hider(hiding, [request]).errors(() => request.resolve(id));
+  return new Hider(hiding).errors(() =>
+    workspaceFor(options)
+      .with({ ...options, only: id })
+      .whenQuiet({}, resolve),
+  );
 }
 
 /** Salt's `ext_pillar`. An id with no node throws, as any other fault does. */
