@@ -25,7 +25,7 @@ function targetsIn(text: string = ""): string[] {
 
 /** Says what the fleet really is, as means. `root` holds its saltclass form. */
 export function describeShape({ classes, nodes }: Fleet, root: string): string {
-  const request = openEngine(root, { strict: true }).request();
+  const request = openWorkspace({ root, strict: true }).request();
   const byName = new Map(classes.map((entity) => [entity.name, entity]));
   const templated = new Set(classes.filter((entity, index) => templateFor(entity, index) !== ""));
   const reached = new Set<Entity>();

@@ -16,7 +16,9 @@ export interface HostPillar {
 
 /** Compiles a plain pillar for one minion. Throws a `TreeError`, as a fault there fails the minion's whole pillar. */
 export function compileHostPillar(tree: Tree, id: string, context: NodeContext): HostPillar {
-  const resolution = tree.findNode(id)?.begin({ ...context, findings: new Findings(tree.settings) });
+  const resolution = tree
+    .findNode(id)
+    ?.begin({ ...context, findings: new Findings(tree.settings, context.findings.keepsNotes) });
   const pillars = resolution?.finish()?.pillars;
   const diagnostics = resolution?.diagnostics ?? [];
   if (pillars === undefined) throw new TreeError(diagnostics);
