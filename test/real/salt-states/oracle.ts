@@ -1,7 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { summarize } from "../../../src/base/diagnostics/render.js";
-import { diagnosticsOf } from "../../../src/base/diagnostics/tree-error.js";
 import { toPlain } from "../../../src/base/values/plain.js";
 import { type HighstateView, showHighstate } from "../../../src/reports/states/show.js";
 import { openWorkspace } from "../../../src/workspace/workspace.js";
@@ -27,14 +26,12 @@ interface SaltResult {
 type Outcome = { value?: unknown; error?: string };
 
 function prepare({ root, id, grains, settings }: StateSite) {
-  const request = openWorkspace({ root, grains }).request();
+  const workspace = openWorkspace({ root, grains });
   const ours = (view: HighstateView): Outcome => {
-    try {
-      return { value: toPlain(showHighstate(request, id, view).value) };
-    } catch (error) {
-      return { error: diagnosticsOf(error).map(summarize).join("\n") };
-    }
+    const { value, diagnostics } = showHighstate(workspace, id, { ...view, hide: "none" });
+    return value === undefined ? { error: diagnostics.map(summarize).join("\n") } : { value: toPlain(value) };
   };
+  const request = workspace.request();
   const roots = Array.from(request.settings.fileRoots, ([name, folders]) => [
     name,
     folders.map((each) => join(root, each)),

@@ -1,11 +1,11 @@
 import { type Command, Option } from "commander";
-import { Hider } from "../../../reports/hiding/hider.js";
 import type { HighstateView } from "../../../reports/states/show.js";
 import { bytesOfText } from "../../../yaml/binary.js";
 import { DATA_FORMATS, type DataFormat, formatData } from "../../../yaml/format.js";
 import { withWorkspace } from "../open.js";
 import { addTreeOptions, examples, outputOption, statesOption, type TreeOptions } from "../options.js";
-import { print, printDiagnostics } from "../output.js";
+import { print, printFaults } from "../output.js";
+import { hideInRealValuesOption } from "../showing.js";
 
 interface HighstateFlags extends TreeOptions, HighstateView {
   readonly output: DataFormat;
@@ -14,12 +14,9 @@ interface HighstateFlags extends TreeOptions, HighstateView {
 async function run(id: string, options: HighstateFlags): Promise<void> {
   const { showHighstate } = await import("../../../reports/states/show.js");
   await withWorkspace(options, async (workspace) => {
-    const { value, warnings } = workspace.read({}, (request) => {
-      const hider = new Hider("secrets", [request]);
-      const shown = hider.errors(() => showHighstate(request, id, options));
-      return { ...shown, warnings: shown.warnings.map((warning) => hider.diagnostic(warning)) };
-    });
-    printDiagnostics(warnings);
+    const { value, diagnostics } = showHighstate(workspace, id, options);
+    printFaults(diagnostics);
+    if (value === undefined) return;
     await print(
       typeof value === "string" && options.output !== "json" ? bytesOfText(value) : formatData(value, options.output),
     );
@@ -34,6 +31,7 @@ export function addHighstate(program: Command): void {
     .option("--low", "the chunks in running order, as state.show_lowstate gives them")
     .addOption(new Option("--file <path>", "the text that the states would write at this path").conflicts("low"))
     .addOption(statesOption())
+    .addOption(hideInRealValuesOption())
     .addOption(outputOption(DATA_FORMATS));
   addTreeOptions(command)
     .action(run)
