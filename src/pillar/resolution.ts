@@ -6,11 +6,12 @@ import { LIMITS } from "../base/values/limits.js";
 import { sizeOf } from "../base/values/size.js";
 import { EMPTY_MAP, type ValueMap } from "../base/values/value.js";
 import type { NodeContent, NodeContext, Resolution, Trace } from "../model/resolution.js";
+import { traceOf } from "../model/tracing.js";
 import { caresForCiphertext, holdsCiphertext, settleCiphertext } from "./ciphertext.js";
 import { History } from "./history.js";
 import { SaltMerger } from "./merge.js";
 import { mergeSteps } from "./steps.js";
-import { traceOf } from "./trace.js";
+import { watchedMerge } from "./trace.js";
 import { explainRead, looksForTraps, trapsOf } from "./traps.js";
 import type { Walk } from "./walk.js";
 
@@ -49,7 +50,7 @@ export class PillarResolution implements Resolution {
 
   trace(segments: readonly string[]): Trace {
     const history = new History();
-    return traceOf(this.decrypted(this.merged(history), history, []), history, segments);
+    return traceOf(watchedMerge(this.decrypted(this.merged(history), history, []), history), segments);
   }
 
   /** Throws a `TreeError`. */
