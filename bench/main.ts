@@ -18,6 +18,7 @@ import { pillar } from "./rows/pillar.js";
 import { query, queryAfterEdit } from "./rows/query.js";
 import { scaling } from "./rows/scaling.js";
 import { secrets } from "./rows/secrets.js";
+import { targets } from "./rows/targets.js";
 import { warm } from "./rows/warm.js";
 import { whole } from "./rows/whole.js";
 import { Workspace } from "./workspace.js";
@@ -26,7 +27,7 @@ type Rows = (workspace: Workspace) => AsyncIterable<Result> | Iterable<Result>;
 
 const ROWS: Readonly<Record<string, Rows>> = {
   ...{ whole, cold, inventory, yaml, review, warm, query, edit: queryAfterEdit, secrets, pillar },
-  ...{ git: fromGit, memory, deploy, scaling },
+  ...{ git: fromGit, memory, deploy, scaling, targets },
 };
 
 const FEWEST_NODES = 20;
