@@ -35,6 +35,9 @@ export function caveatsOf(before: Request, after: Request): string[] {
     caveats.push(`a revision has no ${SETTINGS_FILE}, so it was read with the working tree's`);
   }
   if (old.dialect !== now.dialect) caveats.push(`the dialect changes from ${old.dialect} to ${now.dialect}`);
+  if ((old.fileRoots.size === 0) !== (now.fileRoots.size === 0)) {
+    caveats.push("only one side sets file_roots, so the states were not compared; name their folder with --states");
+  }
   const patternsGiveClasses = [...old.nodePatterns, ...now.nodePatterns].some(({ classes }) => classes.length > 0);
   if (patternsGiveClasses && !after.options.listsEveryMinion) {
     caveats.push("minions that match node_patterns and have no file were not compared; name them with --ids");

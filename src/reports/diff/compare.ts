@@ -13,11 +13,11 @@ interface Compared {
 
 const NO_CHANGES: readonly Change[] = [];
 
-/** The same for two changes that differ only in their nodes. */
-export function changeKey(section: Section, path: readonly Value[], edit: Edit<Value>): string {
+/** The same for two changes that differ only in their nodes. `subject` is a section, or whatever else the path lies in. */
+export function changeKey(subject: string, path: readonly Value[], edit: Edit<Value>): string {
   const values = edit.kind === "entries" ? [edit.lost, edit.gained] : [];
   const sides = ["before" in edit ? edit.before : null, "after" in edit ? edit.after : null];
-  return [section, edit.kind, ...[path, ...values, ...sides].map(fingerprint)].join(" ");
+  return [subject, edit.kind, ...[path, ...values, ...sides].map(fingerprint)].join(" ");
 }
 
 /** A float key, or one that was built from a secret, is another object on each side. */

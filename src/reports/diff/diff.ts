@@ -1,30 +1,31 @@
 import { type Diagnostic, isError } from "../../base/diagnostics/diagnostic.js";
 import { fault } from "../../base/diagnostics/tree-error.js";
-import { joinPath } from "../../base/values/path.js";
-import { compareText } from "../../base/values/python.js";
-import type { Key, Value } from "../../base/values/value.js";
+import type { Value } from "../../base/values/value.js";
+import type { Highstate } from "../../states/highstate.js";
 import { Fleet, lacksNode, type Progress } from "../../workspace/fleet.js";
-import type { ResolvedNode } from "../../workspace/node.js";
+import { hasStates, stateTreeOf } from "../../workspace/highstate.js";
 import type { Attempt, Request } from "../../workspace/request.js";
 import type { Workspace } from "../../workspace/workspace.js";
-import { Excerpts, withoutSource } from "../hiding/excerpts.js";
 import { Hider } from "../hiding/hider.js";
 import type { Hiding } from "../hiding/levels.js";
-import { type Finding, hit, Tally } from "../tally.js";
+import { type Selection, Selector } from "../selection.js";
+import { Tally } from "../tally.js";
 import { caveatsOf } from "./caveats.js";
-import { type Change, Comparer } from "./compare.js";
-import { type DifferenceOf, type Fate, SECTIONS } from "./difference.js";
-import { hideChanges } from "./hiding.js";
+import { areIdentical, Changes, compileStates } from "./changes.js";
+import { type DifferenceOf, type Fate, noNodes } from "./difference.js";
 import { Ignored } from "./ignored.js";
+import { NewSecrets } from "./new-secrets.js";
 import { Reach } from "./reach.js";
 import { readSides, type Side } from "./sides.js";
 
-export interface DiffOptions {
+export interface ComparisonOptions {
   readonly hide: Hiding;
   /** Key paths with `*`, and the names of sections. */
   readonly ignore?: readonly string[] | undefined;
   /** Whether to compare what the minion gets once Salt has merged the tree into its own pillar. */
   readonly merged?: boolean | undefined;
+  /** A node counts if it passes on either side. */
+  readonly selection?: Selection | undefined;
   readonly progress?: Progress | undefined;
   /** Resolves both sides of every node, and not just of those that an edit can reach. The result is the same. */
   readonly exhaustive?: boolean | undefined;
@@ -35,11 +36,8 @@ function gist({ code, message, positions }: Diagnostic): string {
   return `${code} ${message} ${positions[0]?.file}`;
 }
 
-function inOrder(changes: readonly Change[]): Change[] {
-  return changes
-    .map((change) => ({ change, place: `${SECTIONS.indexOf(change.section)}${joinPath(change.path as Key[])}` }))
-    .sort((one, other) => compareText(one.place, other.place) || other.change.nodes.length - one.change.nodes.length)
-    .map(({ change }) => change);
+function areAlike(some: readonly Diagnostic[], others: readonly Diagnostic[]): boolean {
+  return some.map(gist).join() === others.map(gist).join();
 }
 
 function isAbsent({ diagnostics }: Attempt): boolean {
@@ -51,133 +49,153 @@ function gapsOf({ node, resolution }: Attempt): readonly Diagnostic[] {
   return (node && resolution?.hierarchy?.gaps) ?? [];
 }
 
-function areAlike(some: readonly Diagnostic[], others: readonly Diagnostic[]): boolean {
-  return some.map(gist).join() === others.map(gist).join();
-}
+/** A node that changes in its pillar and in its states gets the later of its two fates here. */
+const RISING: readonly (Fate | undefined)[] = [undefined, "changed", "added", "mended", "notCompared", "broken"];
 
 /** One comparison of two requests. */
 class Comparison {
   private readonly reach: Reach;
-  private readonly ignored: Ignored;
-  private readonly hider: Hider;
-  private readonly comparer = new Comparer();
+  private readonly selector: Selector;
+  private readonly changes: Changes;
+  private readonly secrets: NewSecrets;
   private readonly tally = new Tally();
+  private readonly comparesStates: boolean;
 
   constructor(
     private readonly before: Request,
     private readonly after: Request,
-    private readonly options: DiffOptions,
+    private readonly hider: Hider,
+    private readonly options: ComparisonOptions,
   ) {
     this.reach = new Reach(before, after, new Fleet(after, { also: before }).ids);
-    const [old, now] = [before.settings, after.settings];
-    this.ignored = new Ignored(options.ignore ?? [], now.metadata);
-    // What was a secret on either side is one in the report.
-    this.hider = new Hider(options.hide, { hide: [...old.hide, ...now.hide], show: now.show });
+    this.selector = new Selector(after, options.selection);
+    const ignored = new Ignored(options.ignore ?? [], after.settings.metadata);
+    this.changes = new Changes(hider, ignored);
+    this.secrets = new NewSecrets(hider, (file) => before.tree.cache.textOf(file) !== after.tree.cache.textOf(file));
+    this.comparesStates = !ignored.highstate && hasStates(before) && hasStates(after);
+    if (this.comparesStates) stateTreeOf(after).requireFolders();
   }
 
   run(): Omit<DifferenceOf<Value>, "old" | "new"> {
-    const { before, after } = this;
-    const fleet = new Fleet(after, { also: before, progress: this.options.progress });
-    if (fleet.ids.length === 0) {
-      const help = "name the minions with --ids; in a plain pillar, --grains-by-node names them too";
-      throw fault("node-not-found", "there is nothing to compare: neither side says which minions there are", [], help);
-    }
-    const nodes: Record<Fate, string[]> = {
-      changed: [],
-      added: [],
-      removed: [],
-      broken: [],
-      mended: [],
-      notCompared: [],
-    };
+    const { before, after, tally } = this;
+    const { selection, progress } = this.options;
+    const fleet = new Fleet(after, { also: before, glob: selection?.glob, progress });
+    const nodes = noNodes();
     const named = new Set(after.options.ids);
-    let unchanged = 0;
+    let [selected, listed] = [0, 0];
     for (const id of fleet) {
+      if (this.selector.needsNodes && !this.isSelected(id)) continue;
+      selected++;
       const absence = named.has(id) ? lacksNode(after, id) : undefined;
-      if (absence !== undefined) this.tally.add({ ...absence, severity: "warning" }, id);
-      const fate = this.options.exhaustive || this.reach.mayChange(id) ? this.compareNode(id) : undefined;
-      if (fate === undefined) unchanged++;
-      else nodes[fate].push(id);
+      if (absence !== undefined) tally.add({ ...absence, severity: "warning" }, id);
+      const fate = this.fateOf(id);
+      if (fate === undefined) continue;
+      nodes[fate].push(id);
+      listed++;
     }
-    const changes = [...this.comparer.changes.values()].filter((change) => change.nodes.length > 0);
-    return {
-      nodes,
-      unchanged,
-      changes: inOrder(hideChanges(changes, this.hider)),
-      findings: this.findings(),
-      caveats: caveatsOf(before, after),
+    if (selected === 0) throw this.nothingToCompare(fleet);
+    tally.addAll(this.selector.doubts());
+    const [secrets, findings, caveats] = [this.secrets.all(), tally.findings(), caveatsOf(before, after)];
+    return { nodes, unchanged: selected - listed, secrets, ...this.changes.all(), findings, caveats };
+  }
+
+  private nothingToCompare({ ids }: Fleet): Error {
+    if (ids.length > 0)
+      return fault("node-not-found", "no node passes the selection", [], this.selector.doubts()[0]?.help);
+    const help = "name them with --ids; in a plain pillar, --grains-by-node names them too";
+    return fault("node-not-found", "neither side says which minions there are", [], help);
+  }
+
+  private isSelected(id: string): boolean {
+    const passesOn = (side: Request): boolean => {
+      const attempt = side.attempt(id);
+      return !isAbsent(attempt) && this.selector.admits(attempt);
     };
+    return passesOn(this.after) || (this.reach.mayChange(id) && passesOn(this.before));
   }
 
-  /** A diff is often posted where more people read it than the tree, so it quotes no file unless told to. */
-  private findings(): Finding[] {
-    const excerpts = new Excerpts(this.hider, this.after.tree.cache);
-    const findings = this.tally.findings().map((finding) => excerpts.diagnostic(finding));
-    return this.options.hide === "none" ? findings : findings.map(withoutSource);
+  /** It is undefined for a node that is unchanged. */
+  private fateOf(id: string): Fate | undefined {
+    const isReached = this.options.exhaustive || this.reach.mayChange(id);
+    if (!isReached && !(this.comparesStates && this.reach.touchesStates)) return undefined;
+    const now = this.attemptOn(this.after, id);
+    const old = isReached ? this.attemptOn(this.before, id) : undefined;
+    const fates = [old && this.compareNodes(old, now), this.comparesStates ? this.compareStates(old, now) : undefined];
+    return RISING.indexOf(fates[1]) > RISING.indexOf(fates[0]) && fates[0] !== "removed" ? fates[1] : fates[0];
   }
 
-  /** Undefined for a node that is unchanged. */
-  private compareNode(id: string): Fate | undefined {
-    const [old, now] = this.attemptsAt(id);
+  /**
+   * A minion that moves between Salt's own pillar and a node exists on both sides. So under `merged`, a side that has no
+   * node for it counts with that pillar alone, as long as the minion is listed or that pillar gives it a file.
+   */
+  private attemptOn(side: Request, id: string): Attempt {
+    const { merged, listsEveryMinion, ids } = side.options;
+    const attempt = side.attempt(id);
+    if (!isAbsent(attempt) || !merged || (listsEveryMinion && !ids?.includes(id))) return attempt;
+    const hostOnly = side.attemptWithoutNode(id);
+    const getsNothing = hostOnly.resolution?.hierarchy?.hostPillar?.classes.length === 0;
+    const hasHostPillar = hostOnly.resolution === undefined || hostOnly.inputs.pillar !== undefined;
+    return hasHostPillar && (listsEveryMinion || !getsNothing) ? hostOnly : attempt;
+  }
+
+  private compareNodes(old: Attempt, now: Attempt): Fate | undefined {
+    const { id } = now;
     if (isAbsent(now)) return isAbsent(old) ? undefined : "removed";
-    if (now.node === undefined) {
-      const wasBroken = old.node === undefined && !isAbsent(old);
-      if (wasBroken && areAlike(old.diagnostics, now.diagnostics) && !this.reach.mayReadEdit(id)) return undefined;
-      this.noteFaults(id, old, now);
-      return wasBroken ? "notCompared" : "broken";
-    }
-    this.noteFaults(id, old, now);
+    const wasBroken = old.node === undefined && !isAbsent(old);
+    const failsAlike = wasBroken && now.node === undefined && areAlike(old.diagnostics, now.diagnostics);
+    if (failsAlike && !this.reach.mayReadEdit(id)) return undefined;
+    this.noteFaults(id, old.diagnostics, now.diagnostics);
+    if (now.node === undefined) return wasBroken ? "notCompared" : "broken";
     const [oldGaps, gaps] = [gapsOf(old), gapsOf(now)];
     // Where the sides lack different parts, a key would seem to come or go that does neither.
     const lackAlike = areAlike(oldGaps, gaps);
-    const hasChanges = old.node !== undefined && lackAlike && this.noteChanges(id, old, now);
+    const hasChanges = old.node !== undefined && lackAlike && this.changes.addNodes(old, now);
+    if (isAbsent(old) || (!wasBroken && oldGaps.length === 0) || hasChanges) this.secrets.add(old, now);
     if (gaps.length + oldGaps.length > 0 && (hasChanges || !lackAlike || this.reach.mayReadEdit(id))) {
       this.tally.addAll(gaps.length > 0 ? gaps : oldGaps, id);
       return "notCompared";
     }
-    if (old.node === undefined) return isAbsent(old) ? "added" : "mended";
+    if (old.node === undefined) return wasBroken ? "mended" : "added";
     return hasChanges ? "changed" : undefined;
   }
 
-  /**
-   * A minion that moves between Salt's own pillar and a node exists on both sides. So under `merged`, the side that has
-   * no node for it counts with that pillar alone, as long as the minion is listed, or that pillar gives it a file.
-   */
-  private attemptsAt(id: string): [Attempt, Attempt] {
-    const { merged, listsEveryMinion, ids } = this.after.options;
-    const attemptOn = (side: Request): Attempt => {
-      const attempt = side.attempt(id);
-      if (!isAbsent(attempt) || !merged || (listsEveryMinion && !ids?.includes(id))) return attempt;
-      const hostOnly = side.attemptWithoutNode(id);
-      const getsNothing = hostOnly.resolution?.hierarchy?.hostPillar?.classes.length === 0;
-      const hasHostPillar = hostOnly.resolution === undefined || hostOnly.inputs.pillar !== undefined;
-      return hasHostPillar && (listsEveryMinion || !getsNothing) ? hostOnly : attempt;
-    };
-    return [attemptOn(this.before), attemptOn(this.after)];
+  /** `reached` is the node on the old side. It is undefined where its pillar is known to be the same there. */
+  private compareStates(reached: Attempt | undefined, now: Attempt): Fate | undefined {
+    const { before, after, hider, reach } = this;
+    if (now.node === undefined) return undefined;
+    const hasSamePillar =
+      reached === undefined ||
+      (reached.node !== undefined && areIdentical(before.minionPillar(reached), after.minionPillar(now)));
+    if (hasSamePillar && !reach.touchesStates) return undefined;
+    const { result: states, meetsEdit } = reach.watch(() => compileStates(after, now, hider));
+    // What is unknown may have chosen any state file.
+    const gaps = [...gapsOf(now), ...states.gaps];
+    if (hasSamePillar && !meetsEdit && gaps.length === 0) return undefined;
+    const old = reached ?? this.attemptOn(before, now.id);
+    const oldStates = old.node && compileStates(before, old, hider);
+    const [wasBroken, isBroken] = [oldStates, states].map((side) => side?.diagnostics.some(isError));
+    this.noteFaults(now.id, oldStates?.diagnostics ?? [], states.diagnostics);
+    if (isBroken) return wasBroken ? "notCompared" : "broken";
+    const isComparable = oldStates !== undefined && !wasBroken && this.lackAlike(old, oldStates, gaps);
+    const hasChanges = isComparable && this.changes.addStates(old, now, oldStates, states);
+    const reasons = gaps.length > 0 ? gaps : (oldStates?.gaps ?? []);
+    this.tally.addAll(reasons, now.id);
+    if (reasons.length > 0) return "notCompared";
+    if (wasBroken) return "mended";
+    return hasChanges ? "changed" : undefined;
   }
 
-  private noteFaults(id: string, old: Attempt, now: Attempt): void {
-    const known = new Set(old.diagnostics.map(gist));
-    const isNews = (diagnostic: Diagnostic): boolean => isError(diagnostic) || !known.has(gist(diagnostic));
-    this.tally.addAll(now.diagnostics.filter(isNews), id);
+  private lackAlike(old: Attempt, oldStates: Highstate, gaps: readonly Diagnostic[]): boolean {
+    return areAlike([...gapsOf(old), ...oldStates.gaps], gaps);
   }
 
-  /** Whether there were any. */
-  private noteChanges(id: string, old: Attempt, now: Attempt): boolean {
-    const { ignored, comparer, hider } = this;
-    const [from, to] = [old.node, now.node] as [ResolvedNode, ResolvedNode];
-    const all = ignored.sections.flatMap((section) =>
-      section === "pillars"
-        ? comparer.changesIn(section, ignored.without(from.pillars), ignored.without(to.pillars))
-        : comparer.changesIn(section, from[section], to[section]),
+  /** Every error of the new side is news, and so is a warning that the old side did not have. */
+  private noteFaults(id: string, old: readonly Diagnostic[], now: readonly Diagnostic[]): void {
+    const known = new Set(old.map(gist));
+    this.tally.addAll(
+      now.filter((diagnostic) => isError(diagnostic) || !known.has(gist(diagnostic))),
+      id,
     );
-    const changes = all.filter((change) => !ignored.covers(change));
-    for (const change of changes) hit(change, id);
-    if (changes.some(({ section }) => section === "pillars")) {
-      hider.learnNode(old, old.inputs);
-      hider.learnNode(now, now.inputs);
-    }
-    return changes.length > 0;
   }
 }
 
@@ -185,9 +203,12 @@ class Comparison {
 export function diffSides(
   workspace: Workspace,
   sides: readonly [Side, Side],
-  options: DiffOptions,
+  options: ComparisonOptions,
 ): DifferenceOf<Value> {
-  const mode = { forReport: true, merged: options.merged };
-  const difference = readSides(workspace, sides, mode, (before, after) => new Comparison(before, after, options).run());
+  const difference = readSides(workspace, sides, { forReport: true, merged: options.merged }, (before, after) => {
+    // A diff is often posted where more people read it than the tree, so it quotes no file unless told to.
+    const hider = new Hider(options.hide, [before, after], { quotes: options.hide === "none" });
+    return hider.show(() => new Comparison(before, after, hider, options).run());
+  });
   return { old: sides[0].name, new: sides[1].name, ...difference };
 }

@@ -1,8 +1,10 @@
+import { posix } from "node:path";
 import { TreeError } from "../../base/diagnostics/tree-error.js";
+import { ENVIRONMENT_MARK } from "../../sources/environment-mark.js";
 import { type Files, isWithin } from "../../sources/files.js";
 import { type Listing, type Watched, WatchedFile } from "../../sources/watched.js";
 import type { Request } from "../../workspace/request.js";
-import { differUnder } from "./folder-edits.js";
+import { differUnder, listAlike } from "./folder-edits.js";
 
 /** How some work met the paths that differ on the other side. */
 export interface Contact {
@@ -38,6 +40,8 @@ function compareStates<State>(
 export class Edits {
   /** The settings are read once for all nodes. */
   readonly inSettings: boolean;
+  /** The folders that hold the states of every environment. */
+  readonly stateFolders: readonly string[];
   private readonly verdicts = new Map<Watched<unknown>, Verdict>();
   private readonly byFolder = new Map<string, boolean>();
 
@@ -46,20 +50,20 @@ export class Edits {
     private readonly request: Request,
     private readonly other: Request,
   ) {
+    const roots = [...request.settings.fileRoots.values()].flat();
+    this.stateFolders = roots.map((root) => posix.dirname(`${`${root}/`.split(ENVIRONMENT_MARK)[0]}x`));
     const isEditedFile = (watched: Watched<unknown>): boolean =>
       watched instanceof WatchedFile && this.verdictOn(watched) !== "same";
     this.inSettings =
       request.settings.dialect !== other.settings.dialect || request.tree.cache.reads.checked.some(isEditedFile);
   }
 
-  /** Runs `work`, and notes what it reads. Work that is watched inside it counts for both. */
+  /** Runs `work`, and notes what it reads. */
   watch<T>(work: () => T): Contact & { readonly result: T } {
     const { reads } = this.request.tree.cache;
-    const outer = reads.onUse;
     let readsEdit = false;
     let searchesEdit = false;
     reads.onUse = (watched) => {
-      outer?.(watched);
       const verdict = readsEdit ? "same" : this.verdictOn(watched);
       if (verdict === "differs") readsEdit = true;
       if (verdict === "other entries") searchesEdit = true;
@@ -68,7 +72,7 @@ export class Edits {
       const result = work();
       return { result, readsEdit, searchesEdit };
     } finally {
-      reads.onUse = outer;
+      reads.onUse = undefined;
     }
   }
 
@@ -96,14 +100,19 @@ export class Edits {
   private compare(watched: Watched<unknown>): Verdict {
     const { path } = watched;
     const [here, there] = [this.request.tree.cache, this.other.tree.cache];
+    // A minion gets a served file byte for byte, and dot files too, where the cache has only normalised text.
+    const isServed = this.stateFolders.some((folder) => folder === "." || isWithin(path, folder));
     if (watched instanceof WatchedFile) {
+      if (isServed && differUnder(path, here.files, there.files)) return "differs";
       return compareStates(watched.current(), there.file(path).current(), (one, other) =>
         one.text === other.text ? "same" : "differs",
       );
     }
     if (this.holdsOnlyNodes(path)) return "same";
     return compareStates(here.folder(path).current(), there.folder(path).current(), (one, other) =>
-      spelled(one) === spelled(other) ? "same" : "other entries",
+      spelled(one) === spelled(other) && (!isServed || listAlike(path, here.files, there.files))
+        ? "same"
+        : "other entries",
     );
   }
 

@@ -5,13 +5,18 @@ function namesIn(files: Files, folder: string): string[] {
   return files.list(folder, true).flatMap(({ name }) => (name === ".git" ? [] : name));
 }
 
+/** Whether a folder that both sides have holds the same names, those with a dot included. */
+export function listAlike(folder: string, one: Files, other: Files): boolean {
+  return namesIn(one, folder).sort().join("/") === namesIn(other, folder).sort().join("/");
+}
+
 function holdSameBytes(path: string, sides: readonly [Files, Files], [one, other]: readonly [Stamp, Stamp]): boolean {
   if (one.object !== undefined && other.object !== undefined) return one.object === other.object;
   return one.size === other.size && Buffer.compare(sides[0].read(path), sides[1].read(path)) === 0;
 }
 
 /**
- * Whether two sides differ anywhere under a folder: in a name, or in a byte. It stops at the first difference, and
+ * Whether two sides differ in a file, or anywhere under a folder: in a name, or in a byte. It stops at the first difference, and
  * takes a path that cannot be read for one. Git keeps no empty folder, so that is the same as none.
  */
 export function differUnder(start: string, one: Files, other: Files): boolean {

@@ -5,6 +5,8 @@ import { KeyPattern } from "../key-pattern.js";
 import type { Change } from "./compare.js";
 import { SECTIONS, type Section } from "./difference.js";
 
+const HIGHSTATE = "highstate";
+
 /** The section that a path names, by itself or inside the metadata. */
 function sectionAt(path: string, metadata: Metadata | undefined): Section | undefined {
   const [first, ...rest] = splitPath(path);
@@ -18,6 +20,8 @@ function sectionAt(path: string, metadata: Metadata | undefined): Section | unde
 /** What `--ignore` leaves out of a comparison. */
 export class Ignored {
   readonly sections: readonly Section[];
+  /** Whether the states are left uncompiled, and with them all that changes on the machines. */
+  readonly highstate: boolean;
   private readonly patterns: readonly KeyPattern[];
   /** Maps that held nothing but ignored keys. */
   private readonly emptied = new WeakSet<object>();
@@ -29,9 +33,10 @@ export class Ignored {
     this.sections = SECTIONS.filter(
       (section) => section === "pillars" || !(ignoresMetadata || named.includes(section)),
     );
-    const keys = paths.filter((_, index) => named[index] === undefined);
+    this.highstate = paths.includes(HIGHSTATE);
+    const keys = paths.filter((path, index) => named[index] === undefined && path !== HIGHSTATE);
     this.patterns = keys.map(
-      (path) => new KeyPattern(path.replace(/^pillars:(?=(?:environment|classes|states)$)/, "")),
+      (path) => new KeyPattern(path.replace(/^pillars:(?=(?:environment|classes|states|highstate)$)/, "")),
     );
   }
 

@@ -97,6 +97,18 @@ export class Reach {
     return sides.some(({ readsEdit, mayQuery }) => readsEdit || (mayQuery && this.touchesExports()));
   }
 
+  /** Whether any state file or served file differs, whichever nodes read it. */
+  get touchesStates(): boolean {
+    const { edits } = this.after;
+    return this.touchesSettings || edits.areUnder(edits.stateFolders);
+  }
+
+  /** Runs work on the new side, and tells whether it would surely read the same on the old. */
+  watch<T>(work: () => T): { readonly result: T; readonly meetsEdit: boolean } {
+    const { result, readsEdit, searchesEdit } = this.after.edits.watch(work);
+    return { result, meetsEdit: this.touchesSettings || readsEdit || searchesEdit };
+  }
+
   private get touchesSettings(): boolean {
     return this.before.edits.inSettings || this.after.edits.inSettings;
   }

@@ -1,7 +1,8 @@
 import { diffArrays } from "diff";
 import { printable } from "../../../base/diagnostics/render.js";
 import { isList, type Value } from "../../../base/values/value.js";
-import { type Change, trimAlike } from "../../../reports/diff/compare.js";
+import { trimAlike } from "../../../reports/diff/compare.js";
+import type { Edit } from "../../../reports/diff/difference.js";
 import { toYaml } from "../../../yaml/write.js";
 import { count } from "./words.js";
 
@@ -9,11 +10,24 @@ const LINES_A_VALUE = 30;
 /** Past this many edits, the shortest account takes long to find and is no easier to read. */
 const MOST_EDITS = 60;
 
+const VERBS = { added: "is added", removed: "is removed", changed: "changes", reordered: "changes its order" };
+
+export function verbOf(edit: Edit<Value>): string {
+  if (edit.kind !== "entries") return VERBS[edit.kind];
+  const clause = (verb: string, { length }: readonly Value[]): string[] =>
+    length === 0 ? [] : [`${verb} ${length === 1 ? "one entry" : `${length} entries`}`];
+  return [...clause("gains", edit.gained), ...clause("loses", edit.lost)].join(" and ");
+}
+
+export function shortened(lines: readonly string[], most: number = LINES_A_VALUE): string[] {
+  return lines.length > most
+    ? [...lines.slice(0, most), `  and ${count(lines.length - most, "more line")}`]
+    : [...lines];
+}
+
 /** Each text may hold several lines. */
 function signed(sign: string, texts: readonly string[]): string[] {
-  const lines = texts.flatMap((text) => text.split("\n"));
-  const shown = lines.slice(0, LINES_A_VALUE).map((line) => `${sign} ${printable(line)}`);
-  return lines.length > shown.length ? [...shown, `  and ${count(lines.length - shown.length, "more line")}`] : shown;
+  return shortened(texts.flatMap((text) => text.split("\n")).map((line) => `${sign} ${printable(line)}`));
 }
 
 function yaml(value: Value): string {
@@ -36,7 +50,7 @@ function shortestEdit(before: string[], after: string[]): string[] {
 }
 
 /** A change's values as printable lines, each opened by `-`, `+` or a space. */
-export function linesOf(change: Change): string[] {
+export function linesOf(change: Edit<Value>): string[] {
   if (change.kind === "entries")
     return [...signed("-", change.lost.map(entry)), ...signed("+", change.gained.map(entry))];
   if (change.kind === "added") return signed("+", [yaml(change.after)]);

@@ -1,8 +1,6 @@
 import { printable, render } from "../../../base/diagnostics/render.js";
-import type { Value } from "../../../base/values/value.js";
-import type { DifferenceOf } from "../../../reports/diff/difference.js";
 import { reachOf } from "./check-report.js";
-import { fatesOf, notesOf, paragraphsOf, totalsOf } from "./diff-outline.js";
+import type { Outline, Paragraph, SecretLine } from "./diff-outline.js";
 import { count, someOf } from "./words.js";
 
 /** GitHub refuses a comment of more than 65,536 characters. */
@@ -24,17 +22,30 @@ function fenced(language: string, text: string): string {
   return `${fence}${language}\n${text}${fence}\n`;
 }
 
+function paragraph({ subject, verb, nodes, lines }: Paragraph): string {
+  const reach = nodes.length === 0 ? "" : ` on ${count(nodes.length, "node")}: ${someOf(nodes, code)}`;
+  const values = lines.length === 0 ? "" : `\n${fenced("diff", `${lines.join("\n")}\n`)}`;
+  return `- ${code(subject)} ${verb}${reach}\n${values.replace(/^(?=.)/gm, "  ")}`;
+}
+
+function secretItem({ key, place, nodes }: SecretLine): string {
+  return `- ${code(key)}${place === undefined ? "" : ` (${code(place)})`}: ${someOf(nodes, code)}\n`;
+}
+
+function section(heading: string, items: readonly string[]): string[] {
+  return items.length === 0 ? [] : [`#### ${heading}\n`, ...items];
+}
+
 /** Every word that comes from the tree stands in code, where no markup, link or mention is live. */
-export function diffMarkdown(difference: DifferenceOf<Value>): string {
+export function diffMarkdown(outline: Outline): string {
   const blocks = [
-    `### From ${code(difference.old)} to ${code(difference.new)}: ${totalsOf(difference)}\n`,
-    ...notesOf(difference).map((caveat) => `Note: ${code(caveat)}\n`),
-    ...fatesOf(difference).map(([heading, ids]) => `**${heading}**: ${someOf(ids, code)}\n`),
-    ...difference.findings.map((finding) => fenced("text", render(finding, undefined, reachOf(finding)))),
-    ...paragraphsOf(difference).map(({ subject, predicate, nodes, lines }) => {
-      const values = lines.length === 0 ? "" : `\n${fenced("diff", `${lines.join("\n")}\n`)}`;
-      return `- ${code(subject)} ${predicate}: ${someOf(nodes, code)}\n${values.replace(/^(?=.)/gm, "  ")}`;
-    }),
+    `### From ${code(outline.old)} to ${code(outline.new)}: ${outline.totals}\n`,
+    ...section(outline.secretsHeading, outline.secrets.map(secretItem)),
+    ...outline.notes.map((note) => `Note: ${code(note)}\n`),
+    ...outline.fates.map(([heading, ids]) => `**${heading}**: ${someOf(ids, code)}\n`),
+    ...outline.findings.map((finding) => fenced("text", render(finding, undefined, reachOf(finding)))),
+    ...section("In the pillar", outline.pillar.map(paragraph)),
+    ...section("On the machines", outline.machines.map(paragraph)),
   ];
   let room = ROOM;
   const shown = blocks.filter(({ length }) => {
