@@ -83,15 +83,13 @@ export class ClassReview implements Review {
 
   /** Reports the classes that node patterns give and that do not exist. Gives every name, with `*` for its open parts. */
   private checkPatterns(): string[] {
-    const { naming } = this.tree;
     const names: string[] = [];
-    for (const { classes, positions } of this.tree.settings.nodePatterns) {
-      for (const { written, isOptional } of classes) {
+    for (const pattern of this.tree.settings.nodePatterns) {
+      for (const written of pattern.classes) {
         const open = written.replace(FILLED_IN, "*");
         names.push(open);
-        const absolute = naming.absolute(written, undefined) ?? written;
-        const isExact = open === written && naming.glob(absolute) === undefined;
-        if (isExact && !isOptional) this.requireClass(naming.canonical(absolute), positions);
+        if (open !== written || pattern.isOptional(written)) continue;
+        for (const name of this.tree.classesNamed(written, undefined)) this.requireClass(name, pattern.positions);
       }
     }
     return names;

@@ -7,11 +7,13 @@ import { withWorkspace } from "../open.js";
 import { addTreeOptions, examples, outputOption, statesOption } from "../options.js";
 import { EXIT_FAULT, paletteFor, print } from "../output.js";
 import { ProgressLine } from "../progress.js";
-import { hideOption, hidingFaults } from "../showing.js";
+import { addSelectionOptions, type SelectionFlags, selectionFrom } from "../selection.js";
+import { hideOption } from "../showing.js";
 
 const FORMATS = ["text", "json", "github", "junit"] as const;
 
-interface Options extends WorkspaceOptions {
+interface Options extends WorkspaceOptions, SelectionFlags {
+  readonly unread?: boolean;
   readonly hide: Hiding;
   readonly output: (typeof FORMATS)[number];
 }
@@ -27,32 +29,35 @@ async function format(checked: Checked, output: Options["output"], root: string)
   return (await import("../formats/check-github.js")).checkAnnotations(checked, folder);
 }
 
-async function run(options: Options): Promise<void> {
+async function run(glob: string | undefined, options: Options, command: Command): Promise<void> {
   const { checkTree } = await import("../../../reports/check/check.js");
-  const { hide } = options;
-  const checking = withWorkspace(options, async (workspace) => {
-    const checked = checkTree(workspace, { hide, progress: new ProgressLine("checking").show });
+  const { hide, unread } = options;
+  const selection = selectionFrom(glob, options, command);
+  await withWorkspace(options, async (workspace) => {
+    const checked = checkTree(workspace, { hide, unread, selection, progress: new ProgressLine("checking").show });
     if (!checked.report.ok) process.exitCode = EXIT_FAULT;
     await print(await format(checked, options.output, workspace.files.root));
   });
-  await hidingFaults(hide, checking);
 }
 
 export function addCheck(program: Command): void {
   const command = program
     .command("check")
     .description("report every fault in the tree, once each")
+    .argument("[glob]", "only the nodes whose id matches")
     .addOption(statesOption())
+    .option("--unread", "also list the keys that no state reads")
     .option("--allow-unknown", "accept a node that needs Salt or a key to be checked in full")
-    .addOption(hideOption("secrets"))
+    .addOption(hideOption())
     .addOption(outputOption(FORMATS));
-  addTreeOptions(command)
+  addTreeOptions(addSelectionOptions(command))
     .action(run)
     .addHelpText(
       "after",
       examples(
         ["check", "every node and class; the exit status is 1 on any error or warning"],
-        ["check --grains-by-node grains.json --states /srv/salt", "with real grains, and the states that exist"],
+        ["check --grains-by-node grains.json --states /srv/salt", "with real grains, and every minion's states"],
+        ["check 'web*' --where site=ams", "only what these nodes meet"],
         ["check --output github", "as annotations on a pull request, in GitHub Actions"],
       ),
     );
