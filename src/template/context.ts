@@ -1,7 +1,7 @@
 import type { Diagnostic } from "../base/diagnostics/diagnostic.js";
 import type { Source, SourceFile } from "../base/diagnostics/source.js";
 import type { Lookup } from "../base/values/lookup.js";
-import type { ValueMap } from "../base/values/value.js";
+import type { Key, ValueMap } from "../base/values/value.js";
 import type { Opacity, OpaqueSpan } from "../jinja/runtime/output.js";
 import type { TrackedRead } from "../jinja/runtime/read-log.js";
 import type { Span } from "../jinja/syntax/lexer.js";
@@ -23,6 +23,8 @@ export interface TemplateContext {
   readonly tracksReads?: boolean | undefined;
   /** More global names, such as a plain pillar file's `sls` and `tpldir`. */
   readonly variables?: ValueMap | undefined;
+  /** The paths in the pillar that a variable stands for. With `tracksReads`, a read of it is a read of those. */
+  readonly variablePaths?: ReadonlyMap<string, readonly (readonly Key[])[]> | undefined;
 }
 
 /** Salt always has the `id` grain. */

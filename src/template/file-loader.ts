@@ -23,7 +23,7 @@ import { FileTemplate } from "./file-template.js";
 import { hasTemplateSyntax } from "./language.js";
 import { emptyFile, type LoadedFile, unknownFile } from "./loaded-file.js";
 import { refuseMergeConflict } from "./merge-conflict.js";
-import { firstUnknown, type MarkedSource, markScalars, parseMarked } from "./printed.js";
+import { type MarkedSource, markScalars, parseMarked } from "./printed.js";
 import type { RequestMode } from "./request-mode.js";
 import { rewrite } from "./rewrite.js";
 import { decryptText, decryptValues, noKeys } from "./sls/gpg.js";
@@ -193,7 +193,10 @@ function prepareSops<Content>(source: SourceFile, format: FileFormat<Content>): 
 function decryptParsed(file: LoadedFile, { gpgOnText }: Renderers, mode: RequestMode): LoadedFile {
   // A report with no key for `gpg|yaml` still knows the shape of a file whose messages are each one value.
   if (gpgOnText && !(file.root instanceof Map)) return unknownFile(file, noKeys(file.source).diagnostics);
-  return { ...file, root: decryptValues(file.root as Value, gpgOnText ? { ...mode, keys: undefined } : mode) };
+  return {
+    ...file,
+    root: decryptValues(file.root as Value, file.source, gpgOnText ? { ...mode, keys: undefined } : mode),
+  };
 }
 
 /** `marked` is the file's text again, where any of it is secret or unknown. With `marks`, such values become `Opaque`. */
@@ -233,7 +236,8 @@ function blamedOn([trap]: readonly Diagnostic[], faults: readonly Diagnostic[]):
 
 /** A value in the pillar or in an imported file can be unknown too, and then no call of this template is to blame. */
 function gapsOf(rendering: Rendering): readonly Diagnostic[] {
-  const offset = firstUnknown(rendering) ?? (rendering.mayReadMore ? 0 : undefined);
+  const unknown = rendering.opaqueSpans().find(({ opacity }) => opacity === "unknown");
+  const offset = unknown?.start ?? (rendering.mayReadMore ? 0 : undefined);
   if (offset === undefined || rendering.unanswered.length > 0) return rendering.unanswered;
   const message = "a template needs a value that is encrypted or unknown";
   return [diagnostic("error", "decrypt", message, [rendering.position(offset)])];

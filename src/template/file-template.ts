@@ -1,6 +1,6 @@
 import type { Caches } from "../base/caches.js";
 import type { SourceFile } from "../base/diagnostics/source.js";
-import { render } from "../jinja/render.js";
+import { RenderError, render } from "../jinja/render.js";
 import { CopiesNeeded } from "../jinja/runtime/copy-on-write.js";
 import type { Guess } from "../jinja/runtime/unknowns.js";
 import type { Rendering, TemplateContext, TemplateFiles } from "./context.js";
@@ -10,7 +10,7 @@ import { type Compiled, compile } from "./language.js";
 import { mayReadMore, soundestOf } from "./partial.js";
 import { fitPlaceholders } from "./placeholders.js";
 import { RenderCache } from "./render-cache.js";
-import type { RequestMode } from "./request-mode.js";
+import type { RequestMode, Suspect } from "./request-mode.js";
 import { CallLog } from "./salt/call-log.js";
 import { SALTCLASS_STYLE, type TemplateStyle } from "./style.js";
 import { Variant } from "./variant.js";
@@ -49,42 +49,51 @@ export class FileTemplate {
   /** Gives the same object whenever the text, its positions and the diagnostics are the same. Throws a `TreeError`. */
   render(context: TemplateContext, files: TemplateFiles, mode: RequestMode = {}): Rendering {
     const request = { context, files, mode };
-    return this.renders.find((question) => ask(question, request)) ?? this.renderAnew(request);
+    const tell = (suspects: readonly Suspect[]): void => {
+      for (const suspect of suspects) mode.guess?.learn(context.minionId, suspect);
+    };
+    try {
+      const variant = this.renders.find((question) => ask(question, request)) ?? this.renderAnew(request);
+      tell(variant.suspects);
+      return variant;
+    } catch (error) {
+      if (error instanceof RenderError) tell(error.suspects);
+      throw error;
+    }
   }
 
   private renderAnew(request: RenderRequest): Variant {
     const { context, mode } = request;
     const calls = context.salt && new CallLog(context.salt, mode.profile);
-    const evaluate = (guess: Guess): Evaluation => this.evaluate(request, calls, guess);
+    const evaluate = (guess: Guess): Evaluation => this.evaluate(request, calls, guess, context.tracksReads === true);
     const { variant, asked, reusable, guessed } = evaluate("placeholder");
     // A guess changes only what is written, so each evaluation asks the same questions.
     const soundest = guessed ? soundestOf(variant, (guess) => evaluate(guess).variant) : variant;
     return this.renders.keep(soundest, asked, reusable);
   }
 
-  private evaluate(request: RenderRequest, calls: CallLog | undefined, guess: Guess): Evaluation {
-    const attempt = { ...request, salt: calls?.caller(), copying: this.copying, guess };
+  private evaluate(request: RenderRequest, calls: CallLog | undefined, guess: Guess, tracksReads: boolean): Evaluation {
+    const attempt = { ...request, salt: calls?.caller(), copying: this.copying, guess, tracksReads };
     const environment = new TreeEnvironment(this.setup, attempt);
+    const { unknowns } = environment.tracking;
     try {
       const rendered = render(this.compiled.template, environment);
       const { output } = rendered;
-      const text = output.hasUnknown ? fitPlaceholders(output) : output.text;
+      const text = (output.hasUnknown ? fitPlaceholders(output) : output.text) + this.compiled.ending;
       return {
-        variant: new Variant(
-          rendered,
-          text + this.compiled.ending,
-          environment.changes,
-          mayReadMore(rendered, environment.unknowns),
-          environment.unknowns.guessed,
-        ),
+        variant: new Variant(rendered, text, environment.changes, mayReadMore(rendered, unknowns), unknowns.guessed),
         asked: environment.inputs.asked,
         reusable: !rendered.isVolatile && !rendered.callsSalt,
-        guessed: environment.unknowns.guessed,
+        guessed: unknowns.guessed,
       };
     } catch (error) {
+      // The message for a missing key of the pillar can name the file that sets it, so this runs again to learn the key.
+      const needsReads =
+        error instanceof RenderError && error.isOfMiss && !tracksReads && this.setup.style !== "saltclass";
+      if (needsReads) return this.evaluate(request, calls, guess, true);
       if (!(error instanceof CopiesNeeded)) throw error;
       this.copying = true;
-      return this.evaluate(request, calls, guess);
+      return this.evaluate(request, calls, guess, tracksReads);
     }
   }
 }

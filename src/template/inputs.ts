@@ -35,12 +35,14 @@ export function ask(question: Question, request: RenderRequest): string {
   }
 }
 
-/**
- * The questions outlive the render, so they are made here, where they cannot capture its request.
- */
+/** The questions outlive the render, so they are made here, where they cannot capture its request. */
 const QUESTIONS = {
   id: (({ context }) => context.minionId) as Question<string>,
-  tracking: (({ context }) => context.tracksReads === true) as Question<boolean>,
+  tracking: (({ context, mode }) => Number(context.tracksReads === true) + (mode.guess ? 2 : 0)) as Question<number>,
+  variablePaths:
+    (name: string): Question<Value | undefined> =>
+    ({ context }) =>
+      context.variablePaths?.get(name),
   variableNames: (({ context }) => Array.from(context.variables?.keys() ?? [], String)) as Question<string[]>,
   variable:
     (name: string): Question<Value | undefined> =>
@@ -81,11 +83,14 @@ const STEPS_A_FILE = 500;
 
 /** A render's only way to its request. It notes each question, with the signature of its answer. */
 export class Inputs {
-  readonly asked: Asked[] = [];
+  readonly asked: Asked[];
   private readonly filesByPath = new Map<string, SourceFile | undefined>();
   private names: readonly string[] | undefined;
 
-  constructor(private readonly request: RenderRequest) {}
+  constructor(private readonly request: RenderRequest) {
+    // A render that did not list its reads or its suspects is of no use to a request that wants them.
+    this.asked = [[QUESTIONS.tracking, ask(QUESTIONS.tracking, request)]];
+  }
 
   minionId(): string {
     return this.note(QUESTIONS.id);
@@ -95,14 +100,16 @@ export class Inputs {
     return this.note(QUESTIONS.variable(name));
   }
 
+  variablePaths(name: string): Value | undefined {
+    return this.note(QUESTIONS.variablePaths(name));
+  }
+
   variableNames(): readonly string[] {
     this.names ??= this.note(QUESTIONS.variableNames);
     return this.names;
   }
 
   section(name: InputSection): Lookup {
-    // A render that did not list its reads is of no use to a request that wants them.
-    if (name === "pillar") this.note(QUESTIONS.tracking);
     return { get: (key) => this.valueUnder(name, key), all: () => this.note(QUESTIONS.whole(name)) };
   }
 

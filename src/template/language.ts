@@ -9,6 +9,7 @@ import { parse } from "../jinja/syntax/parser.js";
 import { SALT_EXTENSION } from "./salt/extension.js";
 import { printLikeSalt } from "./salt-printing.js";
 import { type TemplateStyle, withOptions } from "./style.js";
+import { endsInComment } from "./yaml-lines.js";
 
 const SALTCLASS_LIBRARY = new Library(SALT_EXTENSION);
 const PILLAR_LIBRARY = new Library(SALT_EXTENSION, true);
@@ -57,7 +58,7 @@ export function compile(source: SourceFile, style: TemplateStyle): Compiled {
   const { whitespace, strictUndefined } = style;
   return {
     template: parse(source, SALTCLASS_LIBRARY, whitespace),
-    language: { library: SALTCLASS_LIBRARY, whitespace, strictUndefined, print: str },
+    language: { library: SALTCLASS_LIBRARY, whitespace, strictUndefined, print: str, endsInComment },
     ending: "",
   };
 }

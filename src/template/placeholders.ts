@@ -1,5 +1,6 @@
 import type { Output } from "../jinja/runtime/output.js";
 import { PLACEHOLDER_LENGTH } from "../jinja/runtime/unknowns.js";
+import { indentOf } from "./yaml-lines.js";
 
 const PLACEHOLDERS = `(?:\\d{${PLACEHOLDER_LENGTH}} *)+`;
 const ALONE = new RegExp(`^( *)${PLACEHOLDERS}$`);
@@ -13,10 +14,6 @@ const FEWEST_DIGITS = 4;
 
 function isContent(line: string): boolean {
   return !/^\s*(?:#|$|---\s*$)/.test(line);
-}
-
-function indentOf(line: string): number {
-  return line.search(/[^ ]|$/);
 }
 
 /** The column of the key or the dash whose value the line leaves open. */
@@ -50,15 +47,15 @@ function valueColumn(column: number, previous: string | undefined, next: string 
  *     port: 80                port: 80
  */
 export function fitPlaceholders(output: Output): string {
-  const isUnknown = (offset: number): boolean => output.opacityAt(offset, offset + 1) === "unknown";
+  const isPlaceholder = (offset: number): boolean => output.opacityAt(offset, offset + 1) === "unknown";
   const text = output.text.replace(MERGED, (whole: string, key: string, _: string, offset: number) =>
-    isUnknown(offset + key.length) ? key + "{}".padEnd(PLACEHOLDER_LENGTH) : whole,
+    isPlaceholder(offset + key.length) ? key + "{}".padEnd(PLACEHOLDER_LENGTH) : whole,
   );
   const lines = text.split("\n");
   const placeholderLines = new Set<number>();
   let offset = 0;
   for (const [index, line] of lines.entries()) {
-    if (ALONE.test(line) && isUnknown(offset + indentOf(line))) placeholderLines.add(index);
+    if (ALONE.test(line) && isPlaceholder(offset + indentOf(line))) placeholderLines.add(index);
     offset += line.length + 1;
   }
   const following = nextContent(lines, placeholderLines);

@@ -5,7 +5,7 @@ import type { Source } from "../base/diagnostics/source.js";
 import { diagnosticsOf, TreeError } from "../base/diagnostics/tree-error.js";
 import { isScalar, type Key, Opaque, type Scalar } from "../base/values/value.js";
 import { endOf } from "../yaml/places.js";
-import { type Parsed, type ReadOptions, readYaml } from "../yaml/read.js";
+import type { Parsed } from "../yaml/read.js";
 import type { Rendering } from "./context.js";
 import { rewrite, type WrittenEntry } from "./rewrite.js";
 
@@ -24,17 +24,6 @@ export interface MarkedData {
   readonly root: Parsed;
   /** Keys that were built from a secret. They stay as they are, since they must merge. */
   readonly secretKeys: readonly Key[];
-}
-
-export function readPrinted(rendering: Rendering, options: ReadOptions, warnings: Diagnostic[]): MarkedData {
-  return markScalars(
-    parseMarked(rendering, (source) => readYaml(source, options, warnings)),
-    rendering,
-  );
-}
-
-export function firstUnknown(rendering: Rendering): number | undefined {
-  return rendering.opaqueSpans().find(({ opacity }) => opacity === "unknown")?.start;
 }
 
 /** Throws a `TreeError` with only the faults that the real text must have too, and with nothing of a secret in them. */

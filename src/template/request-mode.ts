@@ -1,16 +1,8 @@
-import type { Position } from "../base/diagnostics/diagnostic.js";
 import type { Profile } from "../base/diagnostics/profile.js";
-import type { Value } from "../base/values/value.js";
+import type { Suspect } from "../jinja/runtime/suspects.js";
 import type { Keyring } from "../secrets/keyring.js";
 
-/** A value that a template held under a name that suggests a secret, or that it built from such a value. */
-export interface Suspect {
-  readonly name: string;
-  readonly value: Value;
-  readonly position: Position;
-  /** True for the text that a `{{ }}` wrote. The position is then that of the tag. */
-  readonly isPrinted: boolean;
-}
+export type { Suspect };
 
 /** Whoever hides the secrets that nobody marked. It is told of each suspect whenever a template is loaded for a node. */
 export interface SecretGuess {
@@ -28,6 +20,8 @@ export interface RequestMode {
   readonly ansibleTags?: boolean | undefined;
   /** For a host after which nothing decrypts: a PGP message that is not opened is the error `decrypt`. */
   readonly refusesCiphertext?: boolean | undefined;
+  /** Key paths below which the host decrypts PGP messages itself, as Salt's `decrypt_pillar` does. */
+  readonly hostDecrypts?: readonly (readonly string[])[] | undefined;
   readonly profile?: Profile | undefined;
   /** A report sets this once its request has begun. */
   guess?: SecretGuess | undefined;

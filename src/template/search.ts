@@ -1,6 +1,10 @@
 import { posix } from "node:path";
 import type { SourceFile } from "../base/diagnostics/source.js";
-import type { Inputs } from "./inputs.js";
+import type { Value } from "../base/values/value.js";
+import { dirname } from "./salt/functions/paths.js";
+
+/** Gives the file at a normalised path. */
+type FileFinder = (path: string) => SourceFile | undefined;
 
 /** How one render finds the files that its tags name. */
 export interface FileSearch {
@@ -20,20 +24,20 @@ function listed(paths: Iterable<string>): string {
 }
 
 /** Finds nothing at a normalised path that can only be a folder's. */
-function fileAt(inputs: Inputs, path: string): SourceFile | undefined {
-  return /(?:^|\/)\.{0,2}$|\0/.test(path) ? undefined : inputs.file(path);
+function fileAt(include: FileFinder, path: string): SourceFile | undefined {
+  return /(?:^|\/)\.{0,2}$|\0/.test(path) ? undefined : include(path);
 }
 
 /** SaltClass looks only beside the class or node file, even for what an included file includes, so that comes first. */
 export class SaltClassSearch implements FileSearch {
   constructor(
-    private readonly inputs: Inputs,
+    private readonly include: FileFinder,
     private readonly file: string,
   ) {}
 
   find(name: string, from: SourceFile): SourceFile | undefined {
     for (const path of this.pathsFor(name, from)) {
-      const source = fileAt(this.inputs, path);
+      const source = fileAt(this.include, path);
       if (source) return source;
     }
     return undefined;
@@ -71,12 +75,14 @@ export class SaltSearch implements FileSearch {
   private location: { readonly tplfile: string; readonly tpldir: string; readonly tpldot: string } | undefined;
 
   constructor(
-    private readonly inputs: Inputs,
-    private readonly style: "pillar" | "state",
+    private readonly include: FileFinder,
+    /** Gives the `tpldir` of the file that is being rendered. */
+    private readonly firstFolder: () => Value | undefined,
+    private readonly roots: "pillar roots" | "file roots",
   ) {}
 
   advice(names: readonly string[]): string {
-    const roots = this.style === "pillar" ? "pillar roots" : "file roots";
+    const { roots } = this;
     const paths = new Set(names.flatMap((name) => this.missing.get(name) ?? []));
     const outcome = paths.size === 0 ? `no name can lead out of the ${roots}` : `the ${roots} have no ${listed(paths)}`;
     if (!names.some(isRelative)) return `${outcome}; a name is taken from there, unless it starts with "./" or "../"`;
@@ -86,13 +92,13 @@ export class SaltSearch implements FileSearch {
   find(name: string): SourceFile | undefined {
     const known = this.byName.get(name);
     if (known) return known;
-    const folder = isRelative(name) ? (this.location?.tpldir ?? this.inputs.variable("tpldir")) : folderOf(name);
+    const folder = isRelative(name) ? (this.location?.tpldir ?? this.firstFolder()) : dirname(name);
     if (typeof folder !== "string") return undefined;
     const path = posix.normalize(isRelative(name) ? `${folder}/${name}` : name);
     if (leavesRoot(path)) return undefined;
     // Salt moves there even if the file turns out to be missing.
     this.location = { tplfile: name, tpldir: folder || ".", tpldot: folder.replaceAll("/", ".") };
-    const source = fileAt(this.inputs, path);
+    const source = fileAt(this.include, path);
     if (source) this.byName.set(name, source);
     else this.missing.set(name, path);
     return source;
@@ -105,9 +111,4 @@ export class SaltSearch implements FileSearch {
 
 function isRelative(name: string): boolean {
   return /^\.\.?(?:\/|$)/.test(name);
-}
-
-/** Python's `os.path.dirname`, which is empty for a bare name. */
-function folderOf(name: string): string {
-  return name.includes("/") ? posix.dirname(name) : "";
 }

@@ -55,10 +55,12 @@ export function withOptions(style: TemplateStyle, options: ValueMap, position: P
   return { ...style, whitespace };
 }
 
+/** Salt's `jinja` renderer with no options. */
+export const SALT_STYLE: TemplateStyle = { name: "pillar", whitespace: DEFAULT_WHITESPACE, strictUndefined: true };
+
 /** The style of a plain pillar's files, under the `jinja_env` or `jinja_sls_env` that is written at `position`. */
 export function pillarStyle(options: ValueMap | undefined, position: Position): TemplateStyle {
-  const style: TemplateStyle = { name: "pillar", whitespace: DEFAULT_WHITESPACE, strictUndefined: true };
-  return withOptions(style, options ?? EMPTY_MAP, position);
+  return withOptions(SALT_STYLE, options ?? EMPTY_MAP, position);
 }
 
 /** The same for state files, their top, and the sources of managed files. */

@@ -11,30 +11,10 @@
 import { type Diagnostic, diagnostic } from "../base/diagnostics/diagnostic.js";
 import type { Span } from "../jinja/syntax/lexer.js";
 import type { Rendering } from "./context.js";
+import { blockIndent, indentOf, lineStart } from "./yaml-lines.js";
 
-const OPENS_BLOCK = /(?::|^ *-) +(?:[!&]\S+ +)*[|>][-+\d]{0,2} *(?: #.*)?$/;
 /** A line so far, in which a value with no quotes has begun or is about to. Its group ends at the key's column. */
 const IN_PLAIN_VALUE = /^( *(?:- +)*)[^\s#[{][^#]*?: +(?:[^\s"'[{|>!&#][^#]*)?$/;
-
-function indentOf(line: string): number {
-  return line.search(/[^ ]|$/);
-}
-
-function lineStart(text: string, offset: number): number {
-  return offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
-}
-
-/** The indentation of the block scalar that the line at `start` lies in, if there is one. */
-function blockIndent(text: string, start: number): number | undefined {
-  let indent = indentOf(text.slice(start, start + 1000));
-  for (let end = start - 1; end > 0 && indent > 0; end = lineStart(text, end) - 1) {
-    const line = text.slice(lineStart(text, end), end);
-    if (line.trim() === "" || indentOf(line) >= indent) continue;
-    if (OPENS_BLOCK.test(line)) return indent;
-    indent = indentOf(line);
-  }
-  return undefined;
-}
 
 /** The cure, if the later lines of what one tag printed leave the value that its first line is in. */
 function cureFor(text: string, { start, end }: Span): string | undefined {

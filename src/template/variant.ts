@@ -23,6 +23,7 @@ export class Variant implements Rendering {
   readonly warnings: Rendering["warnings"];
   readonly unanswered: Rendering["unanswered"];
   readonly pillarReads: Rendering["pillarReads"];
+  readonly suspects: Rendered["suspects"];
   readonly isVolatile: boolean;
   readonly callsSalt: boolean;
   readonly hasOpaqueText: boolean;
@@ -33,7 +34,7 @@ export class Variant implements Rendering {
 
   /** `text` has the offsets of the output, and differs from it only in placeholders and by a last newline. */
   constructor(
-    { output, warnings, unanswered, reads, isVolatile, callsSalt }: Rendered,
+    { output, warnings, unanswered, reads, suspects, isVolatile, callsSalt }: Rendered,
     readonly text: string,
     readonly changes: ContextChanges,
     readonly mayReadMore: boolean,
@@ -45,11 +46,12 @@ export class Variant implements Rendering {
     this.unanswered = unanswered;
     this.pillarReads = reads;
     this.hasOpaqueText = output.hasSecret || output.hasUnknown;
+    this.suspects = suspects;
     this.isVolatile = isVolatile;
     this.callsSalt = callsSalt;
     this.hasUnknownLines = hasUnknownBlock || this.opaqueSpans().some((span) => standsForLines(text, span));
     const flags = [isVolatile, callsSalt, mayReadMore, this.hasUnknownLines];
-    const signedReads = reads.map(({ path, value, position }) => [path, signature(value), position]);
+    const signedReads = [...reads, ...suspects].map((read) => ({ ...read, value: signature(read.value) }));
     const signedChanges = Object.entries(changes).map(([name, value]) => [name, signature(value)]);
     this.remarks = JSON.stringify([warnings, unanswered, signedReads, signedChanges, flags]);
   }
@@ -61,7 +63,7 @@ export class Variant implements Rendering {
       WEIGHTS.character * this.text.length +
       WEIGHTS.piece * this.output.pieces +
       WEIGHTS.diagnostic * diagnostics +
-      WEIGHTS.read * this.pillarReads.length +
+      WEIGHTS.read * (this.pillarReads.length + this.suspects.length) +
       Object.values(this.changes).reduce((bytes, value) => bytes + WEIGHTS.value * sizeOf(value).values, 0) +
       2 * this.remarks.length
     );

@@ -7,6 +7,7 @@ import { checked } from "../python/members.js";
 import { type Named, type PyValue, Stream, truthy } from "../python/objects.js";
 import { iterate } from "../python/sequences.js";
 import { asText } from "../python/text.js";
+import { Undefined } from "../python/undefined.js";
 import type { Vocabulary } from "../syntax/ast.js";
 import { attributeGetter, type Getter } from "./attribute-path.js";
 import { COLLECTION_FILTERS } from "./collection-filters.js";
@@ -98,7 +99,7 @@ export class Library implements Vocabulary {
   }
 
   private *map(value: PyValue, [name, ...args]: readonly PyValue[], named: Named): Generator<PyValue> {
-    if (!truthy(value)) return;
+    if (!truthy(value) && !(value instanceof Undefined)) return;
     const byAttribute = named.has("attribute") && named.size === (named.has("default") ? 2 : 1);
     if (name === undefined && !byAttribute) fail('"map" takes the name of a filter, or attribute= and default=');
     const convert: Getter =
@@ -115,7 +116,7 @@ export class Library implements Vocabulary {
     given: readonly PyValue[],
     named: Named,
   ): Generator<PyValue> {
-    if (!truthy(value)) return;
+    if (!truthy(value) && !(value instanceof Undefined)) return;
     const [attribute, name, ...args] = byAttribute ? given : [null, ...given];
     const getter = attributeGetter(
       attribute === undefined ? fail("the filter needs the name of an attribute") : attribute,

@@ -2,9 +2,9 @@ import { keyIn } from "../../base/values/keys.js";
 import { compareText } from "../../base/values/python.js";
 import { Float, isScalar } from "../../base/values/value.js";
 import type { Comparison } from "../syntax/ast.js";
-import { fail, scanned, spend, visit } from "./fuel.js";
+import { currentMeter, fail, scanned, spend, visit } from "./fuel.js";
 import { magnitude, numeric } from "./numbers.js";
-import { type Dict, DictView, type PyValue, Range, Tuple, typeOf, unmarked } from "./objects.js";
+import { type Dict, DictView, PythonObject, type PyValue, Range, Tuple, typeOf, unmarked } from "./objects.js";
 import { iterate } from "./sequences.js";
 import { asText } from "./text.js";
 import { Undefined } from "./undefined.js";
@@ -115,11 +115,16 @@ export function compare(operator: Comparison, left: PyValue, right: PyValue): bo
 export function contains(container: PyValue, wanted: PyValue): boolean {
   const within = container instanceof DictView && container.type === "dict_keys" ? container.dict : unmarked(container);
   if (typeof within === "string") return scanned(within).includes(asText(wanted));
-  if (within instanceof Map) return within.has(dictKey(within, wanted));
+  if (within instanceof Map) {
+    const member = within.get(dictKey(within, wanted));
+    currentMeter().lookedUp(within, wanted, member);
+    return member !== undefined;
+  }
   if (within instanceof Range && typeof wanted === "number") {
     const index = (wanted - within.start) / within.step;
     return Number.isInteger(index) && index >= 0 && index < within.length();
   }
+  if (within instanceof PythonObject && within.has) return within.has(wanted);
   for (const entry of iterate(within)) if (equals(entry, wanted)) return true;
   return false;
 }

@@ -28,6 +28,7 @@ export function fillDict(dict: Dict, args: readonly PyValue[], named: Named): Di
   if (args.length > 1) fail("a dict takes at most one positional argument");
   for (const source of args) {
     if (source instanceof Undefined) source.fail();
+    currentMeter().mergedInto(dict, source);
     if (source instanceof Map) for (const [key, value] of source) setItem(dict, key, value);
     else for (const pair of iterate(source)) setItem(dict, ...(unpack(pair, 2) as [PyValue, PyValue]));
   }
@@ -67,8 +68,14 @@ export const SEQUENCE_METHODS: Definitions<readonly PyValue[]> = {
 export const LIST_METHODS: Definitions<PyValue[]> = {
   "append(object)": (list, entry) => splice(list, list.length, 0, [entry]),
   "clear()": (list) => splice(list, 0, list.length, []),
-  "copy()": (list) => toList(list),
-  "extend(iterable)": (list, items) => splice(list, list.length, 0, toList(items)),
+  "copy()": (list) => {
+    currentMeter().opened(list);
+    return toList(list);
+  },
+  "extend(iterable)": (list, items) => {
+    currentMeter().opened(items);
+    return splice(list, list.length, 0, toList(items));
+  },
   "insert(index, object)": (list, index, entry) => splice(list, asInteger(index), 0, [entry]),
   "pop(index?)": (list, index = -1) => {
     const entry = list.at(asInteger(index));
@@ -89,6 +96,11 @@ export const LIST_METHODS: Definitions<PyValue[]> = {
   },
 };
 
+function viewOf(type: DictView["type"], dict: Dict): DictView {
+  currentMeter().opened(dict);
+  return new DictView(type, dict);
+}
+
 export const DICT_METHODS: Definitions<Dict> = {
   "clear()": (dict) => {
     changing(dict).clear();
@@ -105,10 +117,11 @@ export const DICT_METHODS: Definitions<Dict> = {
     currentMeter().lookedUp(dict, key, value);
     return value === undefined ? fallback : value;
   },
-  "items()": (dict) => new DictView("dict_items", dict),
-  "keys()": (dict) => new DictView("dict_keys", dict),
+  "items()": (dict) => viewOf("dict_items", dict),
+  "keys()": (dict) => viewOf("dict_keys", dict),
   "pop(key, default?)": (dict, key, fallback?: PyValue) => {
     const value = dict.get(dictKey(dict, key));
+    currentMeter().lookedUp(dict, key, value);
     if (value === undefined) {
       return fallback === undefined ? fail("the dict has no such key to pop", `the key is ${repr(key)}`) : fallback;
     }
@@ -123,6 +136,7 @@ export const DICT_METHODS: Definitions<Dict> = {
   },
   "setdefault(key, default?)": (dict, key, fallback = null) => {
     const value = dict.get(dictKey(dict, key));
+    currentMeter().lookedUp(dict, key, value);
     if (value !== undefined) return value;
     setItem(changing(dict), key, fallback);
     return fallback;
@@ -133,5 +147,5 @@ export const DICT_METHODS: Definitions<Dict> = {
       return null;
     },
   },
-  "values()": (dict) => new DictView("dict_values", dict),
+  "values()": (dict) => viewOf("dict_values", dict),
 };

@@ -11,7 +11,9 @@ export class Fault {
     readonly message: string,
     readonly help?: string,
     /** Where the undefined value came to be, if the fault is the use of one. */
-    readonly origin?: Place,
+    readonly origin?: Spot,
+    /** The same, also where the fault is not laid there. */
+    readonly missedAt: Spot | undefined = origin,
   ) {}
 }
 
@@ -33,7 +35,8 @@ export function exceeded(message: string, help?: string): never {
 /** Tags, expressions and iterators that may be running inside each other. The stack holds about half as many again. */
 const DEEPEST = 900;
 
-export interface Place {
+/** A point in a template. */
+export interface Spot {
   readonly source: SourceFile;
   readonly at: number;
 }
@@ -46,7 +49,7 @@ export interface Absence {
 
 /** What a diagnostic needs of an undefined value. */
 export interface Missing {
-  readonly place: Place;
+  readonly spot: Spot;
   readonly explain: (() => Absence) | undefined;
 }
 
@@ -64,13 +67,17 @@ export interface RenderMeter {
   /** For a call that has no answer. In a report it gives an unknown value. Otherwise it throws the fault. */
   noAnswer(fault: Fault): Opaque;
   warn(code: Code, message: string, help: string): void;
-  place(): Place;
-  /** Told when an undefined value is turned into text. */
+  spot(): Spot;
+  /** Told when an undefined value is turned into text, or into a list of nothing. */
   printed(value: Missing): void;
   /** Told of each item or attribute that is taken from a value, since a part of a secret is a secret. */
   tookPart(owner: unknown, part: unknown): void;
-  /** The same for a part that was asked for by its key. */
-  lookedUp(owner: unknown, key: unknown, found: unknown): void;
+  /** The same for a part that was asked for by its key. `rest` is what is left of a path that ends there. */
+  lookedUp(owner: unknown, key: unknown, member: unknown, rest?: readonly unknown[]): void;
+  /** Told of a list or dict whose entries are about to be gone through. */
+  opened(container: unknown): void;
+  /** Told when the entries of `source` are put into `target`, which may be a new copy. */
+  mergedInto(target: unknown, source: unknown): void;
   /** Told before a list or dict is changed in place. */
   willChange(container: object): void;
 }

@@ -32,11 +32,11 @@ const LEFT_OUT: Readonly<Record<string, RegExp>> = {
 const CHANGING_METHODS = /^(?:append|clear|extend|insert|pop|popitem|remove|reverse|setdefault|sort|update)$/;
 
 function method<Self>(methods: Builtins<Self>, self: Self, name: string): Callable | undefined {
-  const found = methods.get(name);
-  if (found === undefined) return undefined;
+  const builtin = methods.get(name);
+  if (builtin === undefined) return undefined;
   const isOfContainer = typeof self !== "string";
   const changes = isOfContainer && CHANGING_METHODS.test(name) ? (self as PyValue) : undefined;
-  return new Callable((args, named) => checked(found(self, args, named)), isOfContainer, changes);
+  return new Callable((args, named) => checked(builtin(self, args, named)), isOfContainer, changes);
 }
 
 /** Holds what a function gave to the limit on text. */
@@ -88,7 +88,8 @@ export function itemOf(owner: PyValue, key: PyValue): PyValue | undefined {
   return item;
 }
 
-function findItem(owner: PyValue, key: PyValue): PyValue | undefined {
+/** The same, for code that tells the render itself what it has read, or that only moves the item. */
+export function findItem(owner: PyValue, key: PyValue): PyValue | undefined {
   if (owner instanceof Map) {
     return typeof key === "string" || isHashable(key) ? owner.get(dictKey(owner, key)) : undefined;
   }
@@ -116,6 +117,11 @@ function attributeNames(owner: PyValue): Iterable<string> {
   return Array.isArray(owner) ? listMethods.keys() : [];
 }
 
+/** A dict of the host may know why it lacks a key. */
+interface Advising {
+  adviseOnMiss?(keys: number): string | undefined;
+}
+
 function advice(owner: PyValue, key: PyValue): string | undefined {
   if (key instanceof Undefined) return key.explain?.().message;
   if (typeof key === "number" && (Array.isArray(owner) || owner instanceof Tuple || owner instanceof Range)) {
@@ -128,7 +134,11 @@ function advice(owner: PyValue, key: PyValue): string | undefined {
   if (PYTHON_2.includes(key)) return 'Python 3 has items(), keys(), values() and "in" instead';
   spend(owner.size);
   const keys = Array.from(owner.keys()).filter((known) => typeof known === "string");
-  return didYouMean(key, keys) ?? `there is no key "${key}"; if that is expected, add "| default(...)"`;
+  return (
+    didYouMean(key, keys) ??
+    (owner as Advising).adviseOnMiss?.(keys.length) ??
+    `there is no key "${key}"; if that is expected, add "| default(...)"`
+  );
 }
 
 /** The value of a member that is not there. `written` spells how the template asked for it, with no values. */

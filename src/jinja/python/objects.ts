@@ -40,6 +40,8 @@ export abstract class PythonObject {
   text?(): string;
   items?(): Iterable<PyValue>;
   length?(): number;
+  /** Python's `in`, where that is not a search of `items`. */
+  has?(value: PyValue): boolean;
   call?(args: readonly PyValue[], named: Named): PyValue;
 }
 

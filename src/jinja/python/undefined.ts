@@ -1,4 +1,4 @@
-import { type Absence, currentMeter, Fault, fail, type Place, spend } from "./fuel.js";
+import { type Absence, currentMeter, Fault, fail, type Spot, spend } from "./fuel.js";
 import { PythonObject, type PyValue, typeOf } from "./objects.js";
 
 /**
@@ -8,7 +8,7 @@ import { PythonObject, type PyValue, typeOf } from "./objects.js";
 export class Undefined extends PythonObject {
   readonly type: string = "Undefined";
   /** Where it came to be. */
-  readonly place: Place = currentMeter().place();
+  readonly spot: Spot = currentMeter().spot();
 
   /** With no `explain`, the template asked for nothing, as `a if b` does, and printing it earns no warning. */
   constructor(readonly explain: (() => Absence) | undefined = undefined) {
@@ -18,7 +18,7 @@ export class Undefined extends PythonObject {
 
   fail(): never {
     const { message, help } = this.explain?.() ?? { message: 'an "if" with no "else" gave no value' };
-    fail(message, help);
+    throw new Fault("template", message, help, undefined, this.spot);
   }
 
   get isStrict(): boolean {
@@ -29,7 +29,7 @@ export class Undefined extends PythonObject {
   failIfStrict(): void {
     if (!this.isStrict || this.explain === undefined) return;
     const { message, help } = this.explain();
-    throw new Fault("template", message, help, this.place);
+    throw new Fault("template", message, help, this.spot);
   }
 
   override describe(): string {
@@ -45,6 +45,7 @@ export class Undefined extends PythonObject {
 
   override items(): Iterable<PyValue> {
     this.failIfStrict();
+    currentMeter().printed(this);
     return [];
   }
 

@@ -7,6 +7,7 @@ import type { Whitespace } from "../syntax/whitespace.js";
 import type { CopyOnWrite } from "./copy-on-write.js";
 import type { ReadLog } from "./read-log.js";
 import type { Secrets } from "./secrets.js";
+import type { Suspects } from "./suspects.js";
 import type { Unknowns } from "./unknowns.js";
 
 /** The options of a Jinja2 environment, which hold for every render of a template. */
@@ -16,6 +17,8 @@ export interface Language {
   readonly strictUndefined: boolean;
   /** The text of what `{{ }}` prints. */
   print(value: PyValue): string;
+  /** Whether what follows this output lies in a comment, where an undefined value does no harm. */
+  endsInComment?(output: string): boolean;
 }
 
 /** A file whose text as saved is ciphertext. It is never run as a template. */
@@ -26,14 +29,20 @@ export interface EncryptedFile {
   readonly text: string | undefined;
 }
 
-/** What the host gives one render. */
-export interface Environment {
-  readonly language: Language;
-  readonly caches: Caches;
+/** What one render follows, besides the values themselves. */
+export interface Tracking {
   readonly copyOnWrite: CopyOnWrite;
   readonly secrets: Secrets;
   readonly unknowns: Unknowns;
   readonly readLog: ReadLog | undefined;
+  readonly suspects: Suspects | undefined;
+}
+
+/** What the host gives one render. */
+export interface Environment {
+  readonly language: Language;
+  readonly caches: Caches;
+  readonly tracking: Tracking;
   /** The candidates for a misspelt name. */
   globalNames(): Iterable<string>;
   global(name: string): PyValue | undefined;

@@ -22,7 +22,7 @@ import type { Arguments, Call, Expression, Filter, Name } from "../syntax/ast.js
 import { RAW_ADVICE } from "../syntax/syntax-fault.js";
 import { Loop } from "./loop.js";
 import { Macro } from "./macro.js";
-import { changesOperand, operate, type Reach, reachOfFilter } from "./operation.js";
+import { changesOperand, opensOperand, operate, type Reach, reachOfFilter } from "./operation.js";
 import type { Run } from "./run.js";
 import type { Scope } from "./scope.js";
 import { spell } from "./spelling.js";
@@ -117,7 +117,10 @@ function compute(run: Run, node: Expression, scope: Scope): PyValue {
     case "slice": {
       const owner = operand(run, node, node.owner, scope);
       const bounds = node.bounds.map((bound) => (bound ? operand(run, node, bound, scope) : null));
-      return operate(run, "picks", [owner, ...bounds], () => slice(owner, bounds));
+      run.opened(owner);
+      const part = operate(run, "picks", [owner, ...bounds], () => slice(owner, bounds));
+      run.suspects?.tookPart(owner, part);
+      return part;
     }
     case "call":
       return call(run, node, scope);
@@ -145,10 +148,15 @@ function compute(run: Run, node: Expression, scope: Scope): PyValue {
       const left = evaluate(run, node.left, scope);
       const right = operand(run, node, node.right, scope);
       const reach = Array.isArray(left) ? "picks" : "computes";
+      if (reach === "picks") for (const list of [left, right]) run.opened(list);
       return operate(run, reach, [left, right], () => arithmetic(node.operator, left, right));
     }
-    case "compare":
-      return comparison(run, node, scope);
+    case "compare": {
+      run.quiet++;
+      const outcome = comparison(run, node, scope);
+      run.quiet--;
+      return outcome;
+    }
     case "choice": {
       const holds = decide(run, node.test, scope);
       if (holds === undefined) return eitherOf(run, [node.chosen, node.otherwise], scope);
@@ -186,6 +194,7 @@ function dictLiteral(run: Run, node: OfKind<"dict">, scope: Scope): PyValue {
     run.at = keyNode.at;
     if (run.unknowns.isWithin(key)) keysAreKnown = false;
     else setItem(dict, key, value);
+    if (typeof key === "string") run.suspects?.gotUnder(key, value);
   }
   return keysAreKnown ? dict : UNKNOWN;
 }
@@ -193,13 +202,16 @@ function dictLiteral(run: Run, node: OfKind<"dict">, scope: Scope): PyValue {
 function concatenation(run: Run, node: Expression & { items: Expression[] }, scope: Scope): PyValue {
   let text = "";
   let isKnown = true;
+  const parts: PyValue[] | undefined = run.suspects && [];
   for (const item of node.items) {
     const value = operand(run, node, item, scope);
     const part = typeof value === "string" ? value : operate(run, "computes", [value], () => str(value));
     if (typeof part === "string") text += part;
     else isKnown = false;
+    parts?.push(part);
     checkTextLength(text.length);
   }
+  if (parts) run.suspects?.computed(parts, text);
   return isKnown ? text : UNKNOWN;
 }
 
@@ -244,6 +256,7 @@ function argumentsOf(run: Run, { at, args }: { at: number; args: Arguments }, sc
   }
   const named = new Map<string, PyValue>();
   for (const [name, node] of args.named) named.set(name, evaluateToStore(run, node, scope));
+  for (const [name, value] of run.suspects ? named : []) run.suspects?.stored(name, value);
   const spreadNamed = args.spreadNamed && evaluateToStore(run, args.spreadNamed, scope);
   if (spreadNamed instanceof Opaque) return undefined;
   for (const [name, value] of spreadNamed === undefined ? [] : asDict(spreadNamed)) {
@@ -266,6 +279,7 @@ export function applyFilter(run: Run, filter: Filter, value: PyValue, scope: Sco
   const { args, named } = given;
   const apply = run.library.named("filter", filter.name);
   const reach = reachOfFilter(filter.name, args, named);
+  if (reach === "picks" && (run.readLog || run.suspects) && opensOperand(filter.name)) run.opened(value);
   const result = operate(run, reach, [value, ...operandsOf(given)], () => apply(value, args, named));
   if (result === UNKNOWN && changesOperand(filter.name)) run.unknowns.spoil(value);
   return result;
@@ -291,7 +305,7 @@ function applyTest(run: Run, node: OfKind<"test">, scope: Scope): PyValue {
 function reachOfCall(callee: PythonObject): Reach {
   if (!callee.onlyMovesData) return "computes";
   // Our own methods and functions can store an unknown value. A host's are never given one.
-  return callee instanceof Callable ? "stores" : "selects";
+  return callee instanceof Callable ? "stores" : "merges";
 }
 
 export function call(run: Run, node: Call, scope: Scope, caller?: PyValue): PyValue {
@@ -315,10 +329,11 @@ export function call(run: Run, node: Call, scope: Scope, caller?: PyValue): PyVa
   const reach = reachOfCall(callee);
   const unansweredBefore = run.unanswered.size;
   const result = operate(run, reach, operandsOf(given), () => callee.call?.(given.args, named) ?? null);
+  run.suspects?.tookPart(callee, result);
   if (result === UNKNOWN) {
     run.unknowns.skippedCode ||= run.unanswered.size === unansweredBefore;
     // The call did not happen, so what it would have merged into is unknown too.
-    const target = reach === "selects" ? given.args[0] : receiver;
+    const target = reach === "merges" ? given.args[0] : receiver;
     run.unknowns.spoil(target ?? null);
   }
   return result;

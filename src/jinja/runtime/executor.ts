@@ -4,6 +4,7 @@ import { ascend, descend, fail, spend } from "../python/fuel.js";
 import { Namespace, type PyValue } from "../python/objects.js";
 import { iterate, lengthOf, unpack } from "../python/sequences.js";
 import { asText } from "../python/text.js";
+import { Undefined } from "../python/undefined.js";
 import type { Body, For, MacroDefinition, Statement, Target } from "../syntax/ast.js";
 import { renderBlock } from "./blocks.js";
 import { applyFilter, call, decide, evaluate, evaluateQuietly, evaluateToStore, toStore } from "./evaluate.js";
@@ -126,7 +127,8 @@ class Executor {
         include(run, node, scope, output);
         return;
       case "import":
-        this.define(node.name, importFile(run, node, scope), scope, node.format !== undefined);
+        if (node.format === undefined) this.define(node.name, importFile(run, node, scope), scope, false);
+        else this.assign({ kind: "variable", at: node.at, name: node.name }, importFile(run, node, scope), scope);
         return;
       case "from":
         for (const [name, value] of importNames(run, node, scope)) this.define(name, value, scope, false);
@@ -206,6 +208,7 @@ class Executor {
   private assign(target: Target, value: PyValue, scope: Scope): void {
     const { run } = this;
     if (target.kind === "variable") {
+      run.suspects?.stored(target.name, value);
       this.define(target.name, value, scope, true);
     } else if (target.kind === "unpack") {
       run.at = target.at;
@@ -219,6 +222,7 @@ class Executor {
         const help = "make it with namespace(), or change a dict with update()";
         fail(`"${target.namespace.name}" is not a namespace`, help);
       }
+      run.suspects?.stored(target.name, value);
       owner.members.set(target.name, run.speculation > 0 ? UNKNOWN : value);
     }
   }
@@ -237,6 +241,8 @@ class Executor {
     return new Macro(definition, outer, (scope, defaults) =>
       this.called(source, (output) => {
         for (const [name, value] of defaults) scope.set(name, evaluateToStore(run, value, scope));
+        for (const name of run.suspects ? definition.parameters.keys() : [])
+          run.suspects?.stored(name, scope.get(name) ?? null);
         this.body(definition.body, scope, output);
       }),
     );
@@ -277,7 +283,7 @@ class Executor {
       const alternatives = [this.doubtfulPass(node, UNKNOWN, UNKNOWN), this.alternative(node.otherwise)];
       return this.eitherOf(alternatives, new Scope(scope), output);
     }
-    run.environment.readLog?.usedWhole(items);
+    run.opened(items);
     // Once we cannot tell whether a pass happens, we cannot tell where any later one stands in the loop.
     let inDoubt = false;
     const doubt = (): void => {
@@ -285,7 +291,9 @@ class Executor {
     };
     const recurse = (inner: PyValue): PyValue =>
       this.called(source, (text) => this.loop(node, inner, depth + 1, scope, text));
-    const rest = node.test ? this.passing(node, items, scope, doubt) : iterate(items);
+    // A key may well be missing on some minions, and then there is nothing to loop over. A missing variable is a slip.
+    const entries = items instanceof Undefined && !items.isStrict && node.items.kind !== "name" ? [] : items;
+    const rest = node.test ? this.passing(node, entries, scope, doubt) : iterate(entries);
     const measure = (): number | undefined => (node.test ? undefined : lengthOf(items));
     const loop = new Loop(rest, measure, depth, node.recursive ? recurse : undefined);
     // As in Jinja2, `else` runs unless some pass reached the end of the body.

@@ -18,6 +18,7 @@ import { Output } from "./output.js";
 import { print } from "./printing.js";
 import type { Run } from "./run.js";
 import { type Page, Scope } from "./scope.js";
+import type { NamedValue } from "./suspects.js";
 import { UNKNOWN } from "./unknowns.js";
 
 /** Estimates of what a file weighs for each of its characters, with its syntax tree or its parsed data. */
@@ -27,6 +28,8 @@ interface ParsedData {
   readonly format: Format;
   readonly text: string;
   readonly value: Value;
+  /** What is named like a secret in it, once a report has asked. */
+  suspects?: readonly NamedValue[];
 }
 
 /** Parses a file that a template names. Throws a `TreeError`. */
@@ -173,7 +176,9 @@ export function parseWith(format: Format, source: Source): Value {
 export function readData(run: Run, format: string, text: Output): PyValue {
   if (text.hasUnknown) return UNKNOWN;
   run.secrets.touched ||= text.hasSecret;
-  return run.environment.copyOnWrite.share(parseWith(formatOf(run, format), text));
+  const data = run.copyOnWrite.share(parseWith(formatOf(run, format), text));
+  run.suspects?.addAll(run.suspects.search(data));
+  return data;
 }
 
 /** A file that is read as it stands costs no steps, so that a cold render and a warm one meet the same limits. */
@@ -184,7 +189,11 @@ function readVerbatim(run: Run, source: SourceFile, format: Format, output: Outp
   if (known?.format !== format || known.text !== text) {
     known = cache.set(source, { format, text, value: format(output) }, BYTES_PER_CHARACTER.data * source.text.length);
   }
-  return run.environment.copyOnWrite.share(known.value);
+  if (run.suspects !== undefined) {
+    known.suspects ??= run.suspects.search(known.value as PyValue);
+    run.suspects.addAll(known.suspects);
+  }
+  return run.copyOnWrite.share(known.value);
 }
 
 export function importFile(run: Run, { file, withContext, format }: Import, scope: Scope): PyValue {

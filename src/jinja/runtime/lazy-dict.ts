@@ -12,6 +12,8 @@ export class LazyDict extends Map<PyValue, PyValue> {
     private readonly lookup: Lookup,
     /** Turns a value of the context into one that the template may hold. */
     private readonly admit: (value: Value) => PyValue,
+    /** The help for a key that is missing, given how many there are. */
+    readonly adviseOnMiss: (keys: number) => string | undefined,
   ) {
     super();
   }

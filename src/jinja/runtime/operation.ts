@@ -10,13 +10,21 @@ import { UNKNOWN } from "./unknowns.js";
  * |---|---|---|---|
  * | `stores` | `append` | is stored like any other | stays as it is |
  * | `picks` | `first` | makes the result unknown only if it is an operand | stays as it is |
+ * | `merges` | `defaults.merge` | makes the result unknown at any depth | stays as it is |
  * | `selects` | `sort` | makes the result unknown at any depth | stays as it is |
  * | `computes` | `join` | makes the result unknown at any depth | makes the result secret |
+ *
+ * `selects` and `computes` also count as reading all of an operand, where `merges` only passes it on.
  */
-export type Reach = "stores" | "picks" | "selects" | "computes";
+export type Reach = "stores" | "picks" | "merges" | "selects" | "computes";
 
 const PICKING_FILTERS = /^(?:attr|batch|count|d|default|dictsort|first|items|last|length|list|reverse|slice|traverse)$/;
 const SELECTING_FILTERS = /^(?:groupby|random|reject|rejectattr|select|selectattr|sort|unique)$/;
+
+/** Whether a filter that picks goes through the entries of its operand. */
+export function opensOperand(name: string): boolean {
+  return /^(?:batch|count|dictsort|first|items|last|length|list|reverse|slice)$/.test(name);
+}
 
 /** Whether a filter may change the list or dict that it is given. */
 export function changesOperand(name: string): boolean {
@@ -37,8 +45,7 @@ function isBlocked({ unknowns }: Run, reach: Reach, operands: readonly PyValue[]
 
 /** Runs an operation that knows nothing of secrets and unknown values. Gives `UNKNOWN` itself if it could not finish. */
 export function operate(run: Run, reach: Reach, operands: readonly PyValue[], operation: () => PyValue): PyValue {
-  const { secrets, depth } = run;
-  const { readLog } = run.environment;
+  const { secrets, depth, readLog } = run;
   if (readLog && (reach === "selects" || reach === "computes")) {
     for (const operand of operands) readLog.usedWhole(operand);
   }
@@ -53,6 +60,7 @@ export function operate(run: Run, reach: Reach, operands: readonly PyValue[], op
     run.depth = depth;
     return UNKNOWN;
   }
+  if (reach === "computes") run.suspects?.computed(operands, result);
   if (result instanceof Stream && !operands.includes(result)) {
     result.operands = operands;
     result.awaitsSecrets = reach === "computes" && !secrets.any;

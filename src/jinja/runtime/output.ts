@@ -3,6 +3,7 @@ import { lastAtOrBefore, type Source, type SourceFile } from "../../base/diagnos
 import { checkTextLength, spend } from "../python/fuel.js";
 import { rangeAt } from "../syntax/extent.js";
 import type { Span } from "../syntax/lexer.js";
+import type { PrintedTrails } from "./read-log.js";
 
 export type Opacity = "secret" | "unknown";
 
@@ -19,6 +20,9 @@ export class Output implements Source {
   text = "";
   hasSecret = false;
   hasUnknown = false;
+  /** The name of a suspect that was printed into it. */
+  suspectName: string | undefined;
+  readonly printedTrails: PrintedTrails[] = [];
   // Each piece has an entry in each of these lists.
   private readonly starts: number[] = [];
   private readonly sources: SourceFile[] = [];
@@ -54,6 +58,9 @@ export class Output implements Source {
       const source = other.sources[index] ?? other.source;
       this.startPiece(this.text.length + start, source, other.origins[index] ?? 0, opacity ?? other.opacities[index]);
     }
+    for (const { offset, trails } of other.printedTrails)
+      this.printedTrails.push({ offset: this.text.length + offset, trails });
+    this.suspectName ??= other.suspectName;
     this.grow(other.text);
   }
 

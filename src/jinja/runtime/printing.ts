@@ -6,7 +6,19 @@ import { PartlyUnknown } from "./unknowns.js";
 
 /** Writes the value of the tag at `at`. */
 export function print(run: Run, at: number, output: Output, produce: () => PyValue): void {
-  const { secrets } = run;
+  if (run.readLog === undefined) {
+    write(run, at, output, produce);
+    return;
+  }
+  const offset = output.text.length;
+  const trails = run.readLog.duringPrint(() => write(run, at, output, produce));
+  if (trails.length > 0) output.printedTrails.push({ offset, trails });
+}
+
+function write(run: Run, at: number, output: Output, produce: () => PyValue): void {
+  const { secrets, suspects, warnings } = run;
+  const { language } = run.environment;
+  const warningsBefore = warnings.length;
   run.lastCall = undefined;
   secrets.touched = false;
   const value = produce();
@@ -14,14 +26,22 @@ export function print(run: Run, at: number, output: Output, produce: () => PyVal
   run.at = at;
   if (value instanceof PartlyUnknown) {
     output.append(value.output);
-  } else if (called?.text === value && called.hasSecret === secrets.touched) {
-    output.append(called);
-  } else {
-    const { language } = run.environment;
-    const text = typeof value === "string" ? value : operate(run, "computes", [value], () => language.print(value));
-    if (typeof text === "string") output.computed(text, run.source, at, secrets.touched ? "secret" : undefined);
-    else output.computed(run.unknowns.placeholder(), run.source, at, "unknown");
+    return;
   }
+  if (called?.text === value && called.hasSecret === secrets.touched) {
+    output.append(called);
+    return;
+  }
+  const text = typeof value === "string" ? value : operate(run, "computes", [value], () => language.print(value));
+  if (typeof text !== "string") {
+    output.computed(run.unknowns.placeholder(), run.source, at, "unknown");
+    return;
+  }
+  if (warnings.length > warningsBefore && output === run.output && language.endsInComment?.(output.text)) {
+    run.forgetWarnings(warningsBefore);
+  }
+  output.suspectName = suspects?.printed(value, text) ?? output.suspectName;
+  output.computed(text, run.source, at, secrets.touched ? "secret" : undefined);
 }
 
 /** Writes for a block that gives one of `texts`, when we cannot tell which. */

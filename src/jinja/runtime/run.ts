@@ -5,17 +5,20 @@ import { withoutSecretWords } from "../../base/diagnostics/secret-tag.js";
 import type { SourceFile } from "../../base/diagnostics/source.js";
 import { TreeError } from "../../base/diagnostics/tree-error.js";
 import { LIMITS } from "../../base/values/limits.js";
-import type { Opaque } from "../../base/values/value.js";
+import { isScalar, type Opaque } from "../../base/values/value.js";
 import type { Library } from "../library/library.js";
-import { exceeded, Fault, type Missing, type Place, type RenderMeter, spend, UnknownUsed } from "../python/fuel.js";
+import { exceeded, Fault, type Missing, type RenderMeter, type Spot, spend, UnknownUsed } from "../python/fuel.js";
 import type { PyValue } from "../python/objects.js";
 import type { Body, Template } from "../syntax/ast.js";
 import { rangeAt } from "../syntax/extent.js";
+import type { CopyOnWrite } from "./copy-on-write.js";
 import type { Environment } from "./environment.js";
 import type { Module } from "./module.js";
-import type { Output } from "./output.js";
+import { Output } from "./output.js";
+import type { ReadLog } from "./read-log.js";
 import type { Page, Scope } from "./scope.js";
 import type { Secrets } from "./secrets.js";
+import type { Suspects } from "./suspects.js";
 import { PartlyUnknown, UNKNOWN, type Unknowns } from "./unknowns.js";
 
 const MOST_WARNINGS = 100;
@@ -53,21 +56,24 @@ export class Run implements RenderMeter {
   /** The lists and dicts that the operation now running has changed, while there are secrets. */
   changed: PyValue[] | undefined;
   readonly caches: Caches;
-  readonly library: Library;
-  readonly strictUndefined: boolean;
+  readonly output: Output;
+  readonly copyOnWrite: CopyOnWrite;
+  readonly readLog: ReadLog | undefined;
+  readonly suspects: Suspects | undefined;
   readonly secrets: Secrets;
   readonly unknowns: Unknowns;
   readonly warnings: Diagnostic[] = [];
   readonly unanswered: Map<string, Diagnostic> = new Map();
   /** Files imported without context, each of which runs once. */
-  readonly modules: Map<SourceFile, Module> = new Map();
+  modules: Map<SourceFile, Module> = new Map();
   /** The files that have run. */
   readonly templates: Set<Template> = new Set();
   /** The literal names of files that a tag has looked for. */
   readonly followedNames: Set<unknown> = new Set();
   /** The tags and calls that led to the current place, from the outermost. */
-  private readonly callers: Place[] = [];
-  private readonly warned = new Set<string>();
+  private readonly callers: Spot[] = [];
+  /** The spot of each `undefined-variable` warning. */
+  private readonly warned = new Map<string, Diagnostic>();
 
   constructor(
     readonly environment: Environment,
@@ -75,17 +81,28 @@ export class Run implements RenderMeter {
     public source: SourceFile,
   ) {
     this.caches = environment.caches;
-    this.library = environment.language.library;
-    this.strictUndefined = environment.language.strictUndefined;
-    this.secrets = environment.secrets;
-    this.unknowns = environment.unknowns;
+    this.output = new Output(source);
+    const { tracking } = environment;
+    this.copyOnWrite = tracking.copyOnWrite;
+    this.secrets = tracking.secrets;
+    this.unknowns = tracking.unknowns;
+    this.readLog = tracking.readLog;
+    this.suspects = tracking.suspects;
+  }
+
+  get library(): Library {
+    return this.environment.language.library;
+  }
+
+  get strictUndefined(): boolean {
+    return this.environment.language.strictUndefined;
   }
 
   get hasSecrets(): boolean {
     return this.secrets.any;
   }
 
-  place(): Place {
+  spot(): Spot {
     return { source: this.source, at: this.at };
   }
 
@@ -99,12 +116,12 @@ export class Run implements RenderMeter {
 
   errorOf({ code, message, help, origin }: Fault): Diagnostic {
     const positions = origin === undefined ? this.positions() : this.fromOrigin(origin, "used here", this.positions());
-    return this.withoutSecrets(diagnostic("error", code, message, positions, help), origin ?? this.place());
+    return this.withoutSecrets(diagnostic("error", code, message, positions, help), origin ?? this.spot());
   }
 
   /** Runs the body of a macro, a block or another file. */
   within<Result>(source: SourceFile, work: () => Result): Result {
-    const caller = this.place();
+    const caller = this.spot();
     if (this.callers.push(caller) > LIMITS.nesting) {
       exceeded(`macros and includes are nested more than ${LIMITS.nesting} deep`, "does one call itself without end?");
     }
@@ -124,6 +141,7 @@ export class Run implements RenderMeter {
   textValue(output: Output): PyValue {
     this.lastCall = output;
     this.secrets.touched ||= output.hasSecret;
+    if (output.suspectName !== undefined) this.suspects?.derive(output.suspectName, output.text);
     return output.hasUnknown ? new PartlyUnknown(output) : output.text;
   }
 
@@ -161,46 +179,75 @@ export class Run implements RenderMeter {
     this.warnings.push(diagnostic("warning", code, message, this.positions(), help));
   }
 
-  printed({ explain, place }: Missing): void {
+  printed({ explain, spot }: Missing): void {
     if (this.quiet > 0 || this.speculation > 0) return;
     if (explain === undefined || this.warnings.length >= MOST_WARNINGS) return;
-    const key = `${place.at} ${place.source.file}`;
+    const key = `${spot.at} ${spot.source.file}`;
     spend(4);
     if (this.warned.has(key)) return;
-    this.warned.add(key);
     const { message, help } = explain();
-    const positions = this.fromOrigin(place, "turned into text here", [rangeAt(this.source, this.at)]);
+    const positions = this.fromOrigin(spot, "turned into text here", [rangeAt(this.source, this.at)]);
     const warning = diagnostic("warning", "undefined-variable", message, positions, help);
-    this.warnings.push(this.withoutSecrets(warning, place));
+    const shown = this.withoutSecrets(warning, spot);
+    this.warned.set(key, shown);
+    this.warnings.push(shown);
+  }
+
+  /** Takes back all but the first `count`, so that each can be given again. */
+  forgetWarnings(count: number): void {
+    const forgotten = this.warnings.splice(count);
+    for (const [key, warning] of this.warned) if (forgotten.includes(warning)) this.warned.delete(key);
   }
 
   tookPart(owner: PyValue, part: PyValue | undefined): void {
-    if (part !== undefined) this.secrets.tookPart(owner, part);
+    if (part === undefined) return;
+    this.secrets.tookPart(owner, part);
+    this.suspects?.tookPart(owner, part);
   }
 
-  lookedUp(owner: PyValue, key: PyValue, found: PyValue | undefined): void {
-    this.tookPart(owner, found);
-    if (this.speculation > 0 || (typeof key !== "string" && typeof key !== "number")) return;
+  lookedUp(owner: PyValue, key: PyValue, member: PyValue | undefined, rest: readonly PyValue[] = []): void {
+    this.tookPart(owner, member);
+    if (typeof key === "string" && member !== undefined) this.suspects?.gotUnder(key, member);
+    if (this.readLog === undefined || this.speculation > 0 || (typeof key !== "string" && typeof key !== "number"))
+      return;
     // The path of a read is shown in a message.
-    if (!this.secrets.has(key)) this.environment.readLog?.note(owner, key, found, this.place());
+    if ([key, ...rest].some((each) => this.secrets.has(each))) return;
+    this.readLog.lookedUp(owner, key, member, this.spot(), rest.filter(isScalar));
+  }
+
+  opened(container: PyValue): void {
+    // The keys of the entries become paths, which a message may show.
+    const hasSecretKey =
+      this.readLog &&
+      this.hasSecrets &&
+      container instanceof Map &&
+      [...container.keys()].some((key) => this.secrets.has(key));
+    if (hasSecretKey) this.readLog?.usedWhole(container);
+    else this.readLog?.opened(container, this.spot());
+    if (this.suspects === undefined || !(container instanceof Map)) return;
+    for (const [key, member] of container) if (typeof key === "string") this.suspects.gotUnder(key, member);
+  }
+
+  mergedInto(target: PyValue, source: PyValue): void {
+    this.readLog?.mergedInto(target, source);
   }
 
   willChange(container: object): void {
-    this.environment.copyOnWrite.willChange(container);
+    this.copyOnWrite.willChange(container);
     this.changed?.push(container as PyValue);
     if (this.speculation > 0) this.unknowns.spoil(container as PyValue);
   }
 
   /** Help may quote any value of the render, or something computed from one. */
-  private withoutSecrets(fault: Diagnostic, { source, at }: Place): Diagnostic {
+  private withoutSecrets(fault: Diagnostic, { source, at }: Spot): Diagnostic {
     const isRisky = this.hasSecrets && fault.help !== undefined;
     const help = "the details are left out, as the template has read a secret";
     return withoutSecretWords(isRisky ? { ...fault, help } : fault, source, at);
   }
 
   /** Where an undefined value came to be, then where it was used if that is another line. */
-  private fromOrigin(place: Place, label: string, [use, ...rest]: readonly Position[]): Position[] {
-    const origin = rangeAt(place.source, place.at);
+  private fromOrigin(spot: Spot, label: string, [use, ...rest]: readonly Position[]): Position[] {
+    const origin = rangeAt(spot.source, spot.at);
     const elsewhere = use !== undefined && (origin.file !== use.file || origin.line !== use.line);
     return elsewhere ? [origin, { ...use, label }, ...rest] : [origin, ...rest];
   }

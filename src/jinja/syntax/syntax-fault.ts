@@ -5,8 +5,7 @@ import { fault, TreeError } from "../../base/diagnostics/tree-error.js";
 import { LIMITS } from "../../base/values/limits.js";
 import { rangeAt } from "./extent.js";
 
-export const RAW_ADVICE =
-  'put it between {% raw %} and {% endraw %}, or set "jinja: false" in the settings if no file is a template';
+export const RAW_ADVICE = "put it between {% raw %} and {% endraw %}";
 
 /** The tool that the tag at `tag` looks to be written for, if it is not Jinja. */
 function otherTool(text: string, tag: number): string | undefined {
@@ -25,8 +24,8 @@ export function syntaxFault(source: SourceFile, tag: number, at: number, message
     tool === undefined
       ? (help ?? `if this "${source.text.slice(tag, tag + 2)}" is meant for another tool, ${RAW_ADVICE}`)
       : `this looks meant for ${tool}, but Jinja reads it first, even in quotes or a comment: ${RAW_ADVICE}`;
-  const found = diagnostic("error", "template", message, [rangeAt(source, at)], advice);
-  return new TreeError([withoutSecretWords(found, source, tag)]);
+  const error = diagnostic("error", "template", message, [rangeAt(source, at)], advice);
+  return new TreeError([withoutSecretWords(error, source, tag)]);
 }
 
 export function nestingFault(source: SourceFile, at: number): TreeError {

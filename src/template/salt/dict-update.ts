@@ -1,7 +1,8 @@
+import { deepmergeCustom } from "deepmerge-ts";
 import { contains } from "../../jinja/python/comparison.js";
 import { changing, newDict, setItem } from "../../jinja/python/container-methods.js";
-import { checkListLength, spend, visit } from "../../jinja/python/fuel.js";
-import { itemOf } from "../../jinja/python/members.js";
+import { checkListLength, currentMeter, spend, visit } from "../../jinja/python/fuel.js";
+import { findItem } from "../../jinja/python/members.js";
 import { type Dict, type PyValue, Tuple } from "../../jinja/python/objects.js";
 
 /** Python's `copy.deepcopy`: a list or dict that appears twice is copied once. */
@@ -16,6 +17,7 @@ export function deepCopy<Original extends PyValue>(original: Original): Original
     if (known !== undefined) return known;
     const fresh = Array.isArray(value) ? value.map((entry) => copy(entry, depth + 1)) : copyDict(value, depth);
     copies.set(value, fresh);
+    currentMeter().mergedInto(fresh, value);
     return fresh;
   }
 
@@ -31,6 +33,7 @@ export function deepCopy<Original extends PyValue>(original: Original): Original
 /** A copy of a list, and then the entries of `more` that it lacks. */
 export function withNewEntries(list: PyValue[], more: readonly PyValue[]): PyValue[] {
   spend(list.length + more.length);
+  currentMeter().opened(more);
   const joined = [...deepCopy(list), ...more.filter((entry) => !contains(list, entry))];
   checkListLength(joined.length);
   return joined;
@@ -39,8 +42,9 @@ export function withNewEntries(list: PyValue[], more: readonly PyValue[]): PyVal
 /** Salt's `dictupdate.update`, which changes `target`. */
 export function updateDict(target: Dict, changes: Dict, mergeLists: boolean, depth: number = 0): Dict {
   visit(depth);
+  currentMeter().mergedInto(target, changes);
   for (const [key, value] of changes) {
-    const old = itemOf(target, key);
+    const old = findItem(target, key);
     if (old instanceof Map && value instanceof Map) {
       updateDict(old, value, mergeLists, depth + 1);
     } else {
@@ -49,4 +53,29 @@ export function updateDict(target: Dict, changes: Dict, mergeLists: boolean, dep
     }
   }
   return target;
+}
+
+/**
+ * Salt's `dictupdate.merge_recurse`, which leaves both of its inputs as they are. As in Salt, it merges into a deep copy
+ * of `base`, so a dict that `base` holds twice gets what is merged into either.
+ */
+export function mergedCopy(base: Dict, changes: Dict, mergeLists: boolean): Dict {
+  let depth = 0;
+  const merge: (old: PyValue, value: PyValue) => unknown = deepmergeCustom({
+    filterValues: false,
+    mergeRecords: false,
+    mergeArrays: mergeLists ? ([old, more]) => withNewEntries(old as PyValue[], more as PyValue[]) : false,
+    mergeMaps: (maps) => {
+      const [copy, more] = [maps[0] as Dict, maps[1] as Dict];
+      visit(depth++);
+      currentMeter().mergedInto(copy, more);
+      for (const [key, value] of more) {
+        const old = findItem(copy, key);
+        setItem(changing(copy), key, old === undefined ? value : (merge(old, value) as PyValue));
+      }
+      depth--;
+      return copy;
+    },
+  });
+  return merge(deepCopy(base), changes) as Dict;
 }

@@ -27,7 +27,7 @@ import { YAML_FILTERS } from "./filters/yaml.js";
 
 /** A fault in computed text is laid to the filter that reads it. */
 function load(format: Format, value: PyValue): PyValue {
-  const { source, at } = currentMeter().place();
+  const { source, at } = currentMeter().spot();
   const text: Source =
     value instanceof Module
       ? value.output

@@ -1,27 +1,38 @@
-import { spend } from "../../jinja/python/fuel.js";
-import { itemOf } from "../../jinja/python/members.js";
+import { Opaque } from "../../base/values/value.js";
+import { currentMeter, spend } from "../../jinja/python/fuel.js";
+import { findItem, itemOf } from "../../jinja/python/members.js";
 import { numeric, parseInteger } from "../../jinja/python/numbers.js";
 import { type PyValue, unmarked } from "../../jinja/python/objects.js";
-import { entryAt, iterate } from "../../jinja/python/sequences.js";
+import { toList } from "../../jinja/python/sequences.js";
 import { split } from "../../jinja/python/text-methods.js";
 import { Undefined } from "../../jinja/python/undefined.js";
 import { typedKey } from "./typed-key.js";
 
-function child(parent: PyValue, segment: PyValue): PyValue | undefined {
-  if (!Array.isArray(parent)) {
-    const value = itemOf(parent, segment);
-    if (value !== undefined || !(parent instanceof Map) || typeof segment !== "string") return value;
-    // Finding the segment's type may take a run of the YAML parser.
-    spend((/^[-+.\d]/.test(segment) ? 200 : 0) + segment.length);
-    const key = typedKey(segment);
-    return key === undefined ? undefined : itemOf(parent, key);
+/** The key of a dict that a segment means: its text, or else the number, boolean or null that it spells. */
+function keyFor(dict: PyValue, segment: PyValue): PyValue {
+  if (!(dict instanceof Map) || typeof segment !== "string" || findItem(dict, segment) !== undefined) return segment;
+  // Finding the segment's type may take a run of the YAML parser.
+  spend((/^[-+.\d]/.test(segment) ? 200 : 0) + segment.length);
+  const key = typedKey(segment);
+  return key !== undefined && findItem(dict, key) !== undefined ? key : segment;
+}
+
+/** `rest` holds the segments after this one. */
+function child(parent: PyValue, segment: PyValue, rest: readonly PyValue[]): PyValue | undefined {
+  let key = keyFor(parent, segment);
+  if (Array.isArray(parent)) {
+    const index = typeof segment === "string" ? parseInteger(segment) : numeric(segment);
+    key = index ?? segment;
+    for (const [position, entry] of parent.entries()) {
+      spend(1);
+      if (entry instanceof Map && findItem(entry, key) !== undefined)
+        return itemOf(itemOf(parent, position) ?? null, key);
+    }
   }
-  const index = typeof segment === "string" ? parseInteger(segment) : numeric(segment);
-  for (const entry of iterate(parent)) {
-    const value = entry instanceof Map ? itemOf(entry, index ?? segment) : undefined;
-    if (value !== undefined) return value;
-  }
-  return typeof index === "number" ? entryAt(parent, index) : undefined;
+  if (parent instanceof Opaque || parent instanceof Undefined || findItem(parent, key) !== undefined)
+    return itemOf(parent, key);
+  currentMeter().lookedUp(parent, key, undefined, rest);
+  return undefined;
 }
 
 /** Salt's walk along a path such as `a:b:0`. In a list, a segment is first looked for in each dict that it holds. */
@@ -30,10 +41,8 @@ export function traverse(data: PyValue, path: PyValue, delimiter: PyValue = ":")
   const text = unmarked(path);
   const segments = typeof text === "string" ? split(text, delimiter, -1) : typeof text === "number" ? [text] : text;
   let value: PyValue | undefined = data;
-  for (const segment of iterate(segments)) {
-    value = child(value, segment);
-    if (value === undefined) break;
-  }
+  const rest = toList(segments);
+  while (value !== undefined && rest.length > 0) value = child(value, rest.shift() ?? null, rest);
   return value;
 }
 

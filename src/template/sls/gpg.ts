@@ -1,9 +1,9 @@
 /** Salt's `gpg` renderer. */
 
 import type { Position } from "../../base/diagnostics/diagnostic.js";
-import { type Source, startOf } from "../../base/diagnostics/source.js";
+import type { Source } from "../../base/diagnostics/source.js";
 import { fault, type TreeError } from "../../base/diagnostics/tree-error.js";
-import { isScalar, Opaque, revealed, type Value } from "../../base/values/value.js";
+import { isScalar, Opaque, revealed, type Scalar, type Value } from "../../base/values/value.js";
 import { DecryptError } from "../../secrets/failure.js";
 import { holdsPgp, PGP_BEGIN, PGP_END } from "../../secrets/pgp-text.js";
 import { rangeAt } from "../../yaml/places.js";
@@ -46,26 +46,20 @@ function decrypt(
   }
 }
 
-/** The renderer after `yaml` or `json`. A value that no file holds is laid to `fallback`. Throws a `TreeError`. */
-export function decryptValues<Root extends Value>(
-  root: Root,
-  mode: RequestMode,
-  fallback: Position = startOf("top.sls"),
-): Root {
+/** One value of `all`, with its PGP messages decrypted. Throws a `TreeError`. */
+export function decryptScalar(scalar: Scalar, position: () => Position, mode: RequestMode, all: Value): Scalar {
+  const text = revealed(scalar);
+  if (typeof text !== "string" || !holdsPgp(text)) return scalar;
+  const plaintext = decrypt(text, position, mode, all);
+  if (plaintext === undefined) return new Opaque("encrypted", text);
+  return mode.forReport ? new Opaque("secret", plaintext) : plaintext;
+}
+
+/** The renderer after `yaml` or `json`, for the data of `source`. Throws a `TreeError`. */
+export function decryptValues(root: Value, source: Source, mode: RequestMode): Value {
   return rewrite(root, {
-    scalar: (scalar, written) => {
-      const text = revealed(scalar);
-      if (typeof text !== "string" || !holdsPgp(text)) return scalar;
-      const plaintext = decrypt(
-        text,
-        () => (written ? rangeAt(written.source, written.valueOffset) : fallback),
-        mode,
-        root,
-      );
-      if (plaintext === undefined) return new Opaque("encrypted", text);
-      return mode.forReport ? new Opaque("secret", plaintext) : plaintext;
-    },
-  }) as Root;
+    scalar: (scalar, written) => decryptScalar(scalar, () => rangeAt(source, written?.valueOffset ?? 0), mode, root),
+  }) as Value;
 }
 
 /**

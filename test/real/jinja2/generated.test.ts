@@ -1,8 +1,20 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import samples from "../../cases/jinja.json" with { type: "json" };
-import { expression, float, format, integer, join, many, pattern, template, textOf, word } from "./generators.js";
-import { disagreements, FUZZ, render } from "./support.js";
+import {
+  expression,
+  float,
+  format,
+  integer,
+  join,
+  many,
+  pattern,
+  template,
+  textOf,
+  word,
+} from "../../unit/jinja/generators.js";
+import { FUZZ, render } from "../../unit/jinja/support.js";
+import { disagreements } from "./peer.js";
 
 const files = { show: "<{{ a }}{{ b }}{{ loop.index if loop }}>{% set c = a %}" };
 const literal = (text: fc.Arbitrary<string>) => text.map((each) => JSON.stringify(each));

@@ -10,7 +10,7 @@ import type { ValueMap } from "../../../src/base/values/value.js";
 import { FileTemplate } from "../../../src/template/file-template.js";
 import { pillarStyle } from "../../../src/template/style.js";
 import { PROJECT, runPython } from "../../support/python.js";
-import { asTemplate, type Case, contextOf, FUZZ, filesOf, linesOf, type Outcome } from "./support.js";
+import { asTemplate, type Case, contextOf, FUZZ, filesOf, linesOf, type Outcome } from "../../unit/jinja/support.js";
 
 type PillarCase = Case & { options?: object };
 

@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
 import samples from "../../cases/jinja.json" with { type: "json" };
-import { asTemplate, linesOf, type Outcome, outcome, peerOutcomes } from "./support.js";
+import { asTemplate, linesOf, type Outcome, outcome } from "../../unit/jinja/support.js";
+import { peerOutcomes } from "./peer.js";
 
 const world = { ...samples.context, __pillar__: { ...samples.context.__pillar__, nested: { l: [1, 2] } } };
 

@@ -12,8 +12,9 @@ import { compileTarget, MATCHER_NAMES } from "../../../src/template/salt/matcher
 import { TargetError } from "../../../src/template/salt/matchers/target.js";
 import { pillarStyle, SALTCLASS_STYLE } from "../../../src/template/style.js";
 import { PROJECT, runPython } from "../../support/python.js";
-import { asTemplate, contextOf, faultOf, filesOf, linesOf } from "../jinja2/support.js";
+import { asTemplate, contextOf, faultOf, filesOf, linesOf } from "../../unit/jinja/support.js";
 import { NODEGROUPS, TARGETS } from "./targets.js";
+import { OF_FILE_ROOTS, OF_THE_MASTER } from "./tree-calls.js";
 
 const world = {
   minion_id: "web1",
@@ -45,13 +46,13 @@ function table(path, style = "saltclass") {
 }
 
 const CASES = [
-  ...table("template/tables/functions.txt"),
-  ...table("template/tables/filters.txt"),
-  ...table("template/tables/pillar-style.txt", "pillar"),
+  ...table("real/salt-templates/tables/functions.txt"),
+  ...table("real/salt-templates/tables/filters.txt"),
+  ...table("real/salt-templates/tables/pillar-style.txt", "pillar"),
 ];
 
 /** test/real/jinja2/tables.test.ts compares these with Salt. */
-const COMPARED_ELSEWHERE = table("jinja/tables/salt.txt");
+const COMPARED_ELSEWHERE = table("real/jinja2/tables/salt.txt");
 
 function ours({ template, style }) {
   const options = {
@@ -131,6 +132,8 @@ describe.each([
 });
 
 test("every built-in function is compared with Salt", () => {
-  const compared = CASES.filter(({ fails }) => !fails).map(({ template }) => template);
+  const compared = CASES.filter(({ fails }) => !fails)
+    .map(({ template }) => template)
+    .concat(OF_FILE_ROOTS, OF_THE_MASTER);
   expect(builtInFunctionNames().filter((name) => !compared.join().includes(`salt['${name}']`))).toEqual([]);
 });

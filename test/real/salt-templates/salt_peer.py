@@ -14,7 +14,7 @@ import salt.utils.jinja
 import salt.utils.templates
 from salt.utils.decorators.jinja import JinjaFilter, JinjaGlobal, JinjaTest
 
-MODULES = ["config", "defaults", "grains", "hashutil", "log", "match", "pillar", "slsutil"]
+MODULES = ["config", "defaults", "file", "grains", "hashutil", "log", "match", "pillar", "slsutil"]
 
 
 def options(world: dict[str, Any], folder: str) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import { SourceFile } from "../../../src/base/diagnostics/source.js";
 import { fromPlain, toPlain } from "../../../src/base/values/plain.js";
 import type { ValueMap } from "../../../src/base/values/value.js";
 import { FileTemplate } from "../../../src/template/file-template.js";
-import { contextOf, faultOf, filesOf, render, templateOf } from "../../real/jinja2/support.js";
+import { contextOf, faultOf, filesOf, render, templateOf } from "../jinja/support.js";
 
 const none = filesOf();
 const reportOn = (__pillar__: object) => ({ ...contextOf({ __pillar__ }), tracksReads: true });
@@ -25,8 +25,8 @@ describe("pillarReads", () => {
     [
       "{% set d = pillar.db %}{{ d.port }}{{ d }}",
       [
-        ["db", pillar.db, "db"],
         ["db.port", 80, "port"],
+        ["db", pillar.db, "db"],
       ],
     ],
     ["{{ grains.db }}{{ {'db': 1}.db }}", []],
@@ -38,6 +38,56 @@ describe("pillarReads", () => {
       culprit(position),
     ]);
     expect(seen).toEqual(expected);
+  });
+
+  const site = { app: { lookup: { prot: 1, tls: { on: true } } }, users: { ann: { shell: "sh" } }, list: [{ a: 1 }] };
+  const spelled = (reads) =>
+    reads.map(
+      ({ path, value, use, printedAt }) =>
+        `${path.join(":")} ${value === undefined ? "miss" : use}${printedAt === undefined ? "" : `@${printedAt}`}`,
+    );
+  const DEFAULTS = "{% set d = {'port': 80, 'tls': {'key': 'k'}} %}";
+
+  test.each([
+    ["{{ salt['pillar.get']('app:no:deeper', 1) }}", ["app:no:deeper miss"]],
+    ["{{ pillar.get('app:lookup') }}{{ 'x' in pillar.app }}", ["app:lookup miss", "app:x miss"]],
+    ["{% if pillar.app is mapping and pillar.no is defined %}{% endif %}", ["app step", "no miss"]],
+    [
+      "{{ pillar | traverse('list:a') }}{{ salt['config.get']('app:lookup:prot') }}",
+      ["list:0:a whole", "app:lookup:prot whole"],
+    ],
+    ["{% for k, v in pillar.users.items() %}{{ v.get('shel') }}{% endfor %}", ["users loop", "users:ann:shel miss"]],
+    ["{% for k, v in pillar.users | dictsort %}{{ v.shell }}{% endfor %}", ["users loop", "users:ann:shell whole"]],
+    [
+      "{% macro m(e) %}{{ e.a }}{% endmacro %}{% for e in pillar.list %}{{ m(e) }}{% endfor %}",
+      ["list loop", "list:0:a whole"],
+    ],
+    ...[
+      "{% set a = salt['grains.filter_by']({'default': d}, merge=pillar.app.lookup) %}",
+      "{% set a = salt['pillar.get']('app:lookup', d, merge=true) %}",
+      "{% set a = salt['slsutil.merge'](d, pillar.app.lookup).copy() %}",
+      "{% do salt['defaults.merge'](d, pillar.app.lookup) %}{% set a = salt['defaults.deepcopy'](d) %}",
+      "{% do d.update(pillar.app.lookup) %}{% set a = dict(d) %}",
+    ].map((merge) => [
+      `${DEFAULTS}${merge}{{ a.port }}{{ a.tls.on }}`,
+      ["app:lookup:port miss", "app:lookup:tls:on whole"],
+    ]),
+    ["ab{{ pillar.users | json }}", ["users whole@2"]],
+    ["{% macro m() %}b{{ pillar.users }}{% endmacro %}a{{ m() }}", ["users whole@2"]],
+    ["{{ {'u': pillar.users} | json }}{% set t = pillar.list | json %}", ["users whole", "list whole"]],
+    ["{% set t %}{{ pillar.users }}{% endset %}", ["users whole"]],
+  ])("follow %s", (template: string, expected) => {
+    expect(spelled(templateOf(template).render(reportOn(site), none).pillarReads)).toEqual(expected);
+  });
+
+  test("follow a variable that stands for a part of the pillar", () => {
+    const template = templateOf("{{ app.port }}");
+    const variables = fromPlain({ app: { port: 80 } }) as ValueMap;
+    const readsWith = (path) =>
+      spelled(
+        template.render({ ...reportOn(site), variables, variablePaths: new Map([["app", [path]]]) }, none).pillarReads,
+      );
+    expect([["app", "lookup"], ["users"]].map(readsWith)).toEqual([["app:lookup:port miss"], ["users:port miss"]]);
   });
 
   test("are those of each node, though the text is the same", () => {

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { Builtins } from "../../../src/jinja/python/builtins.js";
 import { SALT_EXTENSION } from "../../../src/template/salt/extension.js";
 import { builtInFunctionNames } from "../../../src/template/salt/functions.js";
-import { outcome } from "../../real/jinja2/support.js";
+import { outcome } from "../jinja/support.js";
 
 const ODD = ["none", "''", "'a'", "'::1'", "-1", "1e400", "10 ** 30", "[]", "[[none]]", "{'a': {1: []} }", "nope"];
 const PAIRS = ODD.flatMap((first) => ODD.map((second) => [first, second]));

@@ -8,7 +8,7 @@ import { AnswerRecorder } from "../../../src/template/salt/answer-recorder.js";
 import { Answers } from "../../../src/template/salt/answers.js";
 import { SaltRefusal } from "../../../src/template/salt/caller.js";
 import { toYaml } from "../../../src/yaml/write.js";
-import { contextOf, faultOf, filesOf, render, templateOf } from "../../real/jinja2/support.js";
+import { contextOf, faultOf, filesOf, render, templateOf } from "../jinja/support.js";
 
 const answersOf = (text) => new Answers(new SourceFile("answers.yml", text));
 const MASTER = { __role: "master", site: "ams", nodegroups: { webs: "web*" } };
@@ -123,8 +123,8 @@ describe("secrets and unknown values in the pillar", () => {
     ["pillar.app | json_query('peer')", "unknown"],
     ["salt['mine.get']('a', 'b') | ipaddr", "unknown"],
   ])("%s is %s", (expression, opacity) => {
-    const context = { ...contextOf(), pillar, toleratesUnknown: true };
-    const rendering = templateOf(`{{ ${expression} }}`).render(context, filesOf());
+    const context = { ...contextOf(), pillar };
+    const rendering = templateOf(`{{ ${expression} }}`).render(context, filesOf(), { forReport: true });
     expect(rendering.opacityAt(0, rendering.text.length)).toBe(opacity);
   });
 
@@ -151,8 +151,10 @@ describe("secrets and unknown values in the pillar", () => {
     "salt['slsutil.update'](d, {'a': salt['mine.get']('a', 'b')})",
     "d | set_dict_key_value('a', salt['mine.get']('a', 'b'))",
   ])("after %s, d.a is unknown", (change) => {
-    const context = { ...contextOf(), toleratesUnknown: true };
-    const rendering = templateOf(`{% set d = {'a': 1} %}{% do ${change} %}{{ d.a }}`).render(context, filesOf());
+    const context = contextOf();
+    const rendering = templateOf(`{% set d = {'a': 1} %}{% do ${change} %}{{ d.a }}`).render(context, filesOf(), {
+      forReport: true,
+    });
     expect(rendering.opacityAt(0, rendering.text.length)).toBe("unknown");
   });
 });
@@ -235,4 +237,31 @@ describe("answers", () => {
     expect(faultOf(template, { salt: answers.callerFor("new") }).message).toContain("my.own");
     expect(toYaml(recorder.answers(() => "hidden"))).not.toContain("'on'");
   });
+});
+
+test.each(["opts.key", "opts.get('key', 1)", "salt['config.get']('key', 1)", "salt['config.option']('key')"])(
+  "%s of an option that is withheld is an error, and never a default",
+  (expression) => {
+    const refuse = (): never => {
+      throw new SaltRefusal("is withheld");
+    };
+    const opts = {
+      get: (key) => (key === "key" ? refuse() : key === "__role" ? "master" : undefined),
+      all: () => new Map(),
+    };
+    const template = templateOf(`{{ ${expression} }}`);
+    template.render(contextOf({ __opts__: { __role: "master", key: 1 } }), filesOf());
+    expect(() => template.render({ ...contextOf({ salt: refuse }), opts }, filesOf())).toThrow(
+      'the option "key" is withheld',
+    );
+  },
+);
+
+test.each([
+  ["{{ 'now' | strftime }}", true, false],
+  ["{{ [1, 2] | random }}", true, false],
+  ["{{ salt.a.b() }}", false, true],
+  ["{{ 0 | strftime }}", false, false],
+])("%s is volatile: %s, and calls Salt: %s", (text, isVolatile, callsSalt) => {
+  expect(render(text, { salt: () => 1 })).toMatchObject({ isVolatile, callsSalt });
 });

@@ -7,7 +7,7 @@ import { Answers } from "../../../src/template/salt/answers.js";
 import { SALT_EXTENSION } from "../../../src/template/salt/extension.js";
 import { builtInFunctionNames } from "../../../src/template/salt/functions.js";
 import { parseData } from "../../../src/yaml/data.js";
-import { render } from "../../real/jinja2/support.js";
+import { render } from "../jinja/support.js";
 
 const page = readFileSync(new URL("../../../docs/salt-functions.md", import.meta.url), "utf8");
 

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { diagnosticsOf } from "../../../src/base/diagnostics/tree-error.js";
 import { lookupOf } from "../../../src/base/values/lookup.js";
 import { Opaque, type Value } from "../../../src/base/values/value.js";
-import { contextOf, filesOf, templateOf } from "../../real/jinja2/support.js";
+import { contextOf, filesOf, templateOf } from "../jinja/support.js";
 
 const files = filesOf({
   lib: "{% set url = 'u:' ~ pillar.pw %}{% set name = 'app' %}",

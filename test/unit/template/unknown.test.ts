@@ -4,15 +4,16 @@ import { lookupOf } from "../../../src/base/values/lookup.js";
 import { toPlain } from "../../../src/base/values/plain.js";
 import { Opaque, type Value } from "../../../src/base/values/value.js";
 import { parseData } from "../../../src/yaml/data.js";
-import { contextOf, filesOf, templateOf } from "../../real/jinja2/support.js";
+import { contextOf, filesOf, templateOf } from "../jinja/support.js";
 
 const vault = new Map<string, Value>([
   ["host", "h"],
   ["key", new Opaque("encrypted", "ENC[...]")],
 ]);
-const report = { ...contextOf(), pillar: lookupOf(new Map([["vault", vault]])), toleratesUnknown: true };
+const report = { ...contextOf(), pillar: lookupOf(new Map([["vault", vault]])) };
 const files = filesOf({ data: "a: {{ salt['mine.get']('x') }}", lib: "{% macro m(x) %}<{{ x }}>{% endmacro %}" });
-const render = (text: string) => templateOf(`{% set u = salt['mine.get']('db') %}${text}`).render(report, files);
+const render = (text: string) =>
+  templateOf(`{% set u = salt['mine.get']('db') %}${text}`).render(report, files, { forReport: true });
 
 /** The text, with a `?` for each unknown stretch. */
 function masked(text: string) {
@@ -30,7 +31,7 @@ describe("a Salt call with no answer", () => {
 
   test("is also one whose caller gives nothing", () => {
     const context = { ...report, salt: (name) => (name === "a.b" ? 1 : undefined) };
-    const rendering = templateOf("{{ salt.a.b() }} {{ salt.c.d() }}").render(context, files);
+    const rendering = templateOf("{{ salt.a.b() }} {{ salt.c.d() }}").render(context, files, { forReport: true });
     expect([rendering.opacityAt(0, 1), rendering.opacityAt(2, 3), rendering.unanswered.length]).toEqual([
       undefined,
       "unknown",
@@ -40,7 +41,7 @@ describe("a Salt call with no answer", () => {
 
   test("is an error outside a report, also after one", () => {
     const template = templateOf("{{ salt['mine.get']('db') }}");
-    template.render(report, files);
+    template.render(report, files, { forReport: true });
     expect(() => template.render(contextOf(), files)).toThrow("mine.get");
   });
 });

@@ -12,7 +12,7 @@ import { parseData } from "../../../yaml/data.js";
 import { parseJson } from "../../../yaml/json-data.js";
 import { dumpYaml } from "../filters/yaml.js";
 import { bytesOf, decodeBase64, hexDigest, hmacSha256 } from "../hashes.js";
-import { needsSalt, type Scope } from "./scope.js";
+import { type CallScope, needsSalt } from "./scope.js";
 
 /** PyYAML folds a line that is longer. */
 const YAML_WIDTH = 80;
@@ -34,7 +34,7 @@ function allowOnly(options: Named, known: readonly string[]): void {
   if (other !== undefined) needsSalt(`the option ${other}`);
 }
 
-function serialize(_scope: Scope, args: readonly PyValue[], named: Named): string {
+function serialize(_scope: CallScope, args: readonly PyValue[], named: Named): string {
   const [serializer, value, options] = serializerCall(args, named, "obj");
   if (serializer === "json") {
     allowOnly(options, ["sort_keys", "indent"]);
@@ -48,7 +48,7 @@ function serialize(_scope: Scope, args: readonly PyValue[], named: Named): strin
   return mayDiffer ? needsSalt("YAML with long lines, or with strings that need escapes") : text;
 }
 
-function deserialize(_scope: Scope, args: readonly PyValue[], named: Named): PyValue {
+function deserialize(_scope: CallScope, args: readonly PyValue[], named: Named): PyValue {
   const [serializer, text, options] = serializerCall(args, named, "stream_or_string");
   if (serializer !== "json" && serializer !== "yaml") needsSalt("a serializer other than json and yaml");
   allowOnly(options, []);
@@ -60,19 +60,19 @@ function deserialize(_scope: Scope, args: readonly PyValue[], named: Named): PyV
   }
 }
 
-function base64Decode(_scope: Scope, text: PyValue): string {
+function base64Decode(_scope: CallScope, text: PyValue): string {
   if (/=\s*[^=\s]/.test(scanned(asText(text)))) needsSalt("base64 that goes on after its padding");
   return decodeBase64(text) ?? needsSalt("bytes that are not UTF-8");
 }
 
-function digest(_scope: Scope, text: PyValue, checksum: PyValue = "md5"): string {
+function digest(_scope: CallScope, text: PyValue, checksum: PyValue = "md5"): string {
   const algorithm = asText(checksum);
   if (!["md5", "sha256", "sha512"].includes(algorithm)) fail('"hashutil.digest" takes md5, sha256 or sha512');
   return hexDigest(algorithm, text);
 }
 
 /** Functions that turn a value into a string, or back. */
-export const ENCODING: Definitions<Scope> = {
+export const ENCODING: Definitions<CallScope> = {
   "hashutil.base64_b64decode|hashutil.base64_decodestring(instr)": base64Decode,
   "hashutil.base64_b64encode(instr)": (_, text) => bytesOf(text).toString("base64"),
   "hashutil.base64_encodestring(instr)": (_, text) =>

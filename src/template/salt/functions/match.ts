@@ -14,13 +14,13 @@ import { isNodegroupWord, wordsOf } from "../matchers/nodegroups.js";
 import { TargetError } from "../matchers/target.js";
 import { withinRegexTime } from "../patterns.js";
 import { nodegroupsOf } from "./config.js";
-import { NeedsSalt, needsSalt, type Scope } from "./scope.js";
+import { type CallScope, NeedsSalt, needsSalt } from "./scope.js";
 
 /** The matchers whose function takes a `minion_id`, and those that do not. */
 const BY_ID = ["compound", "glob", "list", "pcre"];
 const BY_DATA = ["grain", "grain_pcre", "ipcidr", "pillar", "pillar_pcre"];
 
-function sectionLookup(scope: Scope, name: "grains" | "pillar"): Lookup {
+function sectionLookup(scope: CallScope, name: "grains" | "pillar"): Lookup {
   return {
     get: (key) => {
       const value = itemOf(scope.section(name), key);
@@ -30,7 +30,7 @@ function sectionLookup(scope: Scope, name: "grains" | "pillar"): Lookup {
   };
 }
 
-function nodegroupsFor(scope: Scope, target: Value): ValueMap {
+function nodegroupsFor(scope: CallScope, target: Value): ValueMap {
   if (!wordsOf(target)?.some(isNodegroupWord)) return EMPTY_MAP;
   const nodegroups = nodegroupsOf(scope);
   if (nodegroups === undefined) needsSalt('nodegroups, unless there is an answer for config.get("nodegroups")');
@@ -39,7 +39,7 @@ function nodegroupsFor(scope: Scope, target: Value): ValueMap {
 }
 
 function matches(
-  scope: Scope,
+  scope: CallScope,
   matcher: string,
   written: PyValue,
   id: PyValue = null,
@@ -72,7 +72,7 @@ function matches(
 }
 
 /** What `tgt_type` and `minion_id` make of a target. Salt goes by its Python functions' names, so `list` is `list_`. */
-function testOf(scope: Scope, type: PyValue, id: PyValue): (target: PyValue) => boolean {
+function testOf(scope: CallScope, type: PyValue, id: PyValue): (target: PyValue) => boolean {
   const matcher = asText(type) === "list_" ? "list" : asText(type);
   const known = BY_ID.includes(matcher) || (BY_DATA.includes(matcher) && !truthy(id));
   if (!known || asText(type) === "list") needsSalt("this tgt_type");
@@ -80,7 +80,7 @@ function testOf(scope: Scope, type: PyValue, id: PyValue): (target: PyValue) => 
 }
 
 function filterBy(
-  scope: Scope,
+  scope: CallScope,
   lookup: PyValue,
   type: PyValue = "compound",
   id: PyValue = null,
@@ -97,7 +97,7 @@ function filterBy(
   return itemOf(lookup, fallback) ?? null;
 }
 
-function searchBy(scope: Scope, lookup: PyValue, type: PyValue = "compound", id: PyValue = null): PyValue {
+function searchBy(scope: CallScope, lookup: PyValue, type: PyValue = "compound", id: PyValue = null): PyValue {
   const test = testOf(scope, type, id);
   const found: PyValue[] = [];
   for (const [key, targets] of asDict(lookup)) {
@@ -107,7 +107,7 @@ function searchBy(scope: Scope, lookup: PyValue, type: PyValue = "compound", id:
 }
 
 /** Takes pairs of a target and its result, and then the result for no match. */
-function ifElse(scope: Scope, args: readonly PyValue[], named: Named): PyValue {
+function ifElse(scope: CallScope, args: readonly PyValue[], named: Named): PyValue {
   const options = ["tgt_type", "minion_id", "merge", "merge_lists"];
   if (args.length % 2 === 0 || Array.from(named.keys()).some((name) => !options.includes(name))) {
     fail(`"ifelse" takes an odd number of arguments, and by name ${options.join(", ")}`);
@@ -123,7 +123,7 @@ function ifElse(scope: Scope, args: readonly PyValue[], named: Named): PyValue {
   return filterBy(scope, lookup, type, id, merge, mergeLists, fallback);
 }
 
-export const MATCH: Definitions<Scope> = {
+export const MATCH: Definitions<CallScope> = {
   "match.compound(tgt, minion_id?)": (scope, target, id) => matches(scope, "compound", target, id),
   "match.filter_by(lookup, tgt_type?, minion_id?, merge?, merge_lists?, default?)": filterBy,
   "match.glob(tgt, minion_id?)": (scope, target, id) => matches(scope, "glob", target, id),

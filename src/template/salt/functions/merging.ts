@@ -1,50 +1,48 @@
 import type { Definitions } from "../../../jinja/python/builtins.js";
-import { changing, newDict, setItem } from "../../../jinja/python/container-methods.js";
-import { itemOf } from "../../../jinja/python/members.js";
-import { type Dict, type PyValue, truthy, unmarked } from "../../../jinja/python/objects.js";
+import { changing, fillDict, newDict, setItem } from "../../../jinja/python/container-methods.js";
+import { findItem } from "../../../jinja/python/members.js";
+import { type Dict, NO_NAMED, type PyValue, truthy, unmarked } from "../../../jinja/python/objects.js";
 import { asDict, toList } from "../../../jinja/python/sequences.js";
 import { asText } from "../../../jinja/python/text.js";
-import { deepCopy, updateDict } from "../dict-update.js";
-import { needsSalt, type Scope } from "./scope.js";
+import { deepCopy, mergedCopy, updateDict } from "../dict-update.js";
+import { type CallScope, needsSalt } from "./scope.js";
 
 function dictOrEmpty(value: PyValue, convertNone: PyValue): Dict {
   return value === null && truthy(convertNone) ? newDict() : asDict(value);
 }
 
-function destination(dest: PyValue, inPlace: PyValue, convertNone: PyValue): Dict {
-  return truthy(inPlace) ? asDict(dest) : deepCopy(dictOrEmpty(dest, convertNone));
-}
-
 function defaultsMerge(
-  _scope: Scope,
+  _scope: CallScope,
   dest: PyValue,
   source: PyValue,
   mergeLists: PyValue = false,
   inPlace: PyValue = true,
   convertNone: PyValue = true,
 ): Dict {
-  return updateDict(destination(dest, inPlace, convertNone), dictOrEmpty(source, convertNone), truthy(mergeLists));
+  const changes = dictOrEmpty(source, convertNone);
+  if (truthy(inPlace)) return updateDict(asDict(dest), changes, truthy(mergeLists));
+  return mergedCopy(dictOrEmpty(dest, convertNone), changes, truthy(mergeLists));
 }
 
 /** Puts the defaults under each value of `dest`. */
 function defaultsUpdate(
-  _scope: Scope,
+  _scope: CallScope,
   dest: PyValue,
   defaults: PyValue,
   mergeLists: PyValue = true,
   inPlace: PyValue = true,
   convertNone: PyValue = true,
 ): Dict {
-  const nodes = destination(dest, inPlace, convertNone);
+  const nodes = truthy(inPlace) ? asDict(dest) : deepCopy(dictOrEmpty(dest, convertNone));
   for (const [name, own] of nodes) {
-    const base = deepCopy(dictOrEmpty(defaults, convertNone));
-    setItem(changing(nodes), name, updateDict(base, dictOrEmpty(own, convertNone), truthy(mergeLists)));
+    const base = dictOrEmpty(defaults, convertNone);
+    setItem(changing(nodes), name, mergedCopy(base, dictOrEmpty(own, convertNone), truthy(mergeLists)));
   }
   return nodes;
 }
 
 function slsutilUpdate(
-  _scope: Scope,
+  _scope: CallScope,
   dest: PyValue,
   changes: PyValue,
   recursive: PyValue = true,
@@ -52,15 +50,14 @@ function slsutilUpdate(
 ): Dict {
   const target = asDict(dest);
   if (truthy(recursive)) return updateDict(target, asDict(changes), truthy(mergeLists));
-  for (const [key, value] of asDict(changes)) setItem(changing(target), key, value);
-  return target;
+  return fillDict(changing(target), [asDict(changes)], NO_NAMED);
 }
 
 /** The strategy `list`, which drops the keys that only `later` has. */
 function pairUp(earlier: Dict, later: Dict): Dict {
   const paired = newDict();
   for (const [key, value] of earlier) {
-    const other = itemOf(later, key);
+    const other = findItem(later, key);
     setItem(paired, key, other === undefined ? value : [value, other]);
   }
   return paired;
@@ -82,13 +79,13 @@ function merge(
   if (strategy === "list") return pairUp(base, changes);
   if (strategy === "overwrite") {
     // This strategy alone changes its first argument.
-    for (const [key, value] of changes) if (itemOf(base, key) !== undefined) setItem(changing(base), key, value);
+    for (const [key, value] of changes) if (findItem(base, key) !== undefined) setItem(changing(base), key, value);
   }
   const mayJoinLists = strategy === "smart" || strategy === "recurse" || strategy === "overwrite";
-  return updateDict(deepCopy(base), changes, mayJoinLists && truthy(mergeLists));
+  return mergedCopy(base, changes, mayJoinLists && truthy(mergeLists));
 }
 
-export const MERGING: Definitions<Scope> = {
+export const MERGING: Definitions<CallScope> = {
   "defaults.deepcopy(source)": (_, source) => deepCopy(source),
   "defaults.merge(dest, src, merge_lists?, in_place?, convert_none?)": defaultsMerge,
   "defaults.update(dest, defaults, merge_lists?, in_place?, convert_none?)": defaultsUpdate,

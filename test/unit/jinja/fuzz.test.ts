@@ -39,7 +39,7 @@ test("any run of tokens", { timeout: TIMEOUT }, () =>
 
 test("any damage to a good template", { timeout: TIMEOUT }, () => {
   const tables = ["expressions", "statements", "salt"].map((name) =>
-    readFileSync(new URL(`tables/${name}.txt`, import.meta.url), "utf8"),
+    readFileSync(new URL(`../../real/jinja2/tables/${name}.txt`, import.meta.url), "utf8"),
   );
   const good = fc.constantFrom(...tables.flatMap(linesOf).map((line) => asTemplate(line.replace(/^! /, ""))));
   survives(

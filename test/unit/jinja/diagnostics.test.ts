@@ -98,7 +98,7 @@ describe("a fault", () => {
     ["format: '{%Y-%m-%d}'", "another tool"],
   ])("in %s points to raw and to the setting", (template, tool) => {
     const { help } = faultOf(template);
-    for (const part of [tool, "{% raw %}", "jinja: false"]) expect(help).toContain(part);
+    for (const part of [tool, "{% raw %}"]) expect(help).toContain(part);
   });
 
   test.each([
@@ -132,11 +132,26 @@ describe("undefined-variable", () => {
 
   test.each([
     "{% if nope %}{% elif nope | lower == 'a' %}{% endif %}",
-    "{% for a in nope %}{% endfor %}{% for a in [1] if nope ~ '' %}{% endfor %}",
+    "{% for a in grains.nope %}{% endfor %}{% for a in [1] if nope ~ '' %}{% endfor %}",
     "{{ nope is defined }}{{ nope is lower }}",
     "{{ nope | default(1) }}{{ nope | trim | d(1, true) }}",
     "{{ 1 if nope }}{{ nope or 1 }}{% set a = nope %}",
   ])("is not earned by %s", (template) => {
     expect(render(template, world).warnings).toEqual([]);
   });
+});
+
+test.each([
+  ["{% for user in usres %}{% endfor %}", 1],
+  ["a: {{ grains.no | join(',') }}", 1],
+  ["a: {{ grains.no | map('upper') | list }}", 1],
+  ["a: |\n  #!{{ shell }}", 1],
+  ["a: 'x # {{ no }}'", 1],
+  ["{% for i in [1, 2] %}{{ '#' if i == 1 }} {{ no }}\n{% endfor %}", 1],
+  ["{% for role in grains.roles %}{% endfor %}", 0],
+  ["# Set {{ name }} here\na: 1  # or {{ other }}", 0],
+  ["a: {{ no or 1 }} {{ not no }} {{ 'db' in grains.roles }} {{ no | lower == 'x' }} {{ no | length }}", 0],
+  ["{% if no %}{% elif grains.no | lower %}{% endif %}{{ no is defined }} {{ no | default(1) }} {{ 1 if no }}", 0],
+])("%j has %i undefined-variable warnings", (text, count) => {
+  expect(render(text).warnings.map(({ code }) => code)).toEqual(Array(count).fill("undefined-variable"));
 });

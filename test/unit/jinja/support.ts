@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { Caches } from "../../../src/base/caches.js";
 import { SourceFile } from "../../../src/base/diagnostics/source.js";
 import { TreeError } from "../../../src/base/diagnostics/tree-error.js";
@@ -7,7 +6,6 @@ import { fromPlain } from "../../../src/base/values/plain.js";
 import type { ValueMap } from "../../../src/base/values/value.js";
 import type { SaltCaller, TemplateContext, TemplateFiles } from "../../../src/template/context.js";
 import { FileTemplate } from "../../../src/template/file-template.js";
-import { PROJECT, runPython, SALT } from "../../support/python.js";
 
 export interface World {
   minion_id?: string;
@@ -72,21 +70,6 @@ export function outcome({ template, files }: Case, world?: World): Outcome {
     if (error instanceof TreeError) return { error: error.message };
     throw error;
   }
-}
-
-/** Renders all the cases in one call: with Jinja2 alone, or with Salt's filters, tags and functions added. */
-export function peerOutcomes(peer: "jinja2" | "salt", cases: Case[], context: World): Outcome[] {
-  return JSON.parse(runPython(SALT, join(PROJECT, "test/real/jinja2/peer.py"), { peer, cases, context }));
-}
-
-/** The cases whose text differs from the peer's, or that fail on one side only. */
-export function disagreements(peer: "jinja2" | "salt", cases: Case[], world: World) {
-  const expected = peerOutcomes(peer, cases, world);
-  const all = cases.map((each, index) => ({ ...each, ours: outcome(each, world), theirs: expected[index] }));
-  return {
-    different: all.filter(({ ours, theirs }) => ours.text !== theirs.text),
-    rendered: all.filter(({ theirs }) => theirs.error === undefined).length,
-  };
 }
 
 /** A table's lines, less blank ones and headings. `⏎` stands for a line break. */
