@@ -25,7 +25,25 @@ export class KeyPattern {
   /** Whether the part at `depth` matches `key`. */
   accepts(depth: number, key: Key): boolean {
     const text = pythonStr(revealed(key));
-    return text === this.parts[depth] || this.globs[depth]?.test(text) === true;
+    // YAML prints Python's `True` as `true`.
+    return [text, String(key)].includes(this.parts[depth] ?? "") || this.globs[depth]?.test(text) === true;
+  }
+
+  /** The depth that comes after `key`, if the parts from `depth` on name it. A key that holds a colon may take several. */
+  depthAfter(depth: number, key: Key): number | undefined {
+    if (this.accepts(depth, key)) return depth + 1;
+    const end = typeof key === "string" ? depth + key.split(":").length : depth;
+    return end > depth && this.parts.slice(depth, end).join(":") === key ? end : undefined;
+  }
+
+  /** Whether a path leads to a key that this names, or above or below one. A `*` in the path stands for any text. */
+  overlaps(path: readonly Key[], depth: number = 0): boolean {
+    const [key, ...rest] = path;
+    if (key === undefined || depth >= this.parts.length) return true;
+    const part = this.parts[depth] ?? "";
+    const mayBe = typeof key === "string" && key.includes("*") && (isGlob(part) || globRegex(key).test(part));
+    const next = mayBe ? depth + 1 : this.depthAfter(depth, key);
+    return next !== undefined && this.overlaps(rest, next);
   }
 
   /** Each key that it names in `root`. As in `segmentsIn`, parts are joined where only that leads to a key. */

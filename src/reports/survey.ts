@@ -18,7 +18,7 @@ export interface SurveyOptions {
 
 /** What every answer about a fleet says of itself. */
 export interface Coverage {
-  /** The nodes that have an error, and of which the answer therefore says nothing. */
+  /** The nodes that have an error, and of which the answer therefore says little or nothing. */
   readonly failed: string[];
   /** Why the answer may be short. With none, they are warnings for what the selection names and no node has. */
   readonly diagnostics: Diagnostic[];
@@ -37,6 +37,7 @@ export function noMinions(request: Request): Diagnostic[] {
 export class Survey {
   readonly fleet: Fleet;
   readonly selector: Selector;
+  private readonly glob: string | undefined;
   private readonly absences: Diagnostic[];
   private readonly faults = new Tally();
   private readonly failed: string[] = [];
@@ -46,9 +47,10 @@ export class Survey {
     private readonly request: Request,
     { selection, progress }: SurveyOptions,
   ) {
+    this.glob = selection?.glob;
     this.absences = noMinions(request);
     const onAbsent = (absence: Diagnostic): number => this.absences.push(absence);
-    this.fleet = new Fleet(request, { glob: selection?.glob, progress, onAbsent });
+    this.fleet = new Fleet(request, { glob: this.glob, progress, onAbsent });
     this.selector = new Selector(request, selection);
     this.faults.addAll(this.fleet.faults);
   }
@@ -58,24 +60,35 @@ export class Survey {
     return this.faults.findings().length === 0;
   }
 
+  /** Whether the question is about every node, and so about the files that none of them reads too. */
+  get isWholeFleet(): boolean {
+    return this.glob === undefined && !this.selector.needsNodes;
+  }
+
   /**
-   * The nodes that resolve and pass the selection. One whose Salt call has no answer is given with a warning, or
-   * left out with an error if the question `needsAnswers`.
+   * Whether a node passes the selection, and what is wrong with it goes into the account. A Salt call with no answer is
+   * a warning, unless the question `needsAnswers`. A node that fails passes only where there is nothing to judge.
    */
+  admits(attempt: Attempt, needsAnswers: boolean = false): boolean {
+    const { request, selector } = this;
+    const { id, node, diagnostics, resolution } = attempt;
+    const isLenient = !needsAnswers && !request.settings.strict;
+    const gaps = gapsIn(resolution?.hierarchy, request).map(
+      (gap): Diagnostic => (isLenient ? { ...gap, severity: "warning" } : gap),
+    );
+    const verdict = node !== undefined && selector.judge(node, attempt);
+    const doubts =
+      node === undefined ? diagnostics.filter(isError) : [...gaps, ...(Array.isArray(verdict) ? verdict : [])];
+    this.faults.addAll(doubts, id);
+    if (!doubts.some(isError)) return verdict === true;
+    this.failed.push(id);
+    return !selector.needsNodes;
+  }
+
+  /** The nodes that resolve and pass the selection. */
   *nodes(needsAnswers: boolean = false): Generator<ResolvedAttempt> {
-    const { request, faults } = this;
     for (const attempt of this.fleet.attempts()) {
-      const { id, node, diagnostics, resolution } = attempt;
-      const isLenient = !needsAnswers && !request.settings.strict;
-      const gaps = gapsIn(resolution?.hierarchy, request).map(
-        (gap): Diagnostic => (isLenient ? { ...gap, severity: "warning" } : gap),
-      );
-      const verdict = node !== undefined && this.selector.judge(node, attempt);
-      const doubts =
-        node === undefined ? diagnostics.filter(isError) : [...gaps, ...(Array.isArray(verdict) ? verdict : [])];
-      faults.addAll(doubts, id);
-      if (doubts.some(isError)) this.failed.push(id);
-      else if (verdict === true) yield attempt as ResolvedAttempt;
+      if (this.admits(attempt, needsAnswers) && this.failed.at(-1) !== attempt.id) yield attempt as ResolvedAttempt;
     }
   }
 

@@ -1,11 +1,13 @@
 /** The options of a `Tree`'s methods. */
 
+import type { Diagnostic } from "../../base/diagnostics/diagnostic.js";
 import { fromPlain, type Plain } from "../../base/values/plain.js";
 import { Float } from "../../base/values/value.js";
 import type { DifferenceOf } from "../../reports/diff/difference.js";
 import type { ExplanationOf } from "../../reports/explain/explanation.js";
 import { HIDINGS, type Hiding } from "../../reports/hiding/levels.js";
 import type { KeyCondition, Selection } from "../../reports/selection.js";
+import type { FleetValuesOf } from "../../reports/values.js";
 import type { ResolveOptions } from "./inputs.js";
 
 export interface PillarOptions extends ResolveOptions {
@@ -47,6 +49,19 @@ export interface DiffOptions extends GateOptions, PillarOptions {
 
 export type ExplainOptions = PillarOptions;
 
+export interface HighstateOptions extends ResolveOptions, Pick<GateOptions, "states"> {
+  /** Gives the chunks in running order, in place of the high data. */
+  readonly low?: boolean | undefined;
+  /** Gives the text that the states would write at this path, in place of the high data. */
+  readonly file?: string | undefined;
+}
+
+export interface HighstateResult {
+  value: Plain;
+  warnings: Diagnostic[];
+}
+
+export type FleetValues = FleetValuesOf<Plain>;
 export type Difference = DifferenceOf<Plain>;
 export type Explanation = ExplanationOf<Plain>;
 

@@ -6,11 +6,17 @@ import { type CheckReport, checkTree } from "../../reports/check/check.js";
 import { diffSides } from "../../reports/diff/diff.js";
 import { findSides } from "../../reports/diff/sides.js";
 import { explainNode } from "../../reports/explain/explain.js";
+import { findClassUses } from "../../reports/find/find-class.js";
+import { findKeyUses } from "../../reports/find/find-key.js";
+import type { Uses } from "../../reports/find/uses.js";
 import { type Graph, graphOf } from "../../reports/graph.js";
 import { Hider } from "../../reports/hiding/hider.js";
 import { listNodes } from "../../reports/nodes.js";
-import type { Attempter } from "../../reports/pillars.js";
+import type { Attempter, ShownValue } from "../../reports/pillars.js";
+import { listSecrets, type SecretList } from "../../reports/secrets.js";
+import { showHighstate } from "../../reports/states/show.js";
 import type { SurveyOptions } from "../../reports/survey.js";
+import { valuesOf } from "../../reports/values.js";
 import { nodeOf } from "../../workspace/request.js";
 import { openWorkspace, type Workspace } from "../../workspace/workspace.js";
 import {
@@ -19,6 +25,9 @@ import {
   type DiffOptions,
   type ExplainOptions,
   type Explanation,
+  type FleetValues,
+  type HighstateOptions,
+  type HighstateResult,
   hidingOf,
   type NodesOptions,
   type PillarOptions,
@@ -72,6 +81,36 @@ export class Tree {
     const { explanation } = this.#call(options, (workspace) => explainNode(workspace, id, key, asked), id);
     if (explanation.gaps.some(isError)) throw new TreeError(explanation.gaps);
     return plainReport(explanation);
+  }
+
+  /** The nodes by their value at a key, which may hold globs. */
+  values(key: string, options: NodesOptions = {}): FleetValues {
+    return plainReport(this.#call(options, (workspace) => valuesOf(workspace, key, surveyOf(options))));
+  }
+
+  /** Each line that sets a key, refers to it or reads it. */
+  find(key: string, options: NodesOptions = {}): Uses {
+    return structuredClone(this.#call(options, (workspace) => findKeyUses(workspace, key, surveyOf(options))));
+  }
+
+  /** Each line that includes a class. */
+  findClass(name: string, options: NodesOptions = {}): Uses {
+    return structuredClone(this.#call(options, (workspace) => findClassUses(workspace, name, surveyOf(options))));
+  }
+
+  /** Each secret's line, and the nodes that get it. It holds no secret, whatever `hide` says. */
+  secrets(options: NodesOptions = {}): SecretList {
+    return structuredClone(this.#call(options, (workspace) => listSecrets(workspace, surveyOf(options))));
+  }
+
+  /** A node's high data, its low data or one of its files. The values are real, unless `hide` is given. */
+  highstate(id: string, options: HighstateOptions = {}): HighstateResult {
+    const { states, low, file, hide } = options;
+    const show = (own: Workspace): ShownValue =>
+      showHighstate(states ? own.at({ states }) : own, id, { low, file, hide });
+    const { value, diagnostics } = this.#call(options, show, id);
+    if (value === undefined) throw new TreeError(diagnostics);
+    return { value: toPlain(value), warnings: structuredClone([...diagnostics]) };
   }
 
   /** Compares two git revisions or folders: by default, `HEAD` and this tree. */

@@ -40,6 +40,7 @@ function withValues(change: Change, values: readonly Value[]): Change {
 /** Nodes share their changes. A value that is a secret on one of them is hidden for all. */
 export class HiddenChanges {
   private readonly shown = new Map<Change, readonly Value[]>();
+  private readonly paths = new Map<Change, readonly Key[]>();
 
   constructor(private readonly hider: Hider) {}
 
@@ -49,6 +50,10 @@ export class HiddenChanges {
     for (const change of changes) {
       if (change.section !== "pillars") continue;
       const earlier = this.shown.get(change);
+      this.paths.set(
+        change,
+        ((this.paths.get(change) ?? change.path) as Key[]).map((key) => node.key(key)),
+      );
       if (earlier?.every((value) => value === HIDDEN)) continue;
       const values = this.hiddenValues(change, node);
       this.shown.set(
@@ -93,7 +98,7 @@ export class HiddenChanges {
     const isCiphertext = change.kind === "changed" && real.every((side) => is("encrypted", side));
     return {
       ...withValues(change, values),
-      path: change.path.map(shownKey),
+      path: (this.paths.get(change) ?? change.path).map(shownKey),
       hidden,
       ...(isCiphertext && { ciphertext: true }),
     };

@@ -1,5 +1,5 @@
 import { equal } from "../../base/values/equality.js";
-import { segmentIndex, splitPath } from "../../base/values/path.js";
+import { joinPath, segmentIndex, splitPath } from "../../base/values/path.js";
 import { isScalar, type Key, Opaque, type Value } from "../../base/values/value.js";
 import type { DroppedEntry, Hop, Origin, Statement } from "../../model/trace.js";
 import { HIDDEN, type Hiding } from "../hiding/levels.js";
@@ -53,6 +53,7 @@ export class ExplanationHider {
     const hidden = (kind === "leaf" && isScalar(value) && this.node.why(value, path)) || null;
     return {
       ...origin,
+      key: this.keyText(key),
       value: this.node.pillar(value, path),
       setBy: this.statement(setBy, [path]),
       hops: hops.map((hop) => this.hop(hop, path, isMarked(setBy.written))),
@@ -67,9 +68,14 @@ export class ExplanationHider {
     const isSecret = isMarked(entry.written) || isMarked(because.written);
     return {
       ...dropped,
+      key: this.keyText(key),
       entry: this.statement(entry, paths, isSecret),
       because: this.statement(because, paths, isSecret),
     };
+  }
+
+  private keyText(path: string): string {
+    return joinPath(splitPath(path).map((key) => this.node.key(key)));
   }
 
   private hop(hop: Hop<Value>, path: readonly Key[], isSecret: boolean): Hop<Value> {

@@ -11,10 +11,12 @@ import {
   Marked,
   PgpText,
   Query,
+  RepeatedKey,
   type Unresolved,
 } from "../../classes/document/unresolved.js";
 import { holdsPgp } from "../../secrets/pgp-text.js";
-import { type Container, positionOf } from "../../yaml/places.js";
+import type { Rendering } from "../../template/context.js";
+import { type Container, endOf, indexOf, placesOf, positionOf } from "../../yaml/places.js";
 import { isHarmless, spellsSecret } from "./guess.js";
 import type { KeyRules, KeyTrail } from "./key-trail.js";
 
@@ -63,10 +65,22 @@ export function saysNothing(value: Scalar): boolean {
   return value === null || typeof value === "boolean" || value === "";
 }
 
+/** A key of a file's own data, as a report may print it. A template may have built it from a secret. */
+export function writtenKey(container: Container, key: Key): Key {
+  const places = placesOf(container);
+  const source: Partial<Pick<Rendering, "opacityAt">> & object = places?.source ?? {};
+  if (places === undefined || source.opacityAt === undefined || typeof key === "number") return key;
+  const start = places.offsets[2 * indexOf(container, key)] ?? 0;
+  const isSecret = source.opacityAt(start, endOf(places.source, start) ?? start + 1) === "secret";
+  return isSecret && !(key instanceof Opaque) ? new Opaque("secret", key) : key;
+}
+
 function kindOf(value: Scalar, { verdict }: KeyTrail, { guesses }: KeyRules): HeldSecret["kind"] | undefined {
   if (value instanceof Opaque) {
     if (value.reason === "secret") return "marked";
-    return value.reason === "encrypted" ? "encrypted" : undefined;
+    if (value.reason === "encrypted") return "encrypted";
+    // What a call to a vault would give is a secret that the node gets, though the report cannot know it.
+    return verdict === "guessed" && value.reason === "unknown" ? "name" : undefined;
   }
   if (saysNothing(value)) return undefined;
   if (typeof value === "string" && holdsPgp(value)) return "encrypted";
@@ -78,7 +92,8 @@ function kindOf(value: Scalar, { verdict }: KeyTrail, { guesses }: KeyRules): He
 function inScalar(value: Scalar, trail: KeyTrail, rules: KeyRules, position: HeldSecret["position"]): Holdings {
   const kind = kindOf(value, trail, rules);
   if (kind === undefined) return NOTHING;
-  const text = pythonStr(value instanceof Opaque ? value.content : value);
+  const isUnanswered = value instanceof Opaque && value.reason === "unknown";
+  const text = isUnanswered ? `${value} ${trail.cause}` : pythonStr(value instanceof Opaque ? value.content : value);
   return { secrets: [{ text, kind, cause: trail.cause, path: [], position }], collects: [] };
 }
 
@@ -88,7 +103,7 @@ function inContainer(container: Container, trail: KeyTrail, rules: KeyRules): Ho
   const holder = container instanceof Map ? container : undefined;
   (container as ReadonlyMap<Key, Unresolved>).forEach((item, key) => {
     const below = secretsHeldBy(item, rules, trail.under(key, holder), () => positionOf(container, key, "value"));
-    for (const secret of below.secrets) secrets.push({ ...secret, path: [key, ...secret.path] });
+    for (const secret of below.secrets) secrets.push({ ...secret, path: [writtenKey(container, key), ...secret.path] });
     for (const collected of below.collects) collects.push(collected);
   });
   return secrets.length + collects.length === 0 ? NOTHING : { secrets, collects };
@@ -102,6 +117,7 @@ export function secretsHeldBy(
 ): Holdings {
   if (isScalar(value)) return inScalar(value, trail, rules, position);
   if (value instanceof Marked) return secretsHeldBy(value.value, rules, trail, position);
+  if (value instanceof RepeatedKey) return secretsHeldBy(value.values.at(-1) ?? null, rules, trail, position);
   if (value instanceof Concealed) return inScalar(value.value, trail, rules, () => value.position());
   if (value instanceof PgpText) return inScalar(value.written, trail, rules, () => value.position());
   if (value instanceof Query) return { secrets: [], collects: [value.question.collect ?? []].flat() };

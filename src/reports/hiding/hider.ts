@@ -10,13 +10,17 @@
 import type { Diagnostic, Position } from "../../base/diagnostics/diagnostic.js";
 import { TreeError } from "../../base/diagnostics/tree-error.js";
 import type { Value } from "../../base/values/value.js";
+import type { FileData } from "../../model/hierarchy.js";
 import type { SecretGuess } from "../../template/request-mode.js";
 import type { Attempt, Request, RequestOptions } from "../../workspace/request.js";
 import type { Workspace } from "../../workspace/workspace.js";
+import { visitsOf } from "../visits.js";
+import type { Holdings } from "./held-secrets.js";
 import { KeyRules } from "./key-trail.js";
 import { SecretTexts } from "./known-texts.js";
-import type { Hiding } from "./levels.js";
+import { HIDDEN, type Hiding } from "./levels.js";
 import { NodeHider, Screened } from "./node-hider.js";
+import { type NodeSecret, SecretReach } from "./node-secrets.js";
 import { Quoting } from "./quoting.js";
 import { SavedFiles } from "./saved-files.js";
 import { SecretSources } from "./secret-sources.js";
@@ -45,6 +49,8 @@ export class Hider {
   private readonly sources: SecretSources;
   /** The secrets of each node that has something to report. A fault is told once for all of them. */
   private readonly secrets = new SecretTexts();
+  private readonly learnt = new WeakSet<Holdings>();
+  private readonly reach: SecretReach;
   private readonly quoting: Quoting;
   private readonly quotes: boolean;
 
@@ -59,6 +65,7 @@ export class Hider {
     this.rules = new KeyRules(hiding, { hide, show: requests.at(-1)?.settings.show ?? [] });
     this.files = new SavedFiles(requests.map(({ tree }) => tree.cache).reverse());
     this.sources = new SecretSources(requests, this.rules, this.files);
+    this.reach = new SecretReach(this.sources, this.files);
     this.quoting = new Quoting(this.rules, this.files, this.secrets, quotes);
     this.quotes = quotes;
     if (hiding === "none") return;
@@ -68,14 +75,14 @@ export class Hider {
     };
     for (const { observers, mode } of requests) {
       observers.push((attempt) => this.observe(attempt));
-      // To follow suspects slows a template, which a request for real values should not pay for.
-      if (this.rules.guesses && mode.forReport) mode.guess = guess;
+      // To follow suspects slows a template, and a host that gets neither values, lines nor help has no use for them.
+      if (this.rules.guesses && (quotes || mode.forReport)) mode.guess = guess;
     }
   }
 
   /** For the values of one node, which may be given in several states. With none, it is for data from no tree. */
   node(...attempts: readonly Attempt[]): NodeHider {
-    return new NodeHider({ rules: this.rules, files: this.files, sources: this.sources }, attempts);
+    return new NodeHider({ rules: this.rules, files: this.files, sources: this.sources, reach: this.reach }, attempts);
   }
 
   /** Runs a report, and hides what it returns or throws. The result is a copy. */
@@ -101,15 +108,37 @@ export class Hider {
     return this.quoting.position(position);
   }
 
-  /** Learns from a node that has something to report. Each attempt of the requests comes here by itself. */
+  /** A key path with each secret blanked that a template has made a key of. It knows the nodes that it has learnt. */
+  name(path: string): string {
+    const printed = this.secrets.distinctive.entriesIn(path).filter(({ broughtBy }) => broughtBy === "template");
+    return printed.reduce((rest, { text }) => rest.replaceAll(text, HIDDEN), path);
+  }
+
+  /** Learns a node that has something to report. Each attempt of the requests comes here by itself. */
   observe(attempt: Attempt): void {
-    const hierarchy = attempt.resolution?.hierarchy;
-    if (attempt.diagnostics.length === 0 && !hierarchy?.gaps.length) return;
+    if (attempt.diagnostics.length > 0 || attempt.resolution?.hierarchy?.gaps.length) this.learn(attempt);
+  }
+
+  /** Learns a node's secrets, to keep them out of lines and help. */
+  learn(attempt: Attempt): void {
     const { sources } = this;
-    const inFiles = sources.inFiles(hierarchy).flatMap(({ secrets }) => secrets);
+    for (const visit of visitsOf(attempt.resolution?.hierarchy)) this.learnFile(visit);
     // Only a help or a line can show these, and Salt would have to send its whole pillar for them.
     const others = this.quotes ? [...sources.inPillars(attempt), ...sources.inInputs(attempt)] : [];
-    for (const secret of [...inFiles, ...sources.inTemplates(attempt.id), ...others]) this.secrets.add(secret, true);
+    for (const secret of [...sources.inTemplates(attempt.id), ...others]) this.secrets.add(secret, true);
+  }
+
+  learnFile(file: FileData): void {
+    for (const held of this.sources.inFile(file)) {
+      if (this.learnt.has(held)) continue;
+      this.learnt.add(held);
+      for (const secret of held.secrets) this.secrets.add(secret, true);
+    }
+  }
+
+  /** The secrets that a file holds itself, whether or not any node gets them. */
+  secretsWrittenIn(file: FileData): NodeSecret[] {
+    return this.reach.writtenIn(file);
   }
 
   /** A report's records are plain objects and arrays. A `Map` in one is data of the tree. */

@@ -22,7 +22,7 @@ import { type HeldSecret, saysNothing, secretsHeldBy } from "./held-secrets.js";
 import type { KeyRules, KeyTrail } from "./key-trail.js";
 import { KnownTexts, SecretTexts } from "./known-texts.js";
 import { HIDDEN, type WhyHidden } from "./levels.js";
-import { type NodeSecret, secretsReaching } from "./node-secrets.js";
+import type { NodeSecret, SecretReach } from "./node-secrets.js";
 import type { SavedFiles } from "./saved-files.js";
 import type { SecretSources } from "./secret-sources.js";
 
@@ -31,6 +31,7 @@ export interface HidingContext {
   readonly rules: KeyRules;
   readonly files: SavedFiles;
   readonly sources: SecretSources;
+  readonly reach: SecretReach;
 }
 
 /** A map or a diagnostic that has been through the step that hides. */
@@ -80,6 +81,7 @@ export class NodeHider {
   private readonly rules: KeyRules;
   private readonly learnt: HeldSecret[] = [];
   private known: SecretTexts | undefined;
+  private printed: KnownTexts<HeldSecret> | undefined;
 
   /** `attempts` are the states of the node that the report speaks of. */
   constructor(
@@ -150,6 +152,13 @@ export class NodeHider {
     return this.replace(pillar, [], this.rules.root, isCopy, asMark) as ValueMap;
   }
 
+  /** A key as a report may print it. A template may have made it of a guessed secret. */
+  key(key: Key): Key {
+    if (this.rules.hiding === "none") return unmarked(key);
+    const isSecret = typeof key === "string" && this.printedTexts().textsIn(key).length > 0;
+    return isSecret ? new Opaque("secret", key) : key;
+  }
+
   /** Why the scalar at a path is hidden, if it is. */
   why(value: Scalar, path: readonly Key[]): WhyHidden | undefined {
     if (this.rules.hiding === "none") return undefined;
@@ -160,7 +169,7 @@ export class NodeHider {
   /** The secrets that the node gets, each with the line that holds it. */
   secrets(): NodeSecret[] {
     const [attempt] = this.attempts;
-    return attempt === undefined ? [] : secretsReaching(attempt, this.context.sources, this.copies);
+    return attempt === undefined ? [] : this.context.reach.of(attempt, this.copies);
   }
 
   private readonly isCopy: CopyTest = (value, path, secret) => this.copies.isCopy(value, path, secret);
@@ -175,6 +184,18 @@ export class NodeHider {
       for (const secret of this.candidates()) this.known.add(secret);
     }
     return this.known;
+  }
+
+  private printedTexts(): KnownTexts<HeldSecret> {
+    if (this.printed === undefined) {
+      const texts = new SecretTexts();
+      for (const { id } of this.attempts) {
+        for (const secret of this.context.sources.inTemplates(id))
+          if (secret.broughtBy === "template") texts.add(secret);
+      }
+      this.printed = texts.distinctive;
+    }
+    return this.printed;
   }
 
   private start(looksSecret: boolean): KeyTrail {
@@ -210,7 +231,7 @@ export class NodeHider {
     const entries = Array.from(value.entries(), ([key, item]): [Key, Value] => {
       const replaced = this.replace(item, [...path, key], trail.under(key, holder), isCopy, by);
       isChanged ||= replaced !== item;
-      return [key, replaced];
+      return [by === asMark ? key : this.key(key), replaced];
     });
     if (!isChanged && by === asMark) return value;
     if (holder === undefined) return entries.map(([, item]) => item);

@@ -7,17 +7,21 @@ import type { Position } from "../../base/diagnostics/diagnostic.js";
 import { contentOf } from "../../base/values/opacity.js";
 import { joinPath } from "../../base/values/path.js";
 import { pythonStr } from "../../base/values/python.js";
-import { isScalar, type Key, Opaque, type Value } from "../../base/values/value.js";
+import { isScalar, type Key, Opaque, type Scalar, type Value } from "../../base/values/value.js";
+import type { FileData } from "../../model/hierarchy.js";
 import { holdsPgp } from "../../secrets/pgp-text.js";
 import type { Attempt } from "../../workspace/request.js";
 import type { Copies } from "./copies.js";
 import type { HeldSecret } from "./held-secrets.js";
 import { KnownTexts, SecretTexts } from "./known-texts.js";
 import { withoutExcerpt } from "./quoting.js";
+import type { SavedFiles } from "./saved-files.js";
 import type { SecretSources } from "./secret-sources.js";
 
+export type Keeping = "encrypted" | "marked" | "guessed" | "computed";
+
 export interface NodeSecret {
-  /** A key at which the node has it. */
+  /** The key on its line, or else one at which the node has it. */
   readonly key: string;
   /** A secret that was decrypted counts as marked. */
   readonly kind: "encrypted" | "marked" | "guessed";
@@ -25,6 +29,8 @@ export interface NodeSecret {
   readonly identity: string;
   /** The line that holds it, with no excerpt. It may cost a trace. */
   position(): Position | undefined;
+  /** How that line keeps it, whether or not there is a key to it. */
+  keeping(): Keeping;
 }
 
 const KINDS = {
@@ -35,67 +41,128 @@ const KINDS = {
   shape: "guessed",
 } as const;
 
-function* leavesOf(value: Value, path: readonly Key[] = []): Generator<[readonly Key[], Value]> {
+function* leavesOf(value: Value, path: readonly Key[] = []): Generator<[readonly Key[], Scalar]> {
   if (isScalar(value)) yield [path, value];
   else for (const [key, item] of value.entries()) yield* leavesOf(item, [...path, key]);
 }
 
-/** For a secret whose text is in no file, as after decrypting: the line that is encrypted, or else the last on its way. */
-function tracedLine(copies: Copies, path: readonly Key[]): Position | undefined {
-  const lines = copies.originsAt(path).flatMap(({ setBy, hops }) => [setBy, ...hops]);
-  const isSealed = (written: Value): boolean => written instanceof Opaque || holdsPgp(pythonStr(written));
-  return (lines.findLast(({ written }) => isSealed(written)) ?? lines.at(-1))?.position ?? undefined;
-}
+/** What opens a PGP message, a SOPS value or a value of Ansible's vault. */
+const CIPHERTEXT = /-----BEGIN PGP MESSAGE|\bENC\[AES|\$ANSIBLE_VAULT|^!vault\b/;
 
-export function secretsReaching(attempt: Attempt, sources: SecretSources, copies: Copies): NodeSecret[] {
-  const { id, node, resolution } = attempt;
-  if (node === undefined) return [];
-  const files = sources.inFiles(resolution?.hierarchy);
-  const suspects = sources.inTemplates(id);
-  const brought = [...suspects.filter(({ broughtBy }) => broughtBy !== undefined), ...sources.inAnswers(files)];
-  const written = new KnownTexts<HeldSecret>();
-  for (const { secrets } of files) for (const secret of secrets) written.add(secret.text, secret);
+export class SecretReach {
+  private readonly stretches = new WeakMap<HeldSecret, string>();
 
-  const reached = new Map<HeldSecret, NodeSecret>();
-  const add = (secret: HeldSecret, path: readonly Key[], line: () => Position | undefined = secret.position): void => {
-    if (reached.has(secret)) return;
+  constructor(
+    private readonly sources: SecretSources,
+    private readonly files: SavedFiles,
+  ) {}
+
+  /** The secrets that one file holds itself, whether or not any node gets them. */
+  writtenIn(file: FileData): NodeSecret[] {
+    const held = this.sources.inFile(file).flatMap(({ secrets }) => secrets);
+    return held.filter((secret) => !this.isPrinted(secret)).map((secret) => this.describe(secret, secret.path));
+  }
+
+  of(attempt: Attempt, copies: Copies): NodeSecret[] {
+    const { sources } = this;
+    const { id, node, resolution } = attempt;
+    if (node === undefined) return [];
+    const files = sources.inFiles(resolution?.hierarchy);
+    const suspects = sources.inTemplates(id);
+    const written = new KnownTexts<HeldSecret>();
+    for (const { secrets } of files) for (const secret of secrets) written.add(secret.text, secret);
+    for (const secret of suspects) if (secret.broughtBy === undefined) written.add(secret.text, secret);
+
+    const reached = new Map<HeldSecret, NodeSecret>();
+    const add = (secrets: readonly HeldSecret[], path: readonly Key[], line?: HeldSecret["position"]): void => {
+      for (const secret of secrets) if (!reached.has(secret)) reached.set(secret, this.describe(secret, path, line));
+    };
+    const brought = [...suspects.filter(({ broughtBy }) => broughtBy !== undefined), ...sources.inAnswers(files)];
+    const explained = new Set<string>();
+    for (const [secret, path] of broughtInto(node.pillars, brought, copies)) {
+      const originals = this.originalsAmong(secret.parts ?? written.entriesIn(secret.text), secret.text);
+      add(originals.length > 0 ? originals : [secret], path);
+      explained.add(joinPath(path));
+    }
+    for (const held of sources.inPillars(attempt)) {
+      const key = joinPath(held.path);
+      const inside = written.entriesIn(held.text);
+      // Two lines may hold the same password, and then each key has its own.
+      const own = inside.findLast(({ text, path }) => text === held.text && joinPath(path) === key);
+      const originals = own && !this.isPrinted(own) ? [own] : this.originalsAmong(inside, held.text);
+      add(originals, held.path);
+      if (originals.length > 0 || explained.has(key)) continue;
+      if (own !== undefined) add([own], held.path);
+      else add([held], held.path, () => tracedLine(copies, held));
+    }
+    return [...reached.values()];
+  }
+
+  /** A secret that is all of the text is what the text came from. Otherwise each one inside it is a part. */
+  private originalsAmong(candidates: readonly HeldSecret[], text: string): readonly HeldSecret[] {
+    const typed = candidates.filter((secret) => !this.isPrinted(secret));
+    const inFiles = typed.filter(({ path }) => path.length > 0);
+    // A template's suspect may be a file's secret again, at the line that read it.
+    const originals = typed.filter(
+      (secret) => secret.path.length > 0 || !inFiles.some((each) => each.text === secret.text),
+    );
+    const whole = originals.filter((secret) => secret.text === text);
+    return whole.length > 0 ? whole : originals;
+  }
+
+  private describe(
+    secret: HeldSecret,
+    path: readonly Key[],
+    line: HeldSecret["position"] = secret.position,
+  ): NodeSecret {
+    const kind = KINDS[secret.kind];
     const position = (): Position | undefined => {
       const whole = line();
       return whole && withoutExcerpt(whole);
     };
-    reached.set(secret, { key: joinPath(path), kind: KINDS[secret.kind], identity: secret.text, position });
-  };
+    const keeping = (): Keeping => {
+      const stretch = this.files.stretchAt(line());
+      if (kind === "encrypted" || CIPHERTEXT.test(stretch)) return "encrypted";
+      return stretch.includes("{{") ? "computed" : kind;
+    };
+    const key = joinPath(secret.path.length > 0 ? secret.path : path);
+    return { key, kind, identity: secret.text, position, keeping };
+  }
 
-  const broughtPaths = new Set<string>();
-  const broughtTexts = new SecretTexts();
-  for (const secret of brought) broughtTexts.add(secret);
-  const exact = new Map(brought.map((secret) => [secret.text, secret]));
-  for (const [path, leaf] of brought.length === 0 ? [] : leavesOf(node.pillars)) {
+  /** Whether a template printed it, so that its line is not where it is kept. */
+  private isPrinted(secret: HeldSecret): boolean {
+    if (secret.broughtBy !== undefined) return true;
+    const stretch = this.stretches.get(secret) ?? this.files.stretchAt(secret.position());
+    this.stretches.set(secret, stretch);
+    return stretch.includes("{{") && !stretch.includes(secret.text);
+  }
+}
+
+/** Each secret of a template or a query that is in a pillar, with the key where it is. */
+function* broughtInto(
+  pillar: Value,
+  brought: readonly HeldSecret[],
+  copies: Copies,
+): Generator<[HeldSecret, readonly Key[]]> {
+  if (brought.length === 0) return;
+  const texts = new SecretTexts();
+  const sealed = new KnownTexts<HeldSecret>();
+  for (const secret of brought) {
+    texts.add(secret);
+    if (secret.kind === "marked" || secret.kind === "encrypted") sealed.add(secret.text, secret);
+  }
+  for (const [path, leaf] of leavesOf(pillar)) {
     const text = pythonStr(contentOf(leaf));
-    const whole = leaf instanceof Opaque ? exact.get(text) : undefined;
-    const common = broughtTexts.common.entriesIn(text).filter((secret) => copies.isCopy(leaf as Key, path, secret));
-    for (const secret of [...(whole ? [whole] : []), ...broughtTexts.distinctive.entriesIn(text), ...common]) {
-      const isPart = (part: HeldSecret): boolean => part.broughtBy === undefined && secret.text.includes(part.text);
-      const parts =
-        secret.parts ?? (written.entriesIn(secret.text).length > 0 ? written.entriesIn(secret.text) : suspects);
-      const originals = parts.filter(isPart);
-      for (const original of originals.length > 0 ? originals : [secret]) add(original, path);
-      broughtPaths.add(joinPath(path));
-    }
+    const common = texts.common.entriesIn(text).filter((secret) => copies.isCopy(leaf, path, secret));
+    const inSealed = leaf instanceof Opaque ? sealed.entriesIn(text) : [];
+    for (const secret of [...inSealed, ...texts.distinctive.entriesIn(text), ...common]) yield [secret, path];
   }
+}
 
-  for (const held of sources.inPillars(attempt)) {
-    const inside = written.entriesIn(held.text);
-    // Two lines may hold the same password, and then each key has its own.
-    const key = joinPath(held.path);
-    const own = inside.filter(({ text, path }) => text === held.text && joinPath(path) === key).at(-1);
-    // A guessed word inside another secret may be there by chance, and the node has it under its own key anyway.
-    const originals = own ? [own] : inside.filter(({ text, kind }) => text === held.text || kind !== "name");
-    for (const original of originals) add(original, held.path);
-    const isBuiltFromOthers = inside.length > 0 && held.kind === "shape";
-    if (originals.length === 0 && !isBuiltFromOthers && !broughtPaths.has(key)) {
-      add(held, held.path, () => tracedLine(copies, held.path));
-    }
-  }
-  return [...reached.values()];
+/** For a secret whose text is in no file, as after decrypting: the line that is encrypted, or else the one that spells it. */
+function tracedLine(copies: Copies, { path, text }: HeldSecret): Position | undefined {
+  const lines = copies.originsAt(path).flatMap(({ setBy, hops }) => [setBy, ...hops]);
+  const isSealed = (written: Value): boolean => written instanceof Opaque || holdsPgp(pythonStr(written));
+  const line = lines.findLast(({ written }) => isSealed(written) || pythonStr(written) === text) ?? lines[0];
+  return line?.position ?? undefined;
 }

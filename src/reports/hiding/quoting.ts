@@ -21,6 +21,7 @@ import {
   keysAbove,
   keysOn,
   LONGEST_LINE,
+  literalPart,
   namesReadIn,
   onlyRefers,
   withoutOwnKey,
@@ -88,7 +89,7 @@ export class Quoting {
   ) {}
 
   diagnostic<Given extends Diagnostic>(given: Given): Given {
-    const positions = given.positions.map((position) => this.position(position));
+    const positions = given.positions.map((position) => this.judged(position));
     if (this.rules.hiding === "none") return { ...given, positions };
     const lines = given.positions.map((position) => this.judge(position));
     const help = this.help(given, lines);
@@ -97,7 +98,13 @@ export class Quoting {
     return shown;
   }
 
+  /** A line that is quoted for no fault's sake can be spared, so any doubt leaves it out. */
   position(position: Position): Position {
+    const mayHoldSecret = this.secrets.common.textsIn(literalPart(withoutOwnKey(position.excerpt ?? ""))).length > 0;
+    return mayHoldSecret ? withoutExcerpt(position) : this.judged(position);
+  }
+
+  private judged(position: Position): Position {
     if (this.rules.hiding !== "none") return this.judge(position).mayQuote ? position : withoutExcerpt(position);
     // A position in a file with a mark is made with no excerpt.
     const [saved] = this.files.at(position);

@@ -1,6 +1,7 @@
 import type { Position } from "../../base/diagnostics/diagnostic.js";
 import { SECRET_TAG } from "../../base/diagnostics/source.js";
 import type { FileCache } from "../../sources/file-cache.js";
+import { stretchAt } from "./source-lines.js";
 
 export interface SavedFile {
   readonly lines: readonly string[];
@@ -13,6 +14,12 @@ export class SavedFiles {
   private readonly byPath = new Map<string, readonly SavedFile[]>();
 
   constructor(private readonly caches: readonly FileCache[]) {}
+
+  /** The text of the value that starts at a position. It is empty where that is in no file of the tree. */
+  stretchAt(position: Position | undefined): string {
+    const [saved] = position === undefined ? [] : this.at(position);
+    return position === undefined || saved === undefined ? "" : stretchAt(saved.lines, position);
+  }
 
   /** Each state of the file that the position can be from. There is none for a file that is not the tree's. */
   at({ file, line, excerpt }: Position): SavedFile[] {

@@ -7,14 +7,15 @@ import { pythonStr } from "../../base/values/python.js";
 import { isScalar, type Scalar, type Value } from "../../base/values/value.js";
 import type { Unresolved } from "../../classes/document/unresolved.js";
 import type { Exported } from "../../model/exports.js";
-import type { Hierarchy } from "../../model/hierarchy.js";
+import type { FileData, Hierarchy } from "../../model/hierarchy.js";
 import type { Suspect } from "../../template/request-mode.js";
 import type { Attempt, Request } from "../../workspace/request.js";
+import { visitsOf } from "../visits.js";
 import { type HeldSecret, type Holdings, secretsHeldBy } from "./held-secrets.js";
 import type { KeyRules } from "./key-trail.js";
 import { SecretTexts } from "./known-texts.js";
 import type { SavedFiles } from "./saved-files.js";
-import { literalPart, namesReadIn, stretchAt } from "./source-lines.js";
+import { literalPart, namesReadIn } from "./source-lines.js";
 
 function scalarsIn(value: Value): Scalar[] {
   return isScalar(value) ? [value] : [...value.values()].flatMap(scalarsIn);
@@ -42,8 +43,11 @@ export class SecretSources {
 
   /** What a node's files hold, overridden or not. That is all that a broken node has. */
   inFiles(hierarchy: Hierarchy | undefined): Holdings[] {
-    const visits = [...(hierarchy?.hostPillar?.visits ?? []), ...(hierarchy?.visits ?? [])];
-    return visits.flatMap(({ pillars, exports }) => [pillars, exports].map((data) => this.heldBy(data)));
+    return visitsOf(hierarchy).flatMap((visit) => this.inFile(visit));
+  }
+
+  inFile({ pillars, exports }: FileData): Holdings[] {
+    return [this.heldBy(pillars), this.heldBy(exports)];
   }
 
   inTemplates(id: string): HeldSecret[] {
@@ -103,12 +107,7 @@ export class SecretSources {
     const known = new SecretTexts();
     const written = [...this.inFiles(from).flatMap(({ secrets }) => secrets), ...this.inTemplates(id)];
     for (const secret of written) known.add(secret);
-    const stretch = position
-      ? this.files
-          .at(position)
-          .map(({ lines }) => stretchAt(lines, position))
-          .join("\n")
-      : "";
+    const stretch = this.files.stretchAt(position);
     const read = isScalar(value) ? namesReadIn(stretch).find((name) => this.rules.hidesUnder([name])) : undefined;
     const trail = splitPath(path).reduce((above, key) => above.under(key), this.rules.unset);
     const held = secretsHeldBy(value, this.rules, read === undefined ? trail : trail.guessed(read)).secrets;
