@@ -8,6 +8,9 @@ export type {
   DiffOptions,
   ExplainOptions,
   Explanation,
+  FleetValues,
+  HighstateOptions,
+  HighstateResult,
   NodeFilters,
   NodesOptions,
   PillarOptions,
@@ -17,6 +20,8 @@ export type { NodeResult } from "./hosts/library/node.js";
 export { extPillar, type HostOptions, top } from "./hosts/library/salt-calls.js";
 export { openTree, type Tree } from "./hosts/library/tree.js";
 export type { CheckReport } from "./reports/check/check.js";
+export type { Use, Uses } from "./reports/find/uses.js";
 export type { Graph } from "./reports/graph.js";
 export type { Hiding, WhyHidden } from "./reports/hiding/levels.js";
+export type { SecretLine, SecretList } from "./reports/secrets.js";
 export type { Finding } from "./reports/tally.js";

@@ -5,6 +5,7 @@ import { addCheck } from "./commands/check.js";
 import { addCompletion } from "./commands/completion.js";
 import { addDiff } from "./commands/diff.js";
 import { addExplain } from "./commands/explain.js";
+import { addFind } from "./commands/find.js";
 import { addGraph } from "./commands/graph.js";
 import { addHighstate } from "./commands/highstate.js";
 import { addInit } from "./commands/init.js";
@@ -12,7 +13,9 @@ import { addInventory } from "./commands/inventory.js";
 import { addNodes } from "./commands/nodes.js";
 import { addResolve } from "./commands/resolve.js";
 import { addSaltCommands } from "./commands/salt.js";
+import { addSecrets } from "./commands/secrets.js";
 import { addTop } from "./commands/top.js";
+import { addValues } from "./commands/values.js";
 import { examples } from "./options.js";
 import { runProgram } from "./run.js";
 
@@ -37,6 +40,9 @@ const commands = [
   addHighstate,
   addInventory,
   addNodes,
+  addValues,
+  addFind,
+  addSecrets,
   addExplain,
   addDiff,
   addCheck,
