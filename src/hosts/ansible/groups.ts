@@ -1,6 +1,6 @@
 import { type Diagnostic, diagnostic, type Position } from "../../base/diagnostics/diagnostic.js";
 import { compareText } from "../../base/values/python.js";
-import type { Hierarchy } from "../../classes/walk/hierarchy.js";
+import type { Resolution } from "../../model/resolution.js";
 import type { ResolvedNode } from "../../workspace/node.js";
 
 /** The groups that Ansible makes itself. */
@@ -18,33 +18,32 @@ function validName(name: string): string {
   return name.replace(/[^\p{L}\p{N}_]/gu, "_").replace(/^(?=\p{Nd})/u, "_");
 }
 
-function classPositions({ visits }: Hierarchy, name: string): readonly Position[] {
-  const naming = visits.flatMap(({ parents }) => parents);
+function classPositions({ hierarchy }: Resolution, name: string): readonly Position[] {
+  const naming = hierarchy?.visits.flatMap(({ parents }) => parents) ?? [];
   return naming.find(({ className, via }) => className === name || via.written === name)?.via.positions() ?? [];
 }
 
-function statePositions({ visits }: Hierarchy, name: string): readonly Position[] {
-  const naming = visits.flatMap(({ document }) => document.states);
-  return naming.find(({ written }) => written === name)?.positions() ?? [];
+function statePositions({ mentions }: Resolution, name: string): readonly Position[] {
+  return mentions.find(({ text, takesBack }) => text === name && !takesBack)?.name.positions() ?? [];
 }
 
 /** Gathers a group for each class, and one ending in `_hosts` for each state. */
 export class Groups {
   private readonly sources = new Map<string, GroupSource>();
 
-  add(node: ResolvedNode, hierarchy: Hierarchy): void {
-    const join = (description: string, name: string, place: () => readonly Position[]): void => {
+  add(node: ResolvedNode, resolution: Resolution): void {
+    const join = (description: string, name: string, positions: () => readonly Position[]): void => {
       const source = this.sources.get(description) ?? {
         description,
         wanted: validName(name),
-        positions: place(),
+        positions: positions(),
         hosts: [],
       };
       source.hosts.push(node.name);
       this.sources.set(description, source);
     };
-    for (const name of node.classes) join(`class "${name}"`, name, () => classPositions(hierarchy, name));
-    for (const name of node.states) join(`state "${name}"`, `${name}_hosts`, () => statePositions(hierarchy, name));
+    for (const name of node.classes) join(`class "${name}"`, name, () => classPositions(resolution, name));
+    for (const name of node.states) join(`state "${name}"`, `${name}_hosts`, () => statePositions(resolution, name));
   }
 
   /** Each group's hosts, by its final name. */

@@ -2,24 +2,25 @@ import { type Diagnostic, diagnostic, isError } from "../../base/diagnostics/dia
 import { startOf } from "../../base/diagnostics/source.js";
 import { fault } from "../../base/diagnostics/tree-error.js";
 import { isMap, type Key, type Value, type ValueMap } from "../../base/values/value.js";
-import type { Engine } from "../../workspace/engine.js";
+import { Hider } from "../../reports/hiding/hider.js";
 import { Fleet } from "../../workspace/fleet.js";
 import type { ResolvedNode } from "../../workspace/node.js";
 import type { Attempt, Request, RequestOptions } from "../../workspace/request.js";
+import type { Workspace } from "../../workspace/workspace.js";
 import { BUILT_IN_GROUPS, Groups } from "./groups.js";
 import { clashingKey } from "./json-keys.js";
 
 const RECLASS_KEY = "__reclass__";
 
-const FOR_ANSIBLE: RequestOptions = { ansibleTags: true };
+const FOR_ANSIBLE: RequestOptions = { ansibleTags: true, refusesCiphertext: true };
 
 /** What an inventory script prints. With any error, there is no data at all. */
-export interface Answer {
+export interface ScriptOutput {
   readonly data: ValueMap | undefined;
   readonly diagnostics: readonly Diagnostic[];
 }
 
-function answer(data: ValueMap, diagnostics: readonly Diagnostic[]): Answer {
+function answer(data: ValueMap, diagnostics: readonly Diagnostic[]): ScriptOutput {
   return { data: diagnostics.some(isError) ? undefined : data, diagnostics };
 }
 
@@ -48,14 +49,14 @@ function variablesOf(node: ResolvedNode): ValueMap {
   return new Map(variables).set(RECLASS_KEY, named);
 }
 
-function hostOf({ id, node, diagnostics, resolution }: Attempt, sound: WeakSet<object>): Answer {
+function hostOf({ id, node, diagnostics, resolution }: Attempt, sound: WeakSet<object>): ScriptOutput {
   if (node === undefined || resolution?.hierarchy === undefined) return { data: undefined, diagnostics };
   const variables = variablesOf(node);
-  const faults = hostFaults(id, variables, resolution.hierarchy.node.document.file, sound);
+  const faults = hostFaults(id, variables, resolution.hierarchy.node.file, sound);
   return answer(variables, [...diagnostics, ...faults]);
 }
 
-function listAll(request: Request): Answer {
+function listAll(request: Request): ScriptOutput {
   const fleet = new Fleet(request);
   const diagnostics = [...fleet.faults];
   const groups = new Groups();
@@ -63,7 +64,7 @@ function listAll(request: Request): Answer {
   const sound = new WeakSet<object>();
   for (const attempt of fleet.attempts()) {
     const { id, node, resolution } = attempt;
-    if (node !== undefined && resolution?.hierarchy !== undefined) groups.add(node, resolution.hierarchy);
+    if (node !== undefined && resolution !== undefined) groups.add(node, resolution);
     const host = hostOf(attempt, sound);
     diagnostics.push(...host.diagnostics);
     if (host.data !== undefined) hostvars.set(id, host.data);
@@ -76,15 +77,24 @@ function listAll(request: Request): Answer {
   return answer(data, [...diagnostics, ...named.diagnostics]);
 }
 
+/** The variables are real values. Only the faults hide secrets. */
+function read(workspace: Workspace, work: (request: Request) => ScriptOutput): ScriptOutput {
+  return workspace.read(FOR_ANSIBLE, (request) => {
+    const hider = new Hider("secrets", [request]);
+    const { data, diagnostics } = hider.errors(() => work(request));
+    return { data, diagnostics: diagnostics.map((each) => hider.diagnostic(each)) };
+  });
+}
+
 /** `--host`: one node's variables. Throws a `TreeError`. */
-export function hostVariables(engine: Engine, id: string): Answer {
-  return engine.consistently(FOR_ANSIBLE, (request) => hostOf(request.attempt(id), new WeakSet()));
+export function hostVariables(workspace: Workspace, id: string): ScriptOutput {
+  return read(workspace, (request) => hostOf(request.attempt(id), new WeakSet()));
 }
 
 /** `--list`: every group, and every node's variables. Throws a `TreeError`. */
-export function listInventory(engine: Engine): Answer {
-  return engine.consistently(FOR_ANSIBLE, (request) => {
-    if (request.settings.nodesDir !== undefined) return listAll(request);
+export function listInventory(workspace: Workspace): ScriptOutput {
+  return read(workspace, (request) => {
+    if (request.tree.kind === "classes") return listAll(request);
     const help = "Ansible needs a tree with a nodes folder";
     throw fault("node-not-found", "a plain pillar does not say which hosts there are", [], help);
   });

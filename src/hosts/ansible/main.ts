@@ -2,22 +2,23 @@
 import { Command } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
 import { toJson } from "../../base/values/json.js";
-import { openEngine } from "../../workspace/engine.js";
+import { openWorkspace } from "../../workspace/workspace.js";
 import { JSON_INDENT } from "../../yaml/format.js";
-import { rootFrom } from "../cli/open.js";
+import { withRoot } from "../cli/open.js";
 import { EXIT_FAULT, print, printDiagnostics } from "../cli/output.js";
 import { runProgram } from "../cli/run.js";
 import { hostVariables, listInventory } from "./inventory.js";
 
-interface Options {
+interface ScriptFlags {
   readonly list?: true;
   readonly host?: string;
 }
 
-async function run({ list, host }: Options, command: Command): Promise<void> {
+async function run({ list, host }: ScriptFlags, command: Command): Promise<void> {
   if ((list === undefined) === (host === undefined)) command.error("error: give either --list or --host");
-  const engine = openEngine(rootFrom({}));
-  const { data, diagnostics } = host === undefined ? listInventory(engine) : hostVariables(engine, host);
+  // Ansible passes a script no options.
+  const workspace = openWorkspace(withRoot({ gpgKeydir: process.env.PILLARCLASS_GPG_KEYDIR || undefined }));
+  const { data, diagnostics } = host === undefined ? listInventory(workspace) : hostVariables(workspace, host);
   printDiagnostics(diagnostics);
   if (data === undefined) process.exitCode = EXIT_FAULT;
   else await print(`${toJson(data, process.stdout.isTTY ? JSON_INDENT : "")}\n`);

@@ -4,26 +4,25 @@ import { fault } from "../../../base/diagnostics/tree-error.js";
 import { keyText } from "../../../base/values/json.js";
 import { pythonRepr } from "../../../base/values/python.js";
 import type { Value, ValueMap } from "../../../base/values/value.js";
-import { withoutSource } from "../../../reports/hiding/excerpts.js";
 import { Hider } from "../../../reports/hiding/hider.js";
+import type { Hiding } from "../../../reports/hiding/levels.js";
 import { Fleet } from "../../../workspace/fleet.js";
-import { readMap } from "../../../workspace/given-files.js";
-import type { Site } from "../../../workspace/site.js";
+import { parseMap, readSource } from "../../../workspace/input-files.js";
+import type { Workspace } from "../../../workspace/workspace.js";
 import { formatData } from "../../../yaml/format.js";
 import { type Comparison, compareFleet, type Difference, type Failure } from "../../salt/setup/compare.js";
 import { Dump } from "../../salt/setup/dump.js";
 import { installedSalt } from "../../salt/setup/installed-salt.js";
 import { count, someOf } from "../formats/words.js";
-import { withSite } from "../open.js";
+import { withWorkspace } from "../open.js";
 import type { TreeOptions } from "../options.js";
 import { coloursFor, EXIT_FAULT, print, printDiagnostics } from "../output.js";
 import { ProgressLine } from "../progress.js";
-import { hidingFaults } from "../showing.js";
 
 export interface CompareOptions extends TreeOptions {
   readonly python?: string;
   readonly against?: string;
-  readonly hide: "none" | "all";
+  readonly hide: Hiding;
   readonly output: "text" | "json";
 }
 
@@ -67,26 +66,27 @@ function asJson({ saltVersion, same, total, differences, failures }: Comparison)
   return formatData(report, "json");
 }
 
-async function compare(site: Site, glob: string | undefined, options: CompareOptions): Promise<void> {
+async function compare(workspace: Workspace, glob: string | undefined, options: CompareOptions): Promise<void> {
   const { against, python, gpgKeydir } = options;
-  const dump = against === undefined ? undefined : readMap(against);
+  const dump = against === undefined ? undefined : parseMap(readSource(against));
   // A dump holds all that a minion gets, Salt's own pillar included.
-  const request = site.begin(dump && { merged: true, ids: [...site.inputs.ids, ...Array.from(dump.keys(), keyText)] });
+  const ids = dump && [...(workspace.request().options.ids ?? []), ...Array.from(dump.keys(), keyText)];
+  const request = workspace.request(ids && { merged: true, ids });
+  const hider = new Hider(options.hide, [request]);
   const fleet = new Fleet(request, { glob, progress: new ProgressLine("comparing").show }).requireListed();
   if (fleet.ids.length === 0) {
     throw fault("node-not-found", "there is no node to compare", [], "name the minions with --ids or --grains-by-node");
   }
   const baseline = dump === undefined ? await installedSalt(request, fleet.ids, { python, gpgKeydir }) : new Dump(dump);
-  const comparison = await compareFleet(fleet, baseline, new Hider(options.hide));
-  site.end();
+  const comparison = await compareFleet(fleet, baseline, hider);
+  workspace.end();
   const faults = [...fleet.faults, ...comparison.failures.flatMap(({ pillarclass }) => pillarclass ?? [])];
-  printDiagnostics(options.hide === "all" ? faults.map(withoutSource) : faults);
+  printDiagnostics(faults.map((each) => hider.diagnostic(each)));
   if (comparison.same < comparison.total || faults.length > 0) process.exitCode = EXIT_FAULT;
   const other = against ?? `Salt ${comparison.saltVersion}`;
   await print(options.output === "json" ? asJson(comparison) : asText(comparison, other));
 }
 
 export function run(glob: string | undefined, options: CompareOptions): Promise<void> {
-  const comparing = withSite(options, (site) => compare(site, glob, options));
-  return hidingFaults(options.hide, comparing);
+  return withWorkspace(options, (workspace) => compare(workspace, glob, options));
 }

@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { STANZA_CHOICES } from "../../salt/setup/choices.js";
 import type { SaltSite } from "../../salt/setup/config.js";
 import { addTreeOptions, examples, outputOption } from "../options.js";
+import { hideOption } from "../showing.js";
 import type { CompareOptions } from "./salt-compare.js";
 import type { DoctorOptions } from "./salt-doctor.js";
 import type { InstallOptions } from "./salt-install.js";
@@ -107,11 +108,7 @@ function addCompare(salt: Command): void {
     .argument("[glob]", "only the nodes whose id matches")
     .option("--against <file>", "compare with the output of pillar.items, and run no Salt")
     .addOption(pythonOption().conflicts("against"))
-    .addOption(
-      new Option("--hide <what>", "all: name the keys that differ, and no value")
-        .choices(["none", "all"])
-        .default("none"),
-    )
+    .addOption(hideOption())
     .addOption(outputOption(["text", "json"]));
   addTreeOptions(command)
     .action(async (glob: string | undefined, options: CompareOptions): Promise<void> => {

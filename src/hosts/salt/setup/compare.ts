@@ -69,20 +69,27 @@ export async function compareFleet(fleet: Fleet, baseline: Baseline, hider: Hide
   const differences = new Map<string, Difference>();
   const failures: Failure[] = [];
   let same = 0;
-  for (const { id, node, diagnostics } of fleet.attempts()) {
+  for (const attempt of fleet.attempts()) {
+    const { id, node, diagnostics } = attempt;
     const outcome = await baseline.next(id);
+    const nodeHider = hider.node(attempt);
     if (node === undefined || "error" in outcome) {
-      const salt = "error" in outcome ? String(hider.value(outcome.error)) : undefined;
-      failures.push({ node: id, salt, pillarclass: node === undefined ? diagnostics : undefined });
+      const salt = "error" in outcome ? nodeHider.lines(outcome.error.split("\n")).join("\n") : undefined;
+      failures.push({
+        node: id,
+        salt,
+        pillarclass: node === undefined ? diagnostics.map((each) => hider.diagnostic(each)) : undefined,
+      });
       continue;
     }
     const ours = baseline.ours(node, outcome.pillar);
     const changes = new Comparer().changesIn("pillars", outcome.pillar, ours);
     if (changes.length === 0) same++;
+    else nodeHider.learn(outcome.pillar);
     for (const { path } of changes) {
       const { keys, ...sides } = sidesAt(path, outcome.pillar, ours);
       const shown = (side: Value | undefined): Value | undefined =>
-        side === undefined ? side : hider.value(side, keys);
+        side === undefined ? side : nodeHider.value(side, keys);
       const [key, salt, pillarclass] = [joinPath(keys), shown(sides.salt), shown(sides.pillarclass)];
       const identity = fingerprint([key, ...[salt, pillarclass].map((side) => (side === undefined ? [] : [side]))]);
       const difference = differences.get(identity) ?? { key, salt, pillarclass, nodes: [] };

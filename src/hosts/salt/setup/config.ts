@@ -5,7 +5,7 @@ import { type SourceFile, startOf } from "../../../base/diagnostics/source.js";
 import { fault } from "../../../base/diagnostics/tree-error.js";
 import { globRegex } from "../../../base/values/glob.js";
 import { describeType, EMPTY_MAP, isList, isMap, type Value, type ValueMap } from "../../../base/values/value.js";
-import { readSource } from "../../../workspace/given-files.js";
+import { readSource } from "../../../workspace/input-files.js";
 import { parseData } from "../../../yaml/data.js";
 import { unpack } from "../wire.js";
 import { filesMatching } from "./include-files.js";

@@ -4,7 +4,7 @@ import { startOf } from "../../../base/diagnostics/source.js";
 import { fault } from "../../../base/diagnostics/tree-error.js";
 import { equal } from "../../../base/values/equality.js";
 import { isMap } from "../../../base/values/value.js";
-import { readSource } from "../../../workspace/given-files.js";
+import { readSource } from "../../../workspace/input-files.js";
 import { parseData } from "../../../yaml/data.js";
 import { toYaml } from "../../../yaml/write.js";
 import { type Choices, mergeChoices, stanzaOptions } from "./choices.js";

@@ -18,15 +18,16 @@ function mapOf(fields: Readonly<Record<string, Value>>): ValueMap {
 
 /** Which of python/tools resolves this tree as Salt does, and what it needs to know of the tree. */
 function toolFor(request: Request, { gpgKeydir }: SaltRun): { tool: string; tree: Record<string, Value> } {
-  const { dialect, classesDirs, nodesDir } = request.settings;
-  const { files } = request.tree.cache;
+  const { tree } = request;
+  const { files } = tree.cache;
   if (files.revision !== undefined) throw fault("invalid-config", "Salt cannot read a revision: check it out", []);
   const options = saltOptions(request);
   if (options !== undefined) {
     const keys = gpgKeydir === undefined ? [] : [["gpg_keydir", resolve(gpgKeydir)] as const];
     return { tool: "compile_pillar", tree: { options: new Map([...options, ...keys]) } };
   }
-  if (dialect !== "saltclass" || classesDirs.join() !== "classes" || nodesDir !== "nodes") {
+  const folders = tree.kind === "classes" ? [...tree.settings.classesDirs, tree.settings.nodesDir] : [];
+  if (tree.settings.dialect !== "saltclass" || folders.join() !== "classes,nodes") {
     const help = "--against compares with a dump of the pillars, from whichever source";
     throw fault("invalid-config", "SaltClass reads only the saltclass dialect, from classes/ and nodes/", [], help);
   }

@@ -1,5 +1,6 @@
 import { equal } from "../../../base/values/equality.js";
 import { isList, isMap, type Value, type ValueList, type ValueMap } from "../../../base/values/value.js";
+import { namesSecret } from "../../../reports/hiding/guess.js";
 import { Hider } from "../../../reports/hiding/hider.js";
 import { formatData } from "../../../yaml/format.js";
 import type { Recording } from "./record.js";
@@ -20,8 +21,8 @@ function stringsIn(value: Value): string[] {
 }
 
 /** As in `config.get('db:password')`, where only the argument says what the result is. */
-function returnsSecret(hider: Hider, name: string, args: ValueList, kwargs: ValueMap): boolean {
-  return [name, ...stringsIn([args, kwargs])].some((text) => SECRET_STORES.test(text) || hider.namesSecret(text));
+function returnsSecret(name: string, args: ValueList, kwargs: ValueMap): boolean {
+  return [name, ...stringsIn([args, kwargs])].some((text) => SECRET_STORES.test(text) || namesSecret(text));
 }
 
 /** A call whose arguments are hidden fits no entry, and is reported as unanswered. */
@@ -36,12 +37,12 @@ function hideArguments(answers: ValueMap, hide: (value: Value) => Value): ValueM
 
 /** `hidden` says whether any value was left out. */
 export function recordedFiles(recording: Recording, hidesSecrets: boolean): { files: RecordedFile[]; hidden: boolean } {
-  const hider = new Hider("secrets");
+  const hider = new Hider().node();
   // First every secret is learnt, since one may turn up again under a harmless name.
   for (const map of [...recording.grains.values(), ...recording.pillars.values()]) hider.learn(map);
   recording.calls.answers((returns, name, args, kwargs) => {
     hider.learn(kwargs);
-    hider.learn(returns, returnsSecret(hider, name, args, kwargs));
+    hider.learn(returns, returnsSecret(name, args, kwargs));
     return returns;
   });
 
@@ -54,7 +55,7 @@ export function recordedFiles(recording: Recording, hidesSecrets: boolean): { fi
   // An id is no key name: a minion may be called `secrets01`.
   const byMinion = (maps: ReadonlyMap<string, ValueMap>): string =>
     formatData(new Map(Array.from(maps, ([id, map]) => [id, hide(map)])), "json");
-  const answers = recording.calls.answers((returns, ...call) => hide(returns, returnsSecret(hider, ...call)));
+  const answers = recording.calls.answers((returns, ...call) => hide(returns, returnsSecret(...call)));
   const files = [
     { name: "answers.yml", flag: "--answers", text: formatData(hideArguments(answers, hide), "yaml") },
     { name: "grains.json", flag: "--grains-by-node", text: byMinion(recording.grains) },

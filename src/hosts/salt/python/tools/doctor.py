@@ -17,12 +17,10 @@ import salt.version
 sys.path.insert(0, os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 from pillarclass_salt import process, sources, states
 from pillarclass_salt.errors import PillarclassError
-from pillarclass_salt.host_pillar import is_same_tree, minion_outside_pillar
-from pillarclass_salt.questions import Answerer
-from pillarclass_salt.request import Request
-from pillarclass_salt.settings import Options, environment_of, node_of
+from pillarclass_salt.request import pillar_of
+from pillarclass_salt.settings import Options, node_of
 from pillarclass_salt.site import Site
-from pillarclass_salt.stanza import NAMES, Stanza, pillar_stanzas, read_stanza, top_stanzas
+from pillarclass_salt.stanza import NAMES, Stanza, is_same_tree, pillar_stanzas, read_stanza, top_stanzas
 
 THIS_COPY = os.path.realpath(sys.path[0])
 DECRYPTERS = ("gpg", "nacl")
@@ -197,8 +195,7 @@ def try_request(opts: Options, key: str, stanza: Stanza, grains: Options) -> str
         top = states.top_of(stanza.name, opts, minion_id, {"opts": opts, "grains": grains})
         counts = [f"{len(names)} states in {environment}" for environment, names in top.items()]
         return f"{minion_id} gets {', '.join(counts) or 'no states'}"
-    answerer = Answerer(opts, stanza, minion_outside_pillar(opts, stanza, grains, opts))
-    pillar = cast("Options", Request(answerer, environment_of(opts)).send("pillar"))
+    pillar = pillar_of(opts, stanza, grains)
     return f"{minion_id} gets a pillar of {len(pillar)} keys"
 
 
