@@ -1,5 +1,6 @@
 import { LIMITS } from "../base/values/limits.js";
 import { builtIn, runProgram, runShell } from "../sources/program.js";
+import { textOfBytes } from "../yaml/binary.js";
 import { Failure, unfinished } from "./failure.js";
 
 const FLAGS = [
@@ -17,9 +18,6 @@ const KEY_TROUBLES = ["NO_SECKEY", "pkdecrypt_failed", "NEED_PASSPHRASE_SYM"];
 /** The first number is the method of the integrity check, and the third that of AEAD, which takes its place. */
 const NO_INTEGRITY_CHECK = /^\[GNUPG:\] DECRYPTION_INFO 0 \d+(?: 0\b.*)?$/m;
 
-/** A byte order mark is part of a secret. */
-const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
-
 /** A shell can name the descriptors up to 9, and each lane prints to one of its own, from 3 on. */
 const MOST_LANES = 7;
 const MOST_BATCH_BYTES = 8 * LIMITS.fileBytes;
@@ -27,14 +25,6 @@ const MOST_BATCH_BYTES = 8 * LIMITS.fileBytes;
 /** As in Salt, a block may be written on one line, with a backslash and an "n" for each line break. */
 function armourOf(block: string): string {
   return block.replaceAll("\\n", "\n");
-}
-
-function textOf(plaintext: Uint8Array): string | Failure {
-  try {
-    return UTF8.decode(plaintext);
-  } catch {
-    return new Failure("damaged", "the PGP message does not hold UTF-8 text", "encode it as base64, then encrypt it");
-  }
 }
 
 /** The plaintext of one armoured block. It takes a run of its own, since gpg refuses several messages in one. */
@@ -50,7 +40,7 @@ export function decryptBlock(block: string, keydir: string, timeoutMs: number): 
   // These keywords are gpg's interface for programs, the same in every language.
   const status = new Set(run.stderr.match(/(?<=^\[GNUPG:\] (?:ERROR )?)(?!ERROR)\w+/gm));
   const opened = run.status !== null && status.has("DECRYPTION_OKAY") && !status.has("DECRYPTION_FAILED");
-  if (run.status === 0 || opened) return textOf(run.stdout);
+  if (run.status === 0 || opened) return textOfBytes(run.stdout);
   if (!NO_INTEGRITY_CHECK.test(run.stderr)) return failureOf(status, keydir);
   const help = 'an old gpg wrote it: open it once with "gpg --ignore-mdc-error", and encrypt it again';
   return new Failure("damaged", "gpg refuses this PGP message, since it has no integrity check (MDC)", help);
@@ -93,8 +83,7 @@ export function decryptBlocks(blocks: readonly string[], keydir: string, timeout
       if (end < 0 || end + boundary.length === output.length) break;
       tried.add(block);
       const succeeded = output[end + boundary.length] === "0".charCodeAt(0) && end - start <= LIMITS.fileBytes;
-      const plaintext = succeeded ? textOf(output.subarray(start, end)) : undefined;
-      if (typeof plaintext === "string") plaintexts.set(block, plaintext);
+      if (succeeded) plaintexts.set(block, textOfBytes(output.subarray(start, end)));
       start = end + boundary.length + 1;
     }
   }

@@ -7,6 +7,10 @@ import { Reads, type Watched, WatchedFile, WatchedFolder, type Watcher } from ".
 /** What a watched path weighs before anything is read from it. */
 const WATCHED_BYTES = 300;
 
+function folderKey(path: string, withDotNames: boolean): string {
+  return withDotNames ? `${path}\0` : path;
+}
+
 /** Some paths as they were. What was made from them holds for as long as they all do. */
 export class Dependencies {
   private readonly paths: Watched<unknown>[] = [];
@@ -55,17 +59,21 @@ export class FileCache implements Watcher {
     return watchedFiles.get(path) ?? watchedFiles.set(path, new WatchedFile(this, path), WATCHED_BYTES + path.length);
   }
 
-  folder(path: string): WatchedFolder {
+  /** Its listing leaves out the names that start with a dot, unless it is `withDotNames`. */
+  folder(path: string, withDotNames: boolean = false): WatchedFolder {
     const { watchedFolders } = this;
+    const key = folderKey(path, withDotNames);
     return (
-      watchedFolders.get(path) ?? watchedFolders.set(path, new WatchedFolder(this, path), WATCHED_BYTES + path.length)
+      watchedFolders.get(key) ??
+      watchedFolders.set(key, new WatchedFolder(this, path, withDotNames), WATCHED_BYTES + path.length)
     );
   }
 
   weigh(watched: Watched<unknown>, bytes: number): void {
     const weight = WATCHED_BYTES + watched.path.length + bytes;
     if (watched instanceof WatchedFile) this.watchedFiles.set(watched.path, watched, weight);
-    else if (watched instanceof WatchedFolder) this.watchedFolders.set(watched.path, watched, weight);
+    else if (watched instanceof WatchedFolder)
+      this.watchedFolders.set(folderKey(watched.path, watched.withDotNames), watched, weight);
   }
 
   /** Undefined when there is no such file. Throws a `TreeError` when it cannot be read. */

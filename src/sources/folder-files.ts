@@ -1,23 +1,8 @@
 import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { bytesOfText, holdsBytes, textOfBytes } from "../yaml/binary.js";
 import { type Entry, type Files, isListed, type Stamp } from "./files.js";
 
 const NOTHING_THERE = ["ENOENT", "ENOTDIR", "ELOOP", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE"];
-
-// A name that is not UTF-8 is held as Python holds it: each byte past ASCII becomes a lone surrogate.
-const ESCAPED_BYTE = /([\udc80-\udcff])/u;
-const ESCAPE_OFFSET = 0xdc00;
-
-function nameFromBytes(bytes: Buffer): string {
-  const text = bytes.toString();
-  if (Buffer.from(text).equals(bytes)) return text;
-  return String.fromCharCode(...Array.from(bytes, (byte) => (byte < 0x80 ? byte : ESCAPE_OFFSET + byte)));
-}
-
-function bytesOfPath(path: string): Buffer {
-  const bytesOf = (part: string): Buffer =>
-    ESCAPED_BYTE.test(part) ? Buffer.of(part.charCodeAt(0) - ESCAPE_OFFSET) : Buffer.from(part);
-  return Buffer.concat(path.split(ESCAPED_BYTE).map(bytesOf));
-}
 
 function orNothing<T>(look: () => T): T | undefined {
   try {
@@ -57,9 +42,10 @@ export class FolderFiles implements Files {
   list(folder: string, withDotNames: boolean = false): Entry[] {
     const path = this.absolute(folder);
     let entries = readdirSync(path, { withFileTypes: true }).map((dirent) => entryOf(dirent.name, dirent));
+    // A name that is not UTF-8 is held as Python holds it, so that the file can still be opened by it.
     if (entries.some(({ name }) => name.includes("\ufffd"))) {
       const dirents = readdirSync(path, { withFileTypes: true, encoding: "buffer" });
-      entries = dirents.map((dirent) => entryOf(nameFromBytes(Buffer.from(dirent.name)), dirent));
+      entries = dirents.map((dirent) => entryOf(textOfBytes(Buffer.from(dirent.name)), dirent));
     }
     return entries.filter(({ name }) => isListed(name, withDotNames));
   }
@@ -74,6 +60,6 @@ export class FolderFiles implements Files {
 
   private absolute(path: string): string | Buffer {
     const absolute = path.startsWith("/") ? path : `${this.base}/${path}`;
-    return ESCAPED_BYTE.test(path) ? bytesOfPath(absolute) : absolute;
+    return holdsBytes(path) ? bytesOfText(absolute) : absolute;
   }
 }

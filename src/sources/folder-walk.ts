@@ -28,6 +28,8 @@ export class FolderWalk {
   constructor(
     private readonly cache: FileCache,
     path: string,
+    /** With `dotFiles`, the walk also sees the names that start with a dot, all but `.git`. */
+    private readonly options: { readonly dotFiles?: boolean } = {},
   ) {
     this.start = this.open(path, [], undefined);
   }
@@ -63,7 +65,7 @@ export class FolderWalk {
   }
 
   private open(path: string, names: readonly string[], parent: Folder | undefined): Folder {
-    const watched = this.cache.folder(path);
+    const watched = this.cache.folder(path, this.options.dotFiles);
     const state = watched.current();
     this.dependencies.add(watched);
     if (state instanceof TreeError) this.faults.push(state);

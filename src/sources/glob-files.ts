@@ -45,9 +45,14 @@ function fileSystemOf(walk: FolderWalk): Options["fs"] {
 
 /**
  * The files that match fast-glob's patterns, sorted, as paths from the start of the walk. It reads a revision or unsaved
- * files as it does a folder, and follows links, except those that would loop. Names that start with a dot are left out.
+ * files as it does a folder, and follows links, except those that would loop. The walk says whether names with a dot count.
  */
 export function globFiles(walk: FolderWalk, patterns: readonly string[], ignore: readonly string[] = []): string[] {
-  const paths = library("fast-glob").sync([...patterns], { cwd: "/", ignore: [...ignore], fs: fileSystemOf(walk) });
+  const paths = library("fast-glob").sync([...patterns], {
+    cwd: "/",
+    dot: true,
+    ignore: [...ignore],
+    fs: fileSystemOf(walk),
+  });
   return paths.map((path) => path.replaceAll(BACKSLASH, "\\")).sort(compareText);
 }

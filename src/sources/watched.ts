@@ -156,9 +156,19 @@ export class WatchedFolder extends Watched<Listing> {
   private linkTargets = "";
   private signature = "";
 
+  constructor(
+    watcher: Watcher,
+    path: string,
+    readonly withDotNames: boolean,
+  ) {
+    super(watcher, path);
+  }
+
   protected load({ kind }: Stamp): Listing | undefined {
     if (kind !== "folder") return undefined;
-    const entries = this.watcher.files.list(this.path).sort((one, other) => compareText(one.name, other.name));
+    const entries = this.watcher.files
+      .list(this.path, this.withDotNames)
+      .sort((one, other) => compareText(one.name, other.name));
     this.links = entries.filter(({ name, kind }) => kind === "link" && !DATA_ENDING.test(name));
     const targets = this.followLinks();
     this.linkTargets = JSON.stringify([...targets]);

@@ -5,6 +5,7 @@ import { setTimeout } from "node:timers/promises";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { Caches } from "../../../src/base/caches.js";
 import { Keyring } from "../../../src/secrets/keyring.js";
+import { bytesOfText } from "../../../src/yaml/binary.js";
 import { runPython, SALT } from "../../support/python.js";
 import { makePgpKey } from "../../support/tools.js";
 import { tempFolder } from "../../support/trees.js";
@@ -45,6 +46,11 @@ test("with no key folder a block passes through, and an empty secret is an empty
   const block = key.encrypt("");
   expect(new Keyring({}, new Caches()).pgp(block, AT)).toBe(block);
   expect(keyring().pgp(block, AT)).toBe("");
+});
+
+test("a plaintext that is not UTF-8 keeps its bytes", () => {
+  const keytab = Buffer.of(5, 2, 0xff, 0xc3, 0xa9, 0);
+  expect(bytesOfText(keyring().pgp(key.encrypt(keytab), AT))).toEqual(keytab);
 });
 
 test("a second request runs no program, and other keys do not get its plaintext", () => {
@@ -89,7 +95,6 @@ test("a damaged message gives none of its plaintext, and is not taken for a miss
     [...lines.slice(0, 10), lines.at(-2)].join("\n"),
     lines.join(" "),
     "-----BEGIN PGP MESSAGE-----\n\nAAAA\n-----END PGP MESSAGE-----",
-    key.encrypt(new Uint8Array([0xff, 0xfe])),
   ];
   const failures = blocks.map((block) => failureOf(() => keyring().pgp(block, AT)));
   expect(failures.map(({ reason }) => reason)).toEqual(blocks.map(() => "damaged"));

@@ -38,6 +38,6 @@ test("a link is followed unless it loops, one to nothing is a fault, and a new f
 
 test("names with a dot are listed when asked for, but never git's own", () => {
   const { cache } = tree(".bashrc", ".git/HEAD", "a");
-  const names = (withDotNames) => cache.files.list(".", withDotNames).map(({ name }) => name);
-  expect([names(false), names(true).sort()]).toEqual([["a"], [".bashrc", "a"]]);
+  const names = (dotFiles) => globFiles(new FolderWalk(cache, ".", { dotFiles }), ["**"]);
+  expect([names(false), names(true)]).toEqual([["a"], [".bashrc", "a"]]);
 });
