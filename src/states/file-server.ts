@@ -5,7 +5,7 @@ import { posix } from "node:path";
 import type { Cache } from "../base/caches.js";
 import { TreeError } from "../base/diagnostics/tree-error.js";
 import { compareText } from "../base/values/python.js";
-import { Environment } from "../pillar/environment.js";
+import { Environment, expandRoots } from "../pillar/environment.js";
 import { ENVIRONMENT_MARK, inEnvironment } from "../sources/environment-mark.js";
 import type { Dependencies, FileCache } from "../sources/file-cache.js";
 import { isWithin } from "../sources/files.js";
@@ -29,7 +29,7 @@ export interface ServedFolder {
 const SCHEME = "salt://";
 
 /** A tree chooses an environment's name, and it may become part of a path. */
-const SAFE_NAME = /^(?!\.)[^/\\\0]+$/;
+const SAFE_NAME = /^(?!\.)[^/\\\0*?[]+$/;
 
 /** Keeps a byte order mark, which is part of the file that a minion gets. */
 const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
@@ -46,7 +46,10 @@ function staysInside(path: string): boolean {
 }
 
 export class FileServer {
-  private readonly environments: Cache<string, Environment>;
+  private readonly environments: Cache<
+    string,
+    { readonly environment: Environment; readonly dependencies: Dependencies[] }
+  >;
   private readonly listings: Cache<string, ServedFolder>;
   /** By the request, since a file's cached state does not tell one binary, or one kind of line ending, from another. */
   private readonly contents = new WeakMap<object, Map<string, FileContent>>();
@@ -64,16 +67,16 @@ export class FileServer {
     return [...new Set(["base", ...this.roots.keys()])].filter((name) => name !== ENVIRONMENT_MARK);
   }
 
-  /** Undefined if `file_roots` has neither that name nor `__env__`. */
+  /** Undefined if `file_roots` has neither that name nor `__env__`. Throws a `TreeError` if a glob cannot be followed. */
   environment(name: string): Environment | undefined {
     const known = this.environments.get(name);
-    if (known !== undefined) return known;
+    if (known?.dependencies.every((each) => each.stillHold())) return known.environment;
     const anyName = SAFE_NAME.test(name) ? this.roots.get(ENVIRONMENT_MARK) : undefined;
-    const folders =
-      this.roots.get(name) ??
-      anyName?.map((folder) => inEnvironment(folder, name)) ??
-      (name === "base" ? [] : undefined);
-    return folders && this.environments.set(name, new Environment(name, folders, this.cache), 1000);
+    const written = this.roots.get(name) ?? anyName?.map((folder) => inEnvironment(folder, name));
+    if (written === undefined && name !== "base") return undefined;
+    const dependencies: Dependencies[] = [];
+    const environment = new Environment(name, expandRoots(this.cache, written ?? [], dependencies), this.cache);
+    return this.environments.set(name, { environment, dependencies }, 1000).environment;
   }
 
   /** The file's path in the tree, from the first root that has it. */

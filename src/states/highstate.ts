@@ -1,7 +1,8 @@
 /** What a minion's states compile to. Nothing here has been run. */
 
 import type { Diagnostic, Position } from "../base/diagnostics/diagnostic.js";
-import type { Key, Scalar, Value, ValueMap } from "../base/values/value.js";
+import type { Scalar, Value, ValueMap } from "../base/values/value.js";
+import type { TrackedRead } from "../jinja/runtime/read-log.js";
 
 /** One call of a state function: an entry of Salt's low data. In a report, any value may be secret or unknown. */
 export interface Chunk {
@@ -56,17 +57,6 @@ export interface ManagedFile {
   readonly content: FileContent;
 }
 
-/** A place in a state or a file template that looks into the pillar. */
-export interface StateRead {
-  /** The keys, and the indexes of lists, from the top of the pillar. */
-  readonly path: readonly Key[];
-  /** Undefined if the minion's pillar lacks the path. */
-  readonly value: Value | undefined;
-  /** A `step` only led to other reads, as `db` does in `pillar.db.port`. A `whole` read uses all that the key holds. */
-  readonly use: "whole" | "step";
-  readonly position: Position;
-}
-
 export interface Highstate {
   /** In running order. With an error among the diagnostics, only those that could be compiled. */
   readonly chunks: readonly Chunk[];
@@ -75,8 +65,8 @@ export interface Highstate {
   readonly diagnostics: readonly Diagnostic[];
   /** What a report could not know: a call with no answer, or a renderer that we lack. With any, states may be missing. */
   readonly gaps: readonly Diagnostic[];
-  /** Empty unless reads were asked for. */
-  readonly reads: readonly StateRead[];
+  /** What the top, the states and the file templates read from the pillar. It is empty unless reads were asked for. */
+  readonly reads: readonly TrackedRead[];
   /** What `state.show_lowstate` gives, or at the stage `high`, what `state.show_highstate` gives. */
   data(): Value;
 }

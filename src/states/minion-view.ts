@@ -3,15 +3,13 @@ import { type Diagnostic, diagnostic, isError, type Position } from "../base/dia
 import { type SourceFile, startOf } from "../base/diagnostics/source.js";
 import { TreeError } from "../base/diagnostics/tree-error.js";
 import { EMPTY_LOOKUP, type Lookup, lookupOf } from "../base/values/lookup.js";
-import { SecretKeys } from "../base/values/opacity.js";
-import { pythonStr } from "../base/values/python.js";
 import { EMPTY_MAP, type Key, Opaque, type Value, type ValueMap } from "../base/values/value.js";
 import type { Environment } from "../pillar/environment.js";
 import { type SaltCaller, type TemplateContext, type TemplateFiles, withId } from "../template/context.js";
 import type { FileLoader, LoadedFile } from "../template/file-loader.js";
 import type { RequestMode } from "../template/request-mode.js";
 import type { Renderer } from "../template/sls/renderer.js";
-import type { Targets } from "../template/sls/targets.js";
+import type { Targets, WrittenTarget } from "../template/sls/targets.js";
 import { templateVariables } from "../template/sls/variables.js";
 import { filesUnder } from "../template/template-files.js";
 import type { Faults } from "./faults.js";
@@ -21,7 +19,8 @@ import { minionOptions, withFileServer } from "./minion-options.js";
 import { keyNotFound } from "./missing-key.js";
 import type { StateOptions } from "./options.js";
 import { ReadCollector } from "./reads.js";
-import { textOf, type Written } from "./written.js";
+import type { StateTopMerger } from "./top-files.js";
+import { textOf, withSecretKeys } from "./written.js";
 
 /** A minion whose pillar has been compiled. */
 export interface StateMinion {
@@ -44,6 +43,7 @@ export interface StateLoaders {
   readonly server: FileServer;
   readonly options: StateOptions;
   readonly targets: Targets;
+  readonly topMerger: StateTopMerger;
   readonly tops: Renderer<undefined>;
   readonly slsFiles: Renderer<undefined>;
   readonly texts: FileLoader<LoadedFile>;
@@ -56,6 +56,12 @@ export interface TemplateVariables {
   readonly variables: ValueMap;
   /** The paths in the pillar that each variable was printed from. */
   readonly variablePaths?: ReadonlyMap<string, readonly (readonly Key[])[]> | undefined;
+}
+
+export interface RenderedData {
+  readonly data: ValueMap;
+  /** True where something unknown may have kept lines out of it. */
+  readonly isPartial: boolean;
 }
 
 export interface RenderedText extends Pick<LoadedFile, "diagnostics" | "unanswered"> {
@@ -106,23 +112,28 @@ export class MinionView {
     return this.mode.forReport === true;
   }
 
-  matches(matcher: string, { value: expression, positions }: Written<Key>): boolean {
-    const entry = { matcher, expression, target: { written: pythonStr(expression), positions } };
-    const pillar = this.reads.forTarget(this.pillar, entry.target);
-    const minion = { id: this.minion.id, grains: this.grains, pillar, opts: this.opts };
-    const { outcome, diagnostic } = this.loaders.targets.judge(entry, minion);
-    if (diagnostic !== undefined && outcome === "unknown") this.faults.addGap(diagnostic);
-    else if (diagnostic !== undefined) this.faults.add(diagnostic);
-    this.faults.mayLackStates ||= outcome === "unknown" || outcome === "fails" || this.minion.isPillarPartial;
-    return outcome === "matches";
+  /** Those of a top's targets that match the minion. */
+  matching<Target extends WrittenTarget>(all: readonly Target[]): Target[] {
+    const { faults, loaders } = this;
+    const minion = { id: this.minion.id, grains: this.grains, pillar: lookupOf(this.pillar), opts: this.opts };
+    return loaders.targets.candidates(all, minion).filter((target) => {
+      const { outcome, diagnostic } = loaders.targets.judge(target, minion);
+      if (diagnostic !== undefined && outcome === "unknown") faults.addGap(diagnostic);
+      else if (diagnostic !== undefined) faults.add(diagnostic);
+      const tests = loaders.targets.testsOf(target, minion).filter(({ section }) => section === "pillar");
+      if (this.tracksReads) this.reads.addTests(tests, target, this.pillar);
+      faults.mayLackStates ||=
+        outcome === "unknown" || outcome === "fails" || (tests.length > 0 && this.minion.isPillarPartial);
+      return outcome === "matches";
+    });
   }
 
-  renderTop(source: SourceFile, environment: Environment): ValueMap {
-    return this.renderData(this.loaders.tops, source, environment, "").data;
+  renderTop(source: SourceFile, environment: Environment): RenderedData {
+    return this.renderData(this.loaders.tops, source, environment, "");
   }
 
   /** `sls` is the name that the file was asked for by. */
-  renderSls(source: SourceFile, environment: Environment, sls: string): { data: ValueMap; isPartial: boolean } {
+  renderSls(source: SourceFile, environment: Environment, sls: string): RenderedData {
     return this.renderData(this.loaders.slsFiles, source, environment, sls);
   }
 
@@ -145,11 +156,11 @@ export class MinionView {
     source: SourceFile,
     environment: Environment,
     sls: string,
-  ): { data: ValueMap; isPartial: boolean } {
+  ): RenderedData {
     const variables = (): ValueMap =>
       templateVariables(sls, environment.name, posix.resolve(this.server.cache.files.root, source.file), EMPTY_MAP);
     const file = renderer.render(source, () => this.inputs(source, environment, { variables: variables() }), this.mode);
-    const data = new SecretKeys(file.secretKeys).hideInValue(file.data) as ValueMap;
+    const data = file.secretKeys.length === 0 ? file.data : (withSecretKeys(file.data, file.secretKeys) as ValueMap);
     const isPartial = file.hasUnknownLines || this.missesUnknownKey(file);
     for (const diagnostic of this.take(file, data)) this.faults.add(diagnostic);
     for (const gap of file.unanswered) this.faults.addGap(gap);

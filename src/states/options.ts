@@ -3,6 +3,7 @@
 import { startOf } from "../base/diagnostics/source.js";
 import { isList, isMap, type Key, type ValueMap } from "../base/values/value.js";
 import { SETTINGS_FILE } from "../model/settings.js";
+import type { RendererOptions } from "../template/sls/renderer.js";
 import { stateStyle, type TemplateStyle } from "../template/style.js";
 import { positionOf } from "../yaml/places.js";
 import { textOf } from "./written.js";
@@ -17,7 +18,7 @@ export interface StateOptions {
   readonly defaultTop: string;
   readonly isNodeFirst: boolean;
   readonly ordersAutomatically: boolean;
-  readonly renderer: string | undefined;
+  readonly renderers: RendererOptions;
   readonly slsStyle: TemplateStyle;
   /** For top files and file templates. */
   readonly otherStyle: TemplateStyle;
@@ -33,20 +34,31 @@ const SHARED: readonly Key[] = [
 /** Throws a `TreeError` for a Jinja option that we lack. */
 export function readOptions(options: ValueMap): StateOptions {
   const style = (key: string): TemplateStyle => {
-    const jinja = options.get(key);
-    const strict = stateStyle(isMap(jinja) ? jinja : undefined, positionOf(options, key) ?? startOf(SETTINGS_FILE));
+    const written = options.get(key);
+    const jinja = new Map(isMap(written) ? written : []);
+    // These two are older than `jinja_env`, and beat it.
+    for (const name of ["trim_blocks", "lstrip_blocks"])
+      if (options.get(`jinja_${name}`) === true) jinja.set(name, true);
+    const strict = stateStyle(jinja, positionOf(options, key) ?? startOf(SETTINGS_FILE));
     return options.get("allow_undefined") === true ? { ...strict, strictUndefined: false } : strict;
   };
-  const order = options.get("env_order");
+  const names = (key: string): string[] => {
+    const list = options.get(key);
+    return isList(list) ? list.map(String) : [];
+  };
   return {
     topFile: textOf(options.get("state_top"))?.replace(/^(?:salt:\/\/|\/)/, "") ?? "top.sls",
     topEnvironment: textOf(options.get("state_top_saltenv")),
-    environmentOrder: [...new Set(isList(order) ? order.map(String) : [])],
+    environmentOrder: [...new Set(names("env_order"))],
     mergingStrategy: textOf(options.get("top_file_merging_strategy")) ?? "merge",
     defaultTop: textOf(options.get("default_top")) ?? "base",
     isNodeFirst: options.get("master_tops_first") === true,
     ordersAutomatically: options.get("state_auto_order") !== false,
-    renderer: textOf(options.get("renderer")),
+    renderers: {
+      renderer: textOf(options.get("renderer")),
+      blacklist: names("renderer_blacklist"),
+      whitelist: names("renderer_whitelist"),
+    },
     slsStyle: style("jinja_sls_env"),
     otherStyle: style("jinja_env"),
     shared: new Map([...options].filter(([key]) => SHARED.includes(key))),

@@ -6,20 +6,20 @@
  * the variable that it became, and what counts is what the file template reads from that.
  */
 
-import type { Position } from "../base/diagnostics/diagnostic.js";
 import type { Source } from "../base/diagnostics/source.js";
-import { type Lookup, lookupOf } from "../base/values/lookup.js";
+import { isGlob } from "../base/values/glob.js";
 import { valueAt } from "../base/values/path.js";
-import type { Key, Value, ValueMap } from "../base/values/value.js";
+import type { Key, ValueMap } from "../base/values/value.js";
 import type { TrackedRead } from "../jinja/runtime/read-log.js";
+import type { DataTest } from "../template/salt/matchers/target.js";
+import type { WrittenTarget } from "../template/sls/targets.js";
 import { indexOf, placesOf } from "../yaml/places.js";
-import type { StateRead } from "./highstate.js";
 import { missIn } from "./missing-key.js";
 
 export class ReadCollector {
-  private readonly lists: (readonly StateRead[])[] = [];
+  private readonly lists: (readonly TrackedRead[])[] = [];
   private readonly bySource = new Map<Source, readonly TrackedRead[]>();
-  private readonly handedOn = new Set<StateRead>();
+  private readonly handedOn = new Set<TrackedRead>();
 
   /** `data` is what an SLS file rendered to. */
   add(reads: readonly TrackedRead[], data?: ValueMap): void {
@@ -42,22 +42,20 @@ export class ReadCollector {
     return printed.map(({ path }) => path);
   }
 
-  /** The pillar as a target sees it. `I@app:port:80` asks for `app`, and counts as a read of `app:port`. */
-  forTarget(pillar: ValueMap, target: { readonly written: string; positions(): Position[] }): Lookup {
-    const lookup = lookupOf(pillar);
-    const get = (key: Key): Value | undefined => {
-      for (const term of target.written.split(/[\s@]/)) {
-        const [first, ...rest] = term.split(":");
-        const path = first === key ? (missIn(pillar, [key, ...rest])?.parentPath ?? [key, ...rest]) : [];
-        const value = valueAt(pillar, path.map(String));
-        if (path.length > 0) this.add(target.positions().map((position) => ({ path, value, position, use: "whole" })));
-      }
-      return lookup.get(key);
-    };
-    return { get, all: lookup.all };
+  /** `I@app:port:80` reads `app:port`, and `I@app:*` all that `app` holds. */
+  addTests(tests: readonly DataTest[], { target }: WrittenTarget, pillar: ValueMap): void {
+    for (const { expression, delimiter } of tests) {
+      const segments = expression.split(delimiter);
+      const path = missIn(pillar, segments)?.parentPath ?? segments;
+      const [value, use] = [
+        valueAt(pillar, path.map(String)),
+        isGlob(segments[path.length] ?? "") ? "loop" : "step",
+      ] as const;
+      if (path.length > 0) this.add(target.positions().map((position) => ({ path, value, position, use })));
+    }
   }
 
-  all(): StateRead[] {
+  all(): TrackedRead[] {
     return this.lists.flat().map((read) => (this.handedOn.has(read) ? { ...read, use: "step" } : read));
   }
 }

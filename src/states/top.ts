@@ -2,163 +2,72 @@
 
 import type { SourceFile } from "../base/diagnostics/source.js";
 import { isGlob } from "../base/values/glob.js";
-import { isTruthy, pythonStr } from "../base/values/python.js";
-import { describeType, isList, isMap, type Key, revealed, type ValueMap } from "../base/values/value.js";
+import { describeType, isList, isMap, type ValueMap } from "../base/values/value.js";
 import type { Environment } from "../pillar/environment.js";
-import type { Faults } from "./faults.js";
 import type { MinionView } from "./minion-view.js";
-import { isUnknowable, itemsOf, quoted, textOf, type Written, writtenAt } from "./written.js";
+import { type StateTarget, type StateTopFile, targetsIn } from "./top-files.js";
+import { isUnknowable, itemsOf, quoted, textOf, type Written } from "./written.js";
 
 /** An SLS name or a glob, and the line that gives it to the minion. */
 export interface GivenSls extends Written<string> {
   readonly chain?: readonly string[] | undefined;
 }
 
-/** A target, with what is written under it. */
-interface TopTarget extends Written {
-  readonly expression: Key;
-  /** Undefined where `value` is not a list. */
-  readonly items: readonly Written[] | undefined;
-}
-
-/** The targets that one top file gives for one environment. */
-interface Section {
-  readonly environment: string;
-  readonly targets: readonly TopTarget[];
-}
-
-/** The sections of all top files together. */
-type Top = Map<string, Map<Key, TopTarget>>;
-
-function targetsIn(targets: ValueMap): TopTarget[] {
-  return Array.from(targets, ([expression, value]) => ({
-    ...writtenAt(targets, expression, value),
-    expression: revealed(expression),
-    items: isList(value) ? itemsOf(value) : undefined,
-  }));
-}
-
-function sectionsOf(data: ValueMap, faults: Faults): Section[] {
-  return [...data].flatMap(([name, targets]) => {
-    if (name === "include" || targets === "" || (isList(targets) && targets.length === 0)) return [];
-    if (isMap(targets)) return targets.size === 0 ? [] : { environment: pythonStr(name), targets: targetsIn(targets) };
-    if (isUnknowable(targets)) faults.mayLackStates = true;
-    else if (targets !== null || !faults.mayLackStates) {
-      const help = targets === null ? "write {} for none" : "a top file goes: environment, then target, then SLS names";
-      const message = `the environment ${quoted(name)} must be a map of targets, not ${describeType(targets)}`;
-      faults.malformed(message, writtenAt(data, name, null).positions(), help);
-    }
-    return [];
-  });
-}
-
-/** An environment's top file, then the files that it includes. Salt follows no include of those. */
-function readTops(view: MinionView, environment: Environment): ValueMap[] {
-  const tops: ValueMap[] = [];
-  const read = (source: SourceFile | undefined): void => {
-    if (source !== undefined) tops.push(view.renderTop(source, environment));
+/** An environment's top file, then the files that it includes. Salt follows no include of those. Throws a `TreeError`. */
+function readTops(view: MinionView, environment: Environment, tops: StateTopFile[]): void {
+  const read = (source: SourceFile | undefined): ValueMap | undefined => {
+    const rendered = source && view.renderTop(source, environment);
+    if (rendered !== undefined) tops.push({ ...rendered, environment: environment.name });
+    return rendered?.data;
   };
-  view.faults.guard(() => {
-    read(environment.read(view.options.topFile));
-    const includes = tops[0]?.get("include");
-    const done = new Set<string>();
-    for (const { value, positions } of isList(includes) ? itemsOf(includes) : []) {
-      const pattern = textOf(value);
-      const names = pattern === undefined ? [] : environment.matching(pattern);
-      if (pattern !== undefined && names.length === 0 && !isGlob(pattern)) {
-        view.faults.warn("state-not-found", `the top includes ${quoted(value)}, which has no .sls file`, positions());
-      }
-      for (const name of names) if (!done.has(name)) read(environment.find(name)?.source);
-      for (const name of names) done.add(name);
-    }
-  });
-  return tops;
-}
-
-/** Under `merge_all`, a target that is given twice gets both lists, and the last `match`. */
-function joined(earlier: TopTarget, later: TopTarget): TopTarget {
-  const all = [...(earlier.items ?? []), ...(later.items ?? [])];
-  const options = all.filter(({ value }) => isMap(value)).slice(-1);
-  return { ...later, items: [...options, ...all.filter(({ value }) => !isMap(value))] };
-}
-
-/** The three values of `top_file_merging_strategy`. */
-function mergeTops(files: ReadonlyMap<string, readonly ValueMap[]>, view: MinionView): Top {
-  const { mergingStrategy, defaultTop } = view.options;
-  const top: Top = new Map();
-  const add = ({ environment, targets }: Section): void => {
-    const known = top.get(environment) ?? new Map<Key, TopTarget>();
-    for (const target of targets) {
-      const earlier = mergingStrategy === "merge_all" ? known.get(target.expression) : undefined;
-      known.set(target.expression, earlier === undefined ? target : joined(earlier, target));
-    }
-    top.set(environment, known);
-  };
-  const sections = (name: string): Section[] =>
-    (files.get(name) ?? []).flatMap((data) => sectionsOf(data, view.faults));
-  if (mergingStrategy === "merge") for (const section of sections("base")) add(section);
-  for (const [name, tops] of files) {
-    const borrows =
-      mergingStrategy === "same" && tops.every((data) => [...data.keys()].every((key) => key === "include"));
-    for (const section of sections(borrows ? defaultTop : name)) {
-      const isOwn = section.environment === name && !(mergingStrategy === "merge" && top.has(name));
-      if (isOwn || mergingStrategy === "merge_all") add(section);
-    }
+  const includes = read(environment.read(view.options.topFile))?.get("include");
+  const names = new Set<string>();
+  for (const { value, positions } of isList(includes) ? itemsOf(includes) : []) {
+    const pattern = textOf(value);
+    const matches = pattern === undefined ? [] : environment.matching(pattern);
+    for (const name of matches) names.add(name);
+    view.faults.mayLackStates ||= isUnknowable(value);
+    if (pattern === undefined || matches.length > 0 || isGlob(pattern)) continue;
+    view.faults.warn("state-not-found", `the top includes ${quoted(value)}, which has no .sls file`, positions());
   }
-  return top;
+  for (const name of names) read(environment.find(name)?.source);
 }
 
-/** Salt's `verify_tops`, which looks at every target, whoever it matches. */
-function verifyTarget({ expression, value, items, positions }: TopTarget, faults: Faults): void {
-  if (items === undefined && !isUnknowable(value) && !(value === null && faults.mayLackStates)) {
-    const help = value === null ? "write [] for none" : 'start each name with "- "';
-    faults.malformed(
-      `the target ${quoted(expression)} must be given a list, not ${describeType(value)}`,
-      positions(),
-      help,
-    );
-  }
-  for (const item of items ?? []) {
-    const isEmpty = isMap(item.value) ? ![...item.value.values()].every(isTruthy) : item.value === "";
-    if (isEmpty) faults.malformed(`the target ${quoted(expression)} has an entry with no value`, item.positions());
-  }
-}
-
-class Matcher {
+class TopMatcher {
   readonly matches = new Map<string, GivenSls[]>();
 
   constructor(private readonly view: MinionView) {}
 
-  give(environment: string, names: readonly GivenSls[]): void {
-    this.matches.set(environment, [...(this.matches.get(environment) ?? []), ...names]);
+  follow(environment: string, targets: readonly StateTarget[]): void {
+    for (const { written, items } of this.view.matching(targets)) {
+      this.give(environment);
+      for (const item of items ?? (textOf(written.value) === undefined ? [] : [written])) {
+        if (isMap(item.value)) this.followOption(environment, item.value, item);
+        else this.giveName(environment, item);
+      }
+    }
   }
 
-  follow(environment: string, { expression, items = [], positions }: TopTarget): void {
-    const options = items.map(({ value }) => value).filter(isMap);
-    const matcher = textOf(options.findLast((option) => option.has("match"))?.get("match")) ?? "compound";
-    if (!this.view.matches(matcher, { value: expression, positions })) return;
-    this.give(environment, []);
-    for (const item of items) {
-      if (isMap(item.value)) this.followOption(environment, item.value, item);
-      else this.giveName(environment, item);
-    }
+  private give(environment: string): GivenSls[] {
+    const names = this.matches.get(environment) ?? [];
+    this.matches.set(environment, names);
+    return names;
   }
 
   private giveName(environment: string, { value, positions }: Written): void {
     const { faults } = this.view;
     const name = textOf(value);
-    if (name !== undefined) this.give(environment, name === "" ? [] : [{ value: name, positions }]);
+    if (name) this.give(environment).push({ value: name, positions });
     else if (isUnknowable(value)) faults.mayLackStates = true;
-    else
+    else if (name === undefined) {
       faults.malformed(`an SLS name must be text, not ${describeType(value)}`, positions(), "quote it if it is a name");
+    }
   }
 
   /** Besides `match` and `subfilter`, an entry can be `ENVIRONMENT: NAME`. Salt ignores any other, such as `order`. */
   private followOption(environment: string, option: ValueMap, { positions }: Written): void {
     const subfilter = option.get("subfilter");
-    for (const target of isMap(subfilter) ? targetsIn(subfilter) : []) {
-      this.follow(environment, target.items === undefined ? { ...target, items: [target] } : target);
-    }
+    if (isMap(subfilter)) this.follow(environment, targetsIn(subfilter));
     const [key, value = null] = [...option].findLast(([name]) => name !== "subfilter") ?? [];
     if (key === undefined && subfilter !== undefined) {
       const help = 'put another key, such as "match", in the same entry';
@@ -177,17 +86,21 @@ function environmentsWithTops({ options, server, saltenv }: MinionView): readonl
 
 /** By environment: what the top gives the minion, and what its classes name, which Salt gets from `master_tops`. */
 export function givenStates(view: MinionView): Map<string, GivenSls[]> {
-  const files = new Map<string, ValueMap[]>();
-  for (const name of environmentsWithTops(view)) {
-    const environment = view.server.environment(name);
-    files.set(name, environment === undefined ? [] : readTops(view, environment));
+  const { faults, server, saltenv } = view;
+  const environments = environmentsWithTops(view);
+  const files: StateTopFile[] = [];
+  for (const name of environments) {
+    faults.guard(() => {
+      const environment = server.environment(name);
+      if (environment !== undefined) readTops(view, environment, files);
+    });
   }
-  const matcher = new Matcher(view);
-  for (const [environment, targets] of mergeTops(files, view)) {
-    for (const target of targets.values()) {
-      verifyTarget(target, view.faults);
-      if (environment === (view.saltenv ?? environment)) matcher.follow(environment, target);
-    }
+  const top = view.loaders.topMerger.merge(files, environments);
+  for (const fault of top.faults) faults.add(fault);
+  faults.mayLackStates ||= top.isPartial || top.faults.length > 0;
+  const matcher = new TopMatcher(view);
+  for (const [environment, targets] of top.targets) {
+    if (environment === (saltenv ?? environment)) matcher.follow(environment, targets);
   }
   const { environment, named } = view.minion;
   if (named.length === 0) return matcher.matches;

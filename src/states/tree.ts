@@ -12,7 +12,7 @@ import type { Cache } from "../base/caches.js";
 import type { Strictness } from "../base/diagnostics/findings.js";
 import { SourceFile } from "../base/diagnostics/source.js";
 import { fault } from "../base/diagnostics/tree-error.js";
-import { globRegex } from "../base/values/glob.js";
+import { globRegex, isGlob } from "../base/values/glob.js";
 import { isList, type ValueMap } from "../base/values/value.js";
 import { ENVIRONMENT_MARK } from "../sources/environment-mark.js";
 import type { FileCache } from "../sources/file-cache.js";
@@ -25,7 +25,7 @@ import { applyExclusions, applyExtensions } from "./extend.js";
 import { Faults } from "./faults.js";
 import { FileServer } from "./file-server.js";
 import { managedFiles } from "./files/managed.js";
-import { type HighData, highValue } from "./high-data.js";
+import { emptyHighData, type HighData, highValue } from "./high-data.js";
 import type { CompileOptions, Highstate } from "./highstate.js";
 import { MinionView, type StateLoaders, type StateMinion } from "./minion-view.js";
 import { actsOnWatch, checkFunction } from "./modules.js";
@@ -34,6 +34,7 @@ import { RunningOrder } from "./order.js";
 import { applyInvertedRequisites } from "./requisite-in.js";
 import { Requisites, watchAsRequire } from "./requisites.js";
 import { givenStates } from "./top.js";
+import { StateTopMerger } from "./top-files.js";
 import { verifyHighData } from "./verify.js";
 import { renderHighData } from "./walk.js";
 
@@ -84,15 +85,16 @@ export class StateTree {
   constructor(cache: FileCache, settings: StateSettings) {
     const { caches } = cache;
     const options = readOptions(settings.options);
-    const { slsStyle, otherStyle, renderer } = options;
+    const { slsStyle, otherStyle, renderers } = options;
     const inline: Cache<string, SourceFile> = caches.create("inline templates");
     this.server = new FileServer(cache, settings.roots);
     this.loaders = {
       server: this.server,
       options,
       targets: new Targets(caches),
-      tops: new Renderer(() => undefined, otherStyle, caches, { renderer }),
-      slsFiles: new Renderer(() => undefined, slsStyle, caches, { renderer }),
+      topMerger: new StateTopMerger(options),
+      tops: new Renderer(() => undefined, otherStyle, caches, renderers),
+      slsFiles: new Renderer(() => undefined, slsStyle, caches, renderers),
       texts: textLoader(otherStyle, caches),
       inlineSource: (text) => inline.get(text) ?? inline.set(text, new SourceFile("(contents)", text), 4 * text.length),
     };
@@ -101,7 +103,12 @@ export class StateTree {
   /** Throws a `TreeError`, so that a wrong folder is never taken for one with no states in it. */
   requireFolders(): void {
     for (const folder of [...this.server.roots.values()].flat()) {
-      if (folder.includes(ENVIRONMENT_MARK) || this.server.cache.folder(folder).current() !== undefined) continue;
+      if (
+        folder.includes(ENVIRONMENT_MARK) ||
+        isGlob(folder) ||
+        this.server.cache.folder(folder).current() !== undefined
+      )
+        continue;
       throw fault("tree-not-found", `there is no folder of states at ${folder}`, []);
     }
   }
@@ -124,8 +131,11 @@ export class StateTree {
   ): Highstate {
     const faults = new Faults(strictness);
     const view = new MinionView(minion, this.loaders, faults, mode, tracksReads);
-    faults.guard(() => this.requireFolders());
-    const high = renderHighData(view, givenStates(view));
+    let high = emptyHighData();
+    faults.guard(() => {
+      this.requireFolders();
+      high = renderHighData(view, givenStates(view));
+    });
     const { sorted = [], requisites } = stage === "high" ? {} : lowData(high, view);
     const chunks = [...new Set(sorted)];
     if (stage === "run" && file === undefined) {

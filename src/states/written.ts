@@ -2,8 +2,17 @@
 
 import type { Position } from "../base/diagnostics/diagnostic.js";
 import { pythonStr } from "../base/values/python.js";
-import { type Key, Opaque, revealed, type Value, type ValueList, type ValueMap } from "../base/values/value.js";
-import { positionOf } from "../yaml/places.js";
+import {
+  isList,
+  isScalar,
+  type Key,
+  Opaque,
+  revealed,
+  type Value,
+  type ValueList,
+  type ValueMap,
+} from "../base/values/value.js";
+import { placesOf, positionOf, setPlaces } from "../yaml/places.js";
 
 export interface Written<Content extends Value = Value> {
   readonly value: Content;
@@ -47,4 +56,17 @@ export function quoted(name: Value): string {
 
 export function labelled(positions: readonly Position[], label: string): Position[] {
   return positions.map((position) => ({ ...position, label }));
+}
+
+/** A copy in which each of these keys is marked as a secret. An ID or the name of a variable can be built from one. */
+export function withSecretKeys(value: Value, secretKeys: readonly Key[]): Value {
+  if (isScalar(value)) return value;
+  const marked = (key: Key): Key =>
+    secretKeys.includes(key) && !(key instanceof Opaque) ? new Opaque("secret", key) : key;
+  const copy = isList(value)
+    ? value.map((item) => withSecretKeys(item, secretKeys))
+    : new Map(Array.from(value, ([key, item]) => [marked(key), withSecretKeys(item, secretKeys)]));
+  const places = placesOf(value);
+  if (places !== undefined) setPlaces(copy, places);
+  return copy;
 }

@@ -1,13 +1,13 @@
 import { pythonStr } from "../../base/values/python.js";
 import { isScalar, type Key, Opaque, type Value } from "../../base/values/value.js";
-import type { StateRead } from "../../states/highstate.js";
+import type { ReadUse, TrackedRead } from "../../jinja/runtime/read-log.js";
 
 /** One key path over a whole fleet: whether any minion has it, and whether any state reads it. */
 export class KeyUsage {
   readonly children: Map<string, KeyUsage> = new Map();
   exists = false;
-  /** `step` if only some of what it holds may be read. */
-  use: StateRead["use"] | undefined;
+  /** The widest use that any state makes of it. */
+  use: ReadUse | undefined;
   /** Minions share most of their values, so each is gone through once. */
   private seen: WeakSet<object> | undefined;
 
@@ -19,13 +19,13 @@ export class KeyUsage {
     for (const [key, child] of value.entries()) if (!(key instanceof Opaque)) this.child(key).addPillar(child);
   }
 
-  addRead({ path, use }: StateRead): void {
+  addRead({ path, use }: TrackedRead): void {
     let usage: KeyUsage = this;
     for (const key of path) {
       usage.use ??= "step";
       usage = usage.child(key);
     }
-    if (usage.use !== "whole") usage.use = use;
+    if (usage.use !== "whole" && (use !== "step" || usage.use === undefined)) usage.use = use;
   }
 
   /** The usage of the root, and of each key of the path for as far as some minion has it. */

@@ -12,7 +12,7 @@ import { describePosition } from "../../base/diagnostics/render.js";
 import { joinPath } from "../../base/values/path.js";
 import { pythonStr } from "../../base/values/python.js";
 import { isMap, type Key, Opaque, type ValueMap } from "../../base/values/value.js";
-import type { StateRead } from "../../states/highstate.js";
+import type { TrackedRead } from "../../jinja/runtime/read-log.js";
 import { missIn, setHere } from "../../states/missing-key.js";
 import { highstateOf, stateTreeOf } from "../../workspace/highstate.js";
 import type { Attempt, Request } from "../../workspace/request.js";
@@ -56,7 +56,7 @@ export class StateReview {
   private readonly ids: string[] = [];
   private readonly missed = new Map<string, MissedRead>();
   /** Minions that render a file alike share its reads, which are then counted once. */
-  private readonly counted = new WeakMap<StateRead, MissedRead | null>();
+  private readonly counted = new WeakMap<TrackedRead, MissedRead | null>();
   /** Where a read has been reported as an error already. */
   private readonly failed = new Set<string>();
   /** False once some states have not been rendered in full, and so may read more than we saw. */
@@ -99,7 +99,7 @@ export class StateReview {
     });
   }
 
-  private count(read: StateRead): MissedRead | null {
+  private count(read: TrackedRead): MissedRead | null {
     let missed = this.counted.get(read);
     if (missed !== undefined) return missed;
     const { path, position, value } = read;
@@ -125,7 +125,7 @@ export class StateReview {
       const help = `only Salt's function follows a path: salt['pillar.get']('${[...parentPath, key].join(":")}')`;
       return { diagnostic: diagnostic("warning", "path-in-get", message, [read.position], help), ids: read.ids };
     }
-    if (usages.some(({ use }) => use === "whole")) return undefined;
+    if (parent.use === "loop" || usages.some(({ use }) => use === "whole")) return undefined;
     for (const [name, { exists, use }] of parent.children) {
       if (!exists || use !== undefined || !isMisspelling(key, name) || this.mayBeRead(name)) continue;
       const finding = this.misspelt(read, [...parentPath, key], [...parentPath, name]);
@@ -186,7 +186,7 @@ export class StateReview {
         path.length === 0 &&
         (READ_BY_SALT.test(name) || name === this.request.settings.metadata?.key || name === "_reclass_");
       if (child === undefined || isSalts) continue;
-      if (child.use === undefined) yield [...path, key];
+      if (child.use === undefined && usage.use !== "loop") yield [...path, key];
       else if (isMap(value)) yield* this.unreadIn(value, child, [...path, key]);
     }
   }
