@@ -22,7 +22,7 @@ const LONGEST_DEPLOY_MS = 600_000;
 /** The root may hold much that is not ours. */
 const MOST_OTHER_FOLDERS = 5000;
 
-interface Change {
+interface PathChange {
   readonly path: string;
   readonly time: number;
 }
@@ -50,15 +50,22 @@ function orUndefined<T>(look: () => T): T | undefined {
   }
 }
 
-/** When git took its index lock, if it holds one. */
-function lockTime(files: Files): number | undefined {
+/** git's index lock and when it was taken, if there is one. */
+function indexLock(files: Files): PathChange | undefined {
   const path = orUndefined(() => indexLockPath(files.realPath(".") ?? files.root));
-  return path === undefined ? undefined : orUndefined(() => statSync(path).ctimeMs);
+  return path === undefined ? undefined : orUndefined(() => ({ path, time: statSync(path).ctimeMs }));
+}
+
+/** The tree is quiet, so git has stalled or was killed, and it may have left half a checkout. */
+function checkoutLocked({ path }: PathChange): TreeError {
+  const message = `git has not finished with the tree: ${path} is still there`;
+  const help = 'if no git is running, delete that file, and let "git status" show whether the checkout is whole';
+  return fault("tree-changing", message, [], help);
 }
 
 /** Finds the newest change in a tree. */
 class Scan {
-  newest: Change = { path: ".", time: 0 };
+  newest: PathChange = { path: ".", time: 0 };
   private readonly entered = new Set<string>();
 
   constructor(private readonly files: Files) {}
@@ -109,7 +116,7 @@ export class DeployWatch {
     const moved = this.cache.movedPath();
     if (moved === undefined && reads.newestChange <= this.quietAfter) return true;
     const isOld = reads.began - reads.newestChange > LONGEST_DEPLOY_MS;
-    if (moved === undefined && isOld && lockTime(files) === undefined) {
+    if (moved === undefined && isOld && indexLock(files) === undefined) {
       this.quietAfter = reads.newestChange;
       return true;
     }
@@ -122,8 +129,8 @@ export class DeployWatch {
   }
 
   /** Gives the last change before the quiet. */
-  private awaitQuiet(folders: readonly string[], deadline: number): Change {
-    let last: Change | undefined;
+  private awaitQuiet(folders: readonly string[], deadline: number): PathChange {
+    let last: PathChange | undefined;
     let quietFrom = 0;
     for (;;) {
       const scanned = Date.now();
@@ -132,15 +139,19 @@ export class DeployWatch {
       if (newest.time !== last?.time) quietFrom = Math.min(newest.time, Date.now());
       last = newest;
       // `git commit` holds the lock too, but only a checkout changes files while it does.
-      const isCheckingOut = (lockTime(this.cache.files) ?? Number.POSITIVE_INFINITY) <= newest.time;
+      const lock = indexLock(this.cache.files);
       const left = quietFrom + QUIET_MS - scanned;
-      if (left <= 0 && !isCheckingOut) return newest;
+      if (left <= 0) {
+        if (lock === undefined || lock.time > newest.time) return newest;
+        // No wait would help with a lock that is older than any deploy.
+        if (Date.now() >= Math.min(deadline, lock.time + LONGEST_DEPLOY_MS)) throw checkoutLocked(lock);
+      }
       if (Date.now() >= deadline) throw treeChanging(newest.path);
       sleep(left > 0 ? Math.max(1, quietFrom + QUIET_MS - Date.now()) : LOCK_POLL_MS);
     }
   }
 
-  private newestChange(folders: readonly string[]): Change {
+  private newestChange(folders: readonly string[]): PathChange {
     const scan = new Scan(this.cache.files);
     for (const folder of folders) scan.everything(folder);
     scan.foldersFromRoot();

@@ -33,13 +33,20 @@ const REASONS: Readonly<Record<string, string>> = {
   EACCES: "permission is denied",
   ENOENT: "it does not exist",
   EISDIR: "it is a folder",
+  ENOSPC: "the disk is full",
+  EDQUOT: "the disk quota is used up",
+  EROFS: "the file system is read-only",
 };
 
-/** For an error from the file system. Anything else is thrown on. */
-export function unreadable(path: string, error: unknown): TreeError {
+/** Says in words why the file system refused. Any other error is thrown on. */
+export function reasonOf(error: unknown): string {
   const { code } = error as NodeJS.ErrnoException;
   if (typeof code !== "string") throw error;
-  return fault("unreadable-file", `${path} cannot be read: ${REASONS[code] ?? code}`, [startOf(path)]);
+  return REASONS[code] ?? code;
+}
+
+export function unreadable(path: string, error: unknown): TreeError {
+  return fault("unreadable-file", `${path} cannot be read: ${reasonOf(error)}`, [startOf(path)]);
 }
 
 export function danglingLink(path: string): TreeError {

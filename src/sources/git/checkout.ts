@@ -21,10 +21,15 @@ export class RevisionError extends TreeError {
 /** Git's reason that it finds no repository. */
 export class NoCheckout {
   constructor(readonly complaint: string) {}
+
+  /** Whether there is a repository, which git will not read because another user owns it. */
+  get isRefused(): boolean {
+    return this.complaint.includes("safe.directory");
+  }
 }
 
 /** The real paths of a checkout's parts. */
-interface Layout {
+interface CheckoutLayout {
   readonly top: string;
   readonly gitFolder: string;
   /** Where the objects are. Worktrees of one repository share it. */
@@ -36,7 +41,7 @@ export class Checkout {
   private readonly repository: ObjectStore;
 
   private constructor(
-    private readonly layout: Layout,
+    private readonly layout: CheckoutLayout,
     variables: NodeJS.ProcessEnv = {},
   ) {
     const { top, gitFolder, commonFolder } = layout;
@@ -107,7 +112,10 @@ export class Checkout {
 export function revisionFiles(root: string, revision: string, caches: Caches): GitFiles {
   const checkout = Checkout.around(root);
   if (checkout instanceof NoCheckout) {
-    throw new RevisionError(`git finds no repository at ${root}`, `git says "${checkout.complaint}"`);
+    throw new RevisionError(
+      `git ${checkout.isRefused ? "refuses the" : "finds no"} repository at ${root}`,
+      `git says "${checkout.complaint}"`,
+    );
   }
   const commit = checkout.commit(revision);
   if (commit !== undefined) return checkout.filesAt(root, commit, caches);
@@ -139,12 +147,12 @@ function repositoryVariables(): NodeJS.ProcessEnv {
 }
 
 /** A bare repository has no working tree, so the current folder stands for its top. */
-function namedLayout(variables: NodeJS.ProcessEnv): Layout | NoCheckout {
+function namedLayout(variables: NodeJS.ProcessEnv): CheckoutLayout | NoCheckout {
   const layout = layoutAt(process.cwd(), variables);
   return layout instanceof NoCheckout ? layoutAt(process.cwd(), { GIT_WORK_TREE: ".", ...variables }) : layout;
 }
 
-function layoutAt(folder: string, env: NodeJS.ProcessEnv = {}): Layout | NoCheckout {
+function layoutAt(folder: string, env: NodeJS.ProcessEnv = {}): CheckoutLayout | NoCheckout {
   const answer = git({ folder, env }, ["rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir"]);
   if (!answer.ok) return new NoCheckout(answer.complaint);
   const [top = "", gitFolder = "", commonFolder = ""] = records(answer.output);

@@ -1,6 +1,6 @@
 import type { BareRepository } from "./bare-repository.js";
 import { records } from "./git.js";
-import type { Gap } from "./mirror-state.js";
+import type { SubmoduleGap } from "./mirror-state.js";
 import { ObjectStore } from "./object-store.js";
 import { isLocal, submoduleUrl } from "./url.js";
 
@@ -13,15 +13,15 @@ const SLOW_RETRY_MS = 15 * 60 * 1000;
 /** A branch chooses its submodules' URLs, so they get no transport that runs a command or reads the master's disk. */
 const REMOTE_PROTOCOLS = "ssh:https:http:git";
 
-type Problem = Omit<Gap, "paths">;
+type FetchProblem = Omit<SubmoduleGap, "paths">;
 
 /** Fetches the pinned commits of submodules into the mirror's own repository, so that one store has every object. */
 export class SubmoduleFetch {
   private readonly objects: ObjectStore;
   /** What came of each pinned commit, by its URL and id. */
-  private readonly outcomes = new Map<string, Problem | undefined>();
+  private readonly outcomes = new Map<string, FetchProblem | undefined>();
   /** The complaint about each URL that could not be fetched at all, and when to try it again. */
-  private readonly unreachable = new Map<string, Problem>();
+  private readonly unreachable = new Map<string, FetchProblem>();
 
   constructor(private readonly bare: BareRepository) {
     this.objects = new ObjectStore({ ...bare.options, name: "the mirror" });
@@ -35,11 +35,11 @@ export class SubmoduleFetch {
   }
 
   /** Fetches the submodules of a commit that came from `url`, and theirs. Undefined if none is left missing. */
-  complete(commit: string, url: string, depth: number = 0): Gap | undefined {
+  complete(commit: string, url: string, depth: number = 0): SubmoduleGap | undefined {
     const urls = this.declaredUrls(commit);
     const paths: string[] = [];
-    let first: Problem | undefined;
-    for (const { path, kind, object } of this.objects.entries(commit)) {
+    let first: FetchProblem | undefined;
+    for (const { path, kind, object } of this.objects.entriesAt(commit, [...urls.keys()])) {
       const written = kind === "submodule" ? urls.get(path) : undefined;
       if (written === undefined) continue;
       const problem = this.problemWith(object, submoduleUrl(written, url), isLocal(url), depth);
@@ -50,7 +50,7 @@ export class SubmoduleFetch {
     return first && { ...first, paths };
   }
 
-  private problemWith(commit: string, url: string, mayBeLocal: boolean, depth: number): Problem | undefined {
+  private problemWith(commit: string, url: string, mayBeLocal: boolean, depth: number): FetchProblem | undefined {
     if (depth >= MOST_NESTING) return { complaint: `submodules are nested more than ${MOST_NESTING} deep`, retryAt: 0 };
     const key = `${commit} ${mayBeLocal} ${url}`;
     if (!this.outcomes.has(key)) {
@@ -60,7 +60,7 @@ export class SubmoduleFetch {
   }
 
   /** Gets a commit under a ref of its own, which tells that it is whole and keeps git from pruning it. */
-  private pin(commit: string, url: string, mayBeLocal: boolean): Problem | undefined {
+  private pin(commit: string, url: string, mayBeLocal: boolean): FetchProblem | undefined {
     const pinned = `refs/pinned/${commit}`;
     if (this.bare.attempt(["rev-parse", "--verify", "--quiet", `${pinned}^{commit}`]).ok) return undefined;
     const source = `${mayBeLocal} ${url}`;

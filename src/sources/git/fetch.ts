@@ -2,21 +2,17 @@ import { existsSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { BareRepository, FetchError } from "./bare-repository.js";
 import { SubmoduleFetch } from "./fetch-submodules.js";
-import { git, records } from "./git.js";
 import type { FetchJob } from "./mirror.js";
 import { withLock } from "./mirror-lock.js";
 import { isSince, type MirrorState, type Ref, readState, repositoryFolder, writeState } from "./mirror-state.js";
-import { scrubbed } from "./url.js";
+import { type Advertisement, askRemote, confirmRefs, listRefs, noteDefaultBranch } from "./refs.js";
 
 const REFSPECS = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
 
 const SHA256_LENGTH = 64;
 
-/** What a remote says of itself. */
-interface Remote {
+interface Remote extends Advertisement {
   readonly url: string;
-  readonly defaultBranch: string | undefined;
-  readonly usesSha256: boolean;
 }
 
 /** Brings a mirror up to date, unless another process has just done so, and writes down what came of it. */
@@ -27,25 +23,16 @@ export function fetchMirror({ url, folder, since, verify }: FetchJob): void {
     const attemptedAt = Date.now();
     let state: MirrorState;
     try {
-      const remote = askRemote(url, folder);
+      // Asked with no repository, so that a failure is the remote's, and never a reason to rebuild the mirror.
+      const remote = { url, ...askRemote(new BareRepository(join(folder, "none")), url) };
       const refs = fetchOrRebuild(remote, folder, before?.refs ?? [], verify);
       state = { attemptedAt, fetchedAt: Date.now(), defaultBranch: remote.defaultBranch, refs };
     } catch (error) {
-      // Nobody reads this process's output, so even a full disk is reported through the state.
+      // Nobody reads this process's output, so a failure is reported through the state.
       state = { refs: [], ...before, attemptedAt, error: (error as Error).message };
     }
     writeState(folder, { ...state, verifiedAt: verify ? Date.now() : before?.verifiedAt });
   });
-}
-
-/** Needs no local repository, so its failure is the remote's and never a reason to rebuild the mirror. */
-function askRemote(url: string, mirror: string): Remote {
-  const { options } = new BareRepository(join(mirror, "none"));
-  const answer = git(options, ["ls-remote", "--symref", "--", url, "HEAD", "refs/heads/*"]);
-  if (!answer.ok) throw new FetchError(scrubbed(answer.complaint, url));
-  const text = answer.output.toString();
-  const defaultBranch = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(text)?.[1];
-  return { url, defaultBranch, usesSha256: /^[\da-f]+(?=\t)/m.exec(text)?.[0].length === SHA256_LENGTH };
 }
 
 function fetchOrRebuild(remote: Remote, mirror: string, before: readonly Ref[], verify: boolean): Ref[] {
@@ -57,6 +44,8 @@ function fetchOrRebuild(remote: Remote, mirror: string, before: readonly Ref[], 
     removeLeftovers(bare.folder);
     return fetchRefs(remote, bare, before);
   } catch (error) {
+    // Half a pack may have filled the disk, and the state must still be written.
+    removeLeftovers(bare.folder);
     if (isSound()) throw error;
     return rebuild(remote, bare.folder);
   }
@@ -64,15 +53,24 @@ function fetchOrRebuild(remote: Remote, mirror: string, before: readonly Ref[], 
 
 /** Clones beside the old repository, which goes on being served until the new one is whole. */
 function rebuild(remote: Remote, folder: string): Ref[] {
-  const fresh = new BareRepository(`${folder}.new`);
+  const [object = ""] = remote.objects.values();
+  // As a variable, since that beats the user's own default, and a git with only one hash has no option for it.
+  const hash = { GIT_DEFAULT_HASH: object.length === SHA256_LENGTH ? "sha256" : "sha1" };
+  const fresh = new BareRepository(`${folder}.new`, hash);
   const old = `${folder}.old`;
-  for (const leftover of [fresh.folder, old]) rmSync(leftover, { recursive: true, force: true });
-  fresh.run(["init", "--quiet", "--bare", "--template=", ...(remote.usesSha256 ? ["--object-format=sha256"] : [])]);
-  const refs = fetchRefs(remote, fresh, []);
-  if (existsSync(folder)) renameSync(folder, old);
-  renameSync(fresh.folder, folder);
-  rmSync(old, { recursive: true, force: true });
-  return refs;
+  const removeDrafts = (): void => {
+    for (const draft of [fresh.folder, old]) rmSync(draft, { recursive: true, force: true });
+  };
+  removeDrafts();
+  try {
+    fresh.run(["init", "--quiet", "--bare", "--template="]);
+    const refs = fetchRefs(remote, fresh, []);
+    if (existsSync(folder)) renameSync(folder, old);
+    renameSync(fresh.folder, folder);
+    return refs;
+  } finally {
+    removeDrafts();
+  }
 }
 
 /** A killed git leaves lock files, which stop every later fetch, and half a pack. No ref's name can end in `.lock`. */
@@ -85,9 +83,12 @@ function removeLeftovers(folder: string, holdsRefs: boolean = false): void {
   }
 }
 
-function fetchRefs({ url }: Remote, bare: BareRepository, before: readonly Ref[]): Ref[] {
+function fetchRefs(remote: Remote, bare: BareRepository, before: readonly Ref[]): Ref[] {
+  const { url } = remote;
   const complaint = bare.fetch(url, REFSPECS);
   if (complaint !== undefined) throw new FetchError(complaint);
+  confirmRefs(bare, url, remote);
+  noteDefaultBranch(bare, remote.defaultBranch);
   const refs = listRefs(bare);
   const whole = new Set(before.filter(({ gap }) => gap === undefined).map(({ commit }) => commit));
   const submodules = new SubmoduleFetch(bare);
@@ -99,23 +100,5 @@ function fetchRefs({ url }: Remote, bare: BareRepository, before: readonly Ref[]
     const gap = submodules.complete(ref.commit, url);
     if (gap === undefined) return ref;
     return { ...ref, gap, lastWhole: earlier?.gap === undefined ? earlier?.commit : earlier.lastWhole };
-  });
-}
-
-/** The branches, and the tags that lead to a commit. */
-function listRefs(bare: BareRepository): Ref[] {
-  const names = records(bare.run(["for-each-ref", "--format=%(refname)", "refs/heads", "refs/tags"]));
-  const commits = records(
-    bare.run(
-      ["cat-file", "--batch-check=%(objectname)"],
-      names.map((name) => `${name}^{commit}`),
-    ),
-  );
-  return names.flatMap((fullName, index): Ref[] => {
-    const commit = commits[index] ?? "";
-    const kind = fullName.startsWith("refs/heads/") ? "branch" : "tag";
-    if (/^[\da-f]+$/.test(commit)) return [{ kind, name: fullName.replace(/^refs\/\w+\//, ""), commit }];
-    if (kind === "branch") throw new FetchError(`the mirror lacks the commit of ${fullName}`);
-    return [];
   });
 }

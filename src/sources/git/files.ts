@@ -17,7 +17,7 @@ const MOST_LINKS = 40;
 export type DiskUse = "never" | "outside" | "first";
 
 /** What is at a path. It has no `item` if it is on the disk, or is a folder on the way to a mirror's top. */
-interface Found {
+interface PathEntry {
   readonly kind: Entry["kind"];
   readonly item?: Located;
 }
@@ -27,7 +27,6 @@ export class GitFiles implements Files {
   /** The files and folders that were read from the disk, since no revision can hold them. */
   readonly outside = new Set<string>();
   private readonly disk = new FolderFiles("/");
-  private realRoot: string | undefined;
 
   /** `root` is absolute, and leads into `tree`. */
   constructor(
@@ -50,7 +49,7 @@ export class GitFiles implements Files {
     if (item === undefined) return this.disk.stamp(real);
     const timeless = { device: 0, inode: 0, changed: 0 };
     if (item.kind !== "file") return { kind: "folder", size: 0, ...timeless };
-    return { kind: "file", size: this.tree.size(item, this.readAheadRoot()), object: item.object, ...timeless };
+    return { kind: "file", size: this.tree.size(item), object: item.object, ...timeless };
   }
 
   list(folder: string, withDotNames: boolean = false): Entry[] {
@@ -69,12 +68,12 @@ export class GitFiles implements Files {
     const item = this.find(real)?.item;
     if (item === undefined) return this.disk.read(this.noted(real));
     if (item.kind !== "file") throw refusal("EISDIR", file);
-    return this.tree.bytes(item, this.readAheadRoot());
+    return this.tree.bytes(item);
   }
 
   realPath(path: string): string | undefined {
-    this.realRoot ??= this.follow("/", this.root);
-    const start = path.startsWith("/") ? "/" : this.realRoot;
+    this.tree.root ??= this.follow("/", this.root);
+    const start = path.startsWith("/") ? "/" : this.tree.root;
     const real = start === undefined ? undefined : this.follow(start, path);
     // This is what keeps every other method of a mirror off the disk.
     return real !== undefined && this.diskUse === "never" && !isWithin(real, this.tree.top) ? undefined : real;
@@ -91,10 +90,6 @@ export class GitFiles implements Files {
     return real;
   }
 
-  private readAheadRoot(): string {
-    return this.realRoot ?? this.tree.top;
-  }
-
   /** Walks a path one name at a time, as the kernel does. */
   private follow(start: string, path: string): string | undefined {
     const ahead = path.split("/").reverse();
@@ -105,27 +100,27 @@ export class GitFiles implements Files {
       if (isFile) return undefined;
       if (name === "" || name === ".") continue;
       const next = posix.join(real, name);
-      const found = this.find(next);
-      if (found === undefined) return undefined;
-      if (found.kind !== "link") {
+      const entry = this.find(next);
+      if (entry === undefined) return undefined;
+      if (entry.kind !== "link") {
         real = next;
-        isFile = found.kind === "file";
+        isFile = entry.kind === "file";
         continue;
       }
       if (++links > MOST_LINKS) return undefined;
-      const target = this.targetOf(next, found);
+      const target = this.targetOf(next, entry);
       if (target.startsWith("/")) real = "/";
       ahead.push(...target.split("/").reverse());
     }
     return real;
   }
 
-  private targetOf(link: string, { item }: Found): string {
+  private targetOf(link: string, { item }: PathEntry): string {
     if (item === undefined) return readlinkSync(link);
-    return Buffer.from(this.tree.bytes(item, this.readAheadRoot())).toString();
+    return Buffer.from(this.tree.bytes(item)).toString();
   }
 
-  private find(path: string): Found | undefined {
+  private find(path: string): PathEntry | undefined {
     if (!isWithin(path, this.tree.top)) {
       if (this.diskUse !== "never") return findOnDisk(path);
       return isWithin(this.tree.top, path) ? { kind: "folder" } : undefined;
@@ -137,7 +132,7 @@ export class GitFiles implements Files {
   }
 }
 
-function findOnDisk(path: string): Found | undefined {
+function findOnDisk(path: string): PathEntry | undefined {
   try {
     const stats = lstatSync(path, { throwIfNoEntry: false });
     return stats && { kind: stats.isSymbolicLink() ? "link" : stats.isDirectory() ? "folder" : "file" };

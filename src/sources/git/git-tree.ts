@@ -3,11 +3,11 @@ import type { Caches } from "../../base/caches.js";
 import { startOf } from "../../base/diagnostics/source.js";
 import { fault, TreeError } from "../../base/diagnostics/tree-error.js";
 import { isWithin } from "../files.js";
-import { type Item, type Listing, ObjectCache } from "./object-cache.js";
+import { type GitItem, type GitListing, ObjectCache } from "./object-cache.js";
 import type { ObjectStore } from "./object-store.js";
 
 /** An item, at the absolute path that it would have if it were checked out. */
-export interface Located extends Item {
+export interface Located extends GitItem {
   readonly path: string;
   /** The repository that lists it. */
   readonly repository: ObjectStore;
@@ -18,21 +18,34 @@ export interface GitTreeOptions {
   readonly top: string;
   readonly repository: ObjectStore;
   /** A commit's id, or listings by their path from the top. */
-  readonly contents: string | ReadonlyMap<string, Listing>;
+  readonly contents: string | ReadonlyMap<string, GitListing>;
   /** The repository that has a submodule's pinned commit. Throws a `TreeError` if none does. */
   readonly openSubmodule: (submodule: Located) => ObjectStore;
 }
 
-/** The items of one commit and its submodules, by path. It follows no links. Its methods throw a `TreeError`. */
+/** With more of the root's folders in use than this, one run of git for all the rest is cheaper than one for each. */
+const MOST_FOLDERS_APART = 6;
+
+/**
+ * The items of one commit and its submodules, by path. It follows no links. Its methods throw a `TreeError`.
+ *
+ * Starting git costs as much as reading hundreds of files, and a repository may hold far more than the tree. So the root
+ * and the folders above it are read one level at a time, and a folder that branches off from those is read whole.
+ */
 export class GitTree {
   readonly top: string;
   /** What git could not give. Once there is a failure, git is not asked again. */
   failure: TreeError | undefined;
+  /** The real path of the tree's root, once the links that lead to it have been followed. */
+  root: string | undefined;
   private readonly topItem: Located;
   private readonly objects: ObjectCache;
   private readonly submodules = new Map<string, ObjectStore>();
   /** The groups of files that have been read ahead. */
   private readonly groupsRead = new Set<string>();
+  /** The root's own folders that git has had to be asked about. */
+  private readonly foldersRead = new Set<string>();
+  private hasListedRoot = false;
 
   constructor(
     private readonly options: GitTreeOptions,
@@ -47,43 +60,50 @@ export class GitTree {
   /** `path` is absolute, and has no links before its last name. */
   find(path: string): Located | undefined {
     if (!isWithin(path, this.top)) return undefined;
-    let found: Located | undefined = this.topItem;
+    let located = this.topItem;
     for (const name of path.slice(this.top.length).split("/")) {
       if (name === "") continue;
-      const item: Item | undefined = this.listing(found).get(name);
+      const item: GitItem | undefined = this.listing(located).get(name);
       if (item === undefined) return undefined;
-      found = this.locate(found, name, item);
+      located = this.locate(located, name, item);
     }
-    return found;
+    return located;
   }
 
   /** Empty for a file or a link. */
-  listing(folder: Located): Listing {
+  listing(folder: Located): GitListing {
     if (folder.kind === "file" || folder.kind === "link") return new Map();
     const { contents } = this.options;
     if (folder.object === "" && typeof contents !== "string") {
       return contents.get(posix.relative(this.top, folder.path)) ?? new Map();
     }
     const repository = this.repositoryInside(folder);
-    return (
-      this.objects.knownListing(folder.object) ??
-      this.remembering(() => this.objects.loadListing(repository, folder.object))
-    );
+    const known = this.objects.knownListing(folder.object);
+    if (known !== undefined) return known;
+    const whole = this.readWholeWith(folder.path);
+    const root = whole !== undefined && whole === this.root && !this.hasListedRoot ? this.find(whole) : undefined;
+    if (root?.object) {
+      this.hasListedRoot = true;
+      this.remembering(() => this.objects.loadListing(this.repositoryInside(root), root.object, true));
+      return this.listing(folder);
+    }
+    return this.remembering(() => this.objects.loadListing(repository, folder.object, whole !== undefined));
   }
 
-  /** `root` is the real path of the folder whose files are likely to be wanted next. */
-  size(file: Located, root: string): number {
-    return this.remembering(() => this.objects.size(file.repository, file.object, () => this.readAhead(file, root)));
+  size(file: Located): number {
+    return this.remembering(() => this.objects.size(file.repository, file.object, () => this.readAhead(file)));
   }
 
-  bytes(file: Located, root: string): Uint8Array {
-    const readAhead = (): string[] => this.readAhead(file, root);
+  bytes(file: Located): Uint8Array {
+    const readAhead = (): string[] => this.readAhead(file);
     const bytes = this.remembering(() => this.objects.blob(file.repository, file.object, readAhead));
     if (bytes !== undefined) return bytes;
-    throw fault("limit-exceeded", "the file is larger than 8 MiB", [startOf(posix.relative(root, file.path))]);
+    throw fault("limit-exceeded", "the file is larger than 8 MiB", [
+      startOf(posix.relative(this.root ?? this.top, file.path)),
+    ]);
   }
 
-  private locate(folder: Located, name: string, { kind, object }: Item): Located {
+  private locate(folder: Located, name: string, { kind, object }: GitItem): Located {
     const path = folder.path === "/" ? `/${name}` : `${folder.path}/${name}`;
     return { path, kind, object, repository: this.repositoryInside(folder) };
   }
@@ -95,18 +115,31 @@ export class GitTree {
     return repository;
   }
 
+  /** The folder that is read whole when this one is needed. Undefined where only this one's own entries are read. */
+  private readWholeWith(folder: string): string | undefined {
+    const { root } = this;
+    if (root === undefined) return undefined;
+    let branch: string | undefined;
+    for (let path = folder; !isWithin(root, path); path = posix.dirname(path)) branch = path;
+    if (!isWithin(folder, root)) return branch;
+    if (branch !== undefined) this.foldersRead.add(branch);
+    // For a partial clone each read is a fetch, which costs far more than a listing.
+    return this.foldersRead.size > MOST_FOLDERS_APART || this.options.repository.options.isPartial ? root : branch;
+  }
+
   /**
-   * Starting git costs as much as reading hundreds of files. So the first `.yml` file brings all the others of its
-   * repository that are on the same side of the root. If one is evicted and needed again, it brings only its folder.
+   * The first `.yml` file of a folder that is read whole brings all the others there. If one is evicted and needed again,
+   * it brings only those beside it.
    */
-  private readAhead(wanted: Located, root: string): string[] {
-    const groupOf = ({ kind, path }: Located): string =>
-      kind === "link" ? kind : `${kind} ${isWithin(path, root)} ${posix.extname(path)}`;
+  private readAhead(wanted: Located): string[] {
+    const groupOf = ({ kind, path }: Located): string => (kind === "link" ? kind : `${kind} ${posix.extname(path)}`);
     const group = groupOf(wanted);
-    const start = this.repositoryTop(wanted);
-    const isFirst = !this.groupsRead.has(`${start} ${group}`);
+    const parent = posix.dirname(wanted.path);
+    const [whole, repositoryTop] = [this.readWholeWith(parent), this.repositoryTop(wanted)];
+    const start = whole === undefined || isWithin(whole, repositoryTop) ? whole : repositoryTop;
+    const isFirst = start !== undefined && !this.groupsRead.has(`${start} ${group}`);
     this.groupsRead.add(`${start} ${group}`);
-    const first = this.find(isFirst ? start : posix.dirname(wanted.path));
+    const first = this.find(isFirst ? start : parent);
     const folders = first === undefined ? [] : [first];
     const objects: string[] = [];
     for (const folder of folders) {

@@ -14,7 +14,7 @@ export const REPOSITORY_VARIABLES = [
 const MOST_OUTPUT_BYTES = 500 * 1024 * 1024;
 
 /** What git printed, or why it failed. */
-export type Answer =
+export type GitAnswer =
   { readonly ok: true; readonly output: Buffer } | { readonly ok: false; readonly complaint: string };
 
 export interface GitOptions {
@@ -27,7 +27,7 @@ export interface GitOptions {
 }
 
 /** Runs git with `lines` on its input. */
-export function git(options: GitOptions, args: readonly string[], lines: readonly string[] = []): Answer {
+export function git(options: GitOptions, args: readonly string[], lines: readonly string[] = []): GitAnswer {
   const { folder, timeoutMs } = options;
   const inherited = { ...process.env };
   for (const name of REPOSITORY_VARIABLES) delete inherited[name];
@@ -46,6 +46,10 @@ export function git(options: GitOptions, args: readonly string[], lines: readonl
 
 /** The first paragraph has the cause, such as what ssh said. The rest is advice. */
 function complaintIn(stderr: string): string {
+  // This advice is the one way to tell the cause in every language that git speaks.
+  const trust = /git config --global --add safe\.directory .*/.exec(stderr)?.[0];
+  if (trust !== undefined)
+    return `the repository belongs to another user, so git refuses it until this one runs: ${trust}`;
   const lines =
     stderr
       .trim()

@@ -17,6 +17,9 @@ export function isLocked(mirror: string): boolean {
 /**
  * Runs `work` while no other process does. Each process files a claim, and goes ahead if it then sees no other live one.
  * No two claims have one name, so that of a killed process can be deleted with no race.
+ *
+ * proper-lockfile keeps its lock alive with a timer, which cannot fire while this process waits for git. It would hand the
+ * lock to another in the middle of a long fetch.
  */
 export function withLock(mirror: string, work: () => void): void {
   const folder = lockFolder(mirror);

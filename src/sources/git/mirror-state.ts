@@ -1,8 +1,9 @@
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { replaceFile } from "../replace-file.js";
 
 /** Why some of a commit's submodules could not be fetched. */
-export interface Gap {
+export interface SubmoduleGap {
   readonly paths: readonly string[];
   readonly complaint: string;
   /** They are not tried again before this time. */
@@ -14,7 +15,7 @@ export interface Ref {
   readonly kind: "branch" | "tag";
   readonly name: string;
   readonly commit: string;
-  readonly gap?: Gap | undefined;
+  readonly gap?: SubmoduleGap | undefined;
   /** With a gap: the last commit of this ref that had none. */
   readonly lastWhole?: string | undefined;
 }
@@ -56,9 +57,7 @@ export function readState(mirror: string): MirrorState | undefined {
 
 /** Only for the holder of the lock. A reader sees the old state or the new one. */
 export function writeState(mirror: string, state: MirrorState): void {
-  const draft = `${stateFile(mirror)}.new`;
-  writeFileSync(draft, JSON.stringify(state));
-  renameSync(draft, stateFile(mirror));
+  replaceFile(stateFile(mirror), JSON.stringify(state), { mode: 0o600 });
 }
 
 /** A time in the future means that the clock was set back, and must not put off every fetch until then. */

@@ -1,14 +1,15 @@
 import type { Cache, Caches } from "../../base/caches.js";
 import { LIMITS } from "../../base/values/limits.js";
+import { copyOf } from "../text.js";
 import type { GitEntry, ItemKind, ObjectStore } from "./object-store.js";
 
 /** What a name in a git folder stands for. */
-export interface Item {
+export interface GitItem {
   readonly kind: ItemKind;
   readonly object: string;
 }
 
-export type Listing = ReadonlyMap<string, Item>;
+export type GitListing = ReadonlyMap<string, GitItem>;
 
 /** An entry of a map, an item and an object id. */
 const ITEM_BYTES = 180;
@@ -19,7 +20,7 @@ const MOST_BATCH_BYTES = 16 * 1024 * 1024;
 
 /** Git's folders and files by object id. Equal ids have equal contents, so all commits share them. */
 export class ObjectCache {
-  private readonly listings: Cache<string, Listing>;
+  private readonly listings: Cache<string, GitListing>;
   private readonly sizes: Cache<string, number>;
   private readonly blobs: Cache<string, Uint8Array>;
 
@@ -29,15 +30,15 @@ export class ObjectCache {
     this.blobs = caches.shared("git files");
   }
 
-  knownListing(object: string): Listing | undefined {
+  knownListing(object: string): GitListing | undefined {
     return this.listings.get(object);
   }
 
-  /** Lists a commit or a tree, and keeps every folder below it too. */
-  loadListing(repository: ObjectStore, object: string): Listing {
-    const entries = repository.entries(object);
+  /** Lists a commit or a tree, and if it is to go `deep`, keeps every folder below it too. */
+  loadListing(repository: ObjectStore, object: string, deep: boolean): GitListing {
+    const entries = repository.entries(object, deep);
     const byPath = listingsByPath(entries);
-    for (const { path, kind, object } of entries) {
+    for (const { path, kind, object } of deep ? entries : []) {
       if (kind === "folder" && this.listings.get(object) === undefined)
         this.keep(object, byPath.get(path) ?? new Map());
     }
@@ -54,7 +55,7 @@ export class ObjectCache {
     return this.blobs.get(object) ?? this.loadBlobs(repository, object, others()).bytes;
   }
 
-  private keep(object: string, listing: Listing): Listing {
+  private keep(object: string, listing: GitListing): GitListing {
     let bytes = 0;
     for (const name of listing.keys()) bytes += ITEM_BYTES + 2 * name.length;
     return this.listings.set(object, listing, bytes);
@@ -82,12 +83,12 @@ export class ObjectCache {
 }
 
 /** The listing of each folder that holds one of these entries, or a folder that does. The top's path is empty. */
-export function listingsByPath(entries: readonly GitEntry[]): Map<string, Listing> {
-  const listings = new Map<string, Map<string, Item>>();
-  const add = (path: string, item: Item): void => {
+export function listingsByPath(entries: readonly GitEntry[]): Map<string, GitListing> {
+  const listings = new Map<string, Map<string, GitItem>>();
+  const add = (path: string, item: GitItem): void => {
     const slash = path.lastIndexOf("/");
     const folder = path.slice(0, Math.max(0, slash));
-    const listing = listings.get(folder) ?? new Map<string, Item>();
+    const listing = listings.get(folder) ?? new Map<string, GitItem>();
     // The index, unlike a commit, has no entries for folders.
     if (!listings.has(folder) && folder !== "") add(folder, { kind: "folder", object: "" });
     listings.set(folder, listing);
@@ -96,9 +97,4 @@ export function listingsByPath(entries: readonly GitEntry[]): Map<string, Listin
   };
   for (const { path, kind, object } of entries) add(path, { kind, object: copyOf(object) });
   return listings;
-}
-
-/** A slice of git's output would keep all of that output alive. */
-function copyOf(slice: string): string {
-  return Buffer.from(slice).toString();
 }

@@ -33,13 +33,16 @@ export class ObjectStore {
     return object && this.objectNamed(`${object}^{commit}`);
   }
 
-  /** Everything in a commit or a tree, each folder before what it holds. */
-  entries(object: string): GitEntry[] {
-    const output = this.mending(() => this.ask(["ls-tree", "-r", "-t", "-z", "--full-tree", object]));
-    return records(output, "\0").map((record) => {
-      const [[mode = "", , object = ""], path] = fieldsAndPath(record);
-      return { path, kind: KINDS[mode] ?? "file", object };
-    });
+  /** What a commit or a tree holds, each folder before its contents. Unless it is `deep`, only the top's own entries. */
+  entries(object: string, deep: boolean): GitEntry[] {
+    return this.listed([...(deep ? ["-r", "-t"] : []), object]);
+  }
+
+  /** The entries at just these paths. */
+  entriesAt(commit: string, paths: readonly string[]): GitEntry[] {
+    // git refuses a path that leads out of the commit.
+    const inside = paths.filter((path) => path.split("/").every((name) => name !== "" && name !== ".."));
+    return inside.length === 0 ? [] : this.listed([commit, "--", ...inside]);
   }
 
   /** The files of the index that a sparse checkout leaves out of the working tree. */
@@ -76,6 +79,14 @@ export class ObjectStore {
         // A copy, so that one blob does not keep all the output alive.
         return new Uint8Array(output.subarray(start, end));
       });
+    });
+  }
+
+  private listed(args: readonly string[]): GitEntry[] {
+    const output = this.mending(() => this.ask(["--literal-pathspecs", "ls-tree", "-z", "--full-tree", ...args]));
+    return records(output, "\0").map((record) => {
+      const [[mode = "", , object = ""], path] = fieldsAndPath(record);
+      return { path, kind: KINDS[mode] ?? "file", object };
     });
   }
 

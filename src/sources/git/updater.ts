@@ -1,8 +1,10 @@
 import { Worker } from "node:worker_threads";
 import { fault, type TreeError } from "../../base/diagnostics/tree-error.js";
 import { unreadable } from "../text.js";
+import { BareRepository } from "./bare-repository.js";
 import { Mirror, type MirrorOptions } from "./mirror.js";
-import { isSince, type MirrorState } from "./mirror-state.js";
+import { isSince, type MirrorState, repositoryFolder } from "./mirror-state.js";
+import { salvageRefs } from "./refs.js";
 import { shownUrl } from "./url.js";
 
 /** After a failure, requests do not each try the remote again. */
@@ -15,6 +17,9 @@ const OVERDUE_MS = 60_000;
 export class Updater {
   private readonly mirror: Mirror;
   private timer: Worker | undefined;
+  /** What the repository itself holds, for as long as the state is lost and no fetch has written it anew. */
+  private salvaged: MirrorState | undefined;
+  private lastProbe: { readonly time: number; readonly obstacle: string | undefined } | undefined;
 
   /** No call waits for a fetch for longer than `waitMs`. */
   constructor(
@@ -33,12 +38,14 @@ export class Updater {
   servedState(): MirrorState {
     if (this.timer === undefined) this.start();
     const state = this.state();
-    return state?.fetchedAt === undefined ? this.firstFetch(state) : state;
+    if (state?.fetchedAt === undefined) return this.salvaged ?? this.firstFetch(state);
+    this.salvaged = undefined;
+    return state;
   }
 
   /** Waits for a fetch that begins after this call, and so has every push made before it. */
   fetchNow(): void {
-    if (!this.fetchSince(Date.now())) throw this.stillFetching();
+    if (!this.fetchSince(Date.now())) throw this.notFetched();
     const error = this.state()?.error;
     if (error !== undefined) throw this.cannotFetch(error);
   }
@@ -51,9 +58,11 @@ export class Updater {
 
   /** Why a state may be behind the remote, if it may. */
   problemWith({ error, attemptedAt }: MirrorState): string | undefined {
+    const lateMs = Date.now() - attemptedAt - this.options.intervalMs;
+    const obstacle = lateMs > 0 ? this.recentObstacle() : undefined;
+    if (obstacle !== undefined) return obstacle;
     if (error !== undefined) return `the fetch failed (${error})`;
-    const isOverdue = Date.now() - attemptedAt > this.options.intervalMs + OVERDUE_MS;
-    return isOverdue ? `no fetch has ended since ${new Date(attemptedAt).toISOString()}` : undefined;
+    return lateMs > OVERDUE_MS ? `no fetch has ended since ${new Date(attemptedAt).toISOString()}` : undefined;
   }
 
   async close(): Promise<void> {
@@ -75,9 +84,23 @@ export class Updater {
     const since = Date.now() - RETRY_MS;
     const isDone = (state: MirrorState): boolean => state !== before || isSince(state.attemptedAt, since);
     const state = this.fetchUntil(isDone, since) ? this.state() : undefined;
-    if (state === undefined) throw this.stillFetching();
-    if (state.fetchedAt === undefined) throw this.cannotFetch(state.error);
-    return state;
+    if (state?.fetchedAt !== undefined) return state;
+    const held = salvageRefs(new BareRepository(repositoryFolder(this.options.folder)));
+    if (held === undefined) throw state === undefined ? this.notFetched() : this.cannotFetch(state.error);
+    this.salvaged = {
+      ...held,
+      attemptedAt: Date.now(),
+      error: state?.error ?? this.mirror.obstacle() ?? "it has not ended",
+    };
+    return this.salvaged;
+  }
+
+  /** Looking for an obstacle writes to the disk, so requests do not each do it. */
+  private recentObstacle(): string | undefined {
+    if (!isSince(this.lastProbe?.time, Date.now() - RETRY_MS)) {
+      this.lastProbe = { time: Date.now(), obstacle: this.mirror.obstacle() };
+    }
+    return this.lastProbe?.obstacle;
   }
 
   private fetchSince(since: number): boolean {
@@ -101,7 +124,10 @@ export class Updater {
     return fault("tree-not-found", `${shownUrl(this.options.url)} cannot be fetched: ${complaint}`, [], help);
   }
 
-  private stillFetching(): TreeError {
+  private notFetched(): TreeError {
+    const obstacle = this.mirror.obstacle();
+    if (obstacle !== undefined)
+      return fault("tree-not-found", `${shownUrl(this.options.url)} cannot be fetched: ${obstacle}`, []);
     const message = `the fetch of ${shownUrl(this.options.url)} has not ended after ${this.waitMs / 1000} s`;
     return fault("tree-not-found", message, [], "it goes on in the background, so try again");
   }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Caches } from "../../../src/base/caches.js";
 import { RevisionError, revisionFiles, workingFiles } from "../../../src/sources/git/checkout.js";
+import { openWorkspace } from "../../../src/workspace/workspace.js";
 import { CLI, run, tempFolder, writeFiles } from "../../support/trees.js";
 import { commit, fleet, git, repository } from "../commands/support.js";
 import { setEnvironment } from "../secrets/support.js";
@@ -116,4 +117,20 @@ test("two revisions compare in the pre-receive hook of a bare repository", () =>
   );
   git(commit(clone, fleet("{x: 2}")), "push", "--quiet", bare, "main");
   expect(output()).toContain("x changes on 2 nodes");
+});
+
+test("a checkout that belongs to another user is refused with git's cure", () => {
+  const root = repository(fleet("{x: 1}"));
+  const { stderr } = run(root, ["resolve", "one", "--rev", "HEAD"], { GIT_TEST_ASSUME_DIFFERENT_OWNER: "1" });
+  expect(stderr).toMatch(/git refuses the repository.*another user.*--add safe\.directory \S/s);
+});
+
+test("the lock of a git that was killed in a checkout is named", () => {
+  const root = repository(fleet("{x: 1}"));
+  writeFiles(root, { ".git/index.lock": "" });
+  writeFiles(root, fleet("{x: 2}"));
+  const serve = () => openWorkspace({ root }).whenQuiet({}, (request) => request.resolve("one").pillars.get("x"), 1500);
+  expect(serve).toThrow(".git/index.lock is still there");
+  rmSync(join(root, ".git/index.lock"));
+  expect(serve()).toBe(2);
 });

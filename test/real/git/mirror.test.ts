@@ -1,4 +1,4 @@
-import { execFile, spawnSync } from "node:child_process";
+import { execFile, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import {
   chmodSync,
@@ -14,7 +14,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { Caches } from "../../../src/base/caches.js";
 import { isLocked, lockFolder } from "../../../src/sources/git/mirror-lock.js";
 import { tempFolder, writeFiles } from "../../support/trees.js";
@@ -360,4 +360,134 @@ test("a remote that is empty at first, and uses SHA-256, is served once it has a
   commit(remote, { x: "1" });
   source.update();
   expect(textOf(source.environment("base"))).toBe("1");
+});
+
+test("a SHA-1 remote is served whatever hash git would choose by itself", () => {
+  const remote = repository({ x: "1" });
+  setEnvironment({ GIT_DEFAULT_HASH: "sha256" });
+  expect(textOf(sourceOf(remote).environment("base"))).toBe("1");
+});
+
+test("a shallow remote is followed, also when its history is cut again", () => {
+  const origin = commit(repository({ x: "1" }), { x: "2" });
+  const remote = tempFolder();
+  git(remote, "clone", "--quiet", "--bare", "--depth=1", `file://${origin}`, ".");
+  const source = sourceOf(remote);
+  expect(textOf(source.environment("base"))).toBe("2");
+  commit(commit(origin, { x: "3" }), { x: "4" });
+  git(remote, "fetch", "--quiet", "--depth=1", `file://${origin}`, "+main:main");
+  source.update();
+  expect(textOf(source.environment("base"))).toBe("4");
+});
+
+test("a ref that git passes over with no error is a failed fetch", () => {
+  const remote = repository({ x: "1" });
+  const source = sourceOf(remote);
+  source.update();
+  commit(remote, { x: "2" });
+  const folder = tempFolder();
+  const real = spawnSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).stdout.trim();
+  writeFileSync(join(folder, "git"), `#!/bin/sh\ncase "$*" in *" fetch "*) exit;; esac\nexec ${real} "$@"\n`, {
+    mode: 0o755,
+  });
+  setEnvironment({ PATH: `${folder}:${process.env.PATH}` });
+  expect(faultOf(() => source.update()).message).toContain("did not bring refs/heads/main up to date");
+  expect(source.environment("base").warnings).toEqual([expect.stringContaining("serving main at its last good")]);
+});
+
+/** Serves a repository over HTTP on loopback, to one login. At each request it logs the arguments of its test's gits. */
+const HTTP_REMOTE = `
+const fs = require("node:fs");
+const [, folder, login, log] = process.argv;
+const server = require("node:http").createServer((request, response) => {
+  for (const pid of fs.readdirSync("/proc").filter(Number)) {
+    try {
+      const args = fs.readFileSync("/proc/" + pid + "/cmdline", "utf8");
+      if (args.includes("127.0.0.1:" + server.address().port)) fs.appendFileSync(log, args + "\\n");
+    } catch {}
+  }
+  const file = folder + request.url.split("?")[0];
+  if (request.headers.authorization !== "Basic " + btoa(login)) response.writeHead(401, { "WWW-Authenticate": "Basic" }).end();
+  else if (fs.existsSync(file)) response.end(fs.readFileSync(file));
+  else response.writeHead(404).end();
+});
+server.listen(0, "127.0.0.1", () => console.log(server.address().port));`;
+
+test.each([
+  ["a password", "deploy:tr0ub4dor%2F%40'$x", "deploy:tr0ub4dor/@'$x", "wrong"],
+  ["a token alone", "tr0ub4dor", "tr0ub4dor:", undefined],
+  ["a user whose password git's own helper has", "tr0ub4dor", "tr0ub4dor:stored", "stored"],
+])("%s in a URL logs in, and is in no process's arguments", async (_, written, login, stored) => {
+  const remote = repository({ x: "1" });
+  git(remote, "update-server-info");
+  const [log, config] = ["log", "config"].map((name) => join(tempFolder(), name));
+  const server = spawn(process.execPath, ["-e", HTTP_REMOTE, remote, login, log]);
+  onTestFinished(() => void server.kill());
+  const port = String(await once(server.stdout, "data")).trim();
+  writeFileSync(config, stored ? `[credential]\nhelper = "!f() { echo password=${stored}; }; f"\n` : "");
+  setEnvironment({ GIT_CONFIG_GLOBAL: config, no_proxy: "127.0.0.1" });
+  const source = sourceOf(remote, { url: `http://${written}@127.0.0.1:${port}/.git` });
+  expect(textOf(source.environment("base"))).toBe("1");
+  expect(readFileSync(log, "utf8")).toContain("remote-http");
+  expect(readFileSync(log, "utf8")).not.toContain("tr0ub4dor");
+});
+
+test("a remote that belongs to another user is refused with git's cure", () => {
+  const source = sourceOf(repository({ x: "1" }));
+  setEnvironment({ GIT_TEST_ASSUME_DIFFERENT_OWNER: "1" });
+  expect(faultOf(() => source.environment("base")).message).toMatch(/another user.*--add safe\.directory \S/);
+});
+
+/** A new worker that can write no byte to any file, as on a full disk. It gives what it serves, and its warnings. */
+function servedWithFullDisk(remote: string, cachedir: string) {
+  const options = { url: `file://${remote}`, cachedir, fetchScript: FETCH_SCRIPT, wait: 600, updateInterval: 0.1 };
+  const program = ["--import", "tsx", join(import.meta.dirname, "serve.ts"), JSON.stringify(options)];
+  const env = { ...process.env, TSX_DISABLE_CACHE: "1" };
+  const limited = ["-c", 'ulimit -f 0; exec "$@"', "sh", process.execPath, ...program];
+  return JSON.parse(spawnSync("sh", limited, { env, encoding: "utf8", timeout: 100_000 }).stdout);
+}
+
+test("a mirror that cannot be written is served at once, with the cause, though its state is empty", async () => {
+  const remote = repository({ x: "1" });
+  const source = sourceOf(remote);
+  const { folder } = source.update();
+  await eventually(() => isLocked(folder)).toBe(false);
+  commit(remote, { x: "2" });
+  const served = { text: "1", warnings: [expect.stringMatching(/mirror .* cannot be written.*last good commit/)] };
+  expect(servedWithFullDisk(remote, cachedirOf(source))).toEqual(served);
+  writeFileSync(join(folder, "state.json"), "");
+  expect(servedWithFullDisk(remote, cachedirOf(source))).toEqual(served);
+});
+
+test("with the state lost and the remote away, the repository is served until a fetch works", async () => {
+  const remote = repository({ x: "1" });
+  const source = sourceOf(remote);
+  const { folder } = source.update();
+  await eventually(() => isLocked(folder)).toBe(false);
+  writeFileSync(join(folder, "state.json"), "");
+  commit(remote, { x: "2" });
+  renameSync(join(remote, ".git"), join(remote, "away"));
+  const served = source.environment("base");
+  expect([textOf(served), served.warnings]).toEqual(["1", [expect.stringContaining("the fetch failed")]]);
+  renameSync(join(remote, "away"), join(remote, ".git"));
+  source.update();
+  expect(textOf(source.environment("base"))).toBe("2");
+});
+
+test.each(["tree", "."])("a tree at %s reads nothing of the rest of its repository", (root) => {
+  const other = Object.fromEntries(Array.from({ length: 20 }, (_, n) => [`vendor/${n}/x.yml`, `n: ${n}`]));
+  const tree = { [`${root}/nodes/one.yml`]: "classes: [a]", [`${root}/classes/a.yml`]: "pillars: {x: 1}" };
+  const caches = new Caches();
+  expect(pillarOf(sourceOf(repository({ ...other, ...tree }), { root }, caches).environment("base"))).toEqual({ x: 1 });
+  const kept = (cache) => caches.counts().find(({ name }) => name === cache).entries;
+  expect([kept("git files"), kept("git folders")]).toEqual([2, root === "." ? 3 : 4]);
+});
+
+test("a tree of many folders does not start git for each", () => {
+  const paths = Array.from({ length: 60 }, (_, n) => `tree/${n}/deep/init.sls`);
+  const served = sourceOf(repository(Object.fromEntries(paths.map((path) => [path, path]))), { root: "tree" });
+  const { files } = served.environment("base");
+  const commands = traceGit();
+  expect(paths.map((path) => textOf({ files }, `../${path}`))).toEqual(paths);
+  expect(commands().length).toBeLessThan(30);
 });

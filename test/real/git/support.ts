@@ -6,7 +6,7 @@ import { expect, onTestFinished } from "vitest";
 import { Caches } from "../../../src/base/caches.js";
 import { GitSource } from "../../../src/sources/git/git-source.js";
 import { isLocked } from "../../../src/sources/git/mirror-lock.js";
-import { Engine } from "../../../src/workspace/engine.js";
+import { openWorkspace } from "../../../src/workspace/workspace.js";
 import { PROJECT } from "../../support/python.js";
 
 export const FETCH_SCRIPT = join(PROJECT, "dist", "git-fetch.js");
@@ -35,7 +35,7 @@ export function textOf({ files }, path = "x") {
 }
 
 export function pillarOf({ files }, id = "one") {
-  return Object.fromEntries(new Engine(files, {}).request().resolve(id, {}).pillars);
+  return Object.fromEntries(openWorkspace({ files }).request().resolve(id, {}).pillars);
 }
 
 export function faultOf(act: () => unknown) {
