@@ -51,23 +51,27 @@ function comparable(json, expectedJson) {
 }
 
 describe.each(readdirSync(FOLDER).filter((file) => file.endsWith(".cases")))("%s", (file) => {
-  test.each(readCases(file))("$title", ({ files, expected, run: command, error, warnings, mentions, hides, exit }) => {
-    const root = "top.sls" in files ? tempFolder() : makeTree({});
-    for (const [heading, text] of Object.entries(files)) save(root, heading, text);
-    const { status, stdout, stderr } = run(root, wordsOf(command ?? "resolve n --output json"));
-    expect(stderr).not.toMatch(/^\s+at .*:\d+:\d+\)?$/m);
-    const said = exit === undefined ? stderr : stdout + stderr;
-    for (const text of mentions?.split(" | ") ?? []) expect(said).toContain(text);
-    for (const text of hides?.split(" | ") ?? []) expect(stdout + stderr).not.toContain(text);
-    if (exit !== undefined) return expect(status, said).toBe(Number(exit));
-    if (error !== undefined) {
-      expect(stderr).toContain(`error[${error}]`);
-      expect({ status, stdout }).toEqual({ status: 1, stdout: "" });
-      return;
-    }
-    expect(status, stderr).toBe(0);
-    const codes = Array.from(stderr.matchAll(/warning\[([a-z-]+)\]/g), ([, code]) => code);
-    expect(new Set(codes)).toEqual(new Set(warnings?.split(" ")));
-    expect(comparable(stdout, expected)).toBe(comparable(expected, expected));
-  });
+  test.each(readCases(file))(
+    "$title",
+    ({ files, expected, run: command, error, warnings, mentions, hides, exit, keys }) => {
+      const root = "top.sls" in files ? tempFolder() : makeTree({});
+      for (const [heading, text] of Object.entries(files)) save(root, heading, text);
+      const { status, stdout, stderr } = run(root, wordsOf(command ?? "resolve n --output json"));
+      expect(stderr).not.toMatch(/^\s+at .*:\d+:\d+\)?$/m);
+      const said = exit === undefined ? stderr : stdout + stderr;
+      for (const text of mentions?.split(" | ") ?? []) expect(said).toContain(text);
+      for (const text of hides?.split(" | ") ?? []) expect(stdout + stderr).not.toContain(text);
+      if (exit !== undefined) return expect(status, said).toBe(Number(exit));
+      if (error !== undefined) {
+        expect(stderr).toContain(`error[${error}]`);
+        expect({ status, stdout }).toEqual({ status: 1, stdout: "" });
+        return;
+      }
+      expect(status, stderr).toBe(0);
+      const codes = Array.from(stderr.matchAll(/warning\[([a-z-]+)\]/g), ([, code]) => code);
+      expect(new Set(codes)).toEqual(new Set(warnings?.split(" ")));
+      if (keys === "any") return expect(JSON.parse(stdout)).toEqual(JSON.parse(expected));
+      expect(comparable(stdout, expected)).toBe(comparable(expected, expected));
+    },
+  );
 });
