@@ -1,4 +1,5 @@
 import {
+  accessSync,
   closeSync,
   constants,
   existsSync,
@@ -6,12 +7,10 @@ import {
   mkdirSync,
   openSync,
   readFileSync,
-  renameSync,
-  rmSync,
   statSync,
-  writeFileSync,
 } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
+import { replaceFile } from "../../sources/replace-file.js";
 
 const WRITABLE_BY_OTHERS = 0o022;
 
@@ -52,20 +51,13 @@ export class CodeCache {
     }
   }
 
-  /** `makeCode` takes time, so it is called only once there is a file to put the code in. */
+  /** `makeCode` takes time, so it is called only where the file can be written. */
   write(makeCode: () => Buffer): void {
-    const draft = `${this.file}.${process.pid}`;
     try {
       if (!makeOwnFolder(dirname(this.file))) return;
-      const descriptor = openSync(draft, "wx", 0o600);
-      try {
-        const code = makeCode();
-        writeFileSync(descriptor, Buffer.concat([this.stamp, code, code]));
-        renameSync(draft, this.file);
-      } finally {
-        closeSync(descriptor);
-        rmSync(draft, { force: true });
-      }
+      accessSync(dirname(this.file), constants.W_OK);
+      const code = makeCode();
+      replaceFile(this.file, Buffer.concat([this.stamp, code, code]), { mode: 0o600 });
     } catch {
       // The next run compiles again.
     }
