@@ -1,7 +1,7 @@
 import type { Diagnostic } from "../base/diagnostics/diagnostic.js";
 import { diagnosticsOf, TreeError } from "../base/diagnostics/tree-error.js";
 import { checkTextLength, currentMeter, Fault, metered, UnknownUsed } from "./python/fuel.js";
-import type { Environment } from "./runtime/environment.js";
+import type { RenderEnvironment } from "./runtime/environment.js";
 import { INTERPRETER } from "./runtime/executor.js";
 import { renderFile } from "./runtime/files.js";
 import { Output } from "./runtime/output.js";
@@ -49,7 +49,7 @@ function faultsOf(error: unknown, run: Run): readonly Diagnostic[] {
 }
 
 /** Throws a `RenderError`, or `CopiesNeeded` if the template changes a value that its `CopyOnWrite` did not copy. */
-export function render(template: Template, environment: Environment): Rendered {
+export function render(template: Template, environment: RenderEnvironment): Rendered {
   const run = new Run(environment, INTERPRETER, template.source);
   const { output, readLog, suspects, warnings, templates, followedNames } = run;
   return metered(run, () => {

@@ -2,7 +2,7 @@ import type { Diagnostic } from "../base/diagnostics/diagnostic.js";
 import type { Source, SourceFile } from "../base/diagnostics/source.js";
 import type { Lookup } from "../base/values/lookup.js";
 import type { Key, ValueMap } from "../base/values/value.js";
-import type { Opacity, OpaqueSpan } from "../jinja/runtime/output.js";
+import type { OpaqueSpan, TextOpacity } from "../jinja/runtime/output.js";
 import type { TrackedRead } from "../jinja/runtime/read-log.js";
 import type { Span } from "../jinja/syntax/lexer.js";
 import type { SaltCaller } from "./salt/caller.js";
@@ -17,8 +17,6 @@ export interface TemplateContext {
   readonly opts: Lookup;
   /** Absent offline. */
   readonly salt: SaltCaller | undefined;
-  /** True for a report, where a call that Salt cannot answer gives an unknown value, and the render goes on. */
-  readonly toleratesUnknown?: boolean | undefined;
   /** Whether to list what the template reads from `pillar`, which costs time and makes fewer renders alike. */
   readonly tracksReads?: boolean | undefined;
   /** More global names, such as a plain pillar file's `sls` and `tpldir`. */
@@ -55,8 +53,8 @@ export interface TemplateFiles {
   fileAt?(absolutePath: string): SourceFile | undefined;
 }
 
-/** The whole of `grains` or `pillar`, where a template may have changed it. */
-export type ContextChanges = Readonly<Partial<Record<"grains" | "pillar", ValueMap>>>;
+/** The whole of each section that a template has changed, and those of its variables that it has changed in place. */
+export type ContextChanges = Readonly<Partial<Record<"grains" | "pillar" | "opts" | "variables", ValueMap>>>;
 
 /** A template's output. Its positions are those of the files as saved. */
 export interface Rendering extends Source {
@@ -65,7 +63,7 @@ export interface Rendering extends Source {
   readonly unanswered: readonly Diagnostic[];
   /** What the template read from `pillar`. Empty unless the context has `tracksReads`. */
   readonly pillarReads: readonly TrackedRead[];
-  /** What later files see. Always empty outside a plain pillar. */
+  /** What later files see. Always empty for a class or a node. */
   readonly changes: ContextChanges;
   /** Whether it read the clock or drew a random number, so that it may differ with no change to any input. */
   readonly isVolatile: boolean;
@@ -77,7 +75,7 @@ export interface Rendering extends Source {
   /** False if `opacityAt` gives undefined everywhere. */
   readonly hasOpaqueText: boolean;
   /** Whether any of the text from `start` up to `end` stands for an unknown value, or was built from a secret. */
-  opacityAt(start: number, end: number): Opacity | undefined;
+  opacityAt(start: number, end: number): TextOpacity | undefined;
   /** The stretches that are secret or unknown, in order. */
   opaqueSpans(): readonly OpaqueSpan[];
   /** The stretches that a tag computed, in order. */

@@ -6,8 +6,9 @@ import type { InputSection } from "../jinja/analysis/analysis.js";
 import { currentMeter, spend } from "../jinja/python/fuel.js";
 import type { Dict, PyValue } from "../jinja/python/objects.js";
 import { renderInner } from "../jinja/render.js";
-import { CopyOnWrite, copyData } from "../jinja/runtime/copy-on-write.js";
-import type { EncryptedFile, Environment, Language, Tracking } from "../jinja/runtime/environment.js";
+import { takeBack } from "../jinja/runtime/changes.js";
+import { CopyOnWrite } from "../jinja/runtime/copy-on-write.js";
+import type { EncryptedFile, Language, RenderEnvironment, Tracking } from "../jinja/runtime/environment.js";
 import { parseWith } from "../jinja/runtime/files.js";
 import { LazyDict } from "../jinja/runtime/lazy-dict.js";
 import { ReadLog } from "../jinja/runtime/read-log.js";
@@ -51,7 +52,7 @@ export interface RenderAttempt extends RenderRequest {
 }
 
 /** The variables and files that one render of a tree's file can reach. */
-export class TreeEnvironment implements Environment {
+export class TreeEnvironment implements RenderEnvironment {
   readonly style: TemplateStyle["name"];
   readonly caches: Caches;
   readonly salt: SaltCaller | undefined;
@@ -173,14 +174,24 @@ export class TreeEnvironment implements Environment {
     return value;
   }
 
-  /** Salt gives all of a minion's SLS files the same `grains` and `pillar`, so one file's changes show in the next. */
+  /** Salt gives all of a minion's SLS files the same objects, so one file's changes show in the next. */
   finish(): void {
-    for (const name of this.style === "saltclass" ? [] : (["grains", "pillar"] as const)) {
-      const dict = this.sections[name];
+    if (this.style === "saltclass") return;
+    const { tracking, attempt } = this;
+    const hasChanged = ([held, given]: [PyValue, Value | undefined]): boolean =>
+      takeBack(held, given, tracking, 1) !== given;
+    for (const [name, dict] of Object.entries(this.sections)) {
       // Only a template that gets copies can have changed what is inside them.
-      if (dict === undefined || !(dict.isWritten || this.attempt.copying)) continue;
-      this.changes = { ...this.changes, [name]: copyData(dict) as ValueMap };
+      if (!dict.isWritten && !(attempt.copying && dict.held().some(hasChanged))) continue;
+      this.changes = { ...this.changes, [name]: takeBack(dict, dict.lookup.all(), tracking) };
     }
+    const variables = new Map<Key, Value>();
+    for (const [name, held] of attempt.copying ? this.globals.values : []) {
+      const given = this.inputs.variable(name);
+      const now = held === undefined || given === undefined ? given : takeBack(held, given, tracking, 1);
+      if (now !== given) variables.set(name, now ?? null);
+    }
+    if (variables.size > 0) this.changes = { ...this.changes, variables };
   }
 
   private renderText(source: SourceFile, { variables, include }: InnerRendering): ReturnType<typeof renderInner> {

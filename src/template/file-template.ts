@@ -5,7 +5,7 @@ import { CopiesNeeded } from "../jinja/runtime/copy-on-write.js";
 import type { Guess } from "../jinja/runtime/unknowns.js";
 import type { Rendering, TemplateContext, TemplateFiles } from "./context.js";
 import { type FileSetup, TreeEnvironment } from "./environment.js";
-import { type Asked, ask, type RenderRequest } from "./inputs.js";
+import { type AskedInput, ask, type RenderRequest } from "./inputs.js";
 import { type Compiled, compile } from "./language.js";
 import { mayReadMore, soundestOf } from "./partial.js";
 import { fitPlaceholders } from "./placeholders.js";
@@ -15,17 +15,15 @@ import { CallLog } from "./salt/call-log.js";
 import { SALTCLASS_STYLE, type TemplateStyle } from "./style.js";
 import { Variant } from "./variant.js";
 
-export { hasTemplateSyntax } from "./language.js";
-
 export interface TemplateOptions {
   readonly caches: Caches;
   /** SaltClass's, if none is given. */
   readonly style?: TemplateStyle | undefined;
 }
 
-interface Evaluation {
+interface RenderOutcome {
   readonly variant: Variant;
-  readonly asked: readonly Asked[];
+  readonly asked: readonly AskedInput[];
   readonly reusable: boolean;
   /** Whether the text has a block that depends on an unknown value. */
   readonly guessed: boolean;
@@ -65,14 +63,20 @@ export class FileTemplate {
   private renderAnew(request: RenderRequest): Variant {
     const { context, mode } = request;
     const calls = context.salt && new CallLog(context.salt, mode.profile);
-    const evaluate = (guess: Guess): Evaluation => this.evaluate(request, calls, guess, context.tracksReads === true);
+    const evaluate = (guess: Guess): RenderOutcome =>
+      this.evaluate(request, calls, guess, context.tracksReads === true);
     const { variant, asked, reusable, guessed } = evaluate("placeholder");
     // A guess changes only what is written, so each evaluation asks the same questions.
     const soundest = guessed ? soundestOf(variant, (guess) => evaluate(guess).variant) : variant;
     return this.renders.keep(soundest, asked, reusable);
   }
 
-  private evaluate(request: RenderRequest, calls: CallLog | undefined, guess: Guess, tracksReads: boolean): Evaluation {
+  private evaluate(
+    request: RenderRequest,
+    calls: CallLog | undefined,
+    guess: Guess,
+    tracksReads: boolean,
+  ): RenderOutcome {
     const attempt = { ...request, salt: calls?.caller(), copying: this.copying, guess, tracksReads };
     const environment = new TreeEnvironment(this.setup, attempt);
     const { unknowns } = environment.tracking;

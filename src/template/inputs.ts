@@ -19,13 +19,13 @@ export interface RenderRequest {
 }
 
 /** One thing that a template asks of the world. A kept render serves every request that gives the same answers. */
-export type Question<Answer extends InputValue = InputValue> = (request: RenderRequest) => Answer;
+export type InputQuestion<Answer extends InputValue = InputValue> = (request: RenderRequest) => Answer;
 
 /** A question, with the signature of its answer. */
-export type Asked = readonly [Question, string];
+export type AskedInput = readonly [InputQuestion, string];
 
 /** The signature of the answer that a question gets now. */
-export function ask(question: Question, request: RenderRequest): string {
+export function ask(question: InputQuestion, request: RenderRequest): string {
   try {
     return signature(question(request));
   } catch (error) {
@@ -37,43 +37,44 @@ export function ask(question: Question, request: RenderRequest): string {
 
 /** The questions outlive the render, so they are made here, where they cannot capture its request. */
 const QUESTIONS = {
-  id: (({ context }) => context.minionId) as Question<string>,
-  tracking: (({ context, mode }) => Number(context.tracksReads === true) + (mode.guess ? 2 : 0)) as Question<number>,
+  id: (({ context }) => context.minionId) as InputQuestion<string>,
+  tracking: (({ context, mode }) =>
+    Number(context.tracksReads === true) + (mode.guess ? 2 : 0)) as InputQuestion<number>,
   variablePaths:
-    (name: string): Question<Value | undefined> =>
+    (name: string): InputQuestion<Value | undefined> =>
     ({ context }) =>
       context.variablePaths?.get(name),
-  variableNames: (({ context }) => Array.from(context.variables?.keys() ?? [], String)) as Question<string[]>,
+  variableNames: (({ context }) => Array.from(context.variables?.keys() ?? [], String)) as InputQuestion<string[]>,
   variable:
-    (name: string): Question<Value | undefined> =>
+    (name: string): InputQuestion<Value | undefined> =>
     ({ context }) =>
       context.variables?.get(name),
   key:
-    (section: InputSection, key: Key): Question<Value | undefined> =>
+    (section: InputSection, key: Key): InputQuestion<Value | undefined> =>
     ({ context }) =>
       context[section].get(key),
   whole:
-    (section: InputSection): Question<ReturnType<Lookup["all"]>> =>
+    (section: InputSection): InputQuestion<ReturnType<Lookup["all"]>> =>
     ({ context }) =>
       context[section].all(),
   file:
-    (path: string): Question<SourceFile | undefined> =>
+    (path: string): InputQuestion<SourceFile | undefined> =>
     ({ files }) =>
       files.include(path),
   fileAt:
-    (path: string): Question<SourceFile | undefined> =>
+    (path: string): InputQuestion<SourceFile | undefined> =>
     ({ files }) =>
       files.fileAt?.(path),
   kindOf:
-    (path: string): Question<PathKind> =>
+    (path: string): InputQuestion<PathKind> =>
     ({ files }) =>
       files.kindOf?.(path) ?? "outside",
   kindAt:
-    (path: string): Question<PathKind> =>
+    (path: string): InputQuestion<PathKind> =>
     ({ files }) =>
       files.kindAt?.(path) ?? "outside",
   plaintexts:
-    (source: SourceFile): Question<Plaintexts | undefined> =>
+    (source: SourceFile): InputQuestion<Plaintexts | undefined> =>
     ({ mode }) =>
       plaintextsOf(source, mode.keys, mode.forReport === true),
 };
@@ -83,7 +84,7 @@ const STEPS_A_FILE = 500;
 
 /** A render's only way to its request. It notes each question, with the signature of its answer. */
 export class Inputs {
-  readonly asked: Asked[];
+  readonly asked: AskedInput[];
   private readonly filesByPath = new Map<string, SourceFile | undefined>();
   private names: readonly string[] | undefined;
 
@@ -136,7 +137,7 @@ export class Inputs {
     return this.note(QUESTIONS.plaintexts(source));
   }
 
-  private soundFile(question: Question<SourceFile | undefined>): SourceFile | undefined {
+  private soundFile(question: InputQuestion<SourceFile | undefined>): SourceFile | undefined {
     const source = this.note(question, STEPS_A_FILE);
     if (source !== undefined) refuseMergeConflict(source);
     return source;
@@ -152,7 +153,7 @@ export class Inputs {
     }
   }
 
-  private note<Answer extends InputValue>(question: Question<Answer>, steps: number = 20): Answer {
+  private note<Answer extends InputValue>(question: InputQuestion<Answer>, steps: number = 20): Answer {
     spend(steps);
     const answer = question(this.request);
     this.asked.push([question, signature(answer)]);

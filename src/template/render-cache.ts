@@ -1,10 +1,10 @@
 import type { Caches, Reservation } from "../base/caches.js";
-import type { Asked, Question } from "./inputs.js";
+import type { AskedInput, InputQuestion } from "./inputs.js";
 import type { Variant } from "./variant.js";
 
 /** A template is deterministic, so the answers so far decide its next question: its renders form a tree. */
 interface Fork {
-  readonly question: Question;
+  readonly question: InputQuestion;
   readonly answers: Map<string, Fork | Variant>;
 }
 
@@ -35,7 +35,7 @@ export class RenderCache {
     this.reservation = caches.reserve("renders", () => this.forget());
   }
 
-  find(ask: (question: Question) => string): Variant | undefined {
+  find(ask: (question: InputQuestion) => string): Variant | undefined {
     let node = this.root;
     while (isFork(node)) node = node.answers.get(ask(node.question));
     if (node === undefined) this.reservation.counts.misses++;
@@ -44,7 +44,7 @@ export class RenderCache {
   }
 
   /** Gives the earlier variant if there is an equal one. A render that is not `reusable` is never found again. */
-  keep(fresh: Variant, asked: readonly Asked[], reusable: boolean): Variant {
+  keep(fresh: Variant, asked: readonly AskedInput[], reusable: boolean): Variant {
     const variant = this.byText.get(fresh.text)?.find((known) => known.equals(fresh)) ?? fresh;
     const isOnlyVariant = this.byText.size === 1 && variant !== fresh && !reusable;
     if (this.reservation.bytes > MOST_BYTES && !isOnlyVariant) {
@@ -65,7 +65,7 @@ export class RenderCache {
   }
 
   /** Gives the weight of what it added. */
-  private addPath(asked: readonly Asked[], variant: Variant): number {
+  private addPath(asked: readonly AskedInput[], variant: Variant): number {
     let bytes = 0;
     let node = this.root;
     let attach = (child: Fork | Variant): void => {

@@ -4,7 +4,7 @@ import type { Value } from "../base/values/value.js";
 import { dirname } from "./salt/functions/paths.js";
 
 /** Gives the file at a normalised path. */
-type FileFinder = (path: string) => SourceFile | undefined;
+type FileAtPath = (path: string) => SourceFile | undefined;
 
 /** How one render finds the files that its tags name. */
 export interface FileSearch {
@@ -24,14 +24,14 @@ function listed(paths: Iterable<string>): string {
 }
 
 /** Finds nothing at a normalised path that can only be a folder's. */
-function fileAt(include: FileFinder, path: string): SourceFile | undefined {
+function fileAt(include: FileAtPath, path: string): SourceFile | undefined {
   return /(?:^|\/)\.{0,2}$|\0/.test(path) ? undefined : include(path);
 }
 
 /** SaltClass looks only beside the class or node file, even for what an included file includes, so that comes first. */
 export class SaltClassSearch implements FileSearch {
   constructor(
-    private readonly include: FileFinder,
+    private readonly include: FileAtPath,
     private readonly file: string,
   ) {}
 
@@ -75,7 +75,7 @@ export class SaltSearch implements FileSearch {
   private location: { readonly tplfile: string; readonly tpldir: string; readonly tpldot: string } | undefined;
 
   constructor(
-    private readonly include: FileFinder,
+    private readonly include: FileAtPath,
     /** Gives the `tpldir` of the file that is being rendered. */
     private readonly firstFolder: () => Value | undefined,
     private readonly roots: "pillar roots" | "file roots",

@@ -1,7 +1,7 @@
 import type { Position } from "../base/diagnostics/diagnostic.js";
 import { sizeOf } from "../base/values/size.js";
 import type { Rendered } from "../jinja/render.js";
-import type { Opacity, OpaqueSpan, Output } from "../jinja/runtime/output.js";
+import type { OpaqueSpan, Output, TextOpacity } from "../jinja/runtime/output.js";
 import type { Span } from "../jinja/syntax/lexer.js";
 import type { ContextChanges, Rendering } from "./context.js";
 import { signature } from "./signature.js";
@@ -73,7 +73,7 @@ export class Variant implements Rendering {
     return this.output.position(offset, end);
   }
 
-  opacityAt(start: number, end: number): Opacity | undefined {
+  opacityAt(start: number, end: number): TextOpacity | undefined {
     return this.output.opacityAt(start, end);
   }
 

@@ -54,7 +54,7 @@ export interface Analysis {
 /** An argument of a function, by its position and by its name. */
 export type Parameter = readonly [index: number, name: string];
 
-/** What a function of the host does with its arguments, where that matters to the analysis. */
+/** What a function of the environment does with its arguments, where that matters to the analysis. */
 export type CallMeaning =
   /** It gives the value at a path such as `a:b`, from the first of the sections that has one. */
   | { readonly kind: "get"; readonly sections: readonly InputSection[]; readonly path: Parameter }
@@ -66,10 +66,10 @@ export type CallMeaning =
   | { readonly kind: "match"; readonly matcher: string }
   | { readonly kind: "file"; readonly path: Parameter };
 
-/** The global names that a host gives its templates. */
+/** The global names that an environment gives its templates. */
 export interface Globals {
   readonly sections: ReadonlyMap<string, InputSection>;
-  /** The names of the object that holds the host's functions. */
+  /** The names of the object that holds the environment's functions. */
   readonly functionTables: readonly string[];
   meaningOf(functionName: string): CallMeaning | undefined;
 }

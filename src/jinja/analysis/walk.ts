@@ -1,10 +1,19 @@
 import type { Key, Scalar } from "../../base/values/value.js";
-import type { Arguments, Body, Call, Expression, MacroDefinition, Statement, Target, Template } from "../syntax/ast.js";
+import type {
+  Arguments,
+  AssignTarget,
+  Body,
+  CallNode,
+  ExpressionNode,
+  MacroDefinition,
+  StatementNode,
+  Template,
+} from "../syntax/ast.js";
 import { endAt } from "../syntax/extent.js";
 import type { Span } from "../syntax/lexer.js";
 import type { Analysis, CallMeaning, FileUse, Globals, Parameter, PossibleRead, TargetUse } from "./analysis.js";
 
-/** What an expression may stand for: a part of an input, or one of the host's modules or functions. */
+/** What an expression may stand for: a part of an input, or one of the environment's modules or functions. */
 type Meaning = PossibleRead | { readonly functionName: string | undefined };
 
 /** A variable that is set over and over would otherwise double its meanings each time. */
@@ -17,23 +26,23 @@ function isRead(meaning: Meaning): meaning is PossibleRead {
   return "section" in meaning;
 }
 
-function argument({ positional, named }: Arguments, [index, name]: Parameter): Expression | undefined {
+function argument({ positional, named }: Arguments, [index, name]: Parameter): ExpressionNode | undefined {
   return positional[index] ?? named.get(name);
 }
 
-function constantsIn(node: Expression | undefined): Scalar[] {
+function constantsIn(node: ExpressionNode | undefined): Scalar[] {
   if (node?.kind === "constant") return [node.value];
   if (node?.kind === "dict") return node.entries.flatMap(([key]) => constantsIn(key));
   return node?.kind === "list" || node?.kind === "tuple" ? node.items.flatMap(constantsIn) : [];
 }
 
-function partsOf(node: Expression): Expression[] {
+function partsOf(node: ExpressionNode): ExpressionNode[] {
   if (node.kind === "concat") return node.items.flatMap(partsOf);
   return node.kind === "arithmetic" && node.operator === "+" ? [node.left, node.right].flatMap(partsOf) : [node];
 }
 
 /** The literal pieces of some text, with a computed piece between each and the next. */
-function literalPieces(node: Expression): string[] {
+function literalPieces(node: ExpressionNode): string[] {
   const pieces = [""];
   for (const part of partsOf(node)) {
     if (part.kind === "constant" && typeof part.value === "string") pieces.push(`${pieces.pop()}${part.value}`);
@@ -43,7 +52,7 @@ function literalPieces(node: Expression): string[] {
 }
 
 /** The operands of a node that the analysis gives no meaning of its own. */
-function operandsOf(node: Expression): (Expression | undefined)[] {
+function operandsOf(node: ExpressionNode): (ExpressionNode | undefined)[] {
   if ("items" in node) return node.items;
   if (node.kind === "dict") return node.entries.flat();
   if (node.kind === "slice") return [node.owner, ...node.bounds];
@@ -81,7 +90,7 @@ class AnalysisWalk {
     for (const statement of body) this.statement(statement);
   }
 
-  private statement(node: Statement): void {
+  private statement(node: StatementNode): void {
     if ("filters" in node) for (const filter of node.filters) this.useArguments(filter.args);
     if ("file" in node) this.useFile(node.file);
     switch (node.kind) {
@@ -131,18 +140,18 @@ class AnalysisWalk {
     this.body(body);
   }
 
-  private assign(target: Target, value: Expression): void {
+  private assign(target: AssignTarget, value: ExpressionNode): void {
     const meanings = this.use(value);
     if (target.kind !== "variable") return;
     this.variables.set(target.name, [...meanings, ...(this.variables.get(target.name) ?? [])].slice(0, MOST_MEANINGS));
   }
 
-  private useFile(node: Expression): void {
+  private useFile(node: ExpressionNode): void {
     this.use(node);
     for (const name of node.kind === "list" || node.kind === "tuple" ? node.items : [node]) this.noteFile(name);
   }
 
-  private noteFile(node: Expression): void {
+  private noteFile(node: ExpressionNode): void {
     const pieces = literalPieces(node);
     this.files.push({ name: pieces.at(-1) ?? "", isComputed: pieces.length > 1, ...this.spanOf(node) });
   }
@@ -152,14 +161,14 @@ class AnalysisWalk {
   }
 
   /** Lists what the expression reads, and gives what it stands for. */
-  private use(node: Expression | undefined, comparedWith: readonly Scalar[] = []): Meaning[] {
+  private use(node: ExpressionNode | undefined, comparedWith: readonly Scalar[] = []): Meaning[] {
     const meanings = node === undefined ? [] : this.meaningsOf(node);
     for (const meaning of meanings) if (isRead(meaning)) this.reads.push({ ...meaning, comparedWith });
     return meanings;
   }
 
   /** The reads that it gives are not listed yet, since the caller may take them a key further. */
-  private meaningsOf(node: Expression): Meaning[] {
+  private meaningsOf(node: ExpressionNode): Meaning[] {
     switch (node.kind) {
       case "constant":
         this.constants.add(node.value);
@@ -210,7 +219,7 @@ class AnalysisWalk {
   }
 
   /** What `owners` hold under some keys, which are written at `node`. */
-  private members(owners: readonly Meaning[], keys: readonly Key[], isOpen: boolean, node: Expression): Meaning[] {
+  private members(owners: readonly Meaning[], keys: readonly Key[], isOpen: boolean, node: ExpressionNode): Meaning[] {
     return owners.map((owner) => {
       if (!isRead(owner)) {
         const isKnown = owner.functionName !== undefined && !isOpen;
@@ -221,20 +230,20 @@ class AnalysisWalk {
     });
   }
 
-  private item(owners: readonly Meaning[], key: Expression): Meaning[] {
+  private item(owners: readonly Meaning[], key: ExpressionNode): Meaning[] {
     this.use(key);
     const isLiteral = key.kind === "constant";
     return this.members(owners, isLiteral ? [key.value] : [], !isLiteral, key);
   }
 
   /** What `owners` hold at a path such as `'a:b:' ~ name`. */
-  private along(owners: readonly Meaning[], path: Expression): Meaning[] {
+  private along(owners: readonly Meaning[], path: ExpressionNode): Meaning[] {
     const [literal = "", ...rest] = literalPieces(path);
     const keys = literal.split(":");
     return this.members(owners, rest.length > 0 ? keys.slice(0, -1) : keys, rest.length > 0, path);
   }
 
-  private call(node: Call): Meaning[] {
+  private call(node: CallNode): Meaning[] {
     const { callee, args } = node;
     const method = callee.kind === "attribute" ? callee : undefined;
     const owners = this.meaningsOf(method?.owner ?? callee);
@@ -243,7 +252,7 @@ class AnalysisWalk {
     const inputs = owners.filter(isRead);
     const key = method?.name === "get" && inputs.length > 0 ? args.positional[0] : undefined;
     this.useArguments(key ? { ...args, positional: args.positional.slice(1) } : args);
-    const results = functions.flatMap((each) => (isRead(each) ? [] : this.hostCall(each.functionName, node)));
+    const results = functions.flatMap((each) => (isRead(each) ? [] : this.functionCall(each.functionName, node)));
     if (key !== undefined) return [...results, ...this.item(inputs, key)];
     if (method && PASSING_FILTERS.test(method.name)) return [...results, ...inputs];
     const comparedWith = /^(?:starts|ends)with$/.test(method?.name ?? "") ? constantsIn(args.positional[0]) : [];
@@ -251,14 +260,14 @@ class AnalysisWalk {
     return results;
   }
 
-  private hostCall(name: string | undefined, node: Call): Meaning[] {
+  private functionCall(name: string | undefined, node: CallNode): Meaning[] {
     // A function whose name is computed may be one that reads a file.
     if (name === undefined) this.noteFile(node);
     const meaning = name === undefined ? undefined : this.globals.meaningOf(name);
     return meaning === undefined ? [] : this.knownCall(meaning, node);
   }
 
-  private knownCall(meaning: CallMeaning, node: Call): Meaning[] {
+  private knownCall(meaning: CallMeaning, node: CallNode): Meaning[] {
     const { args } = node;
     const span = this.spanOf(node);
     const top = (section: PossibleRead["section"], isOpen: boolean = false): PossibleRead[] => [
@@ -277,7 +286,7 @@ class AnalysisWalk {
         for (const path of args.positional) list(this.along(top(meaning.section), path), []);
         return first === undefined ? top(meaning.section) : [];
       case "choose": {
-        const usual: Expression = meaning.usual ? { kind: "constant", at: node.at, value: meaning.usual } : node;
+        const usual: ExpressionNode = meaning.usual ? { kind: "constant", at: node.at, value: meaning.usual } : node;
         list(this.along(top(meaning.section), argument(args, meaning.path) ?? usual), constantsIn(first));
         return [];
       }
@@ -292,7 +301,7 @@ class AnalysisWalk {
     }
   }
 
-  private spanOf({ at }: Expression): Span {
+  private spanOf({ at }: ExpressionNode): Span {
     return { start: at, end: endAt(this.template.source, at) };
   }
 }

@@ -19,7 +19,7 @@ import { TEXT_FILTERS } from "./text-filters.js";
 /** Reads text as data. It throws a `TreeError`. */
 export type Format = (source: Source) => Value;
 
-/** What a host adds to Jinja2's own. Where a name is in both, Jinja2's stays. */
+/** What an environment adds to Jinja2's own. Where a name is in both, Jinja2's stays. */
 export interface Extension {
   readonly filters: readonly Definitions<PyValue>[];
   /** Filters that replace Jinja2's, in a library that asks for them. */

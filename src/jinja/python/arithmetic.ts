@@ -1,5 +1,5 @@
 import { Float } from "../../base/values/value.js";
-import type { Arithmetic } from "../syntax/ast.js";
+import type { ArithmeticOperator } from "../syntax/ast.js";
 import { checkListLength, checkTextLength, fail, repeatText, spend, unsupported } from "./fuel.js";
 import {
   asFloat,
@@ -18,7 +18,7 @@ import { percentFormat } from "./percent-format.js";
 import { escapeHtml, markedLike } from "./text.js";
 import { Undefined, wrongType } from "./undefined.js";
 
-export function arithmetic(operator: Arithmetic, left: PyValue, right: PyValue): PyValue {
+export function arithmetic(operator: ArithmeticOperator, left: PyValue, right: PyValue): PyValue {
   spend(2);
   const first = numeric(left);
   const second = numeric(right);
@@ -51,7 +51,7 @@ export function negate(value: PyValue): Numeric {
   return typeof number === "number" ? 0 - number : checkedInteger(-number);
 }
 
-function onIntegers(operator: Arithmetic, left: Integer, right: Integer): Numeric {
+function onIntegers(operator: ArithmeticOperator, left: Integer, right: Integer): Numeric {
   if (typeof left === "number" && typeof right === "number" && operator !== "**") {
     const result = onFloats(operator, left, right);
     if (operator === "/") return new Float(result);
@@ -84,7 +84,7 @@ function onIntegers(operator: Arithmetic, left: Integer, right: Integer): Numeri
   }
 }
 
-function onFloats(operator: Arithmetic, left: Numeric, right: Numeric): number {
+function onFloats(operator: ArithmeticOperator, left: Numeric, right: Numeric): number {
   const a = asFloat(left);
   const b = asFloat(right);
   switch (operator) {

@@ -1,7 +1,7 @@
 import { keyIn } from "../../base/values/keys.js";
 import { compareText } from "../../base/values/python.js";
 import { Float, isScalar } from "../../base/values/value.js";
-import type { Comparison } from "../syntax/ast.js";
+import type { ComparisonOperator } from "../syntax/ast.js";
 import { currentMeter, fail, scanned, spend, visit } from "./fuel.js";
 import { magnitude, numeric } from "./numbers.js";
 import { type Dict, DictView, PythonObject, type PyValue, Range, Tuple, typeOf, unmarked } from "./objects.js";
@@ -91,7 +91,7 @@ function orderEntries(left: readonly PyValue[], right: readonly PyValue[], depth
   return left.length - right.length;
 }
 
-export function compare(operator: Comparison, left: PyValue, right: PyValue): boolean {
+export function compare(operator: ComparisonOperator, left: PyValue, right: PyValue): boolean {
   switch (operator) {
     case "==":
       return equals(left, right);

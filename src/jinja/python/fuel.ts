@@ -48,7 +48,7 @@ export interface Absence {
 }
 
 /** What a diagnostic needs of an undefined value. */
-export interface Missing {
+export interface UndefinedValue {
   readonly spot: Spot;
   readonly explain: (() => Absence) | undefined;
 }
@@ -69,7 +69,7 @@ export interface RenderMeter {
   warn(code: Code, message: string, help: string): void;
   spot(): Spot;
   /** Told when an undefined value is turned into text, or into a list of nothing. */
-  printed(value: Missing): void;
+  printed(value: UndefinedValue): void;
   /** Told of each item or attribute that is taken from a value, since a part of a secret is a secret. */
   tookPart(owner: unknown, part: unknown): void;
   /** The same for a part that was asked for by its key. `rest` is what is left of a path that ends there. */

@@ -117,7 +117,7 @@ function attributeNames(owner: PyValue): Iterable<string> {
   return Array.isArray(owner) ? listMethods.keys() : [];
 }
 
-/** A dict of the host may know why it lacks a key. */
+/** A dict of the environment may know why it lacks a key. */
 interface Advising {
   adviseOnMiss?(keys: number): string | undefined;
 }

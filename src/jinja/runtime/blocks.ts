@@ -1,7 +1,7 @@
 import { fail } from "../python/fuel.js";
 import { Callable, PythonObject, type PyValue } from "../python/objects.js";
 import { absent } from "../python/undefined.js";
-import type { Block } from "../syntax/ast.js";
+import type { BlockNode } from "../syntax/ast.js";
 import { Output } from "./output.js";
 import type { Run } from "./run.js";
 import { type Page, Scope } from "./scope.js";
@@ -22,7 +22,7 @@ export class Blocks extends PythonObject {
   }
 }
 
-function renderer(run: Run, page: Page, definitions: readonly Block[], outer: Scope): Callable | undefined {
+function renderer(run: Run, page: Page, definitions: readonly BlockNode[], outer: Scope): Callable | undefined {
   if (definitions.length === 0) return undefined;
   return new Callable(() => {
     const output = new Output(run.source);
@@ -31,7 +31,7 @@ function renderer(run: Run, page: Page, definitions: readonly Block[], outer: Sc
   });
 }
 
-function write(run: Run, page: Page, [block, ...inherited]: readonly Block[], outer: Scope, output: Output): void {
+function write(run: Run, page: Page, [block, ...inherited]: readonly BlockNode[], outer: Scope, output: Output): void {
   if (block === undefined) return;
   const scope = new Scope(outer, true);
   scope.set("super", renderer(run, page, inherited, outer) ?? absent(`the block "${block.name}" has no parent`));
@@ -39,7 +39,7 @@ function write(run: Run, page: Page, [block, ...inherited]: readonly Block[], ou
 }
 
 /** Writes the definition of a block that wins. One that is not `scoped` sees only `outer`. */
-export function renderBlock(run: Run, page: Page, block: Block, outer: Scope, output: Output): void {
+export function renderBlock(run: Run, page: Page, block: BlockNode, outer: Scope, output: Output): void {
   const definitions = page.blocks.get(block.name) ?? [];
   if (block.required && definitions.length < 2) fail(`the required block "${block.name}" is not given`);
   write(run, page, definitions, outer, output);

@@ -38,8 +38,8 @@ export interface Tracking {
   readonly suspects: Suspects | undefined;
 }
 
-/** What the host gives one render. */
-export interface Environment {
+/** What the environment gives one render. */
+export interface RenderEnvironment {
   readonly language: Language;
   readonly caches: Caches;
   readonly tracking: Tracking;
@@ -52,7 +52,7 @@ export interface Environment {
   searchAdvice(names: readonly string[], from: SourceFile): string;
   /** Undefined for a file that is not encrypted. Throws a `TreeError`. */
   decrypt(source: SourceFile): EncryptedFile | undefined;
-  /** Turns a value of the host into one that the template may hold. */
+  /** Turns a value of the environment into one that the template may hold. */
   admit(value: Value): PyValue;
   /** What the file that was just found sees in place of the globals of those names, unless it is given a context. */
   moduleVariables(): Iterable<readonly [string, PyValue]>;

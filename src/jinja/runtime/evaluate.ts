@@ -18,22 +18,22 @@ import {
 import { asDict, slice, toList } from "../python/sequences.js";
 import { asText, str } from "../python/text.js";
 import { Undefined } from "../python/undefined.js";
-import type { Arguments, Call, Expression, Filter, Name } from "../syntax/ast.js";
+import type { Arguments, CallNode, ExpressionNode, FilterNode, NameNode } from "../syntax/ast.js";
 import { RAW_ADVICE } from "../syntax/syntax-fault.js";
 import { Loop } from "./loop.js";
 import { Macro } from "./macro.js";
-import { changesOperand, opensOperand, operate, type Reach, reachOfFilter } from "./operation.js";
+import { changesOperand, type OperandUse, opensOperand, operate, reachOfFilter } from "./operation.js";
 import type { Run } from "./run.js";
 import type { Scope } from "./scope.js";
 import { spell } from "./spelling.js";
 import { UNKNOWN } from "./unknowns.js";
 
-type OfKind<Kind extends Expression["kind"]> = Expression & { readonly kind: Kind };
+type OfKind<Kind extends ExpressionNode["kind"]> = ExpressionNode & { readonly kind: Kind };
 
 /** These tell only what type a value has, which is no secret. */
 const TYPE_TESTS = /^(?:defined|undefined|none|string|number|mapping|sequence|iterable|list)$/;
 
-export function evaluate(run: Run, node: Expression, scope: Scope): PyValue {
+export function evaluate(run: Run, node: ExpressionNode, scope: Scope): PyValue {
   descend();
   const value = compute(run, node, scope);
   ascend();
@@ -53,12 +53,12 @@ export function toStore(run: Run, produce: () => PyValue): PyValue {
   return value;
 }
 
-export function evaluateToStore(run: Run, node: Expression, scope: Scope): PyValue {
+export function evaluateToStore(run: Run, node: ExpressionNode, scope: Scope): PyValue {
   return toStore(run, () => evaluate(run, node, scope));
 }
 
 /** Evaluates where an undefined value is expected, and so earns no warning. */
-export function evaluateQuietly(run: Run, node: Expression, scope: Scope): PyValue {
+export function evaluateQuietly(run: Run, node: ExpressionNode, scope: Scope): PyValue {
   run.quiet++;
   const value = evaluate(run, node, scope);
   run.quiet--;
@@ -66,7 +66,7 @@ export function evaluateQuietly(run: Run, node: Expression, scope: Scope): PyVal
 }
 
 /** Whether a condition holds, or undefined if that is unknown. */
-export function decide(run: Run, node: Expression, scope: Scope): boolean | undefined {
+export function decide(run: Run, node: ExpressionNode, scope: Scope): boolean | undefined {
   const { touched } = run.secrets;
   const value = evaluateQuietly(run, node, scope);
   run.secrets.touched = touched;
@@ -74,19 +74,19 @@ export function decide(run: Run, node: Expression, scope: Scope): boolean | unde
 }
 
 /** The value of a choice that we cannot make. The alternatives still run, for what they might change. */
-function eitherOf(run: Run, alternatives: readonly (Expression | undefined)[], scope: Scope): PyValue {
+function eitherOf(run: Run, alternatives: readonly (ExpressionNode | undefined)[], scope: Scope): PyValue {
   for (const node of alternatives) if (node) run.speculate(() => evaluate(run, node, scope));
   return UNKNOWN;
 }
 
 /** Evaluates a node's last operand, then moves to the node, which a fault from now on belongs to. */
-function operand(run: Run, node: Expression, inner: Expression, scope: Scope): PyValue {
+function operand(run: Run, node: ExpressionNode, inner: ExpressionNode, scope: Scope): PyValue {
   const value = evaluate(run, inner, scope);
   run.at = node.at;
   return value;
 }
 
-function compute(run: Run, node: Expression, scope: Scope): PyValue {
+function compute(run: Run, node: ExpressionNode, scope: Scope): PyValue {
   switch (node.kind) {
     case "constant":
       return node.value;
@@ -166,7 +166,7 @@ function compute(run: Run, node: Expression, scope: Scope): PyValue {
   }
 }
 
-function variable(run: Run, { name, local, at }: Name, scope: Scope): PyValue {
+function variable(run: Run, { name, local, at }: NameNode, scope: Scope): PyValue {
   const { environment, library } = run;
   run.at = at;
   let value = scope.get(name, local);
@@ -199,7 +199,7 @@ function dictLiteral(run: Run, node: OfKind<"dict">, scope: Scope): PyValue {
   return keysAreKnown ? dict : UNKNOWN;
 }
 
-function concatenation(run: Run, node: Expression & { items: Expression[] }, scope: Scope): PyValue {
+function concatenation(run: Run, node: ExpressionNode & { items: ExpressionNode[] }, scope: Scope): PyValue {
   let text = "";
   let isKnown = true;
   const parts: PyValue[] | undefined = run.suspects && [];
@@ -215,7 +215,11 @@ function concatenation(run: Run, node: Expression & { items: Expression[] }, sco
   return isKnown ? text : UNKNOWN;
 }
 
-function shortCircuit(run: Run, node: Expression & { left: Expression; right: Expression }, scope: Scope): PyValue {
+function shortCircuit(
+  run: Run,
+  node: ExpressionNode & { left: ExpressionNode; right: ExpressionNode },
+  scope: Scope,
+): PyValue {
   const { touched } = run.secrets;
   const left = evaluate(run, node.left, scope);
   if (left instanceof Opaque) return eitherOf(run, [node.right], scope);
@@ -273,7 +277,7 @@ function operandsOf({ args, named }: Given): PyValue[] {
   return named.size === 0 ? args : [...args, ...named.values()];
 }
 
-export function applyFilter(run: Run, filter: Filter, value: PyValue, scope: Scope): PyValue {
+export function applyFilter(run: Run, filter: FilterNode, value: PyValue, scope: Scope): PyValue {
   const given = argumentsOf(run, filter, scope);
   if (given === undefined) return UNKNOWN;
   const { args, named } = given;
@@ -302,13 +306,13 @@ function applyTest(run: Run, node: OfKind<"test">, scope: Scope): PyValue {
   return outcome;
 }
 
-function reachOfCall(callee: PythonObject): Reach {
+function reachOfCall(callee: PythonObject): OperandUse {
   if (!callee.onlyMovesData) return "computes";
-  // Our own methods and functions can store an unknown value. A host's are never given one.
+  // Our own methods and functions can store an unknown value. An environment's are never given one.
   return callee instanceof Callable ? "stores" : "merges";
 }
 
-export function call(run: Run, node: Call, scope: Scope, caller?: PyValue): PyValue {
+export function call(run: Run, node: CallNode, scope: Scope, caller?: PyValue): PyValue {
   const callee = evaluate(run, node.callee, scope);
   const given = argumentsOf(run, node, scope);
   run.unknowns.skippedCode ||= callee instanceof Opaque || given === undefined;

@@ -5,7 +5,7 @@ import { Namespace, type PyValue } from "../python/objects.js";
 import { iterate, lengthOf, unpack } from "../python/sequences.js";
 import { asText } from "../python/text.js";
 import { Undefined } from "../python/undefined.js";
-import type { Body, For, MacroDefinition, Statement, Target } from "../syntax/ast.js";
+import type { AssignTarget, Body, ForNode, MacroDefinition, StatementNode } from "../syntax/ast.js";
 import { renderBlock } from "./blocks.js";
 import { applyFilter, call, decide, evaluate, evaluateQuietly, evaluateToStore, toStore } from "./evaluate.js";
 import { findTemplate, importFile, importNames, include, readData } from "./files.js";
@@ -23,7 +23,7 @@ type Jump = "break" | "continue" | "maybe" | undefined;
 /** Code that may or may not run. */
 type Alternative = (scope: Scope, output: Output) => Jump;
 
-type Capture = Statement & { kind: "set-block" | "filter-block" | "load" };
+type Capture = StatementNode & { kind: "set-block" | "filter-block" | "load" };
 
 export const INTERPRETER: Interpreter = {
   file(run, page, body, scope, output) {
@@ -70,7 +70,7 @@ class Executor {
   }
 
   /** Runs a tag that may break off on an unknown value. What it would have set or written is then unknown. */
-  private attempt(node: Statement, scope: Scope, output: Output): Jump {
+  private attempt(node: StatementNode, scope: Scope, output: Output): Jump {
     let jump: Jump;
     const finished = this.run.attempt(() => {
       jump = this.statement(node, scope, output);
@@ -82,7 +82,7 @@ class Executor {
     return undefined;
   }
 
-  private statement(node: Statement, scope: Scope, output: Output): Jump {
+  private statement(node: StatementNode, scope: Scope, output: Output): Jump {
     const { run } = this;
     const muted = this.parent !== undefined && output === this.top?.output;
     switch (node.kind) {
@@ -144,7 +144,7 @@ class Executor {
     }
   }
 
-  private branch(node: Statement & { kind: "if" }, scope: Scope, output: Output): Jump {
+  private branch(node: StatementNode & { kind: "if" }, scope: Scope, output: Output): Jump {
     for (const [index, [test, body]] of node.branches.entries()) {
       const holds = decide(this.run, test, scope);
       if (holds) return this.body(body, scope, output);
@@ -205,7 +205,7 @@ class Executor {
     else this.page.exported.delete(name);
   }
 
-  private assign(target: Target, value: PyValue, scope: Scope): void {
+  private assign(target: AssignTarget, value: PyValue, scope: Scope): void {
     const { run } = this;
     if (target.kind === "variable") {
       run.suspects?.stored(target.name, value);
@@ -249,7 +249,7 @@ class Executor {
   }
 
   /** The items that pass the loop's own `if`. One that may or may not pass is given too, after `onDoubt`. */
-  private *passing({ target, test }: For, items: PyValue, scope: Scope, onDoubt: () => void): Generator<PyValue> {
+  private *passing({ target, test }: ForNode, items: PyValue, scope: Scope, onDoubt: () => void): Generator<PyValue> {
     for (const item of iterate(items)) {
       const inner = new Scope(scope);
       this.assign(target, item, inner);
@@ -259,7 +259,7 @@ class Executor {
     }
   }
 
-  private pass(node: For, loop: PyValue, item: PyValue, scope: Scope, output: Output): Jump {
+  private pass(node: ForNode, loop: PyValue, item: PyValue, scope: Scope, output: Output): Jump {
     const inner = new Scope(scope);
     if (node.usesLoop) inner.set("loop", loop);
     this.assign(node.target, item, inner);
@@ -267,14 +267,14 @@ class Executor {
   }
 
   /** A pass that may or may not happen. Whether it leaves the loop no longer matters. */
-  private doubtfulPass(node: For, loop: PyValue, item: PyValue): Alternative {
+  private doubtfulPass(node: ForNode, loop: PyValue, item: PyValue): Alternative {
     return (scope, output) => {
       this.pass(node, loop, item, scope, output);
       return undefined;
     };
   }
 
-  private loop(node: For, items: PyValue, depth: number, scope: Scope, output: Output): Jump {
+  private loop(node: ForNode, items: PyValue, depth: number, scope: Scope, output: Output): Jump {
     const { run } = this;
     const { source } = run;
     run.at = node.items.at;

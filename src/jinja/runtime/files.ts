@@ -9,7 +9,7 @@ import { type PyValue, Tuple } from "../python/objects.js";
 import { toList } from "../python/sequences.js";
 import { asText } from "../python/text.js";
 import { Undefined } from "../python/undefined.js";
-import type { Expression, From, Import, Include, Template } from "../syntax/ast.js";
+import type { ExpressionNode, FromNode, ImportNode, IncludeNode, Template } from "../syntax/ast.js";
 import { parse } from "../syntax/parser.js";
 import { Blocks } from "./blocks.js";
 import { evaluate, toStore } from "./evaluate.js";
@@ -37,7 +37,7 @@ function compile(run: Run, source: SourceFile): Template {
   if (run.environment.decrypt(source)) fail("an encrypted file cannot be extended");
   const { library, whitespace } = run.environment.language;
   const options = Object.values(whitespace).join();
-  // Every library of one host knows the same names, so only the options can change the syntax tree.
+  // Every library of one environment knows the same names, so only the options can change the syntax tree.
   const cache = run.caches.shared<SourceFile, { options: string; template: Template }>("included templates");
   const known = cache.get(source);
   if (known?.options === options) return known.template;
@@ -95,7 +95,7 @@ function find(run: Run, names: readonly PyValue[]): SourceFile | undefined {
   return undefined;
 }
 
-function notFound(run: Run, written: Expression, names: readonly PyValue[]): never {
+function notFound(run: Run, written: ExpressionNode, names: readonly PyValue[]): never {
   const searchAdvice = run.environment.searchAdvice(names.slice(0, 10).map(asText), run.source);
   const quoted = names.slice(0, 10).map((name) => `"${asText(name).slice(0, 200)}"`);
   const parts = "items" in written && written.kind !== "concat" ? written.items : [written];
@@ -105,7 +105,7 @@ function notFound(run: Run, written: Expression, names: readonly PyValue[]): nev
   fail("there is no file of the name that this gives", `the name is ${quoted.join(" or ")}; ${searchAdvice}`);
 }
 
-function evaluateName(run: Run, name: Expression, scope: Scope): PyValue {
+function evaluateName(run: Run, name: ExpressionNode, scope: Scope): PyValue {
   const value = evaluate(run, name, scope);
   run.unknowns.choseFile ||= run.unknowns.isWithin(value);
   if (name.kind === "constant") run.followedNames.add(name.value);
@@ -113,7 +113,7 @@ function evaluateName(run: Run, name: Expression, scope: Scope): PyValue {
 }
 
 /** Undefined if the name is unknown. */
-export function findTemplate(run: Run, name: Expression, scope: Scope): SourceFile | undefined {
+export function findTemplate(run: Run, name: ExpressionNode, scope: Scope): SourceFile | undefined {
   const value = evaluateName(run, name, scope);
   run.at = name.at;
   if (value instanceof Opaque) return undefined;
@@ -140,7 +140,12 @@ function load(run: Run, source: SourceFile, context: Scope | undefined): Module 
   return module;
 }
 
-export function include(run: Run, { at, file, optional, withContext }: Include, scope: Scope, output: Output): void {
+export function include(
+  run: Run,
+  { at, file, optional, withContext }: IncludeNode,
+  scope: Scope,
+  output: Output,
+): void {
   const value = evaluateName(run, file, scope);
   run.at = file.at;
   if (run.unknowns.isWithin(value)) {
@@ -196,7 +201,7 @@ function readVerbatim(run: Run, source: SourceFile, format: Format, output: Outp
   return run.copyOnWrite.share(known.value);
 }
 
-export function importFile(run: Run, { file, withContext, format }: Import, scope: Scope): PyValue {
+export function importFile(run: Run, { file, withContext, format }: ImportNode, scope: Scope): PyValue {
   const source = findTemplate(run, file, scope);
   if (source === undefined) return UNKNOWN;
   const decrypted = format === undefined || format === "text" ? undefined : run.environment.decrypt(source)?.data;
@@ -211,7 +216,7 @@ export function importFile(run: Run, { file, withContext, format }: Import, scop
   return toStore(run, () => readData(run, format, output));
 }
 
-export function importNames(run: Run, { file, withContext, names }: From, scope: Scope): [string, PyValue][] {
+export function importNames(run: Run, { file, withContext, names }: FromNode, scope: Scope): [string, PyValue][] {
   const source = findTemplate(run, file, scope);
   if (source === undefined) return names.map(([, alias]) => [alias, UNKNOWN]);
   const module = load(run, source, withContext ? scope : undefined);

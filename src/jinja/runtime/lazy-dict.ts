@@ -9,7 +9,7 @@ export class LazyDict extends Map<PyValue, PyValue> {
   private fetched: Map<Key, PyValue | undefined> | undefined = new Map();
 
   constructor(
-    private readonly lookup: Lookup,
+    readonly lookup: Lookup,
     /** Turns a value of the context into one that the template may hold. */
     private readonly admit: (value: Value) => PyValue,
     /** The help for a key that is missing, given how many there are. */
@@ -29,6 +29,16 @@ export class LazyDict extends Map<PyValue, PyValue> {
       this.fetched.set(key, value === undefined ? value : this.admit(value));
     }
     return this.fetched.get(key);
+  }
+
+  /** The entries that the template has fetched, and so may have changed, each with the value that it was given for. */
+  held(): [PyValue, Value | undefined][] {
+    const keys = this.fetched === undefined ? [...super.keys()] : [...this.fetched.keys()];
+    const all = this.fetched === undefined ? this.lookup.all() : this.lookup;
+    return keys.flatMap((key) => {
+      const value = this.get(key);
+      return value === undefined ? [] : [[value, all.get(key as Key)]];
+    });
   }
 
   override has(key: PyValue): boolean {

@@ -1,11 +1,11 @@
 import { fail, spend } from "../python/fuel.js";
 import { type Named, PythonObject, type PyValue, Tuple } from "../python/objects.js";
 import { absent } from "../python/undefined.js";
-import type { Expression, MacroDefinition } from "../syntax/ast.js";
+import type { ExpressionNode, MacroDefinition } from "../syntax/ast.js";
 import { Scope } from "./scope.js";
 
 /** Runs a macro's body, after working out the `defaults` of the parameters that were not given. */
-export type Invoke = (scope: Scope, defaults: readonly (readonly [string, Expression])[]) => PyValue;
+export type Invoke = (scope: Scope, defaults: readonly (readonly [string, ExpressionNode])[]) => PyValue;
 
 export class Macro extends PythonObject {
   readonly type: string = "macro";
@@ -36,7 +36,7 @@ export class Macro extends PythonObject {
     const scope = new Scope(this.outer);
     const unused = new Map(named);
     const take = (key: string): PyValue | undefined => (unused.delete(key) ? named.get(key) : undefined);
-    const defaults: [string, Expression][] = [];
+    const defaults: [string, ExpressionNode][] = [];
     let index = 0;
     for (const [parameter, fallback] of parameters) {
       const value = index < args.length ? args[index++] : take(parameter);

@@ -16,7 +16,7 @@ import { UNKNOWN } from "./unknowns.js";
  *
  * `selects` and `computes` also count as reading all of an operand, where `merges` only passes it on.
  */
-export type Reach = "stores" | "picks" | "merges" | "selects" | "computes";
+export type OperandUse = "stores" | "picks" | "merges" | "selects" | "computes";
 
 const PICKING_FILTERS = /^(?:attr|batch|count|d|default|dictsort|first|items|last|length|list|reverse|slice|traverse)$/;
 const SELECTING_FILTERS = /^(?:groupby|random|reject|rejectattr|select|selectattr|sort|unique)$/;
@@ -32,19 +32,19 @@ export function changesOperand(name: string): boolean {
 }
 
 /** A filter that is not listed computes, which is always safe. */
-export function reachOfFilter(name: string, args: readonly PyValue[], named: Named): Reach {
+export function reachOfFilter(name: string, args: readonly PyValue[], named: Named): OperandUse {
   if (PICKING_FILTERS.test(name)) return "picks";
   const mapsAttribute = name === "map" && args.length === 0 && named.has("attribute");
   return mapsAttribute || SELECTING_FILTERS.test(name) ? "selects" : "computes";
 }
 
-function isBlocked({ unknowns }: Run, reach: Reach, operands: readonly PyValue[]): boolean {
+function isBlocked({ unknowns }: Run, reach: OperandUse, operands: readonly PyValue[]): boolean {
   if (reach === "stores" || !(unknowns.any || unknowns.tolerated)) return false;
   return operands.some((operand) => (reach === "picks" ? unknowns.is(operand) : unknowns.isWithin(operand)));
 }
 
 /** Runs an operation that knows nothing of secrets and unknown values. Gives `UNKNOWN` itself if it could not finish. */
-export function operate(run: Run, reach: Reach, operands: readonly PyValue[], operation: () => PyValue): PyValue {
+export function operate(run: Run, reach: OperandUse, operands: readonly PyValue[], operation: () => PyValue): PyValue {
   const { secrets, depth, readLog } = run;
   if (readLog && (reach === "selects" || reach === "computes")) {
     for (const operand of operands) readLog.usedWhole(operand);

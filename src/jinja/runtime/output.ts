@@ -5,10 +5,10 @@ import { rangeAt } from "../syntax/extent.js";
 import type { Span } from "../syntax/lexer.js";
 import type { PrintedTrails } from "./read-log.js";
 
-export type Opacity = "secret" | "unknown";
+export type TextOpacity = "secret" | "unknown";
 
 export interface OpaqueSpan extends Span {
-  readonly opacity: Opacity;
+  readonly opacity: TextOpacity;
 }
 
 function sameEntries<Entry>(left: readonly Entry[], right: readonly Entry[]): boolean {
@@ -28,7 +28,7 @@ export class Output implements Source {
   private readonly sources: SourceFile[] = [];
   /** Where literal text starts in its source. For an expression's output, the bitwise complement of its tag's offset. */
   private readonly origins: number[] = [];
-  private readonly opacities: (Opacity | undefined)[] = [];
+  private readonly opacities: (TextOpacity | undefined)[] = [];
 
   constructor(private readonly source: SourceFile) {}
 
@@ -46,14 +46,14 @@ export class Output implements Source {
     this.grow(text);
   }
 
-  computed(text: string, source: SourceFile, at: number, opacity?: Opacity): void {
+  computed(text: string, source: SourceFile, at: number, opacity?: TextOpacity): void {
     if (text === "") return;
     this.startPiece(this.text.length, source, ~at, opacity);
     this.grow(text);
   }
 
   /** With `opacity`, all of `other` takes that one. */
-  append(other: Output, opacity?: Opacity): void {
+  append(other: Output, opacity?: TextOpacity): void {
     for (const [index, start] of other.starts.entries()) {
       const source = other.sources[index] ?? other.source;
       this.startPiece(this.text.length + start, source, other.origins[index] ?? 0, opacity ?? other.opacities[index]);
@@ -74,10 +74,10 @@ export class Output implements Source {
   }
 
   /** Unknown text wins over a secret: a report shows neither, but it could judge a secret. */
-  opacityAt(start: number, end: number): Opacity | undefined {
+  opacityAt(start: number, end: number): TextOpacity | undefined {
     if (!this.hasSecret && !this.hasUnknown) return undefined;
     const last = lastAtOrBefore(this.starts, Math.max(start, end - 1));
-    let gravest: Opacity | undefined;
+    let gravest: TextOpacity | undefined;
     for (let index = lastAtOrBefore(this.starts, start); index <= last && gravest !== "unknown"; index++) {
       gravest = this.opacities[index] ?? gravest;
     }
@@ -124,7 +124,7 @@ export class Output implements Source {
     return sourceEnd > start ? sourceEnd : undefined;
   }
 
-  private startPiece(start: number, source: SourceFile, origin: number, opacity: Opacity | undefined): void {
+  private startPiece(start: number, source: SourceFile, origin: number, opacity: TextOpacity | undefined): void {
     spend(8);
     this.starts.push(start);
     this.sources.push(source);

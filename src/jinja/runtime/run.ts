@@ -7,12 +7,20 @@ import { TreeError } from "../../base/diagnostics/tree-error.js";
 import { LIMITS } from "../../base/values/limits.js";
 import { isScalar, type Opaque } from "../../base/values/value.js";
 import type { Library } from "../library/library.js";
-import { exceeded, Fault, type Missing, type RenderMeter, type Spot, spend, UnknownUsed } from "../python/fuel.js";
+import {
+  exceeded,
+  Fault,
+  type RenderMeter,
+  type Spot,
+  spend,
+  type UndefinedValue,
+  UnknownUsed,
+} from "../python/fuel.js";
 import type { PyValue } from "../python/objects.js";
 import type { Body, Template } from "../syntax/ast.js";
 import { rangeAt } from "../syntax/extent.js";
 import type { CopyOnWrite } from "./copy-on-write.js";
-import type { Environment } from "./environment.js";
+import type { RenderEnvironment } from "./environment.js";
 import type { Module } from "./module.js";
 import { Output } from "./output.js";
 import type { ReadLog } from "./read-log.js";
@@ -33,7 +41,7 @@ export interface Interpreter {
   block(run: Run, page: Page, body: Body, scope: Scope, outer: Scope, output: Output): void;
 }
 
-/** A fault of something that is only tried, and so may never happen. Anything else is a bug, or a signal to the host. */
+/** A fault of something that is only tried, and so may never happen. Anything else is a bug, or a signal to the environment. */
 function isTemplateFault(error: unknown): boolean {
   return error instanceof Fault || error instanceof TreeError || error instanceof UnknownUsed;
 }
@@ -76,7 +84,7 @@ export class Run implements RenderMeter {
   private readonly warned = new Map<string, Diagnostic>();
 
   constructor(
-    readonly environment: Environment,
+    readonly environment: RenderEnvironment,
     readonly interpreter: Interpreter,
     public source: SourceFile,
   ) {
@@ -179,7 +187,7 @@ export class Run implements RenderMeter {
     this.warnings.push(diagnostic("warning", code, message, this.positions(), help));
   }
 
-  printed({ explain, spot }: Missing): void {
+  printed({ explain, spot }: UndefinedValue): void {
     if (this.quiet > 0 || this.speculation > 0) return;
     if (explain === undefined || this.warnings.length >= MOST_WARNINGS) return;
     const key = `${spot.at} ${spot.source.file}`;

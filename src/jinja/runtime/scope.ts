@@ -1,6 +1,6 @@
 import { spend } from "../python/fuel.js";
 import type { PyValue } from "../python/objects.js";
-import type { Block } from "../syntax/ast.js";
+import type { BlockNode } from "../syntax/ast.js";
 
 /** The state of one rendered file, which it shares with the files that it extends. */
 export interface Page {
@@ -8,7 +8,7 @@ export interface Page {
   readonly variables: Scope;
   readonly exported: Set<string>;
   /** Each block's definitions, from the one that wins. */
-  readonly blocks: Map<string, Block[]>;
+  readonly blocks: Map<string, BlockNode[]>;
 }
 
 export class Scope {

@@ -1,13 +1,13 @@
-import type { Expression } from "../syntax/ast.js";
+import type { ExpressionNode } from "../syntax/ast.js";
 
-function spellKey(node: Expression): string {
+function spellKey(node: ExpressionNode): string {
   const key = node.kind === "constant" ? node.value : undefined;
   if (typeof key === "string") return `'${key}'`;
   return typeof key === "number" ? String(key) : spell(node);
 }
 
 /** An expression as a path of names and keys, for a message. Whatever could be a value is left out. */
-export function spell(node: Expression): string {
+export function spell(node: ExpressionNode): string {
   switch (node.kind) {
     case "name":
       return node.name;

@@ -1,10 +1,17 @@
-import type { Arguments, Arithmetic, Comparison, Expression, Filter, Vocabulary } from "./ast.js";
+import type {
+  Arguments,
+  ArithmeticOperator,
+  ComparisonOperator,
+  ExpressionNode,
+  FilterNode,
+  Vocabulary,
+} from "./ast.js";
 import type { Frames } from "./frames.js";
 import type { Token } from "./lexer.js";
 import { literal } from "./literals.js";
 import type { TokenStream } from "./token-stream.js";
 
-const COMPARISONS: readonly Comparison[] = ["==", "!=", "<", "<=", ">", ">=", "in"];
+const COMPARISONS: readonly ComparisonOperator[] = ["==", "!=", "<", "<=", ">", ">=", "in"];
 
 function noArguments(): Arguments {
   return { positional: [], named: new Map() };
@@ -29,10 +36,10 @@ export class ExpressionParser {
   ) {}
 
   /** An expression, or a tuple without its parentheses. */
-  tuple(withChoice: boolean = true): Expression {
+  tuple(withChoice: boolean = true): ExpressionNode {
     const { stream } = this;
     const { at } = stream.current;
-    const item = (): Expression => (withChoice ? this.expression() : stream.nested(() => this.or()));
+    const item = (): ExpressionNode => (withChoice ? this.expression() : stream.nested(() => this.or()));
     const first = item();
     if (!stream.is(",")) return first;
     const items = [first];
@@ -40,7 +47,7 @@ export class ExpressionParser {
     return { kind: "tuple", at, items };
   }
 
-  expression(): Expression {
+  expression(): ExpressionNode {
     const { stream } = this;
     const known = this.unknown.length;
     return stream.nested(() => {
@@ -56,14 +63,17 @@ export class ExpressionParser {
   }
 
   /** A filter's name and arguments, after its bar. */
-  filter(): Filter {
+  filter(): FilterNode {
     const { at } = this.stream.current;
     const name = this.builtinName("filter");
     return { kind: "filter", at, name, args: this.stream.accept("(") ? this.arguments() : noArguments() };
   }
 
   /** Operators that group to the left. Each makes the tree one level deeper. */
-  private chain(operators: readonly (Arithmetic | "and" | "or")[], operand: () => Expression): Expression {
+  private chain(
+    operators: readonly (ArithmeticOperator | "and" | "or")[],
+    operand: () => ExpressionNode,
+  ): ExpressionNode {
     const { stream } = this;
     const { depth } = stream;
     for (let left = operand(); ; stream.deepen()) {
@@ -81,21 +91,21 @@ export class ExpressionParser {
     }
   }
 
-  private or(): Expression {
+  private or(): ExpressionNode {
     return this.chain(["or"], () => this.chain(["and"], () => this.not()));
   }
 
-  private not(): Expression {
+  private not(): ExpressionNode {
     const { stream } = this;
     const { at } = stream.current;
     return stream.accept("not") ? { kind: "not", at, operand: stream.nested(() => this.not()) } : this.compare();
   }
 
-  private compare(): Expression {
+  private compare(): ExpressionNode {
     const { stream } = this;
     const first = this.sum();
     const { at } = stream.current;
-    const rest: [Comparison, Expression][] = [];
+    const rest: [ComparisonOperator, ExpressionNode][] = [];
     for (;;) {
       const operator = stream.acceptPair("not", "in") ? "not in" : COMPARISONS.find((text) => stream.accept(text));
       if (operator === undefined) return rest.length === 0 ? first : { kind: "compare", at, first, rest };
@@ -103,11 +113,11 @@ export class ExpressionParser {
     }
   }
 
-  private sum(): Expression {
+  private sum(): ExpressionNode {
     return this.chain(["+", "-"], () => this.concat());
   }
 
-  private concat(): Expression {
+  private concat(): ExpressionNode {
     const first = this.product();
     const { at } = this.stream.current;
     const items = [first];
@@ -115,11 +125,11 @@ export class ExpressionParser {
     return items.length === 1 ? first : { kind: "concat", at, items };
   }
 
-  private product(): Expression {
+  private product(): ExpressionNode {
     return this.chain(["*", "/", "//", "%"], () => this.chain(["**"], () => this.filtered()));
   }
 
-  private filtered(): Expression {
+  private filtered(): ExpressionNode {
     const { stream } = this;
     const { depth } = stream;
     for (let operand = this.unary(); ; stream.deepen()) {
@@ -134,7 +144,7 @@ export class ExpressionParser {
     }
   }
 
-  private unary(): Expression {
+  private unary(): ExpressionNode {
     const { stream } = this;
     const { at } = stream.current;
     const kind = stream.is("-") ? "negative" : "positive";
@@ -142,7 +152,7 @@ export class ExpressionParser {
     return { kind, at, operand: stream.nested(() => this.unary()) };
   }
 
-  private postfix(): Expression {
+  private postfix(): ExpressionNode {
     const { stream } = this;
     const { depth } = stream;
     for (let owner = this.primary(); ; stream.deepen()) {
@@ -156,13 +166,13 @@ export class ExpressionParser {
     }
   }
 
-  private dotted(owner: Expression): Expression {
+  private dotted(owner: ExpressionNode): ExpressionNode {
     const { at, type } = this.stream.current;
     if (type === "integer") return { kind: "item", at, owner, key: this.primary() };
     return { kind: "attribute", at, owner, name: this.stream.name() };
   }
 
-  private subscript(owner: Expression): Expression {
+  private subscript(owner: ExpressionNode): ExpressionNode {
     const { stream } = this;
     const { at } = stream.current;
     const key = stream.is(":") ? undefined : this.tuple();
@@ -175,7 +185,7 @@ export class ExpressionParser {
     return { kind: "slice", at, owner, bounds };
   }
 
-  private primary(): Expression {
+  private primary(): ExpressionNode {
     const { stream } = this;
     const { at, type } = stream.current;
     const value = literal(stream);
@@ -184,18 +194,18 @@ export class ExpressionParser {
     if (stream.accept("[")) return { kind: "list", at, items: stream.separated("]", () => this.expression()) };
     if (stream.accept("{")) return { kind: "dict", at, entries: stream.separated("}", () => this.entry()) };
     if (!stream.accept("(")) throw stream.unexpected("an expression");
-    const inner: Expression = stream.is(")") ? { kind: "tuple", at, items: [] } : this.tuple();
+    const inner: ExpressionNode = stream.is(")") ? { kind: "tuple", at, items: [] } : this.tuple();
     stream.expect(")");
     return inner;
   }
 
-  private entry(): [Expression, Expression] {
+  private entry(): [ExpressionNode, ExpressionNode] {
     const key = this.expression();
     this.stream.expect(":");
     return [key, this.expression()];
   }
 
-  private test(operand: Expression): Expression {
+  private test(operand: ExpressionNode): ExpressionNode {
     const { stream } = this;
     const negated = stream.accept("not");
     const { at } = stream.current;
@@ -205,7 +215,7 @@ export class ExpressionParser {
     if (stream.is("is")) throw stream.fault('tests cannot be chained with "is"');
     const args = stream.accept("(") ? this.arguments() : noArguments();
     if (bare) args.positional.push(stream.nested(() => this.postfix()));
-    const test: Expression = { kind: "test", at, operand, name, args };
+    const test: ExpressionNode = { kind: "test", at, operand, name, args };
     return negated ? { kind: "not", at, operand: test } : test;
   }
 

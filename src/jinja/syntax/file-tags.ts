@@ -1,4 +1,4 @@
-import type { From, Import, Include } from "./ast.js";
+import type { FromNode, ImportNode, IncludeNode } from "./ast.js";
 import type { Parsing } from "./expression-parser.js";
 import type { TokenStream } from "./token-stream.js";
 
@@ -7,13 +7,13 @@ function contextClause(stream: TokenStream): boolean | undefined {
   return stream.acceptPair("without", "context") ? false : undefined;
 }
 
-export function parseInclude({ stream, expressions }: Parsing, at: number): Include {
+export function parseInclude({ stream, expressions }: Parsing, at: number): IncludeNode {
   const file = expressions.expression();
   const optional = stream.acceptPair("ignore", "missing");
   return { kind: "include", at, file, optional, withContext: contextClause(stream) ?? true };
 }
 
-export function parseImport({ stream, expressions, frames }: Parsing, at: number): Import {
+export function parseImport({ stream, expressions, frames }: Parsing, at: number): ImportNode {
   const file = expressions.expression();
   stream.expect("as");
   const name = stream.name();
@@ -21,7 +21,7 @@ export function parseImport({ stream, expressions, frames }: Parsing, at: number
   return { kind: "import", at, file, name, withContext: contextClause(stream) ?? false };
 }
 
-export function parseFrom({ stream, expressions, frames }: Parsing, at: number): From {
+export function parseFrom({ stream, expressions, frames }: Parsing, at: number): FromNode {
   const file = expressions.expression();
   stream.expect("import");
   const names: [string, string][] = [];

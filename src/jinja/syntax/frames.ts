@@ -1,7 +1,7 @@
-import type { Name } from "./ast.js";
+import type { NameNode } from "./ast.js";
 
-interface Frame {
-  readonly outer: Frame | undefined;
+interface NameFrame {
+  readonly outer: NameFrame | undefined;
   /** Each name that the frame mentions, and whether its first mention is a sure assignment. */
   readonly names: Map<string, boolean>;
   conditions: number;
@@ -14,12 +14,12 @@ const IMPLICIT = ["loop", "caller", "varargs", "kwargs"];
  * undefined until then, even for an inner scope, and even if a global has that name. This follows the parser to do the same.
  */
 export class Frames {
-  private frame: Frame = { outer: undefined, names: new Map(), conditions: 0 };
-  private readonly reads: [Name, Frame][] = [];
+  private frame: NameFrame = { outer: undefined, names: new Map(), conditions: 0 };
+  private readonly reads: [NameNode, NameFrame][] = [];
   private readonly implicit: { readonly name: string; readonly read: boolean }[] = [];
 
-  read(name: string, at: number): Name {
-    const node: Name = { kind: "name", at, name, local: false };
+  read(name: string, at: number): NameNode {
+    const node: NameNode = { kind: "name", at, name, local: false };
     this.mention(name, true);
     this.reads.push([node, this.frame]);
     return node;
@@ -57,7 +57,7 @@ export class Frames {
 
   finish(): void {
     for (const [node, innermost] of this.reads) {
-      for (let frame: Frame | undefined = innermost; frame; frame = frame.outer) {
+      for (let frame: NameFrame | undefined = innermost; frame; frame = frame.outer) {
         node.local = frame.names.get(node.name) ?? node.local;
       }
     }

@@ -54,11 +54,11 @@ export class Lexer {
       yield* this.textUpTo(this.omitted.start);
       this.at = this.omitted.end;
     }
-    for (let found = matchAt(OPENING, this.text, this.at); found; found = matchAt(OPENING, this.text, this.at)) {
-      yield* this.textUpTo(this.textEnd(found.index));
-      this.tag = found.index;
-      this.at = found.index + found[0].length;
-      const opening = found[0].slice(0, 2);
+    for (let match = matchAt(OPENING, this.text, this.at); match; match = matchAt(OPENING, this.text, this.at)) {
+      yield* this.textUpTo(this.textEnd(match.index));
+      this.tag = match.index;
+      this.at = match.index + match[0].length;
+      const opening = match[0].slice(0, 2);
       const raw = opening === "{%" ? matchAt(RAW, this.text, this.at) : null;
       if (raw) yield* this.raw(raw);
       else if (opening === "{{" || opening === "{%") yield* this.inside(opening);

@@ -1,13 +1,13 @@
 import type { SourceFile } from "../../base/diagnostics/source.js";
 import { didYouMean } from "../../base/diagnostics/suggest.js";
 import type {
-  Block,
+  AssignTarget,
+  BlockNode,
   Body,
-  Expression,
-  Filter,
+  ExpressionNode,
+  FilterNode,
   MacroDefinition,
-  Statement,
-  Target,
+  StatementNode,
   Template,
   Vocabulary,
 } from "./ast.js";
@@ -29,7 +29,7 @@ export function parse(source: SourceFile, vocabulary: Vocabulary, whitespace: Wh
 class Parser implements Parsing {
   readonly frames: Frames = new Frames();
   readonly expressions: ExpressionParser;
-  private readonly blocks = new Map<string, Block>();
+  private readonly blocks = new Map<string, BlockNode>();
   /** The tags whose bodies are being read, from the outermost. */
   private readonly open: Token[] = [];
 
@@ -53,7 +53,7 @@ class Parser implements Parsing {
   /** Stops at the name of one of the `ends` tags, or at the end of the file. */
   private statements(ends: readonly string[]): Body {
     const { stream } = this;
-    const body: Statement[] = [];
+    const body: StatementNode[] = [];
     while (stream.current.type !== "end") {
       const { type, text, at } = stream.next();
       if (type === "text") body.push({ kind: "text", at, text });
@@ -86,7 +86,7 @@ class Parser implements Parsing {
     return this.frames.scope(() => this.body(tag, end));
   }
 
-  private statement(): Statement {
+  private statement(): StatementNode {
     const { stream, expressions } = this;
     const tag = stream.current;
     const at = tag.tag;
@@ -138,7 +138,7 @@ class Parser implements Parsing {
     }
   }
 
-  private dataTag(tag: Token): Statement {
+  private dataTag(tag: Token): StatementNode {
     const [, verb, format = ""] = /^(import|load)_(.*)/.exec(tag.text) ?? [];
     if (!this.vocabulary.formats.has(format)) throw this.unknownTag(tag);
     if (verb === "import") return { ...parseImport(this, tag.tag), format };
@@ -159,9 +159,9 @@ class Parser implements Parsing {
     return this.stream.fault(`the tag "${tag.text}" does not belong here`, tag, help);
   }
 
-  private ifTag(tag: Token): Statement {
+  private ifTag(tag: Token): StatementNode {
     const known = this.expressions.unknown.length;
-    const branches: [Expression, Body][] = [];
+    const branches: [ExpressionNode, Body][] = [];
     do branches.push([this.expressions.tuple(false), this.body(tag, "endif", ["elif", "else"])]);
     while (this.stream.accept("elif"));
     const otherwise = this.stream.accept("else") ? this.body(tag, "endif") : [];
@@ -169,7 +169,7 @@ class Parser implements Parsing {
     return { kind: "if", at: tag.tag, branches, otherwise };
   }
 
-  private forTag(tag: Token): Statement {
+  private forTag(tag: Token): StatementNode {
     const { stream, frames, expressions } = this;
     const target = parseTarget(this);
     stream.expect("in");
@@ -187,7 +187,7 @@ class Parser implements Parsing {
     return { kind: "for", at: tag.tag, target, items, test, recursive, usesLoop, body, otherwise };
   }
 
-  private setTag(tag: Token): Statement {
+  private setTag(tag: Token): StatementNode {
     const target = parseTarget(this, true);
     if (this.stream.accept("=")) {
       const value = this.expressions.tuple();
@@ -197,8 +197,8 @@ class Parser implements Parsing {
     return { kind: "set-block", at: tag.tag, target, filters: this.filters([]), body: this.scopedBody(tag) };
   }
 
-  private withTag(tag: Token): Statement {
-    const bindings: [Target, Expression][] = [];
+  private withTag(tag: Token): StatementNode {
+    const bindings: [AssignTarget, ExpressionNode][] = [];
     while (!this.stream.is("%}")) {
       if (bindings.length > 0) this.stream.expect(",");
       const target = parseTarget(this);
@@ -211,7 +211,7 @@ class Parser implements Parsing {
     });
   }
 
-  private callTag(tag: Token): Statement {
+  private callTag(tag: Token): StatementNode {
     const parameters = this.stream.accept("(") ? this.frames.scope(() => this.parameters()) : new Map();
     const call = this.expressions.expression();
     if (call.kind !== "call") throw this.stream.fault('"call" needs a call of a macro', tag, "write {% call name() %}");
@@ -219,21 +219,21 @@ class Parser implements Parsing {
     return { kind: "call-block", at: tag.tag, call, caller };
   }
 
-  private blockTag(tag: Token): Statement {
+  private blockTag(tag: Token): StatementNode {
     const { stream } = this;
     const name = stream.name();
     const [scoped, required] = [stream.accept("scoped"), stream.accept("required")];
     const body = this.frames.scope(() => this.body(tag, "endblock"), true);
     stream.accept(name);
     if (this.blocks.has(name)) throw stream.fault(`the block "${name}" is defined twice`, tag, "rename one of them");
-    const block: Block = { kind: "block", at: tag.tag, name, scoped, required, body, source: stream.source };
+    const block: BlockNode = { kind: "block", at: tag.tag, name, scoped, required, body, source: stream.source };
     this.blocks.set(name, block);
     return block;
   }
 
   private parameters(): MacroDefinition["parameters"] {
     const { stream } = this;
-    const parameters = new Map<string, Expression | undefined>();
+    const parameters = new Map<string, ExpressionNode | undefined>();
     let optional = false;
     stream.separated(")", () => {
       if (parameters.has(stream.current.text)) throw stream.fault("a parameter is named twice");
@@ -251,7 +251,7 @@ class Parser implements Parsing {
     return { name, parameters, body, implicit: reads.filter((read) => read !== "loop" && !parameters.has(read)) };
   }
 
-  private filters(filters: Filter[]): Filter[] {
+  private filters(filters: FilterNode[]): FilterNode[] {
     while (this.stream.accept("|")) filters.push(this.expressions.filter());
     return filters;
   }

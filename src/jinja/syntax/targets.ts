@@ -1,10 +1,10 @@
-import type { Target } from "./ast.js";
+import type { AssignTarget } from "./ast.js";
 import type { Parsing } from "./expression-parser.js";
 import type { Frames } from "./frames.js";
 import { literal } from "./literals.js";
 
 /** What a tag assigns to: a name, names to unpack into, or with `members`, a namespace's attribute. */
-export function parseTarget(parser: Parsing, members: boolean = false): Target {
+export function parseTarget(parser: Parsing, members: boolean = false): AssignTarget {
   const { stream } = parser;
   const first = singleTarget(parser, members);
   if (!stream.is(",")) return first;
@@ -13,7 +13,7 @@ export function parseTarget(parser: Parsing, members: boolean = false): Target {
   return { kind: "unpack", at: first.at, targets };
 }
 
-function singleTarget(parser: Parsing, members: boolean): Target {
+function singleTarget(parser: Parsing, members: boolean): AssignTarget {
   const { stream, frames } = parser;
   const token = stream.current;
   if (stream.accept("(")) {
@@ -32,7 +32,7 @@ function singleTarget(parser: Parsing, members: boolean): Target {
 }
 
 /** Notes that the current scope assigns the target's names. */
-export function declare(frames: Frames, target: Target): Target {
+export function declare(frames: Frames, target: AssignTarget): AssignTarget {
   if (target.kind === "variable") frames.assign(target.name);
   if (target.kind === "unpack") for (const inner of target.targets) declare(frames, inner);
   return target;

@@ -57,9 +57,9 @@ export class TokenStream {
   }
 
   accept(text: string): boolean {
-    const found = this.is(text);
-    if (found) this.next();
-    return found;
+    const isThere = this.is(text);
+    if (isThere) this.next();
+    return isThere;
   }
 
   acceptPair(first: string, second: string): boolean {

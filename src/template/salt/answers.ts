@@ -20,7 +20,7 @@ import { nodeCrypto } from "./hashes.js";
 import { globTest, type TextTest } from "./matchers/patterns.js";
 
 /** What a call must be for an answer to fit it. What is undefined fits any call. */
-interface Answer {
+interface AnswerEntry {
   /** Fingerprints. */
   readonly args: string | undefined;
   readonly kwargs: string | undefined;
@@ -49,7 +49,7 @@ export function writtenKeywords(name: string, kwargs: ValueMap): ValueMap {
 
 /** An answers file: what Salt would return, for a run that has no Salt. The first entry that fits a call wins. */
 export class Answers {
-  private readonly byFunction = new Map<string, Answer[]>();
+  private readonly byFunction = new Map<string, AnswerEntry[]>();
   private readonly faults: Diagnostic[] = [];
 
   /** Throws a `TreeError` that lists every fault in the file. */
@@ -76,7 +76,7 @@ export class Answers {
   callerFor(id: string): SaltCaller {
     return (name, args, kwargs) => {
       const asked = { args: fingerprint(args), kwargs: fingerprint(writtenKeywords(name, kwargs)) };
-      const fits = (answer: Answer): boolean =>
+      const fits = (answer: AnswerEntry): boolean =>
         (answer.args === undefined || answer.args === asked.args) &&
         (answer.kwargs === undefined || answer.kwargs === asked.kwargs) &&
         (answer.node === undefined || answer.node(id));
@@ -84,7 +84,7 @@ export class Answers {
     };
   }
 
-  private readEntry(name: string, entries: ValueList, index: number): Answer | undefined {
+  private readEntry(name: string, entries: ValueList, index: number): AnswerEntry | undefined {
     const entry = entries[index];
     if (isMap(entry)) this.checkFields(name, entry);
     const returns = isMap(entry) ? entry.get("returns") : undefined;

@@ -3,7 +3,7 @@ import { pythonRepr } from "../../base/values/python.js";
 import type { Value, ValueList, ValueMap } from "../../base/values/value.js";
 import type { ArgumentsChanged, SaltCaller } from "./caller.js";
 
-interface Call {
+interface LoggedCall {
   /** The name and the arguments, spelled out. */
   readonly request: string;
   result?: Value | undefined;
@@ -12,7 +12,7 @@ interface Call {
 
 /** A render may start again to get copies, but a Salt function may have effects, and must not run twice for that. */
 export class CallLog {
-  private readonly calls: Call[] = [];
+  private readonly calls: LoggedCall[] = [];
 
   constructor(
     private readonly salt: SaltCaller,
@@ -26,7 +26,7 @@ export class CallLog {
       const request = pythonRepr([name, args, kwargs]);
       let call = this.calls[index];
       if (call?.request !== request) {
-        const fresh: Call = { request };
+        const fresh: LoggedCall = { request };
         const noteChanges: ArgumentsChanged = (...changedArguments) => {
           fresh.changedArguments = changedArguments;
         };

@@ -71,6 +71,6 @@ export const OF_THE_MASTER = [
     (name) => `salt['slsutil.renderer']('ROOT/pillar/hosts/${name}')`,
   ),
   "salt['slsutil.renderer'](path='ROOT/pillar/hosts/given.yml', who='me')",
-  "salt['slsutil.renderer']('ROOT/pillar/hosts/text', 'yaml')",
+  "salt['slsutil.renderer']('ROOT/pillar/hosts/n.yml', default_renderer='jinja')",
   "! salt['slsutil.renderer']('ROOT/pillar/hosts/strict.yml')",
 ];

@@ -40,8 +40,9 @@ describe.each(["salt", "salt-3006"])("%s", (environment) => {
 
     test.each(calls.map((call, index) => [call, index] as const))("%s", (call, index) => {
       const file = render(`case${index}`);
-      expect(salt[kind][index] === "error").toBe(call.startsWith("! "));
-      expect(file.faults.length > 0 ? "error" : file.plain(), file.diagnostics[0]?.message).toEqual(salt[kind][index]);
+      const theirs = salt[kind][index];
+      if (call.startsWith("! ")) expect([file.faults.length, theirs]).toEqual([1, { error: expect.any(String) }]);
+      else expect(file.faults.length > 0 ? file.diagnostics[0].message : file.plain()).toEqual(theirs);
     });
   });
 });

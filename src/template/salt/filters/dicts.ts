@@ -11,22 +11,22 @@ import { split } from "../../../jinja/python/text-methods.js";
 import { wrongType } from "../../../jinja/python/undefined.js";
 
 /** Gives what a key should hold, from what it holds now (None if nothing) and the filter's argument. */
-type Change = (old: PyValue, value: PyValue) => PyValue;
+type DictChange = (old: PyValue, value: PyValue) => PyValue;
 
 function dictOf(fields: Readonly<Record<string, PyValue>>): Dict {
   return fillDict(newDict(), [], new Map(Object.entries(fields)));
 }
 
 /** A filter that changes one path of a dict in place, and makes a dict of each step on the way that is not one. */
-function atPath(change: Change): (root: PyValue, ...args: PyValue[]) => PyValue {
+function atPath(change: DictChange): (root: PyValue, ...args: PyValue[]) => PyValue {
   return (root, path = null, value = null, delimiter = ":") => {
     const segments = split(asText(path), delimiter, -1);
     const last = segments.pop() ?? "";
     let holder = asDict(root);
     for (const segment of segments) {
-      const found = itemOf(holder, segment);
-      const child = found instanceof Map ? found : newDict();
-      if (child !== found) setItem(changing(holder), segment, child);
+      const held = itemOf(holder, segment);
+      const child = held instanceof Map ? held : newDict();
+      if (child !== held) setItem(changing(holder), segment, child);
       holder = child;
     }
     const changed = change(itemOf(holder, last) ?? null, value);

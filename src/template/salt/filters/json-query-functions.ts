@@ -10,8 +10,8 @@ import { asText } from "../../../jinja/python/text.js";
 import { asciiOnly, dumpWithSeparators } from "./json.js";
 
 /** An argument that starts with `&`, which the function applies to each entry. */
-type Expression = (item: PyValue) => PyValue;
-export type Argument = PyValue | Expression;
+type QueryExpression = (item: PyValue) => PyValue;
+export type QueryArgument = PyValue | QueryExpression;
 
 /** JMESPath's name for a value's type. */
 export function typeName(marked: PyValue): string {
@@ -44,7 +44,7 @@ function toNumber(value: PyValue): PyValue {
 }
 
 /** The first of the greatest entries, or with a `sign` of -1 of the least. */
-function extreme(list: PyValue, sign: 1 | -1, keyOf: Expression = (item) => item): PyValue {
+function extreme(list: PyValue, sign: 1 | -1, keyOf: QueryExpression = (item) => item): PyValue {
   const [first = null, ...rest] = toList(list);
   return rest.reduce((best, item) => (sign * order(keyOf(item), keyOf(best)) > 0 ? item : best), first);
 }
@@ -93,7 +93,7 @@ function wrongArguments(name: string): never {
 }
 
 /** The functions that take an array and an expression. */
-function applyExpression(name: string, args: readonly Argument[]): PyValue {
+function applyExpression(name: string, args: readonly QueryArgument[]): PyValue {
   const [list, expression] = name === "map" ? [args[1], args[0]] : args;
   if (args.length !== 2 || !Array.isArray(list) || typeof expression !== "function") wrongArguments(name);
   const keys = list.map((item) => expression(item));
@@ -104,7 +104,7 @@ function applyExpression(name: string, args: readonly Argument[]): PyValue {
   return extreme(list, name === "max_by" ? 1 : -1, expression);
 }
 
-export function callQueryFunction(name: string, args: readonly Argument[]): PyValue {
+export function callQueryFunction(name: string, args: readonly QueryArgument[]): PyValue {
   const values = args.filter((arg): arg is PyValue => typeof arg !== "function");
   if (values.length < args.length) return applyExpression(name, args);
   const [signature, run] = (Object.hasOwn(FUNCTIONS, name) ? FUNCTIONS[name] : undefined) ?? wrongArguments(name);

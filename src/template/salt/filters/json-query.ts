@@ -8,22 +8,25 @@ import { itemOf } from "../../../jinja/python/members.js";
 import { type PyValue, truthy, unmarked } from "../../../jinja/python/objects.js";
 import { slice } from "../../../jinja/python/sequences.js";
 import { asText } from "../../../jinja/python/text.js";
-import { type Argument, callQueryFunction, sameJson, typeName } from "./json-query-functions.js";
+import { callQueryFunction, type QueryArgument, sameJson, typeName } from "./json-query-functions.js";
 
 /** The syntax tree of jmespath.js. */
-type Query =
+type JsonQuery =
   | { type: "Identity" | "Current" }
   | { type: "Field"; name: string }
   | { type: "Index"; value: number }
   | { type: "Slice"; children: (number | null)[] }
   | { type: "Literal"; value: unknown }
-  | { type: "Flatten" | "NotExpression" | "ExpressionReference"; children: [Query] }
-  | { type: "Subexpression" | "IndexExpression" | "Pipe" | "OrExpression" | "AndExpression"; children: [Query, Query] }
-  | { type: "Projection" | "ValueProjection" | "FilterProjection"; children: [Query, Query, Query?] }
-  | { type: "Comparator"; name: string; children: [Query, Query] }
-  | { type: "MultiSelectList"; children: Query[] }
-  | { type: "MultiSelectHash"; children: { name: string; value: Query }[] }
-  | { type: "Function"; name: string; children: Query[] };
+  | { type: "Flatten" | "NotExpression" | "ExpressionReference"; children: [JsonQuery] }
+  | {
+      type: "Subexpression" | "IndexExpression" | "Pipe" | "OrExpression" | "AndExpression";
+      children: [JsonQuery, JsonQuery];
+    }
+  | { type: "Projection" | "ValueProjection" | "FilterProjection"; children: [JsonQuery, JsonQuery, JsonQuery?] }
+  | { type: "Comparator"; name: string; children: [JsonQuery, JsonQuery] }
+  | { type: "MultiSelectList"; children: JsonQuery[] }
+  | { type: "MultiSelectHash"; children: { name: string; value: JsonQuery }[] }
+  | { type: "Function"; name: string; children: JsonQuery[] };
 
 const ORDERINGS: Readonly<Record<string, "<" | "<=" | ">" | ">=">> = { LT: "<", LTE: "<=", GT: ">", GTE: ">=" };
 
@@ -49,10 +52,10 @@ function flattened(list: readonly PyValue[]): PyValue[] {
  * The library only parses. Its own evaluator works on JavaScript's values, and so loses the difference between 1 and
  * 1.0, sorts numbers as text, and takes a missing field to be less than 5. Salt's does none of these.
  */
-function evaluate(query: Query, marked: PyValue, depth: number): PyValue {
+function evaluate(query: JsonQuery, marked: PyValue, depth: number): PyValue {
   visit(depth);
   const value = unmarked(marked);
-  const of = (child: Query, input: PyValue = value): PyValue => evaluate(child, input, depth + 1);
+  const of = (child: JsonQuery, input: PyValue = value): PyValue => evaluate(child, input, depth + 1);
   switch (query.type) {
     case "Identity":
     case "Current":
@@ -103,7 +106,7 @@ function evaluate(query: Query, marked: PyValue, depth: number): PyValue {
       return dict;
     }
     case "Function": {
-      const argumentOf = (child: Query): Argument =>
+      const argumentOf = (child: JsonQuery): QueryArgument =>
         child.type === "ExpressionReference" ? (item) => of(child.children[0], item) : of(child);
       return callQueryFunction(query.name, query.children.map(argumentOf));
     }
@@ -112,10 +115,10 @@ function evaluate(query: Query, marked: PyValue, depth: number): PyValue {
   }
 }
 
-function parse(expression: string): Query {
+function parse(expression: string): JsonQuery {
   spend(50 + 4 * expression.length);
   // The package's type declarations leave `compile` out.
-  const jmespath = library("jmespath") as unknown as { compile(expression: string): Query };
+  const jmespath = library("jmespath") as unknown as { compile(expression: string): JsonQuery };
   try {
     return jmespath.compile(expression);
   } catch (error) {

@@ -19,8 +19,8 @@ function groups(
   const regex = regexOf(asText(pattern), mode, truthy(ignoreCase), truthy(multiline));
   const match = timed(regex, text, () => regex.exec(text));
   if (match === null) return null;
-  const found = match.length > 1 ? match.slice(1) : match;
-  return new Tuple(Array.from(found, (group) => group ?? null));
+  const groups = match.length > 1 ? match.slice(1) : match;
+  return new Tuple(Array.from(groups, (group) => group ?? null));
 }
 
 /** After an empty match, Python looks for a longer one at the same place, where JavaScript moves on. */

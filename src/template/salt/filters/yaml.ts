@@ -38,8 +38,8 @@ export function doubleQuoted(text: string, escaped: RegExp): string {
 
 function singleQuoted(text: string): string {
   // A lone line break folds into a space, so a run of them takes one more.
-  const body = replaceEach(text, /'|[\n\x85\u2028\u2029]+/g, ([found]) =>
-    found === "'" ? "''" : found.replace(/^\n/, "\n\n"),
+  const body = replaceEach(text, /'|[\n\x85\u2028\u2029]+/g, ([special]) =>
+    special === "'" ? "''" : special.replace(/^\n/, "\n\n"),
   );
   return `'${body}'`;
 }

@@ -99,11 +99,11 @@ function filterBy(
 
 function searchBy(scope: CallScope, lookup: PyValue, type: PyValue = "compound", id: PyValue = null): PyValue {
   const test = testOf(scope, type, id);
-  const found: PyValue[] = [];
+  const keys: PyValue[] = [];
   for (const [key, targets] of asDict(lookup)) {
-    for (const target of iterate(targets)) if (test(target)) found.push(key);
+    for (const target of iterate(targets)) if (test(target)) keys.push(key);
   }
-  return found.length > 0 ? found : null;
+  return keys.length > 0 ? keys : null;
 }
 
 /** Takes pairs of a target and its result, and then the result for no match. */
