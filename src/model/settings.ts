@@ -21,6 +21,10 @@ export const STATE_OPTIONS: readonly string[] = [
   "jinja_env",
   "jinja_sls_env",
   "allow_undefined",
+  "jinja_trim_blocks",
+  "jinja_lstrip_blocks",
+  "renderer_blacklist",
+  "renderer_whitelist",
 ];
 
 /** What a flag, a library call or a Salt stanza says in place of the settings file. */
