@@ -1,7 +1,8 @@
 import type { ValueMap } from "../../../base/values/value.js";
+import { allOf, claimsOf } from "./claims.js";
 import { expandNodegroup, isNodegroupWord, OPERATORS } from "./nodegroups.js";
 import { simpleTarget } from "./simple.js";
-import { malformed, type Need, type Target } from "./target.js";
+import { type Claims, malformed, type Need, type Target } from "./target.js";
 
 const MATCHER_OF_LETTER: Readonly<Record<string, string>> = {
   G: "grain",
@@ -19,12 +20,17 @@ const MATCHER_OF_LETTER: Readonly<Record<string, string>> = {
 /** Python's parser, which Salt leaves the expression to, goes no deeper. */
 const DEEPEST = 200;
 
-type Test = Pick<Target, "matches" | "need">;
+type Test = Pick<Target, "matches" | "need" | "claims" | "tests">;
 /** An operator, or an operand. */
 type Token = string | Target;
 
 function needOf({ need }: Test): Need {
   return need ?? { all: [] };
+}
+
+function joinedClaims(parts: readonly Test[], matches: boolean, needsAll: boolean): Claims {
+  const claims = parts.map((part) => claimsOf(part, matches));
+  return needsAll ? allOf(claims) : claims.flat();
 }
 
 function operandOf(word: string): Target {
@@ -73,14 +79,22 @@ class Parser {
   private alternatives(depth: number): Test | undefined {
     const parts = this.joinedBy("or", () => this.conjunction(depth));
     return (
-      parts && { matches: (minion) => parts.some((part) => part.matches(minion)), need: { any: parts.map(needOf) } }
+      parts && {
+        matches: (minion) => parts.some((part) => part.matches(minion)),
+        need: { any: parts.map(needOf) },
+        claims: (matches) => joinedClaims(parts, matches, !matches),
+      }
     );
   }
 
   private conjunction(depth: number): Test | undefined {
     const parts = this.joinedBy("and", () => this.operand(depth));
     return (
-      parts && { matches: (minion) => parts.every((part) => part.matches(minion)), need: { all: parts.map(needOf) } }
+      parts && {
+        matches: (minion) => parts.every((part) => part.matches(minion)),
+        need: { all: parts.map(needOf) },
+        claims: (matches) => joinedClaims(parts, matches, matches),
+      }
     );
   }
 
@@ -88,7 +102,9 @@ class Parser {
     if (depth > DEEPEST) return undefined;
     if (this.take("not")) {
       const negated = this.operand(depth);
-      return negated && { matches: (minion) => !negated.matches(minion) };
+      return (
+        negated && { matches: (minion) => !negated.matches(minion), claims: (matches) => claimsOf(negated, !matches) }
+      );
     }
     if (this.take("(")) {
       // To Python this is an empty tuple, which is false.

@@ -1,4 +1,5 @@
 import type { Lookup } from "../../../base/values/lookup.js";
+import type { Value } from "../../../base/values/value.js";
 
 /** What a target is judged by. */
 export interface Minion {
@@ -15,6 +16,16 @@ export interface DataTest {
   readonly expression: string;
   readonly delimiter: string;
 }
+
+/** A grain that a minion reports, or a key that it passes as a `pillar=` override. */
+export interface Claim {
+  readonly about: "grains" | "pillar";
+  readonly path: readonly string[];
+  readonly value: Value;
+}
+
+/** Alternatives, each of which is some claims made together. */
+export type Claims = readonly (readonly Claim[])[];
 
 /** A part of a minion, as text. */
 export interface Subject {
@@ -38,6 +49,8 @@ export interface Target {
   /** What is malformed in it. Salt logs that, and goes on as if the malformed part matched no minion. */
   readonly flaw?: string | undefined;
   readonly tests?: readonly DataTest[];
+  /** The claims that may make a minion match, or else keep it from matching. Only a compound target has its own. */
+  readonly claims?: (matches: boolean) => Claims;
   /** What is true of every minion that it matches. */
   readonly need?: Need | undefined;
 }
