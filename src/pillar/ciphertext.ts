@@ -6,10 +6,19 @@ import { type Diagnostic, diagnostic, type Position } from "../base/diagnostics/
 import { startOf } from "../base/diagnostics/source.js";
 import { childAt } from "../base/values/path.js";
 import { pythonStr } from "../base/values/python.js";
-import { isList, isMap, isScalar, type Key, revealed, type Value, type ValueMap } from "../base/values/value.js";
+import {
+  isList,
+  isMap,
+  isScalar,
+  type Key,
+  revealed,
+  type Scalar,
+  type Value,
+  type ValueMap,
+} from "../base/values/value.js";
 import { holdsPgp } from "../secrets/pgp-text.js";
 import type { RequestMode } from "../template/request-mode.js";
-import { decryptValues } from "../template/sls/gpg.js";
+import { decryptScalar } from "../template/sls/gpg.js";
 import { type Collection, type History, positionOfWrite } from "./history.js";
 import type { PillarSettings } from "./settings.js";
 
@@ -17,7 +26,7 @@ import type { PillarSettings } from "./settings.js";
 interface Ciphertext {
   readonly holder: Collection;
   readonly key: Key;
-  readonly value: Value;
+  readonly value: Scalar;
 }
 
 export function holdsCiphertext(value: Value): boolean {
@@ -53,8 +62,8 @@ function replaced(holder: Collection, replacements: Replacements, history: Histo
 }
 
 /** Salt's master applies `decrypt_pillar` itself, after every ext_pillar. */
-function isInSalt({ refusesCiphertext, ansibleTags }: RequestMode): boolean {
-  return refusesCiphertext !== undefined && !ansibleTags;
+function isInSalt({ hostDecrypts }: RequestMode): boolean {
+  return hostDecrypts !== undefined;
 }
 
 /** Whether `settleCiphertext` could do anything, for a pillar that holds a PGP message. */
@@ -77,8 +86,9 @@ export function settleCiphertext(
     return isMap(holder) ? [...ciphertextsIn(holder, path.at(-1))] : [];
   });
   const replacements: Replacements = new Map();
+  const all = listed.map(({ value }) => value);
   for (const each of listed) {
-    const value = isInSalt(mode) ? each.value : decryptValues(each.value, mode, positionOf(each));
+    const value = isInSalt(mode) ? each.value : decryptScalar(each.value, () => positionOf(each), mode, all);
     replacements.set(each.holder, (replacements.get(each.holder) ?? new Map<Key, Value>()).set(each.key, value));
   }
   for (const each of mode.refusesCiphertext ? ciphertextsIn(pillar) : []) {

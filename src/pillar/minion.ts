@@ -110,6 +110,7 @@ export class Minion {
     let own: ValueMap | undefined;
     const ownOptions = (): ValueMap => {
       const { id, environments, shared } = this;
+      const { fileRoots } = shared.settings;
       own ??= new Map<Key, Value>([
         ...shared.settings.options.all,
         ["id", id],
@@ -117,6 +118,8 @@ export class Minion {
         ["saltenv", environments.saltenv ?? given.get("saltenv") ?? null],
         ["pillarenv", environments.pillarenv ?? null],
         ["pillar_roots", shared.roots.absolute(environments)],
+        // In a pillar, `slsutil.file_exists` and its like look at the states.
+        ...(fileRoots.size > 0 ? [["file_roots", shared.roots.onDisk(fileRoots)] as const] : []),
       ]);
       return own;
     };

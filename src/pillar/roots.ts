@@ -80,9 +80,14 @@ export class Roots {
 
   /** `pillar_roots` as Salt wants it. */
   absolute({ byName }: Environments): ValueMap {
-    const { root } = this.cache.files;
     const declared = [...byName.values()].filter(({ name, folders }) => folders.length > 0 || name !== "base");
-    return new Map(declared.map(({ name, folders }) => [name, folders.map((folder) => posix.resolve(root, folder))]));
+    return this.onDisk(new Map(declared.map(({ name, folders }) => [name, folders])));
+  }
+
+  /** Each environment's folders as absolute paths. */
+  onDisk(roots: ReadonlyMap<string, readonly string[]>): ValueMap {
+    const { root } = this.cache.files;
+    return new Map(Array.from(roots, ([name, folders]) => [name, folders.map((each) => posix.resolve(root, each))]));
   }
 
   /** Salt would give an empty pillar for a pillarenv that is not there. */

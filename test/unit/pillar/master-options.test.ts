@@ -69,16 +69,17 @@ test("a folder that a glob in pillar_roots comes to match shows in the next requ
 describe("a PGP message that no renderer opens", () => {
   const files = { "top.sls": top("a", "b"), "a.sls": `db:\n  user: x\n  word: ${PGP}\n`, "b.sls": "db: {port: 1}\n" };
   const asWritten = { db: { user: "x", word: PGP, port: 1 } };
+  const inSalt = (refusesCiphertext, path) => ({ refusesCiphertext, hostDecrypts: [path] });
   const refusal = [expect.stringMatching(/^error decrypt a.sls:3: nothing will decrypt/)];
 
   test("fails the minion, where nothing follows that decrypts", () => {
     expect(outcome(files, {}, { refusesCiphertext: true })).toEqual(refusal);
-    expect(outcome(files, { decrypt_pillar: ["other"] }, { refusesCiphertext: true })).toEqual(refusal);
+    expect(outcome(files, { decrypt_pillar: ["other"] }, inSalt(true, ["other"]))).toEqual(refusal);
   });
 
   test("is left to Salt under decrypt_pillar, or before a gpg ext_pillar", () => {
-    expect(outcome(files, { decrypt_pillar: ["db:word"] }, { refusesCiphertext: true })).toEqual(asWritten);
-    expect(outcome(files, { decrypt_pillar: ["db"] }, { refusesCiphertext: false })).toEqual(asWritten);
+    expect(outcome(files, { decrypt_pillar: ["db:word"] }, inSalt(true, ["db", "word"]))).toEqual(asWritten);
+    expect(outcome(files, { decrypt_pillar: ["db"] }, inSalt(false, ["db"]))).toEqual(asWritten);
   });
 
   test("needs keys under decrypt_pillar, where no Salt follows", () => {
