@@ -16,6 +16,8 @@ export interface NodeInputs {
   readonly laterPillar?: ValueMap | undefined;
   readonly opts?: Lookup | undefined;
   readonly salt?: SaltCaller | undefined;
+  /** A state's calls run on the minion, and a pillar's on the master, so one call may have two answers. */
+  readonly stateSalt?: SaltCaller | undefined;
 }
 
 export type { RequestMode };

@@ -13,6 +13,7 @@ export const RECORDED_FILES = {
   grains: "grains.json",
   ids: "ids.txt",
   answers: "answers.yml",
+  stateAnswers: "state-answers.yml",
   pillars: "pillar.json",
   laterPillars: "later-pillar.json",
   master: "master.yml",
@@ -27,6 +28,8 @@ export interface Recording {
   readonly grains: ReadonlyMap<string, ValueMap> | undefined;
   readonly ids: readonly string[] | undefined;
   readonly answers: Answers | undefined;
+  /** What the minions answered to the calls that their states make. */
+  readonly stateAnswers: Answers | undefined;
   /** The pillars that Salt had compiled when it came to our stanza. */
   readonly pillars: ReadonlyMap<string, ValueMap> | undefined;
   /** What the ext_pillars after our stanza added. */
@@ -69,6 +72,7 @@ export function readRecording(
       grains: read("grains", (source) => parseByNode(source, "grains")),
       ids: read("ids", parseIds),
       answers: read("answers", (source) => new Answers(source)),
+      stateAnswers: read("stateAnswers", (source) => new Answers(source)),
       pillars: read("pillars", (source) => parseByNode(source, "pillar")),
       laterPillars: read("laterPillars", (source) => parseByNode(source, "pillar")),
       master: read("master", parseMap),

@@ -148,13 +148,14 @@ export class StandIns {
       pillar: layered(ownPillar || hasHostTree ? undefined : recording?.pillars?.get(id), pillar, ownPillar),
       laterPillar: recording?.laterPillars?.get(id),
       opts: this.opts,
-      salt: this.callerFor(id, tree, recording),
+      salt: this.callerFor(id, tree, recording?.answers),
+      stateSalt: this.callerFor(id, tree, recording?.stateAnswers),
     };
   }
 
   /** A caller that answers for Salt itself has no need of the answers that the tree keeps. */
-  private callerFor(id: string, tree: Tree, recording: Recording | undefined): SaltCaller | undefined {
-    const files = this.salt ? [this.answers] : [this.answers ?? answersOf(tree), recording?.answers];
+  private callerFor(id: string, tree: Tree, recorded: Answers | undefined): SaltCaller | undefined {
+    const files = this.salt ? [this.answers] : [this.answers ?? answersOf(tree), recorded];
     return firstToAnswer([...files.map((file) => file?.callerFor(id)), this.salt].filter((each) => each !== undefined));
   }
 }

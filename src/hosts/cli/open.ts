@@ -17,7 +17,6 @@ export async function withWorkspace(
   options: WorkspaceOptions,
   work: (workspace: Workspace) => Promise<void>,
 ): Promise<void> {
-  const start = performance.now();
   let workspace: Workspace;
   try {
     workspace = openWorkspace(withRoot(options), new Caches(COMMAND_BUDGET));
@@ -27,6 +26,7 @@ export async function withWorkspace(
   const { profile, caches } = workspace;
   if (profile === undefined) return work(workspace);
   const { profileText } = await import("./formats/profile-report.js");
+  const start = performance.now();
   try {
     await work(workspace);
   } finally {
