@@ -2,7 +2,6 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { toJson } from "../../../src/base/values/json.js";
 import { valueAt } from "../../../src/base/values/path.js";
-import { explain } from "../../../src/reports/explain/explain.js";
 import { openWorkspace } from "../../../src/workspace/workspace.js";
 import { formatData } from "../../../src/yaml/format.js";
 import { seeded } from "../../support/seeded.js";
@@ -129,7 +128,7 @@ function holds(arbitrary, filesOf, runs) {
   const outcomes = new Set();
   const property = fc.property(dialect, arbitrary, (name, input) => {
     const request = openWorkspace({ root: makeTree(filesOf(name, input), folder), dialect: name }).request();
-    const { node, diagnostics } = request.attempt("n");
+    const { node, diagnostics, resolution } = request.attempt("n");
     outcomes.add(node === undefined);
     expect(diagnostics.some(({ severity }) => severity === "error")).toBe(node === undefined);
     for (const { positions } of diagnostics)
@@ -137,7 +136,7 @@ function holds(arbitrary, filesOf, runs) {
     if (node === undefined) return;
     for (const format of ["json", "yaml"])
       expect(formatData(node.extPillar(), format)).not.toMatch(/\[object |NaN|\.nan|Symbol\(/);
-    for (const { key, kind, value } of explain(request, "n", undefined, {}).explanation.origins) {
+    for (const { key, kind, value } of resolution.trace([]).origins) {
       if (kind === "leaf" && /^[abml:\d]+$/.test(key) && valueAt(node.pillars, key.split(":")) !== undefined) {
         expect(toJson(value)).toBe(toJson(valueAt(node.pillars, key.split(":"))));
       }

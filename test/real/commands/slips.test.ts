@@ -15,6 +15,7 @@ test.each([
   ["document markers", `%YAML 1.1\n---\n${CLEAN}...\n`],
   ["trailing spaces and tabs", CLEAN.replace("80", "80 \t").replace("- a", "- a  ")],
   ["a list that is not indented", CLEAN.replace("  - a", "- a")],
+  ["brackets that go on at the margin", CLEAN.replace("\n  - a", " [\na\n]")],
   ["JSON", '{"classes": ["a"], "pillars": {"text": "\\u00e9\\n", "port": 80}}'],
 ])("a file saved with %s gives the clean result", (_, text) => {
   const { stdout, stderr } = resolve(makeTree({ ...node(text), "classes/a.yml": "pillars: {a: 1}" }));
@@ -37,7 +38,6 @@ test.each([
     "nodes/n.yml:2",
     "merge-conflict",
   ],
-  ["a list whose lines are not indented", node("pillars:\n  a: [1,\n  2]\n"), "nodes/n.yml:3", "indent each"],
   ["a quote that is not closed", node("pillars:\n  a: 'x\n"), "nodes/n.yml:2", "quoted text is not closed"],
   ["a brace that is not closed", node("{pillars: {a: 1}\n"), "nodes/n.yml:1", "{ } is not closed"],
   ["spaces above a block's text", node("pillars:\n  a: |\n       \n    x\n"), "nodes/n.yml:4", "delete the spaces"],
@@ -104,7 +104,7 @@ test.each([
   ],
   ["a misspelt schema keyword", node("schema: {tpye: object}"), "nodes/n.yml:1", "tpye"],
 ])("%s is named, with its place", (_, files, place, cause) => {
-  const { status, stdout, stderr } = resolve(makeTree(files), "--strict");
+  const { status, stdout, stderr } = resolve(makeTree(files));
   expect({ status, stdout }).toEqual({ status: 1, stdout: "" });
   expect(stderr).toContain(place);
   expect(stderr).toContain(cause);

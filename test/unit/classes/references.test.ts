@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { SourceFile } from "../../../src/base/diagnostics/source.js";
 import { toPlain } from "../../../src/base/values/plain.js";
 import { Compiler } from "../../../src/classes/document/compile.js";
-import { Interpolation, Query, Reference } from "../../../src/classes/document/unresolved.js";
+import { Interpolation, MalformedQuery, Query, Reference } from "../../../src/classes/document/unresolved.js";
 import { RECLASS_SYNTAX } from "../../../src/classes/reclass/rules.js";
 import { saltclassSyntax } from "../../../src/classes/saltclass/rules.js";
 import { readYaml } from "../../../src/yaml/read.js";
@@ -11,6 +11,8 @@ const SALTCLASS = saltclassSyntax({ references: "both" });
 
 /** A reference reads `<path|default>`, and a query `[what it collects|its tests]`. */
 function outline(value) {
+  if (value instanceof MalformedQuery) return `${outline(value.asText)} ! malformed`;
+  if (value?.kind === "unclosed") return value.written;
   if (value instanceof Interpolation) return value.parts.map(outline).join("");
   if (value instanceof Reference) {
     const fallback = value.fallback === undefined ? "" : `|${outline(value.fallback)}`;
@@ -43,9 +45,17 @@ describe("saltclass", () => {
     ["$[ if exports:a == self:b and exports:c == ${d} ]\n", "[|and a=<b> and c=<d>]"],
     ["$[1+2]", "$[1+2]"],
     ["$[ ${a} + 1 ]", "$[ <a> + 1 ]"],
-    ["see $[ exports:ip ]", "see $[ exports:ip ]"],
-    ["$[ exports:ip if role = web ]", "$[ exports:ip if role = web ] ! note invalid-query"],
-    ["$[ exports:${k} ]", "$[ exports:<k> ] ! note invalid-query"],
+    ["see $[ exports:ip ]", "see $[ exports:ip ] ! malformed"],
+    ["see \\$[ exports:ip ]", "see $[ exports:ip ]"],
+    ["\\$[1+2]", "\\$[1+2]"],
+    ["$[ exports:ip", "$[ exports:ip ! malformed"],
+    ["$[ export:ip ]", "$[ export:ip ] ! malformed"],
+    ["$[ exports.ip ]", "$[ exports.ip ] ! malformed"],
+    ["$[ if exports:role == 'web' ]", "$[ if exports:role == 'web' ] ! malformed"],
+    ["$[ if exports:site == self.site ]", "$[ if exports:site == self.site ] ! malformed"],
+    ["$<a\\:b>", "<a\\:b>"],
+    ["$[ exports:ip if role = web ]", "$[ exports:ip if role = web ] ! malformed"],
+    ["$[ exports:${k} ]", "$[ exports:<k> ] ! malformed"],
   ])("%j", (text, expected) => {
     expect(scan(text, SALTCLASS)).toBe(expected);
   });

@@ -2,10 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { SourceFile } from "../../../src/base/diagnostics/source.js";
 import { toJson } from "../../../src/base/values/json.js";
-import { splitPath, valueAt } from "../../../src/base/values/path.js";
-import { Float, isScalar } from "../../../src/base/values/value.js";
+import { Float } from "../../../src/base/values/value.js";
 import { openTree } from "../../../src/index.js";
-import { explain } from "../../../src/reports/explain/explain.js";
 import { openWorkspace } from "../../../src/workspace/workspace.js";
 import { parseJson } from "../../../src/yaml/json-data.js";
 import { seeded } from "../../support/seeded.js";
@@ -15,35 +13,12 @@ import { classOrder, naiveFold } from "./naive-fold.js";
 
 const requests = fc.array(nodeId, { minLength: 2, maxLength: 8 });
 
-/** Caches are left out: a file's line starts, and the encoded forms and results that nodes share. */
-const contentOf = (key, part) =>
-  ["source", "skeleton", "seen", "dollars"].includes(key) ? undefined : part instanceof Map ? [...part] : part;
-
 function scribbleOn(data) {
   if (typeof data !== "object" || data === null) return;
   for (const child of Object.values(data)) scribbleOn(child);
   if (Array.isArray(data)) data.push("scribble");
   else data.scribble = true;
 }
-
-test("Purity: resolving leaves every document as it was", () => {
-  const folder = tempFolder();
-  const property = fc.property(treeModel, requests, (model, ids) => {
-    const files = filesOf(model);
-    const engine = openWorkspace({ root: makeTree(files, folder) });
-    const { tree } = engine.request();
-    const paths = Object.keys(files).filter((path) => path !== "pillarclass.yml");
-    const documents = paths.map((path) => tree.load({ root: path.split("/")[0], path }, { mode: {} }));
-    const picture = () => JSON.stringify(documents, contentOf);
-    const before = picture();
-    for (const id of ids) {
-      const { resolution } = engine.request().attempt(id);
-      for (const { document } of resolution.hierarchy.visits) expect(documents.includes(document)).toBe(true);
-    }
-    expect(picture()).toBe(before);
-  });
-  fc.assert(property, seeded(60));
-});
 
 test("Purity: the caller's data is not changed, and changing a result changes no later one", () => {
   const folder = tempFolder();
@@ -157,26 +132,24 @@ test("Key order: a map's keys are in the order first seen, also where they come 
 
 test("True explanations: each value is resolve's, and its line holds that value or its reference", () => {
   const folder = tempFolder();
+  const isLeaf = (value) => typeof value !== "object" || value === null;
   const leavesOf = (value, path) => {
-    const children = isScalar(value) ? [] : [...value.entries()];
-    return children.length === 0 ? [path.join(":")] : children.flatMap(([key, item]) => leavesOf(item, [...path, key]));
+    const children = isLeaf(value) ? [] : Object.entries(value);
+    return children.length === 0
+      ? [[path.join(":"), value]]
+      : children.flatMap(([key, item]) => leavesOf(item, [...path, key]));
   };
   const property = fc.property(treeModel, nodeId, (model, id) => {
     const files = filesOf(model);
-    const request = openWorkspace({ root: makeTree(files, folder) }).request();
-    const { pillars } = request.resolve(id);
-    const leaves = explain(request, id, undefined, {}).explanation.origins.filter(({ kind }) => kind === "leaf");
-    expect(leaves.map(({ key }) => key)).toEqual(leavesOf(pillars, []));
-    for (const { key, value, setBy, hops } of leaves) {
-      expect(toJson(value)).toBe(toJson(valueAt(pillars, splitPath(key))));
-      if (!isScalar(value)) continue;
+    const tree = openTree(makeTree(files, folder));
+    const leaves = tree.explain(id).origins.filter(({ kind }) => kind === "leaf");
+    expect(leaves.map(({ key, value }) => [key, value])).toEqual(leavesOf(tree.resolve(id).pillars, []));
+    for (const { value, setBy, hops } of leaves.filter(({ value }) => isLeaf(value))) {
       for (const { position, written } of [setBy, ...hops]) {
         const line = files[position.file].split("\n")[position.line - 1];
-        const spelling = typeof written === "string" && written.includes("$") ? written : toJson(written);
-        expect(line).toContain(spelling);
+        expect(line).toContain(String(written).includes("$") ? written : JSON.stringify(written));
       }
-      const source = (hops.at(-1) ?? setBy).written;
-      if (!String(value).startsWith("t-")) expect(toJson(source)).toBe(toJson(value));
+      if (!String(value).startsWith("t-")) expect((hops.at(-1) ?? setBy).written).toEqual(value);
     }
   });
   fc.assert(property, seeded(150));

@@ -115,9 +115,15 @@ export function fileText(model) {
   ].join("\n");
 }
 
+/** A model may refer to what it lacks, and the naive fold then leaves the reference as written. */
+const RULES = "rules: {unresolved-reference: warning}";
+
 export function filesOf({ lists, listKeys, classes, nodes }, text = fileText) {
   return Object.fromEntries([
-    ["pillarclass.yml", `lists: ${lists}\nlist_keys: {${listKeys.map((path) => `"${path}": k`).join(", ")}}\n`],
+    [
+      "pillarclass.yml",
+      `${RULES}\nlists: ${lists}\nlist_keys: {${listKeys.map((path) => `"${path}": k`).join(", ")}}\n`,
+    ],
     ...Object.entries(classes).map(([name, model]) => [`classes/${name.replace(".", "/")}.yml`, text(model, name)]),
     ...Object.entries(nodes).map(([id, model]) => [`nodes/${id}.yml`, text(model, id)]),
   ]);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Pending } from "../../../../src/classes/document/unresolved.js";
+import { Marked } from "../../../../src/classes/document/unresolved.js";
 import { Evaluation, FAILED, Phase } from "../../../../src/classes/expand/evaluation.js";
 import { fold } from "./support.js";
 
@@ -7,7 +7,7 @@ test("a step is worked out once, even where its result is null", () => {
   let runs = 0;
   const phase = new Phase(() => (runs++ === 0 ? null : "again"));
   const evaluation = new Evaluation(() => {});
-  const pending = new (class extends Pending {})();
+  const pending = new Marked(undefined, 1);
   expect([evaluation.run(phase, pending), evaluation.run(phase, pending)]).toEqual([null, null]);
 });
 
@@ -43,8 +43,8 @@ test("an alias of an overridden list still finds the list that took its place", 
 });
 
 test.each([
-  ['a: "${PASSWORD:-hunter2}"'],
-  ['a: "${PASSWORD=hunter2}"'],
+  ['PASSWORD: 1, a: "${PASSWORD:-hunter2}"'],
+  ['PASSWORD: 1, a: "${PASSWORD=hunter2}"'],
   ["a: $<b ?? hunter2>, b: $<a>"],
   ["a: x$<b ?? hunter2>, b: [1]"],
   ['a: !secret "x${hunter2}"'],

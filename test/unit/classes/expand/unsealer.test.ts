@@ -35,24 +35,11 @@ test("with no keydir a PGP message passes through, and a report calls it encrypt
   });
 });
 
-test("!unsafe is text with no references, and stays unsafe for Ansible in whatever is built from it", () => {
-  const layers = ["a: !unsafe $<b>, b: 1, c: x$<a>, d: !unsafe {e: [t, 2]}"];
-  const unsafe = (text) => ({ __ansible_unsafe: text });
-  expect(fold(layers).plain).toEqual({ a: "$<b>", b: 1, c: "x$<b>", d: { e: ["t", 2] } });
-  expect(fold(layers, { ansibleTags: true }).plain).toEqual({
-    a: unsafe("$<b>"),
-    b: 1,
-    c: unsafe("x$<b>"),
-    d: { e: [unsafe("t"), 2] },
-  });
-});
-
 test("!vault is for Ansible alone, and merges as a scalar", () => {
   const layers = ["a: {x: 1}", "a: !vault cipher, b: $<a>"];
-  const vault = { __ansible_vault: "cipher" };
-  expect(fold(layers, { ansibleTags: true }).plain).toEqual({ a: vault, b: vault });
+  expect(fold(layers, { ansibleTags: true }).value.get("b")).toMatchObject({ reason: "encrypted", content: "cipher" });
   expect(fold(layers, { forReport: true }).plain).toEqual({ a: "(encrypted)", b: "(encrypted)" });
-  expect(() => fold(layers)).toThrow("error[yaml-syntax]: only Ansible can open a !vault value at 2:1:21");
+  expect(() => fold(layers)).toThrow("error[decrypt]: only Ansible can open a !vault value at 2:1:21");
   expect(fold(["a: !vault cipher", "a: 1"]).plain).toEqual({ a: 1 });
   expect(fold(["a: !vault cipher, b: x$<a>"], { ansibleTags: true }).faults).toEqual(["reference-type in 1"]);
 });

@@ -15,6 +15,7 @@ test.each([
   ["an entry may refer to an inherited one", ["l: [a]", "l: [$<l:0>-b]"], ["a", "a-b"]],
   ["an index counts after later removals", ["l: [a, b]", "l: [!remove a, $<l:0>-c]"], ["b", "b-c"]],
   ["a removal leaves later entries alone", ["l: [1]", "l: [!remove 1]", "l: [1]"], [1]],
+  ["an entry that was removed is no longer inherited", ["l: [1]", "l: [2]", "l: [!remove 1, 1]"], [2, 1]],
   ["!append keeps repeats", ["l: [1]", "l: !append [1]"], [1, 1]],
   ["a caret replaces", ["l: [1]", "l: [^, 2]"], [2]],
   ["a secret equals its value", ["l: [a]", "l: [!secret a, !secret b]"], ["a", "b"]],

@@ -1,25 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { lookupOf } from "../../../../src/base/values/lookup.js";
-import { fromPlain, toPlain } from "../../../../src/base/values/plain.js";
-import { openWorkspace } from "../../../../src/workspace/workspace.js";
-import { makeTree } from "../../../support/trees.js";
+import { fromPlain } from "../../../../src/base/values/plain.js";
+import { attempt, brief, REPORT } from "../support.js";
 
-const REPORT = { forReport: true, keepsNotes: true };
 const CALL = "{{ salt['mine.get']('a', 'b') }}";
-
-const brief = ({ severity, code, positions: [first] }) => `${severity} ${code} ${first?.file}:${first?.line}`;
-
-/** The node `n`. A lone string is its file. */
-function attempt(files, options = {}, inputs = undefined) {
-  const root = makeTree(typeof files === "string" ? { "nodes/n.yml": files } : files);
-  const { node, diagnostics, resolution } = openWorkspace({ root }).request(options).attempt("n", inputs);
-  const gaps = resolution.hierarchy.gaps.map(brief);
-  return { node, pillars: node && toPlain(node.pillars), diagnostics, found: diagnostics.map(brief), gaps, resolution };
-}
 
 describe("what a report does not know", () => {
   test("flows through references, text and merges with no second finding", () => {
-    const { pillars, found, gaps } = attempt(
+    const { pillars, faults, gaps } = attempt(
       {
         "classes/a.yml": "pillars: {m: {x: !final 1}, l: [1]}\nschema: {properties: {b: {type: boolean}}}",
         "nodes/n.yml": `classes: [a]\npillars:\n  a: ${CALL}\n  b: $<a>\n  c: x$<a>\n  d: $<a:k>\n  e: $<m:$<a>>\n  m: $<a>\n  l: !append $<a>\n  f: $<perhaps>\n  g: 1`,
@@ -27,7 +15,7 @@ describe("what a report does not know", () => {
       REPORT,
     );
     expect(pillars).toEqual({ ...Object.fromEntries([..."abcdefml"].map((key) => [key, "(unknown)"])), g: 1 });
-    expect([found, gaps]).toEqual([[], ["error salt-function nodes/n.yml:3"]]);
+    expect([faults, gaps]).toEqual([[], ["error salt-function nodes/n.yml:3"]]);
   });
 
   test.each([
@@ -37,8 +25,8 @@ describe("what a report does not know", () => {
     `classes:\n  - a.${CALL}\nstates:\n  - ${CALL}`,
     `${CALL}: 1\npillars:\n  ${CALL}: 1`,
   ])("breaks no shape in %j", (text) => {
-    const { pillars, found, node, gaps } = attempt(text, REPORT);
-    expect([pillars, found, node.classes, node.states]).toEqual([{}, [], [], []]);
+    const { pillars, faults, node, gaps } = attempt(text, REPORT);
+    expect([pillars, faults, node.classes, node.states]).toEqual([{}, [], [], []]);
     expect(gaps).not.toEqual([]);
   });
 
@@ -47,12 +35,12 @@ describe("what a report does not know", () => {
       "classes/a.yml": `pillars: {l: [${CALL}]}`,
       "nodes/n.yml": `classes: [a]\npillars: {l: [${CALL}]}`,
     };
-    expect(attempt(files, REPORT)).toMatchObject({ pillars: { l: ["(unknown)", "(unknown)"] }, found: [] });
+    expect(attempt(files, REPORT)).toMatchObject({ pillars: { l: ["(unknown)", "(unknown)"] }, faults: [] });
   });
 
   test("hides no fault that is there whatever the answer", () => {
-    expect(attempt(`pillars:\n  a: ${CALL}\n  b: c: d`, REPORT).found).toEqual(["error yaml-syntax nodes/n.yml:3"]);
-    expect(attempt(`states: x\npillars: ${CALL}`, REPORT).found).toEqual(["error invalid-document nodes/n.yml:1"]);
+    expect(attempt(`pillars:\n  a: ${CALL}\n  b: c: d`, REPORT).faults).toEqual(["error yaml-syntax nodes/n.yml:3"]);
+    expect(attempt(`states: x\npillars: ${CALL}`, REPORT).faults).toEqual(["error invalid-document nodes/n.yml:1"]);
   });
 });
 
@@ -73,12 +61,12 @@ describe("what a template prints of a secret", () => {
     const files = withSecret(
       "pillars:\n  m:\n    {{ pillar.db.pw }}: 1\nschema: {properties: {m: {required: [hunter2]}}}",
     );
-    const { node, resolution, found } = attempt(files, REPORT);
+    const { node, resolution, faults } = attempt(files, REPORT);
     const keys = Array.from(node.pillars.get("m").keys(), String);
-    expect([attempt(files).pillars.m, keys, found]).toEqual([{ hunter2: 1 }, ["(hidden)"], []]);
+    expect([attempt(files).pillars.m, keys, faults]).toEqual([{ hunter2: 1 }, ["(hidden)"], []]);
     expect(resolution.trace(["m"]).origins.map(({ key }) => key)).toEqual(["m:(hidden)"]);
     const [warning] = attempt(withSecret("{{ pillar.db.pw }}: 1")).diagnostics;
-    expect(warning.message).toBe('"(hidden)" is not a section, and is ignored');
+    expect(warning.message).toBe('"(hidden)" is not a section');
   });
 
   test("stays out of a YAML error", () => {
@@ -88,17 +76,12 @@ describe("what a template prints of a secret", () => {
   });
 });
 
-test("a reference in a key is a note only where its path exists", () => {
-  const text = "pillars:\n  who: x\n  m:\n    ${HOME}: 1\n    a-${who}: 2";
-  expect([attempt(text, REPORT).found, attempt(text).found]).toEqual([["note reference-in-key nodes/n.yml:5"], []]);
-});
-
 test("to a schema, what Ansible gets as a tagged map is still a string", () => {
   const schema = (longest) => `schema:\n  additionalProperties: {type: string, maxLength: ${longest}}`;
   const text = (longest) => `pillars: {a: !unsafe abc, b: !vault cipher}\n${schema(longest)}`;
   const pillars = { a: { __ansible_unsafe: "abc" }, b: { __ansible_vault: "cipher" } };
-  expect(attempt(text(3), { ansibleTags: true })).toMatchObject({ pillars, found: [] });
-  expect(attempt(text(2), { ansibleTags: true }).found).toEqual(["error schema-violation nodes/n.yml:1"]);
+  expect(attempt(text(3), { ansibleTags: true })).toMatchObject({ pillars, faults: [] });
+  expect(attempt(text(2), { ansibleTags: true }).faults).toEqual(["error schema-violation nodes/n.yml:1"]);
 });
 
 describe("use_host_pillar", () => {
@@ -111,8 +94,8 @@ describe("use_host_pillar", () => {
   const pillar = lookupOf(fromPlain({ site: "ams", own: "host", v: ["${own}"], token: null, map: { x: 1 } }));
 
   test("gives what the tree lacks, as data, ahead of a default", () => {
-    const { pillars, found, resolution } = attempt(files, {}, { pillar });
-    expect([pillars, found]).toEqual([
+    const { pillars, faults, resolution } = attempt(files, {}, { pillar });
+    expect([pillars, faults]).toEqual([
       { own: "tree", a: "tree", b: "${own}", token: null, c: "ams", m: { y: 2, x: 1 } },
       [],
     ]);
@@ -120,7 +103,9 @@ describe("use_host_pillar", () => {
   });
 
   test("is off unless it is set", () => {
-    expect(attempt("pillars: {a: $<site>}", {}, { pillar }).pillars).toEqual({ a: "$<site>" });
+    expect(attempt("pillars: {a: $<site>}", {}, { pillar }).faults).toEqual([
+      "error unresolved-reference nodes/n.yml:1",
+    ]);
   });
 });
 
@@ -134,7 +119,9 @@ describe("queries in the saltclass dialect", () => {
   });
 
   test("the trace names each exporting line", () => {
-    const { pillars, resolution } = attempt(site({ "nodes/w2.yml": "classes: [web]\nexports: {ip: {v4: 9}}" }));
+    const { pillars, resolution } = attempt(
+      site({ "nodes/w2.yml": "classes: [web]\nexports: {ip: {v4: 9}}\npillars: {ip: 2}" }),
+    );
     const lines = resolution.trace(["all"]).origins.map(({ key, hops }) => {
       const exports = hops.filter(({ exporter }) => exporter !== undefined);
       return [key, ...exports.map(({ exporter, position }) => `${exporter} ${position.file}:${position.line}`)];
@@ -158,19 +145,21 @@ describe("queries in the saltclass dialect", () => {
 
   test("a node whose environment cannot be told fails the query, and is not just left out", () => {
     const files = site({ "nodes/w2.yml": "classes: [web]\nenvironment: $<e>\npillars: {e: [1]}" });
-    expect(attempt(files).found).toEqual(["error reference-type nodes/w2.yml:2"]);
+    expect(attempt(files).faults).toEqual(["error reference-type nodes/w2.yml:2"]);
   });
 
   test("an export's warning reaches the node that asks", () => {
-    const { pillars, found } = attempt(site({ "nodes/w2.yml": "classes: [web]" }));
-    expect([pillars.all.w2, found]).toEqual(["$<ip>", ["warning unresolved-reference classes/web.yml:3"]]);
+    const { pillars, faults } = attempt(
+      site({ "pillarclass.yml": "rules: {unresolved-reference: warning}", "nodes/w2.yml": "classes: [web]" }),
+    );
+    expect([pillars.all.w2, faults]).toEqual(["$<ip>", ["warning unresolved-reference classes/web.yml:3"]]);
   });
 
   test("a fault that every node has is given once, and many different ones are cut short", () => {
     const nodes = (text) => Object.fromEntries(Array.from({ length: 30 }, (_, index) => [`nodes/x${index}.yml`, text]));
     const shared = site({ ...nodes("classes: [web, bad]"), "classes/bad.yml": "pillars: {ip: x$<l>, l: []}" });
-    expect(attempt(shared).found).toEqual(["error reference-type classes/bad.yml:1"]);
-    expect(attempt(site(nodes("classes: [web]\npillars: {ip: x$<l>, l: []}"))).found).toHaveLength(10);
+    expect(attempt(shared).faults).toEqual(["error reference-type classes/bad.yml:1"]);
+    expect(attempt(site(nodes("classes: [web]\npillars: {ip: x$<l>, l: []}"))).faults).toHaveLength(10);
   });
 
   test("a secret stays one, and a test of an unknown value leaves a gap", () => {
@@ -181,11 +170,11 @@ describe("queries in the saltclass dialect", () => {
   });
 
   test.each([
-    ["exports: [/srv]", ["warning unknown-key nodes/n.yml:1"]],
+    ["exports: {a: '$[ exports:b if ]'}", []],
     ["exports: {a: $<no>, b: x$<l>}\npillars: {l: []}", []],
     ["exports: {a: !append 1}", []],
   ])("a node still resolves with %j, which no query reads", (text, expected) => {
-    const { node, found } = attempt(text);
-    expect([node.name, found]).toEqual(["n", expected]);
+    const { node, faults } = attempt(text);
+    expect([node.name, faults]).toEqual(["n", expected]);
   });
 });

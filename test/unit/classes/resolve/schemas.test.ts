@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { openWorkspace } from "../../../../src/workspace/workspace.js";
 import { makeTree } from "../../../support/trees.js";
+import { attempt } from "../support.js";
 
 function messagesOf(schema, pillars) {
   const root = makeTree({ "pillarclass.yml": "jinja: false", "nodes/n.yml": JSON.stringify({ schema, pillars }) });
@@ -47,4 +48,10 @@ test("uniqueItems compares maps whatever their order, in a long list too", () =>
   expect(messagesOf(schema, { l: [...many, { x: 1, id: 7 }] })).toEqual([
     'schema-violation: "l" must NOT have duplicate items (items ## 7 and 5000 are identical)',
   ]);
+});
+
+test("a $ref can name an $anchor", () => {
+  const schema = "{$defs: {port: {$anchor: port, type: integer}}, properties: {a: {$ref: '#port'}}}";
+  const faultsFor = (value) => attempt(`pillars: {a: ${value}}\nschema: ${schema}`).faults;
+  expect([faultsFor(1), faultsFor("x")]).toEqual([[], ["error schema-violation nodes/n.yml:1"]]);
 });

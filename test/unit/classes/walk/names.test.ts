@@ -24,9 +24,9 @@ test.each(["web.*", "web.am?", "web.[a]ms", "web.${word}", "web.$<word>"])("the 
     "classes/base.yml": "pillars: {word: ams}",
     "classes/sites/ams.yml": "pillars: {secret: 1}",
   };
-  const { node } = attempt(files, id);
-  expect(node.classes).toEqual(["base"]);
-  expect(node.warnings.map(({ message }) => message)).toEqual([`there is no class "sites.${id.slice(4)}"`]);
+  const { resolution, diagnostics } = attempt(files, id);
+  expect(resolution.hierarchy.classes).toEqual(["base"]);
+  expect(diagnostics.map(({ message }) => message)).toEqual([`there is no class "sites.${id.slice(4)}"`]);
 });
 
 test("a pattern's own glob still acts beside what it captured", () => {
@@ -34,12 +34,16 @@ test("a pattern's own glob still acts beside what it captured", () => {
   expect(attempt(files, "web.ams").node.classes).toEqual(["ams.a"]);
 });
 
-test("an empty glob is a note with a suggestion, which strict does not raise", () => {
-  const files = { "pillarclass.yml": "strict: true", "nodes/n.yml": "classes: [rolse.*]", "classes/roles/web.yml": "" };
-  expect(attempt(files).diagnostics).toEqual([]);
-  expect(attempt(files, "n", { keepsNotes: true }).diagnostics).toMatchObject([
+test("an empty glob gets a suggestion", () => {
+  const files = { "nodes/n.yml": "classes: [rolse.*]", "classes/roles/web.yml": "" };
+  expect(attempt(files).diagnostics).toMatchObject([
     { severity: "error", code: "empty-glob", help: 'did you mean "roles.*"?' },
   ]);
+});
+
+test("a minion whose file lacks its domain is told so", () => {
+  const [{ help }] = attempt({ "nodes/web01.yml": "" }, "web01.example.com").diagnostics;
+  expect(help).toContain("rename nodes/web01.yml to web01.example.com.yml");
 });
 
 test("Kapitan's layout gets a message that names nodes_dir", () => {
