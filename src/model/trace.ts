@@ -12,8 +12,6 @@ export interface Statement<V> {
 /** One reference that was followed. Its statement is the line that gave the value. */
 export interface Hop<V> extends Statement<V> {
   readonly reference: string;
-  /** The key that it reached, once the references inside its path had expanded. */
-  readonly key?: string;
   /** 1 for a reference in the value itself, 2 for one in what that led to, and so on. */
   readonly depth: number;
   readonly found: "key" | "default" | "query" | "nothing";

@@ -12,7 +12,8 @@ export type Pending =
   Expression | PendingMap | PendingList | Marked | RepeatedKey | Layers | ListJoin | ReferencedEntry;
 
 /** A scalar, or a part of one, that means more than its text. */
-export type Expression = Reference | Interpolation | Query | MalformedQuery | PrintedSecret | Sealed;
+export type Expression =
+  Reference | UnclosedReference | Interpolation | Query | MalformedQuery | PrintedSecret | Sealed;
 
 /** A scalar whose value depends on who asks, and with which keys. expand/unsealer.ts decides. */
 export type Sealed = Concealed | PgpText | AnsibleText;
@@ -89,6 +90,24 @@ export class Reference extends ExpressionBase {
 
   get shown(): string {
     return this.written.startsWith("$<") ? `$<${this.shownPath}>` : `\${${this.shownPath}}`;
+  }
+}
+
+/** A `${` or `$<` and a path, with nothing to close it. It is text, and a slip only if that path exists. */
+export class UnclosedReference extends ExpressionBase {
+  readonly kind = "unclosed";
+
+  constructor(
+    written: string,
+    scalar: WrittenScalar,
+    private readonly index: number,
+    readonly segments: readonly string[],
+  ) {
+    super(written, scalar);
+  }
+
+  override position(): Position {
+    return this.scalar.positionOf(this.written, this.index);
   }
 }
 
@@ -312,6 +331,7 @@ export function isIndirect(value: Unresolved): boolean {
     case "printed secret":
     case "referenced entry":
       return true;
+    case "unclosed":
     case "interpolation":
     case "concealed":
     case "pgp":

@@ -34,7 +34,7 @@ import { Evaluation, FAILED, Phase } from "./evaluation.js";
 import { isForeignText } from "./foreign-text.js";
 import { locate, Missing, type Walker } from "./locate.js";
 import { PlainReferences } from "./plain-references.js";
-import { cannotBeText, unresolvedReference } from "./reference-faults.js";
+import { cannotBeText, notClosed, unresolvedReference } from "./reference-faults.js";
 import type { SharedValues } from "./shared-values.js";
 import { TextBuilder, UNKNOWN } from "./text.js";
 import { isVault, type Join, type Unsealer } from "./unsealer.js";
@@ -135,15 +135,10 @@ export class Expander implements Opener, Walker {
 
   findInTree(reference: Reference): Unresolved | Missing | undefined {
     if (reference.segments !== undefined) return this.locate(reference.segments, reference);
-    const path = revealed(this.pathOf(reference));
+    const path = revealed(this.join(reference.path, "clear"));
     if (reference.path.some((part) => part instanceof Reference && this.isMissing(part))) return undefined;
     if (typeof path === "string") return this.locate(splitPath(path), reference);
     return path === FAILED ? undefined : UNKNOWN;
-  }
-
-  /** A reference's path, with the references inside it expanded. */
-  pathOf(reference: Reference): Value {
-    return reference.fixedPath ?? this.join(reference.path, "clear");
   }
 
   isMissing(reference: Reference): boolean {
@@ -228,6 +223,9 @@ export class Expander implements Opener, Walker {
         return marked(this.noteOpacity(answer(expression, (value) => this.expand(value))));
       case "interpolation":
         return this.noteOpacity(this.join(expression.parts, opacity));
+      case "unclosed":
+        if (!(this.locate(expression.segments, expression) instanceof Missing)) this.report(notClosed(expression));
+        return marked(expression.written);
       case "printed secret":
         return unsealer.parsePrinted(expression);
       case "malformed query":
@@ -305,7 +303,7 @@ export class Expander implements Opener, Walker {
     return reference.written;
   }
 
-  private locate(segments: readonly string[], { scalar }: Reference): Unresolved | Missing {
+  private locate(segments: readonly string[], { scalar }: Expression): Unresolved | Missing {
     return locate(this.root, segments, this, scalar);
   }
 

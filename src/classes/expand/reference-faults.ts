@@ -46,6 +46,12 @@ export function unresolvedReference(reference: Reference, missing: Missing | und
   return diagnostic("warning", "unresolved-reference", message, positions, help);
 }
 
+export function notClosed(reference: Expression): Diagnostic {
+  const whole = reference.written.startsWith("$<") ? "$<a:b>, with no spaces" : "${a:b}, on one line";
+  const help = `write it as ${whole}; if it is text for another tool, tag the value !unsafe`;
+  return diagnostic("warning", "unresolved-reference", "a reference is not closed", [reference.position()], help);
+}
+
 /** `value` is a map, a list, or Ansible's ciphertext. */
 export function cannotBeText(part: Expression, value: Value): Diagnostic {
   const name = part instanceof Reference ? `"${part.shown}"` : "a query's answer";

@@ -1,5 +1,5 @@
 import type { SecretKeys } from "../../base/values/opacity.js";
-import { joinPath, splitPath } from "../../base/values/path.js";
+import { joinPath } from "../../base/values/path.js";
 import { isScalar, type Key, revealed, type Value } from "../../base/values/value.js";
 import type { Trace } from "../../model/resolution.js";
 import type { DroppedEntry, Hop, Origin, Statement } from "../../model/trace.js";
@@ -142,7 +142,7 @@ export class Tracer implements WatchedMerge<Layers> {
     if (source !== undefined) {
       if (seen.has(source)) return [];
       seen.add(source);
-      hops.push({ ...this.hopAt(lead, "key", null), ...this.statement(source), ...this.keyReachedBy(reference) });
+      hops.push({ ...this.hopAt(lead, "key", null), ...this.statement(source) });
       return [...inPath, ...this.leadsOf(source, depth)];
     }
     const isMissing = found === undefined || found instanceof Missing;
@@ -153,18 +153,8 @@ export class Tracer implements WatchedMerge<Layers> {
     }
     const isFromHost = !isMissing && this.expander.findInTree(reference) instanceof Missing;
     const hop = this.hopAt(lead, isMissing ? "nothing" : "key", this.valueBehind(lead));
-    hops.push({
-      ...hop,
-      ...(isMissing ? {} : this.keyReachedBy(reference)),
-      ...(isFromHost ? { fromHost: true } : {}),
-    });
+    hops.push(isFromHost ? { ...hop, fromHost: true } : hop);
     return inPath;
-  }
-
-  /** A path that was built from a secret is not given away. */
-  private keyReachedBy(reference: Reference): Pick<Hop<Value>, "key"> {
-    const path = this.expander.pathOf(reference);
-    return typeof path === "string" && !reference.scalar.isSecret ? { key: this.keyText(splitPath(path)) } : {};
   }
 
   /** Adds the query's hop, and one for each exporting line: all of them, or the one that gave this entry. */

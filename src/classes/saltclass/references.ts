@@ -1,12 +1,16 @@
 import { type Diagnostic, diagnostic } from "../../base/diagnostics/diagnostic.js";
 import { diagnosticsOf } from "../../base/diagnostics/tree-error.js";
+import { splitPath } from "../../base/values/path.js";
 import { parseQuery } from "../document/query-syntax.js";
 import { checkNesting, fromParts, pushText, type TextOptions, type TextParser } from "../document/reference-syntax.js";
-import { MalformedQuery, type Part, Reference, type Unresolved } from "../document/unresolved.js";
+import { MalformedQuery, type Part, Reference, UnclosedReference, type Unresolved } from "../document/unresolved.js";
 
 const DEFAULT_MARK = / *\?\? */y;
 const QUOTED = /"(?:[^"\\\n]|\\.)*"|'[^'\n]*'(?:'[^'\n]*')*/y;
 const BRACE_TEXT = /[^$}\n]*/y;
+const OPENED_BRACE = /\$\{\w(?:[\w:-]*\w)?/y;
+// Make writes `$< out`, so after a space only a path of several keys counts.
+const OPENED = /\$(?:[{<]\w(?:[\w:-]*\w)?|< +[\w-]+(?::[\w-]+)+)/y;
 const DEFAULT_TEXT = /[^$>\n]*/y;
 
 // The shell's arithmetic is `$[1+2]`, so text is taken for a query only where it opens as one does, or nearly.
@@ -46,7 +50,14 @@ class Scanner {
         done = at;
       }
       const scanned = this.scan(at, 1);
-      if (scanned === undefined) continue;
+      if (scanned === undefined) {
+        const opened = before === "\\" || before === "$" ? "" : this.match(this.angles ? OPENED : OPENED_BRACE, at);
+        if (opened === "") continue;
+        pushText(parts, text.slice(done, at));
+        parts.push(new UnclosedReference(opened, this.options.scalar, at, splitPath(opened.slice(2).trim())));
+        done = at + opened.length;
+        continue;
+      }
       pushText(parts, text.slice(done, before === "\\" ? at - 1 : at));
       if (before === "\\" || before === "$") pushText(parts, text.slice(at, scanned.end));
       else parts.push(this.build(scanned));

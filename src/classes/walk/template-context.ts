@@ -41,7 +41,3 @@ export function templateContext(
     tracksReads: findings.wants("stale-read", "note"),
   };
 }
-
-// These two go as soon as pillar/minion.ts no longer imports them.
-export { withId };
-export const timedCaller = <Caller>(salt: Caller, _profile: unknown): Caller => salt;
