@@ -36,7 +36,7 @@ export class Minion {
   grains: Lookup;
   /** What Salt has before it reads the tree. As in Salt, a file's data never shows in it. */
   pillar: Lookup;
-  readonly opts: Lookup;
+  opts: Lookup;
   readonly environments: Environments;
   /** The files that its templates have imported. */
   readonly imported: Set<string> = new Set();
@@ -53,7 +53,7 @@ export class Minion {
     this.grains = withId(inputs.grains ?? EMPTY_LOOKUP, id);
     this.pillar = inputs.pillar ?? EMPTY_LOOKUP;
     this.environments = shared.roots.environments(inputs.opts);
-    this.opts = this.optsOver(inputs.opts ?? EMPTY_LOOKUP);
+    this.opts = this.withGrains(this.optsOver(inputs.opts ?? EMPTY_LOOKUP));
   }
 
   renderTop(source: SourceFile, environment: Environment): RenderedFile<TopFile> {
@@ -79,9 +79,10 @@ export class Minion {
   }
 
   private takeChanges<Content>(rendered: RenderedFile<Content>): RenderedFile<Content> {
-    const { grains, pillar } = rendered.changes;
+    const { grains, pillar, opts } = rendered.changes;
     if (grains !== undefined) this.grains = lookupOf(grains);
     if (pillar !== undefined) this.pillar = lookupOf(pillar);
+    if (opts !== undefined) this.opts = this.withGrains(lookupOf(opts));
     return rendered;
   }
 
@@ -124,9 +125,16 @@ export class Minion {
       return own;
     };
     return {
-      get: (key) =>
-        key === "grains" ? this.grains.all() : ownOptions().has(key) ? ownOptions().get(key) : given.get(key),
-      all: () => new Map([...given.all(), ...ownOptions(), ["grains", this.grains.all()]]),
+      get: (key) => (ownOptions().has(key) ? ownOptions().get(key) : given.get(key)),
+      all: () => new Map([...given.all(), ...ownOptions()]),
+    };
+  }
+
+  /** `opts.grains` are the grains as they are now, with what templates have changed. */
+  private withGrains(opts: Lookup): Lookup {
+    return {
+      get: (key) => (key === "grains" ? this.grains.all() : opts.get(key)),
+      all: () => new Map([...opts.all(), ["grains", this.grains.all()]]),
     };
   }
 }

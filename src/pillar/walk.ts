@@ -13,7 +13,7 @@ import type { Findings } from "../base/diagnostics/findings.js";
 import { diagnosticsOf, fault } from "../base/diagnostics/tree-error.js";
 import { LIMITS } from "../base/values/limits.js";
 import { isReadable } from "../base/values/opacity.js";
-import { EMPTY_MAP, type Key, type ValueMap } from "../base/values/value.js";
+import type { Key, Value } from "../base/values/value.js";
 import { chainTo, type Hierarchy, type Name, type Visit } from "../model/hierarchy.js";
 import type { RenderedFile } from "../template/sls/renderer.js";
 import type { Environment, FoundSls } from "./environment.js";
@@ -56,7 +56,8 @@ export interface FailedRead {
 interface Inclusion {
   readonly via: Name;
   readonly from: OpenVisit;
-  readonly defaults: ValueMap;
+  /** Every file that inherits them gets this same map, since Salt shows each what the earlier ones changed in place. */
+  readonly defaults: Map<Key, Value>;
   readonly depth: number;
 }
 
@@ -192,7 +193,7 @@ export class Walk implements Hierarchy {
       for (const name of matches.length > 0 ? matches : [via.written]) {
         const found = this.find(name, via, from, pass);
         if (found === undefined || !isNew) continue;
-        this.steps.push(this.render(name, found, { via, from, defaults: EMPTY_MAP, depth: 0 }, pass));
+        this.steps.push(this.render(name, found, { via, from, defaults: new Map(), depth: 0 }, pass));
       }
     });
   }
@@ -220,6 +221,7 @@ export class Walk implements Hierarchy {
     const className = qualifiedName(this.minion.environments, environment.name, found.name);
     const known = this.visited.get(className);
     const file = this.minion.renderSls(found.source, environment, sls, defaults);
+    for (const [name, value] of file.changes.variables ?? []) if (defaults.has(name)) defaults.set(name, value);
     const visit = known ?? {
       ...this.newVisit(file.file, from, via),
       className,
@@ -234,7 +236,7 @@ export class Walk implements Hierarchy {
     pass.rendered.set(sls, step);
     let inherited = defaults;
     for (const { name, options } of file.content.includes) {
-      inherited = options?.defaults ?? inherited;
+      if (options !== undefined) inherited = new Map(options.defaults);
       for (const included of includedNames(name.written, sls, found, environment)) {
         const target = this.find(included, name, visit, pass);
         if (target === undefined) continue;

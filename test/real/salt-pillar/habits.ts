@@ -4,6 +4,17 @@ const top = (...names: string[]) => `base: {'*': ${JSON.stringify(names)}}\n`;
 
 export const HABITS: [title: string, files: Record<string, string>, pillar: string, on3006?: string][] = [
   [
+    "what a template changes in opts, or inside a default, later files see",
+    {
+      "top.sls": top("a", "d"),
+      "a.sls": "{% do opts.update({'z': 1}) %}\ninclude: [{b: {defaults: {given: {k: 1} } } }, c]\n",
+      "b.sls": "{% do given.update({'k': 2}) %}b: 1\n",
+      "c.sls": "k: {{ given.k }}\n",
+      "d.sls": "z: {{ opts.z }}\n",
+    },
+    "{'b': 1, 'k': 2, 'z': 1}",
+  ],
+  [
     "opts has no saltenv unless one was asked for",
     { "top.sls": top("a"), "a.sls": "asked: {{ opts.saltenv | json }}\nown: {{ saltenv }}\n" },
     "{'asked': None, 'own': 'base'}",
