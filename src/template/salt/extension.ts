@@ -35,14 +35,14 @@ function load(format: Format, value: PyValue): PyValue {
   return copyData(parseWith(format, text) as PyValue) as PyValue;
 }
 
-/** Invalid JSON is no fault of YAML syntax, but one of the template that reads it. */
+/** Invalid JSON is a fault of the template that reads it. */
 function readJson(source: Source): Value {
   try {
     return parseJson(source);
   } catch (error) {
     const diagnostics = diagnosticsOf(error);
     throw new TreeError(
-      diagnostics.map((each) => (each.code === "yaml-syntax" ? { ...each, code: "template" } : each)),
+      diagnostics.map((each) => (each.code === "json-syntax" ? { ...each, code: "template" } : each)),
     );
   }
 }
