@@ -2,6 +2,7 @@
 
 import type { Diagnostic, Position } from "../base/diagnostics/diagnostic.js";
 import type { Scalar, Value, ValueMap } from "../base/values/value.js";
+import type { OpaqueSpan } from "../jinja/runtime/output.js";
 import type { TrackedRead } from "../jinja/runtime/read-log.js";
 
 /** One call of a state function: an entry of Salt's low data. In a report, any value may be secret or unknown. */
@@ -26,13 +27,6 @@ export interface Chunk {
 export interface Trigger {
   readonly requisite: "watch" | "onchanges" | "listen" | "prereq";
   readonly chunk: Chunk;
-}
-
-/** A stretch of a file's text that was built from a secret, or that stands for an unknown value. */
-export interface OpaqueSpan {
-  readonly start: number;
-  readonly end: number;
-  readonly opacity: "secret" | "unknown";
 }
 
 /** `text` is real, secrets included, so a report must hide the `spans`. They are in order, and do not overlap. */

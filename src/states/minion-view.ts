@@ -78,10 +78,10 @@ export class MinionView {
   /** The environment that the highstate is confined to, if one was asked for. */
   readonly saltenv: string | undefined;
   readonly reads: ReadCollector = new ReadCollector();
-  /** As in Salt, what one template changes in these two shows in all the later ones. */
+  /** As in Salt, what one template changes in its `grains`, `pillar` or `opts` shows in all the later ones. */
   grains: Lookup;
   pillar: ValueMap;
-  private readonly opts: Lookup;
+  private opts: Lookup;
   private readonly salt: SaltCaller;
   private rendering = "";
 
@@ -172,6 +172,7 @@ export class MinionView {
   private take(outcome: Outcome, data?: ValueMap): readonly Diagnostic[] {
     const { diagnostics, changes, pillarReads, failedRead } = outcome;
     if (changes.grains !== undefined) this.grains = lookupOf(changes.grains);
+    if (changes.opts !== undefined) this.opts = lookupOf(changes.opts);
     this.pillar = changes.pillar ?? this.pillar;
     this.reads.add(pillarReads, data);
     if (this.missesUnknownKey(outcome)) return [];

@@ -41,7 +41,7 @@ function namedStates(attempt: Attempt): StateMinion["named"] {
 
 /** For an attempt that gave a node. The faults of its states are in the result, and are not thrown. */
 export function highstateOf(request: Request, attempt: Attempt, options: HighstateOptions = {}): Highstate {
-  const { grains, opts, salt } = attempt.inputs;
+  const { grains, opts, stateSalt: salt } = attempt.inputs;
   const minion: StateMinion = {
     id: attempt.id,
     grains,
