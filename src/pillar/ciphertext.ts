@@ -19,7 +19,7 @@ import {
 import { holdsPgp } from "../secrets/pgp-text.js";
 import type { RequestMode } from "../template/request-mode.js";
 import { decryptScalar } from "../template/sls/gpg.js";
-import { type Collection, type History, positionOfWrite } from "./history.js";
+import { type Collection, type MergeHistory, positionOfWrite } from "./history.js";
 import type { PillarSettings } from "./settings.js";
 
 /** A scalar that holds a PGP message. */
@@ -47,7 +47,7 @@ function* ciphertextsIn(holder: Collection, onlyKey?: string): Generator<Ciphert
 /** By collection and key. Salt decrypts in place, so a collection that an alias puts elsewhere is opened there too. */
 type Replacements = Map<Collection, Map<Key, Value>>;
 
-function replaced(holder: Collection, replacements: Replacements, history: History): Collection {
+function replaced(holder: Collection, replacements: Replacements, history: MergeHistory): Collection {
   const own = replacements.get(holder);
   let isChanged = own !== undefined;
   const entries = [...holder.entries()].map(([key, value]): [Key, Value] => {
@@ -76,7 +76,7 @@ export function settleCiphertext(
   pillar: ValueMap,
   { decryptedPaths, topFile }: PillarSettings,
   mode: RequestMode,
-  history: History,
+  history: MergeHistory,
   errors: Diagnostic[],
 ): ValueMap {
   const positionOf = ({ holder, key }: Ciphertext): Position =>

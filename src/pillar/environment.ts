@@ -13,7 +13,7 @@ export const TOP_FILE = "top.sls";
 /** An SLS file, by the name that Salt lists it under. */
 export interface ListedSls {
   readonly name: string;
-  /** From the tree's root. */
+  /** The path is from the tree's root. */
   readonly path: string;
 }
 
@@ -24,7 +24,7 @@ export interface FoundSls {
 }
 
 /** A file that a name may stand for. */
-interface Candidate extends ListedSls {
+interface SlsCandidate extends ListedSls {
   readonly isInit: boolean;
 }
 
@@ -62,7 +62,7 @@ class SlsWalk extends FolderWalk {
 
 /** One entry of `pillar_roots` or `file_roots`: a name, and the folders that are searched for it in order. */
 export class Environment {
-  private readonly candidates: Cache<string, readonly Candidate[]>;
+  private readonly candidates: Cache<string, readonly SlsCandidate[]>;
   private readonly globs: Cache<string, GlobMatches>;
 
   constructor(
@@ -121,7 +121,7 @@ export class Environment {
     return { found: files, faults: walks.flatMap(({ faults }) => faults) };
   }
 
-  private candidatesFor(name: string): readonly Candidate[] {
+  private candidatesFor(name: string): readonly SlsCandidate[] {
     // With every dot made a slash, no name can climb out of a folder.
     const stem = name.replace(/[./\\]+/g, "/").replace(/^\//, "");
     const paths = stem === "" || stem.includes("\0") ? [] : [`${stem}.sls`, posix.join(stem, "init.sls")];

@@ -10,7 +10,7 @@ export interface Write {
   readonly holder: Collection;
   readonly key: Key;
   readonly value: Value;
-  /** The latest first. */
+  /** The writes that this one replaced, the latest first. */
   readonly overrides: readonly Write[];
 }
 
@@ -52,7 +52,7 @@ function overriding(write: Write, lost: readonly Write[]): Write {
 }
 
 /** Watches one minion's merges, to say afterwards which line set each value. It decides nothing. */
-export class History {
+export class MergeHistory {
   readonly replacedLists: ListReplacement[] = [];
   private readonly lineages = new Map<Collection, Lineage>();
 

@@ -18,10 +18,10 @@ import { fault } from "../base/diagnostics/tree-error.js";
 import { keyIn } from "../base/values/keys.js";
 import { LIMITS } from "../base/values/limits.js";
 import { isList, isMap, isScalar, type Key, type Value, type ValueList, type ValueMap } from "../base/values/value.js";
-import type { Collection, History, Write } from "./history.js";
+import type { Collection, MergeHistory, Write } from "./history.js";
 import { entryFinder } from "./same-entry.js";
 
-export interface MergeRules {
+export interface SaltMergeRules {
   readonly strategy: "recurse" | "overwrite";
   readonly mergesLists: boolean;
 }
@@ -36,8 +36,8 @@ export class SaltMerger {
   private readonly scratch = new Set<ValueMap>();
 
   constructor(
-    private readonly rules: MergeRules,
-    private readonly history?: History | undefined,
+    private readonly rules: SaltMergeRules,
+    private readonly history?: MergeHistory | undefined,
   ) {}
 
   /** A file's data as if it had just been rendered. The caller may delete keys from it. */

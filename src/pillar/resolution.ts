@@ -8,12 +8,12 @@ import { EMPTY_MAP, type ValueMap } from "../base/values/value.js";
 import type { NodeContent, NodeContext, Resolution, Trace } from "../model/resolution.js";
 import { traceOf } from "../model/tracing.js";
 import { caresForCiphertext, holdsCiphertext, settleCiphertext } from "./ciphertext.js";
-import { History } from "./history.js";
+import { MergeHistory } from "./history.js";
 import { SaltMerger } from "./merge.js";
 import { mergeSteps } from "./steps.js";
 import { watchedMerge } from "./trace.js";
 import { explainRead, looksForTraps, trapsOf } from "./traps.js";
-import type { Walk } from "./walk.js";
+import type { PillarWalk } from "./walk.js";
 
 function checkSize(pillar: ValueMap): void {
   const { values, bytes, depth } = sizeOf(pillar);
@@ -29,7 +29,7 @@ export class PillarResolution implements Resolution {
   readonly environmentSetters: Resolution["environmentSetters"] = [];
 
   constructor(
-    readonly hierarchy: Walk,
+    readonly hierarchy: PillarWalk,
     private readonly context: NodeContext,
   ) {
     if (hierarchy.failedReads.length > 0) this.reportFailedReads();
@@ -49,12 +49,12 @@ export class PillarResolution implements Resolution {
   }
 
   trace(segments: readonly string[]): Trace {
-    const history = new History();
+    const history = new MergeHistory();
     return traceOf(watchedMerge(this.decrypted(this.merged(history), history, []), history), segments);
   }
 
   /** Throws a `TreeError`. */
-  private merged(history: History | undefined): ValueMap {
+  private merged(history: MergeHistory | undefined): ValueMap {
     const { steps, minion } = this.hierarchy;
     const merged = mergeSteps(steps, minion.shared.settings, history);
     const written = minion.writtenByTemplates();
@@ -68,7 +68,7 @@ export class PillarResolution implements Resolution {
     return inFiles || holdsCiphertext(minion.writtenByTemplates());
   }
 
-  private decrypted(pillar: ValueMap, history: History, errors: Diagnostic[]): ValueMap {
+  private decrypted(pillar: ValueMap, history: MergeHistory, errors: Diagnostic[]): ValueMap {
     const { settings } = this.hierarchy.minion.shared;
     return this.hasCiphertextToSettle()
       ? settleCiphertext(pillar, settings, this.context.mode, history, errors)
@@ -78,7 +78,7 @@ export class PillarResolution implements Resolution {
   private checkedPillar(): ValueMap | undefined {
     const { findings, mode } = this.context;
     const wantsLines = looksForTraps(findings) || this.hasCiphertextToSettle();
-    const history = wantsLines ? new History() : undefined;
+    const history = wantsLines ? new MergeHistory() : undefined;
     const problems: Diagnostic[] = [];
     let pillar: ValueMap | undefined;
     try {
@@ -96,7 +96,7 @@ export class PillarResolution implements Resolution {
   }
 
   private reportFailedReads(): void {
-    const history = new History();
+    const history = new MergeHistory();
     let pillar = EMPTY_MAP;
     try {
       pillar = this.merged(history);

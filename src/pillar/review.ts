@@ -12,7 +12,7 @@ import { environmentNotFound, slsNotFound } from "./faults.js";
 import { Minion, type Shared } from "./minion.js";
 import type { Top } from "./top.js";
 import type { TopEntry } from "./top-file.js";
-import { includedNames, Walk } from "./walk.js";
+import { includedNames, PillarWalk } from "./walk.js";
 
 /** An SLS file that no minion gets. */
 interface Unreached extends ListedSls {
@@ -35,7 +35,7 @@ export class PillarReview implements Review {
   private readonly anyMinion: Minion;
   private readonly seen = new WeakSet<TopEntry | readonly TopEntry[]>();
   private readonly seenMatching = new WeakSet<TopEntry>();
-  /** By where they are written. */
+  /** Every target that a minion has met, keyed by where it is written. */
   private readonly targets = new Map<string, TopEntry>();
   private readonly matchedTargets = new Set<string>();
   private readonly reached = new Set<string>();
@@ -48,7 +48,7 @@ export class PillarReview implements Review {
   }
 
   add(walk: Hierarchy): void {
-    if (!(walk instanceof Walk)) return;
+    if (!(walk instanceof PillarWalk)) return;
     this.hasMinions = true;
     this.takeTop(walk);
     for (const entry of walk.matched) {
@@ -75,7 +75,7 @@ export class PillarReview implements Review {
     return this.findings.all();
   }
 
-  private takeTop(walk: Walk): void {
+  private takeTop(walk: PillarWalk): void {
     for (const file of [...walk.topFiles, ...walk.minion.imported]) this.reached.add(file);
     for (const [, entries] of walk.targetsInUse()) {
       if (this.seen.has(entries)) continue;
@@ -90,7 +90,7 @@ export class PillarReview implements Review {
   /** With no minion to render the top for, only the faults that every minion would meet are reported. */
   private checkTop(): Top {
     const findings = new Findings(this.shared.settings);
-    const walk = new Walk(this.anyMinion, findings);
+    const walk = new PillarWalk(this.anyMinion, findings);
     for (const [lost, kept] of walk.top.replaced) {
       const positions = [
         ...lost.target.positions(),
@@ -191,7 +191,7 @@ export class PillarReview implements Review {
     }
   }
 
-  /** Less those that a broken or partly known file may bring in, going by its text. */
+  /** Leaves out the files that a broken or partly known one may bring in, to judge by its text. */
   private surelyUnused(unreached: readonly Unreached[]): Unreached[] {
     const left = new Set(unreached);
     const suspects = [...this.doubtful];

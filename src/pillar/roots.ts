@@ -15,9 +15,9 @@ export interface Environments {
   readonly saltenv: string | undefined;
   /** `base` is always there and always first, with no folders if `pillar_roots` lacks it. */
   readonly byName: ReadonlyMap<string, Environment>;
-  /** Those that `isInUse` passes. */
+  /** The environments that the pillarenv leaves in. */
   readonly inUse: readonly Environment[];
-  /** Those whose top files are read. */
+  /** The environments whose top files are read. */
   readonly withTops: readonly Environment[];
   /** The one whose SLS files go by their bare names in reports. The others' are `dev:a.b`. */
   readonly main: string;

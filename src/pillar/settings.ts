@@ -12,7 +12,7 @@ import type { RendererOptions } from "../template/sls/renderer.js";
 import { pillarStyle, type TemplateStyle } from "../template/style.js";
 import { TOP_FILE } from "./environment.js";
 import { MasterOptions } from "./master-options.js";
-import type { MergeRules } from "./merge.js";
+import type { SaltMergeRules } from "./merge.js";
 
 /** These would have no effect here, and a setting that is ignored misleads. */
 const CLASS_SETTINGS = [
@@ -37,7 +37,7 @@ export interface PillarSettings extends Settings {
   readonly pillarenv: string | undefined;
   /** The path of the top file in each environment. */
   readonly topFile: string;
-  readonly merging: MergeRules;
+  readonly merging: SaltMergeRules;
   /** It is true under the strategy `none`: with no pillarenv, only the top file of the saltenv is read. */
   readonly readsOneTop: boolean;
   readonly includesOverride: boolean;
@@ -69,7 +69,7 @@ function readStrategy(options: MasterOptions): string {
 }
 
 /** Throws a `TreeError`. */
-export function readMerging(options: MasterOptions): MergeRules {
+export function readMerging(options: MasterOptions): SaltMergeRules {
   const strategy = readStrategy(options);
   return {
     strategy: strategy === "overwrite" ? strategy : "recurse",

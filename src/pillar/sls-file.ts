@@ -23,7 +23,7 @@ import type { Collection } from "./history.js";
 
 export interface Include {
   readonly name: Name;
-  /** Undefined for a bare name, which in Salt keeps the `defaults` of the entry before it. */
+  /** It is undefined for a bare name, which in Salt keeps the `defaults` of the entry before it. */
   readonly options: IncludeOptions | undefined;
 }
 

@@ -1,27 +1,27 @@
 import type { ValueMap } from "../base/values/value.js";
 import type { RenderedFile } from "../template/sls/renderer.js";
-import type { History } from "./history.js";
+import type { MergeHistory } from "./history.js";
 import { SaltMerger } from "./merge.js";
 import type { PillarSettings } from "./settings.js";
 import type { IncludeOptions, SlsFile } from "./sls-file.js";
 
 /** One rendering of a file, with what it includes. */
-export interface Step {
+export interface MergeStep {
   readonly file: RenderedFile<SlsFile>;
   readonly includes: readonly IncludedStep[];
 }
 
 export interface IncludedStep {
-  readonly step: Step;
+  readonly step: MergeStep;
   /** The file was rendered before, and now gives only its own keys. */
   readonly isRepeat: boolean;
   readonly options: IncludeOptions | undefined;
 }
 
 /** Merges a minion's files in Salt's order. Throws a `TreeError`. */
-export function mergeSteps(steps: readonly Step[], settings: PillarSettings, history?: History): ValueMap {
+export function mergeSteps(steps: readonly MergeStep[], settings: PillarSettings, history?: MergeHistory): ValueMap {
   const merger = new SaltMerger(settings.merging, history);
-  const ownKeys = new Map<Step, ValueMap>();
+  const ownKeys = new Map<MergeStep, ValueMap>();
 
   function nested(data: ValueMap, options: IncludeOptions | undefined): ValueMap {
     if (options === undefined) return data;
@@ -31,7 +31,7 @@ export function mergeSteps(steps: readonly Step[], settings: PillarSettings, his
     );
   }
 
-  function withIncludes(step: Step): ValueMap {
+  function withIncludes(step: MergeStep): ValueMap {
     const own = merger.adopt(step.file.data, step.file.content.linked);
     own.delete("include");
     ownKeys.set(step, own);

@@ -27,7 +27,7 @@ export interface TopEntry {
 }
 
 export interface TopFile {
-  /** Further top files. */
+  /** The names of further top files. */
   readonly includes: readonly Name[];
   readonly entries: readonly TopEntry[];
 }

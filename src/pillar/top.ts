@@ -3,15 +3,15 @@ import type { TopEntry, TopFile } from "./top-file.js";
 
 /** The targets of all top files together. */
 export interface Top {
-  /** By environment, each in the order in which it is applied. */
+  /** Each environment's targets, in the order in which they are applied. */
   readonly entries: ReadonlyMap<string, readonly TopEntry[]>;
-  /** By environment. As in Salt, `ignore_missing` holds for a name wherever it is used, whoever its target matches. */
+  /** Each environment's names that may be missing. As in Salt, `ignore_missing` holds for a name wherever it is used, whoever its target matches. */
   readonly optional: ReadonlyMap<string, ReadonlySet<string>>;
   /** Each target that a later top file gives again, and so takes the place of. */
   readonly replaced: readonly (readonly [lost: TopEntry, kept: TopEntry])[];
 }
 
-/** Salt's `merge_tops`. */
+/** It follows Salt's `merge_tops`. */
 function mergeTops(files: readonly TopFile[]): Top {
   const targets = new Map<string, Map<Key, TopEntry>>();
   const optional = new Map<string, Set<string>>();

@@ -1,7 +1,7 @@
 import { isList, isScalar, type Key, type Value, type ValueMap } from "../base/values/value.js";
 import type { Statement } from "../model/trace.js";
 import type { WatchedMerge } from "../model/tracing.js";
-import { type Collection, type History, positionOfWrite, type Write } from "./history.js";
+import { type Collection, type MergeHistory, positionOfWrite, type Write } from "./history.js";
 
 /** A key of the pillar, or an entry of a list in it. */
 interface MergedEntry {
@@ -15,7 +15,7 @@ function statementOf(write: Write): Statement<Value> {
 }
 
 /** The merge that gave `pillar`, as `history` watched it. */
-export function watchedMerge(pillar: ValueMap, history: History): WatchedMerge<MergedEntry> {
+export function watchedMerge(pillar: ValueMap, history: MergeHistory): WatchedMerge<MergedEntry> {
   return {
     childrenOf: (entry) => {
       const holder = entry === undefined ? pillar : entry.value;

@@ -9,9 +9,9 @@ import { pythonStr } from "../base/values/python.js";
 import { Float, isList, isScalar, type Key, type Value, type ValueMap } from "../base/values/value.js";
 import type { RenderedFile } from "../template/sls/renderer.js";
 import { endOf, placesOf, rangeAt } from "../yaml/places.js";
-import { type History, type ListReplacement, positionOfWrite } from "./history.js";
+import { type ListReplacement, type MergeHistory, positionOfWrite } from "./history.js";
 import type { Shared } from "./minion.js";
-import type { FailedRead, Walk } from "./walk.js";
+import type { FailedRead, PillarWalk } from "./walk.js";
 
 const TEMPLATE_HELP =
   "while Salt compiles a pillar, `pillar` holds no SLS file's data; put the value in a file that both read with import_yaml";
@@ -73,7 +73,7 @@ function listReplaced({ earlier, later }: ListReplacement): Diagnostic[] {
 }
 
 /** The line of an SLS file that sets a path of the merged pillar. A file may well read a key that it sets itself. */
-function setterOf(path: readonly Key[], reader: string, pillar: ValueMap, history: History): Position[] {
+function setterOf(path: readonly Key[], reader: string, pillar: ValueMap, history: MergeHistory): Position[] {
   const write = history.writeAt(pillar, path);
   const positions = write === undefined ? [] : [write, ...write.overrides].map(positionOfWrite);
   const position = positions.find((each) => each !== undefined && each.file !== reader);
@@ -81,7 +81,7 @@ function setterOf(path: readonly Key[], reader: string, pillar: ValueMap, histor
 }
 
 /** The usual help for a missing key is to add a default. For one that another file sets, that only hides the mistake. */
-export function explainRead({ error, path, file }: FailedRead, pillar: ValueMap, history: History): Diagnostic {
+export function explainRead({ error, path, file }: FailedRead, pillar: ValueMap, history: MergeHistory): Diagnostic {
   const setter = setterOf(path, file, pillar, history);
   return setter.length === 0 ? error : { ...error, positions: [...error.positions, ...setter], help: TEMPLATE_HELP };
 }
@@ -91,7 +91,7 @@ function notVisible(reader: string, path: readonly Key[], positions: readonly Po
   return diagnostic("warning", "pillar-not-visible", message, positions, help);
 }
 
-function blindTemplates({ rendered }: Walk, pillar: ValueMap, history: History): Diagnostic[] {
+function blindTemplates({ rendered }: PillarWalk, pillar: ValueMap, history: MergeHistory): Diagnostic[] {
   return rendered.flatMap(({ file, pillarReads }) =>
     pillarReads.flatMap(({ path, value, position }) => {
       const setter = value === undefined ? setterOf(path, file, pillar, history) : [];
@@ -101,7 +101,7 @@ function blindTemplates({ rendered }: Walk, pillar: ValueMap, history: History):
 }
 
 /** Under `ext_pillar_first`, Salt renders the top files before the ext_pillars, though it judges their targets after. */
-function earlyTops({ rendered, topFiles, minion }: Walk): Diagnostic[] {
+function earlyTops({ rendered, topFiles, minion }: PillarWalk): Diagnostic[] {
   if (!minion.shared.settings.extPillarFirst) return [];
   const reads = rendered.flatMap(({ file, pillarReads }) => (topFiles.includes(file) ? pillarReads : []));
   return reads.flatMap(({ path, value, position }) => {
@@ -113,7 +113,7 @@ function earlyTops({ rendered, topFiles, minion }: Walk): Diagnostic[] {
 }
 
 /** The targets that would be judged otherwise, if they saw the pillar that the minion gets. */
-function blindTargets(walk: Walk, pillar: ValueMap, history: History): Diagnostic[] {
+function blindTargets(walk: PillarWalk, pillar: ValueMap, history: MergeHistory): Diagnostic[] {
   const { id, grains, opts, pillar: given, shared } = walk.minion;
   const informed = { id, grains, opts, pillar: lookupOf(new Map([...given.all(), ...pillar])) };
   const matched = new Set(walk.matched);
@@ -149,7 +149,7 @@ export function looksForTraps(findings: Findings): boolean {
 }
 
 /** `history` has watched the merge that gave `pillar`. Throws a `TreeError`. */
-export function trapsOf(walk: Walk, pillar: ValueMap, history: History): Diagnostic[] {
+export function trapsOf(walk: PillarWalk, pillar: ValueMap, history: MergeHistory): Diagnostic[] {
   return [
     ...walk.rendered.flatMap((file) => trapsIn(file, walk.minion.shared)),
     ...blindTemplates(walk, pillar, history),

@@ -20,7 +20,7 @@ import { readSlsFile } from "./sls-file.js";
 import { SlsIndex } from "./sls-index.js";
 import { TopMerger } from "./top.js";
 import { readTopFile } from "./top-file.js";
-import { includedNames, Walk } from "./walk.js";
+import { includedNames, PillarWalk } from "./walk.js";
 
 /** A plain pillar: top files, and the SLS files that they give to minions. Reports treat those as classes. */
 export class PillarTree implements Tree {
@@ -115,12 +115,12 @@ export class PillarTree implements Tree {
     return new PillarReview(this.shared);
   }
 
-  private definition(id: string, follow: (walk: Walk) => void): NodeDefinition {
+  private definition(id: string, follow: (walk: PillarWalk) => void): NodeDefinition {
     return {
       begin: (context) => {
         const { inputs, mode, findings } = context;
         for (const warning of this.missingFolders()) findings.add(warning, []);
-        const walk = new Walk(new Minion(id, inputs, mode, this.shared, findings.keepsNotes), findings);
+        const walk = new PillarWalk(new Minion(id, inputs, mode, this.shared, findings.keepsNotes), findings);
         follow(walk);
         return new PillarResolution(walk, context);
       },

@@ -20,7 +20,7 @@ import type { Environment, FoundSls } from "./environment.js";
 import { environmentNotFound, slsNotFound } from "./faults.js";
 import type { Minion } from "./minion.js";
 import { isInUse, qualifiedName } from "./roots.js";
-import type { IncludedStep, Step } from "./steps.js";
+import type { IncludedStep, MergeStep } from "./steps.js";
 import type { Top } from "./top.js";
 import type { TopEntry, TopFile } from "./top-file.js";
 
@@ -42,8 +42,8 @@ interface OpenVisit extends Visit {
 interface Pass {
   readonly environment: Environment;
   readonly optional: ReadonlySet<string> | undefined;
-  /** By the name that each was asked for by. */
-  readonly rendered: Map<string, Step>;
+  /** The files that have been rendered, under the names that they were asked for by. */
+  readonly rendered: Map<string, MergeStep>;
 }
 
 export interface FailedRead {
@@ -61,7 +61,7 @@ interface Inclusion {
   readonly depth: number;
 }
 
-export class Walk implements Hierarchy {
+export class PillarWalk implements Hierarchy {
   readonly id: string;
   readonly node: OpenVisit;
   readonly visits: Visit[] = [];
@@ -78,7 +78,7 @@ export class Walk implements Hierarchy {
   /** The errors of the renders that a missing key of `pillar` stopped. They wait for the merge, which may explain them. */
   readonly failedReads: FailedRead[] = [];
   /** One for each file that the top gives the minion, in merge order. */
-  readonly steps: Step[] = [];
+  readonly steps: MergeStep[] = [];
   readonly top: Top;
   readonly topFiles: string[] = [];
   readonly matched: TopEntry[] = [];
@@ -123,7 +123,7 @@ export class Walk implements Hierarchy {
     this.visits.push(this.node);
   }
 
-  /** By environment. */
+  /** The targets of each environment that the minion's pillarenv leaves in. */
   targetsInUse(): (readonly [string, readonly TopEntry[]])[] {
     return [...this.top.entries].filter(([name]) => isInUse(this.minion.environments, name));
   }
@@ -213,7 +213,7 @@ export class Walk implements Hierarchy {
     return undefined;
   }
 
-  private render(sls: string, found: FoundSls, { via, from, defaults, depth }: Inclusion, pass: Pass): Step {
+  private render(sls: string, found: FoundSls, { via, from, defaults, depth }: Inclusion, pass: Pass): MergeStep {
     if (depth > LIMITS.nesting) {
       throw fault("limit-exceeded", `includes go more than ${LIMITS.nesting} deep`, via.positions());
     }

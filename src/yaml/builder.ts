@@ -50,7 +50,7 @@ export class Builder {
     return { value, extents: this.extents, warnings: this.diagnostics };
   }
 
-  /** Keys do not count. */
+  /** It is called for values only, since keys do not count towards the limit. */
   countScalar(offset: number): void {
     if (++this.values > LIMITS.resultValues) throw tooManyValues(this.source, offset);
   }

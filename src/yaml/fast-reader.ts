@@ -8,7 +8,7 @@ import { Builder, type Reading } from "./builder.js";
 import { MapBuilder, MERGE_KEY } from "./map-builder.js";
 import { type Parsed, type ReadOptions, Tag } from "./parsed.js";
 import { setPlaces } from "./places.js";
-import { Declined, Scanner } from "./scanner.js";
+import { Declined, YamlScanner } from "./scanner.js";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is looked for
 const UNUSUAL_CHARACTER = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/;
@@ -33,7 +33,7 @@ export function readFast(source: Source, options: ReadOptions): Reading | undefi
  * the first content of a later line.
  */
 class FastReader {
-  private readonly scanner: Scanner;
+  private readonly scanner: YamlScanner;
   /** Where the value that was read last is written. For an alias that is its anchor; for an empty value, nowhere. */
   private valueOffset: number | undefined;
 
@@ -41,7 +41,7 @@ class FastReader {
     private readonly builder: Builder,
     private readonly tags: readonly string[],
   ) {
-    this.scanner = new Scanner(builder.source.text, builder.flavour, builder.extents);
+    this.scanner = new YamlScanner(builder.source.text, builder.flavour, builder.extents);
   }
 
   document(): Parsed {

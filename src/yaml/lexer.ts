@@ -14,7 +14,7 @@
 import type { Parser } from "yaml";
 import { library } from "../base/libraries/library.js";
 
-type Step<Result> = Generator<string, Result>;
+type Lexing<Result> = Generator<string, Result>;
 
 /** The members of `yaml`'s `Lexer` that its types call private. */
 interface Internals {
@@ -23,11 +23,11 @@ interface Internals {
   flowLevel: number;
   lex(text: string): Iterable<string>;
   charAt(ahead: number): string | undefined;
-  pushCount(count: number): Step<number>;
-  pushIndicators(): Step<number>;
-  pushUntil(isEnd: (character: string | undefined) => boolean): Step<number>;
-  parseQuotedScalar(): Step<unknown>;
-  parseFlowCollection(): Step<unknown>;
+  pushCount(count: number): Lexing<number>;
+  pushIndicators(): Lexing<number>;
+  pushUntil(isEnd: (character: string | undefined) => boolean): Lexing<number>;
+  parseQuotedScalar(): Lexing<unknown>;
+  parseFlowCollection(): Lexing<unknown>;
 }
 
 /** YAML 1.1 has these three as well. */

@@ -9,13 +9,13 @@ import { placesOf, setPlaces } from "./places.js";
 
 export const MERGE_KEY = "<<";
 
-type Entry = readonly [key: Key, value: Parsed, keyOffset: number, valueOffset: number];
+type MapEntry = readonly [key: Key, value: Parsed, keyOffset: number, valueOffset: number];
 
 /** One map as it is read, with each loader's rules for repeated keys and for `<<`. */
 export class MapBuilder {
   private readonly map = new Map<Key, Parsed>();
   private readonly offsets: number[] = [];
-  private inherited: Entry[] | undefined;
+  private inherited: MapEntry[] | undefined;
   /** Each key's place in the map. Only a repeated key needs it, so it is filled then. */
   private indexes: Map<Key, number> | undefined;
 
@@ -61,7 +61,7 @@ export class MapBuilder {
   }
 
   /** Salt leaves an overridden key where the override stands; PyYAML leaves it among the inherited ones. */
-  private inherit(inherited: readonly Entry[]): ParsedMap {
+  private inherit(inherited: readonly MapEntry[]): ParsedMap {
     const isSalt = this.builder.flavour === "salt";
     const whole = new MapBuilder(this.builder, this.offset);
     for (const entry of inherited) {
@@ -84,7 +84,7 @@ export class MapBuilder {
   }
 }
 
-function entriesOf(map: ParsedMap): Entry[] {
+function entriesOf(map: ParsedMap): MapEntry[] {
   const offsets = placesOf(map)?.offsets ?? [];
   return Array.from(map, ([key, value], index) => [key, value, offsets[2 * index] ?? 0, offsets[2 * index + 1] ?? 0]);
 }

@@ -45,7 +45,7 @@ const DOCUMENT_START = /(?<![^\n])---(?=[ \n]|$)/y;
 const LONGEST_KEY = 1000;
 
 /** The fast path's place in a text. It reads scalars and punctuation, and knows nothing of what they build. */
-export class Scanner {
+export class YamlScanner {
   at = 0;
   /** The column of the first thing on this line, or of what follows a list's dash. At the end of the text, -1. */
   indent = 0;

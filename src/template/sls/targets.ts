@@ -5,7 +5,7 @@ import { fingerprint } from "../../base/values/equality.js";
 import type { Lookup } from "../../base/values/lookup.js";
 import { EMPTY_MAP, isMap, type Key, type ValueMap } from "../../base/values/value.js";
 import { compileTarget, MATCHER_NAMES } from "../salt/matchers/compile.js";
-import { type DataTest, type Minion, type Target, TargetError } from "../salt/matchers/target.js";
+import { type DataTest, type MinionFacts, type Target, TargetError } from "../salt/matchers/target.js";
 import { TargetIndex } from "../salt/matchers/target-index.js";
 
 /** A target as a top file has it. */
@@ -16,12 +16,12 @@ export interface WrittenTarget {
 }
 
 /** Nodegroups come from `opts`. */
-export interface TargetedMinion extends Minion {
+export interface TargetedMinion extends MinionFacts {
   readonly opts: Lookup;
 }
 
 /** Whether a target matches a minion. `unknown` happens only in a report. */
-export interface Verdict {
+export interface TargetVerdict {
   readonly outcome: "matches" | "differs" | "unknown" | "fails";
   readonly diagnostic?: Diagnostic | undefined;
 }
@@ -32,8 +32,8 @@ interface UnderNodegroups<Result> {
   readonly result: Result;
 }
 
-const MATCHES: Verdict = { outcome: "matches" };
-const DIFFERS: Verdict = { outcome: "differs" };
+const MATCHES: TargetVerdict = { outcome: "matches" };
+const DIFFERS: TargetVerdict = { outcome: "differs" };
 const TARGET_BYTES = 1500;
 
 /** Fewer targets than this are judged faster than they are looked up. */
@@ -52,7 +52,7 @@ function ifCurrent<Result>(known: UnderNodegroups<Result> | undefined, minion: T
   return known?.nodegroups === undefined || known.nodegroups === nodegroupsOf(minion) ? known?.result : undefined;
 }
 
-function failed(error: TargetError, { matcher, target }: WrittenTarget): Verdict {
+function failed(error: TargetError, { matcher, target }: WrittenTarget): TargetVerdict {
   const readsUnknown = error.reason === "unknown-value";
   const code = readsUnknown ? "salt-function" : error.reason === "too-slow" ? "limit-exceeded" : "invalid-target";
   const help = MATCHER_NAMES.includes(matcher)
@@ -104,7 +104,7 @@ export class Targets {
     return index.pick(minion).flatMap((position) => entries[position] ?? []);
   }
 
-  judge(entry: WrittenTarget, minion: TargetedMinion): Verdict {
+  judge(entry: WrittenTarget, minion: TargetedMinion): TargetVerdict {
     try {
       const target = this.compiled(entry, minion);
       const verdict = target.matches(minion) ? MATCHES : DIFFERS;

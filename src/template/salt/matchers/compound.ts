@@ -22,7 +22,7 @@ const DEEPEST = 200;
 
 type Test = Pick<Target, "matches" | "need" | "claims" | "tests">;
 /** An operator, or an operand. */
-type Token = string | Target;
+type CompoundToken = string | Target;
 
 function needOf({ need }: Test): Need {
   return need ?? { all: [] };
@@ -38,8 +38,8 @@ function operandOf(word: string): Target {
   return simpleTarget(MATCHER_OF_LETTER[letter] ?? "glob", pattern, delimiter);
 }
 
-function tokensOf(words: readonly string[]): Token[] {
-  const tokens: Token[] = [];
+function tokensOf(words: readonly string[]): CompoundToken[] {
+  const tokens: CompoundToken[] = [];
   for (const word of words) {
     const last = tokens.at(-1) ?? "(";
     // `a not b` means `a and not b`.
@@ -50,10 +50,10 @@ function tokensOf(words: readonly string[]): Token[] {
 }
 
 /** Reads `or`, `and`, `not` and parentheses with Python's precedence. Each method gives undefined for bad syntax. */
-class Parser {
+class CompoundParser {
   private next = 0;
 
-  constructor(private readonly tokens: readonly Token[]) {}
+  constructor(private readonly tokens: readonly CompoundToken[]) {}
 
   whole(): Test | undefined {
     const test = this.alternatives(0);
@@ -123,7 +123,7 @@ export function compoundTarget(words: readonly string[], nodegroups: ValueMap): 
     isNodegroupWord(word) ? expandNodegroup(word.slice(2), nodegroups, flaws) : word,
   );
   const tokens = tokensOf(expanded);
-  const whole = new Parser(tokens).whole();
+  const whole = new CompoundParser(tokens).whole();
   if (whole === undefined) {
     return malformed(
       flaws[0] ?? 'the compound target needs "and" or "or" between words, and spaces around parentheses',

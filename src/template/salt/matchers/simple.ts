@@ -5,7 +5,7 @@ import { globLiterals, inAddresses, inData, inId, regexLiterals } from "./needs.
 import { exactTest, globTest, regexTest, type TextTest } from "./patterns.js";
 import { malformed, type Need, type Target, TargetError } from "./target.js";
 
-type Compiler = (expression: Value, delimiter: string, matcher: string) => Target;
+type MatcherCompiler = (expression: Value, delimiter: string, matcher: string) => Target;
 
 function textOf(expression: Value): string {
   if (typeof expression === "string") return expression;
@@ -35,7 +35,7 @@ function listTarget(expression: Value): Target {
   return isMap(expression) ? idTarget((id) => expression.has(id)) : malformed("the target is not a list of ids");
 }
 
-function dataTarget(section: "grains" | "pillar", compile: (pattern: string) => TextTest): Compiler {
+function dataTarget(section: "grains" | "pillar", compile: (pattern: string) => TextTest): MatcherCompiler {
   return (written, delimiter, matcher) => {
     const expression = textOf(written);
     if (delimiter === "") throw new TargetError("invalid", "the delimiter is empty");
@@ -77,7 +77,7 @@ function subnetTarget(expression: Value): Target {
 }
 
 /** The matchers that are not made of others, under Salt's names. */
-export const SIMPLE_MATCHERS: ReadonlyMap<string, Compiler> = new Map<string, Compiler>([
+export const SIMPLE_MATCHERS: ReadonlyMap<string, MatcherCompiler> = new Map<string, MatcherCompiler>([
   ["glob", globTarget],
   ["pcre", regexTarget],
   ["list", listTarget],

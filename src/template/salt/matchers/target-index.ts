@@ -6,7 +6,7 @@
  * `.example.com`. Each target is filed under the rarest text that it needs, and a minion looks up the stretches of its
  * id and grains. The index only leaves targets out. Those that it picks are judged as usual.
  */
-import type { Clue, Minion, Need, Subject } from "./target.js";
+import type { Clue, MinionFacts, Need, Subject } from "./target.js";
 
 /** The clues about one subject. */
 interface Shelf {
@@ -52,7 +52,7 @@ export class TargetIndex {
   }
 
   /** The indexes of the targets that may match, rising. */
-  pick(minion: Minion): number[] {
+  pick(minion: MinionFacts): number[] {
     const picked = new Set(this.unfiled);
     for (const { subject, lengths, byText } of this.shelves.values()) {
       const text = subject.textOf(minion);

@@ -2,7 +2,7 @@ import type { Lookup } from "../../../base/values/lookup.js";
 import type { Value } from "../../../base/values/value.js";
 
 /** What a target is judged by. */
-export interface Minion {
+export interface MinionFacts {
   readonly id: string;
   readonly grains: Lookup;
   readonly pillar: Lookup;
@@ -31,7 +31,7 @@ export type Claims = readonly (readonly Claim[])[];
 export interface Subject {
   readonly name: string;
   /** It is undefined where the text would not tell all. */
-  textOf(minion: Minion): string | undefined;
+  textOf(minion: MinionFacts): string | undefined;
 }
 
 /** The subject holds this text somewhere. */
@@ -45,7 +45,7 @@ export type Need = Clue | { readonly all: readonly Need[] } | { readonly any: re
 /** A target that has been read once, to judge any number of minions. */
 export interface Target {
   /** Throws a `TargetError`. */
-  matches(minion: Minion): boolean;
+  matches(minion: MinionFacts): boolean;
   /** What is malformed in it. Salt logs that, and goes on as if the malformed part matched no minion. */
   readonly flaw?: string | undefined;
   readonly tests?: readonly DataTest[];
