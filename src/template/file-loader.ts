@@ -26,7 +26,7 @@ import { refuseMergeConflict } from "./merge-conflict.js";
 import { type MarkedSource, markScalars, parseMarked } from "./printed.js";
 import type { RequestMode } from "./request-mode.js";
 import { rewrite } from "./rewrite.js";
-import { decryptText, decryptValues, noKeys } from "./sls/gpg.js";
+import { decryptText, decryptValues, noKeys, withoutPlaintextTags } from "./sls/gpg.js";
 import { renderJson } from "./sls/json.js";
 import { renderInSalt } from "./sls/salt-renderer.js";
 import type { Renderers } from "./sls/shebang.js";
@@ -122,7 +122,7 @@ function prepareFile<Content>(source: SourceFile, format: FileFormat<Content>, c
   if (template === undefined && !usesGpg) {
     const isShortened = format.dropsLastNewline && source.text.endsWith("\n");
     const text = isShortened ? new SourceFile(source.file, source.text.slice(0, -1)) : source;
-    const content = format.read(parseFile(emptyFile(text), undefined, renderers, format, false));
+    const content = format.read(parseFile(emptyFile(text), renderers, format, false));
     return () => content;
   }
   const contents = new ContentsByMode<Content>();
@@ -130,27 +130,14 @@ function prepareFile<Content>(source: SourceFile, format: FileFormat<Content>, c
     const { profile } = mode;
     const rendering = template && measured(profile, "rendering", source.file, () => template.render(...inputs(), mode));
     const text = rendering ?? source;
+    if (usesGpg && holdsPgp(text.text)) {
+      // Nothing decrypted is kept here. It stays with the keyring, which knows whose keys opened it.
+      const decrypt = (): LoadedFile => decryptFile(emptyFile(text, rendering), renderers, format, mode);
+      return format.read(measured(profile, "decrypting", source.file, decrypt));
+    }
     const marks = keepsMarks(format, mode);
-    const parse = (): LoadedFile =>
-      measured(profile, "parsing", source.file, () =>
-        parseFile(
-          emptyFile(text, rendering),
-          rendering?.hasOpaqueText ? rendering : undefined,
-          renderers,
-          format,
-          marks,
-        ),
-      );
-    if (!(usesGpg && holdsPgp(text.text))) return contents.get(text, marks, () => format.read(parse()));
-    // Nothing decrypted is kept here. It stays with the keyring, which knows whose keys opened it.
-    return format.read(
-      measured(profile, "decrypting", source.file, () => {
-        const plaintext = renderers.gpgOnText ? decryptText(text, mode) : undefined;
-        if (plaintext !== undefined)
-          return parseFile({ ...emptyFile(text, rendering), source: plaintext }, plaintext, renderers, format, marks);
-        return decryptParsed(parse(), renderers, mode);
-      }),
-    );
+    const parse = (): LoadedFile => parseFile(emptyFile(text, rendering), renderers, format, marks);
+    return contents.get(text, marks, () => measured(profile, "parsing", source.file, () => format.read(parse())));
   };
 }
 
@@ -182,32 +169,42 @@ function prepareSops<Content>(source: SourceFile, format: FileFormat<Content>): 
     const [plaintexts, locked] = opened instanceof TreeError ? [undefined, opened.diagnostics] : [opened, undefined];
     // The keyring keeps the plaintexts, so a request that lacks those keys never gets what was read with them.
     return contents.get(plaintexts ?? source, marks, () => {
-      const file = parseFile(emptyFile(source), undefined, renderers, format, marks);
+      const file = parseFile(emptyFile(source), renderers, format, marks);
       const root = openSopsFile(file.root, source, plaintexts);
       return format.read({ ...file, root: marks ? root : rewrite(root, { scalar: revealed }), locked });
     });
   };
 }
 
-/** `file` was parsed with its PGP messages in it. Throws a `TreeError`. */
-function decryptParsed(file: LoadedFile, { gpgOnText }: Renderers, mode: RequestMode): LoadedFile {
-  // A report with no key for `gpg|yaml` still knows the shape of a file whose messages are each one value.
-  if (gpgOnText && !(file.root instanceof Map)) return unknownFile(file, noKeys(file.source).diagnostics);
-  return {
-    ...file,
-    root: decryptValues(file.root as Value, file.source, gpgOnText ? { ...mode, keys: undefined } : mode),
-  };
+/** Parses a file that holds PGP messages, with the gpg renderer before or after. Throws a `TreeError`. */
+function decryptFile(
+  file: LoadedFile,
+  renderers: Renderers,
+  format: FileFormat<unknown>,
+  mode: RequestMode,
+): LoadedFile {
+  const parse = (source: Source): LoadedFile =>
+    parseFile({ ...file, source }, renderers, format, keepsMarks(format, mode));
+  const opened = (parsed: LoadedFile, keys: RequestMode["keys"]): LoadedFile => ({
+    ...parsed,
+    root: decryptValues(parsed.root as Value, parsed.source, { ...mode, keys }),
+  });
+  if (!renderers.gpgOnText) return opened(parse(file.source), mode.keys);
+  const plaintext = decryptText(file.source, mode);
+  if (plaintext !== undefined) return parse(plaintext);
+  // A report with no key still knows the shape of a file whose messages are each one value.
+  const parsed = parse(withoutPlaintextTags(file.source));
+  return parsed.root instanceof Map ? opened(parsed, undefined) : unknownFile(parsed, noKeys(file.source).diagnostics);
 }
 
-/** `marked` is the file's text again, where any of it is secret or unknown. With `marks`, such values become `Opaque`. */
-function parseFile(
-  file: LoadedFile,
-  marked: MarkedSource | undefined,
-  renderers: Renderers,
-  { yaml }: FileFormat<unknown>,
-  marks: boolean,
-): LoadedFile {
+function hasOpaqueText(source: Source | MarkedSource): source is MarkedSource {
+  return "opacityAt" in source && source.opacityAt(0, source.text.length) !== undefined;
+}
+
+/** With `marks`, the values whose text is secret or unknown become `Opaque`. */
+function parseFile(file: LoadedFile, renderers: Renderers, { yaml }: FileFormat<unknown>, marks: boolean): LoadedFile {
   const { source, rendering } = file;
+  const marked = hasOpaqueText(source) ? source : undefined;
   const unanswered = rendering ? gapsOf(rendering) : [];
   if (renderers.format === "text") return { ...file, unanswered };
   const traps = rendering && renderers.format === "yaml" ? unindentedText(rendering) : [];

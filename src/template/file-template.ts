@@ -77,7 +77,8 @@ export class FileTemplate {
     guess: Guess,
     tracksReads: boolean,
   ): RenderOutcome {
-    const attempt = { ...request, salt: calls?.caller(), copying: this.copying, guess, tracksReads };
+    const { context, files, mode } = request;
+    const attempt = { context, files, mode, salt: calls?.caller(), copying: this.copying, guess, tracksReads };
     const environment = new TreeEnvironment(this.setup, attempt);
     const { unknowns } = environment.tracking;
     try {

@@ -1,4 +1,5 @@
 import { deepmergeCustom } from "deepmerge-ts";
+import { isScalar } from "../../base/values/value.js";
 import { contains } from "../../jinja/python/comparison.js";
 import { changing, newDict, setItem } from "../../jinja/python/container-methods.js";
 import { checkListLength, currentMeter, spend, visit } from "../../jinja/python/fuel.js";
@@ -55,27 +56,33 @@ export function updateDict(target: Dict, changes: Dict, mergeLists: boolean, dep
   return target;
 }
 
-/**
- * Salt's `dictupdate.merge_recurse`, which leaves both of its inputs as they are. As in Salt, it merges into a deep copy
- * of `base`, so a dict that `base` holds twice gets what is merged into either.
- */
-export function mergedCopy(base: Dict, changes: Dict, mergeLists: boolean): Dict {
-  let depth = 0;
-  const merge: (old: PyValue, value: PyValue) => unknown = deepmergeCustom({
+type DictMerge = (old: PyValue, value: PyValue) => unknown;
+
+/** Two dicts merge into the first, two lists join or not, and in any other pair the second wins. */
+function dictMerge(mergeLists: boolean): DictMerge {
+  const merge: DictMerge = deepmergeCustom({
     filterValues: false,
     mergeRecords: false,
     mergeArrays: mergeLists ? ([old, more]) => withNewEntries(old as PyValue[], more as PyValue[]) : false,
     mergeMaps: (maps) => {
       const [copy, more] = [maps[0] as Dict, maps[1] as Dict];
-      visit(depth++);
       currentMeter().mergedInto(copy, more);
       for (const [key, value] of more) {
         const old = findItem(copy, key);
-        setItem(changing(copy), key, old === undefined ? value : (merge(old, value) as PyValue));
+        setItem(changing(copy), key, old === undefined || isScalar(old) ? value : (merge(old, value) as PyValue));
       }
-      depth--;
       return copy;
     },
   });
-  return merge(deepCopy(base), changes) as Dict;
+  return merge;
+}
+
+const MERGES = { joiningLists: dictMerge(true), replacingLists: dictMerge(false) };
+
+/**
+ * Salt's `dictupdate.merge_recurse`, which leaves both of its inputs as they are. As in Salt, it merges into a deep copy
+ * of `base`, so a dict that `base` holds twice gets what is merged into either.
+ */
+export function mergedCopy(base: Dict, changes: Dict, mergeLists: boolean): Dict {
+  return MERGES[mergeLists ? "joiningLists" : "replacingLists"](deepCopy(base), changes) as Dict;
 }

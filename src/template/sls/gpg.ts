@@ -12,7 +12,7 @@ import type { RequestMode } from "../request-mode.js";
 import { rewrite } from "../rewrite.js";
 
 function noKeysAt(position: Position): TreeError {
-  const help = "name Salt's gpg_keydir with --gpg-keydir, or pass --hide secrets";
+  const help = "name Salt's gpg_keydir with --gpg-keydir";
   return fault("decrypt", "the gpg renderer has no keys to open this PGP message", [position], help);
 }
 
@@ -84,5 +84,18 @@ export function decryptText(source: Source | MarkedSource, mode: RequestMode): M
       if (from < end && to > start) return "secret";
       return "opacityAt" in source ? source.opacityAt(savedOffset(from), savedOffset(to)) : undefined;
     },
+  };
+}
+
+/**
+ * The text, for a report that has no key for the renderer before `yaml`. A tag such as `!!binary` is meant for the
+ * plaintext, so one that stands before a message is blanked. No offset moves.
+ */
+export function withoutPlaintextTags(source: Source | MarkedSource): MarkedSource {
+  return {
+    file: source.file,
+    text: source.text.replace(/!!\w+(?=\s+(?:[|>][-+\d]*\s+|["'])?-----BEGIN PGP)/g, (tag) => " ".repeat(tag.length)),
+    position: (offset, end) => source.position(offset, end),
+    opacityAt: (start, end) => ("opacityAt" in source ? source.opacityAt(start, end) : undefined),
   };
 }

@@ -214,3 +214,10 @@ test("slsutil.renderer shares the limits of its caller", () => {
   const files = { "a.sls": "{{ salt['slsutil.renderer']('salt://a.sls') }}" };
   expect(load(files, {}, { style: "state" }).faults).toEqual(["error limit-exceeded a.sls:1"]);
 });
+
+test("a report with no key knows the shape of a gpg|yaml file, though a tag awaits the plaintext", () => {
+  const text =
+    "#!gpg|yaml\nkey: !!binary |\n  -----BEGIN PGP MESSAGE-----\n  AA\n  -----END PGP MESSAGE-----\nport: 1\n";
+  const { data, faults, gaps } = load({ "a.sls": text }, REPORT);
+  expect([Array.from(data.values(), String), faults, gaps]).toEqual([["(encrypted)", "1"], [], []]);
+});
