@@ -1,7 +1,7 @@
 import type { Document, YAMLError } from "yaml";
 import { type Diagnostic, diagnostic } from "../base/diagnostics/diagnostic.js";
 import type { Source } from "../base/diagnostics/source.js";
-import { type Culprit, culpritOf } from "./culprit.js";
+import { type Culprit, culpritOf, pastBlanks } from "./culprit.js";
 
 interface Description {
   readonly message: string;
@@ -11,6 +11,8 @@ interface Description {
 const LONGEST_LINE = 2000;
 
 const TAB_AS_INDENT: Description = { message: "a tab cannot indent a line", help: "indent with spaces" };
+
+const BAD_INDENT: Description = { message: "a line is not indented like its neighbours" };
 
 const NEITHER_KEY_NOR_ENTRY: Description = {
   message: 'a line is neither "key: value" nor "- entry"',
@@ -54,6 +56,9 @@ const BY_CULPRIT: Readonly<Record<Culprit["kind"], Description>> = {
     help: "delete the spaces on that line",
   },
   "lone key": NEITHER_KEY_NOR_ENTRY,
+  "stray entry": BAD_INDENT,
+  "indented start": { ...BAD_INDENT, help: "the first key starts further in than the later ones" },
+  "stray key": { ...BAD_INDENT, help: 'if it is more text of the value above, quote that value, since it holds ":"' },
 };
 
 function byCode({ code, message }: YAMLError, line: string): Description {
@@ -69,7 +74,7 @@ function byCode({ code, message }: YAMLError, line: string): Description {
     case "MULTILINE_IMPLICIT_KEY":
       return NEITHER_KEY_NOR_ENTRY;
     case "BAD_INDENT":
-      return { message: "a line is not indented like its neighbours", help: message };
+      return { ...BAD_INDENT, help: message };
     case "BAD_DQ_ESCAPE":
       return {
         message: "a backslash in double quotes starts an unknown escape",
@@ -88,16 +93,8 @@ function lineAround(text: string, offset: number): string {
   return text.slice(start).split("\n", 1)[0] ?? "";
 }
 
-/** `yaml` puts some faults of a line where the value before it ended, which is above any blank lines and comments. */
-function pastBlanks(text: string, offset: number): number {
-  const blanks = /(?: *(?:#.*)?\n)* */y;
-  blanks.lastIndex = offset;
-  const next = offset + (blanks.exec(text)?.[0].length ?? 0);
-  return next < text.length ? next : offset;
-}
-
 function rangeOf({ code, pos: [start, end] }: YAMLError, culprit: Culprit | undefined, text: string): [number, number] {
-  if (culprit?.opening !== undefined) return [culprit.opening, culprit.opening + 1];
+  if (culprit?.offset !== undefined) return [culprit.offset, culprit.offset + 1];
   const from = code === "BAD_INDENT" ? pastBlanks(text, start) : start;
   return [from, Math.max(from, Math.min(end, text.length))];
 }

@@ -42,6 +42,13 @@ test("bytes that are not UTF-8 are kept, and are written as they were read", () 
 test.each([
   ["a:\n  b:\n    c: 1\n\n  # why\n\n   d: 2\n", "7:4 a line is not indented like its neighbours"],
   ["a:\n  - b:\n      c: 1\n\n     d: 2\n", "5:6 a line is not indented like its neighbours"],
+  ["a: 1\n\n b:\n  c: 2\n", "3:2 a line is not indented like its neighbours"],
+  ["a:\n  word\n\n b: 1\n", "4:2 a line is not indented like its neighbours"],
+  ["a:\n  port:80\n  b: 1\n", '2:3 a line is neither "key: value" nor "- entry"'],
+  ["a: ['x'\nb:\n  c: y]\n", "1:4 a [ ] or { } is not closed"],
+  ["a:\n  - b\n  - 'c'\n\n - d\n", "5:2 a line is not indented like its neighbours"],
+  ["# Top\n a:\n  b: 1\nc: 2\n", "2:2 a line is not indented like its neighbours"],
+  ["a: [b\nc:\n  d: 1\n", "1:4 a [ ] or { } is not closed"],
   ["a: 'one\nb: 2\nc: 3\n", "1:4 quoted text is not closed"],
   ['a: 1\nb: "one\nc: 2\nd: "two"\n', "2:4 quoted text is not closed"],
   ["a:\n  - 'one\n  - 'two'\n", "2:5 quoted text is not closed"],
