@@ -3,15 +3,17 @@ import { measured } from "../base/diagnostics/profile.js";
 import { startOf } from "../base/diagnostics/source.js";
 import { diagnosticsOf, fault } from "../base/diagnostics/tree-error.js";
 import { LIMITS } from "../base/values/limits.js";
+import { SecretKeys } from "../base/values/opacity.js";
+import { joinPath } from "../base/values/path.js";
 import { sizeOf } from "../base/values/size.js";
 import { EMPTY_MAP, type ValueMap } from "../base/values/value.js";
 import type { NodeContent, NodeContext, Resolution, Trace } from "../model/resolution.js";
-import { traceOf } from "../model/tracing.js";
+import { traceOf, type WatchedMerge } from "../model/tracing.js";
 import { caresForCiphertext, holdsCiphertext, settleCiphertext } from "./ciphertext.js";
 import { MergeHistory } from "./history.js";
 import { SaltMerger } from "./merge.js";
 import { mergeSteps } from "./steps.js";
-import { watchedMerge } from "./trace.js";
+import { type MergedEntry, watchedMerge } from "./trace.js";
 import { explainRead, looksForTraps, trapsOf } from "./traps.js";
 import type { PillarWalk } from "./walk.js";
 
@@ -28,10 +30,16 @@ export class PillarResolution implements Resolution {
   readonly mentions: Resolution["mentions"] = [];
   readonly environmentSetters: Resolution["environmentSetters"] = [];
 
+  /** The keys that templates built from secrets, which only a report hides. */
+  private readonly secretKeys: SecretKeys;
+  private watched: WatchedMerge<MergedEntry> | undefined;
+
   constructor(
     readonly hierarchy: PillarWalk,
     private readonly context: NodeContext,
   ) {
+    const marked = context.mode.forReport ? hierarchy.rendered : [];
+    this.secretKeys = new SecretKeys(marked.flatMap(({ secretKeys }) => secretKeys));
     if (hierarchy.failedReads.length > 0) this.reportFailedReads();
   }
 
@@ -45,12 +53,21 @@ export class PillarResolution implements Resolution {
     const pillars = findings.failed ? undefined : this.checkedPillar();
     if (pillars?.size === 0 && complete) findings.add(this.emptyPillar(), [node.file]);
     if (pillars === undefined || findings.failed) return undefined;
-    return { environment: minion.environments.main, classes, states: [], pillars };
+    return {
+      environment: minion.environments.main,
+      classes,
+      states: [],
+      pillars: this.secretKeys.hideInValue(pillars) as ValueMap,
+    };
   }
 
   trace(segments: readonly string[]): Trace {
-    const history = new MergeHistory();
-    return traceOf(watchedMerge(this.decrypted(this.merged(history), history, []), history), segments);
+    const { secretKeys } = this;
+    if (this.watched === undefined) {
+      const history = new MergeHistory();
+      this.watched = watchedMerge(this.decrypted(this.merged(history), history, []), history, secretKeys);
+    }
+    return traceOf(this.watched, segments, (path) => secretKeys.hideInText(joinPath(path)));
   }
 
   /** Throws a `TreeError`. */
@@ -91,7 +108,7 @@ export class PillarResolution implements Resolution {
       for (const each of diagnosticsOf(error))
         problems.push(each.positions.length > 0 ? each : { ...each, positions: top });
     }
-    for (const problem of problems) findings.add(problem, []);
+    for (const problem of problems) findings.add(this.secretKeys.hideInDiagnostic(problem), []);
     return pillar;
   }
 

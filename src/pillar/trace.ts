@@ -1,28 +1,38 @@
+import type { SecretKeys } from "../base/values/opacity.js";
 import { isList, isScalar, type Key, type Value, type ValueMap } from "../base/values/value.js";
 import type { Statement } from "../model/trace.js";
 import type { WatchedMerge } from "../model/tracing.js";
 import { type Collection, type MergeHistory, positionOfWrite, type Write } from "./history.js";
 
 /** A key of the pillar, or an entry of a list in it. */
-interface MergedEntry {
+export interface MergedEntry {
   readonly holder: Collection;
   readonly key: Key;
   readonly value: Value;
 }
 
-function statementOf(write: Write): Statement<Value> {
-  return { position: positionOfWrite(write) ?? null, written: write.value, tag: null };
-}
-
 /** The merge that gave `pillar`, as `history` watched it. */
-export function watchedMerge(pillar: ValueMap, history: MergeHistory): WatchedMerge<MergedEntry> {
+export function watchedMerge(
+  pillar: ValueMap,
+  history: MergeHistory,
+  secretKeys: SecretKeys,
+): WatchedMerge<MergedEntry> {
+  const children = new Map<Collection, ReadonlyMap<Key, MergedEntry>>();
+  const statementOf = (write: Write): Statement<Value> => ({
+    position: positionOfWrite(write) ?? null,
+    written: secretKeys.hideInValue(write.value),
+    tag: null,
+  });
   return {
     childrenOf: (entry) => {
       const holder = entry === undefined ? pillar : entry.value;
       if (isScalar(holder)) return new Map();
-      return new Map([...holder.entries()].map(([key, value]) => [key, { holder, key, value }]));
+      const known =
+        children.get(holder) ?? new Map([...holder.entries()].map(([key, value]) => [key, { holder, key, value }]));
+      children.set(holder, known);
+      return known;
     },
-    valueAt: ({ value }) => value,
+    valueAt: ({ value }) => secretKeys.hideInValue(value),
     historyOf: ({ holder, key }, kind) => {
       const write = history.writeOf(holder, key);
       if (kind === "container" && write.overrides.length === 0) return undefined;

@@ -57,3 +57,21 @@ test("a top file is hidden only if no environment reads it", () => {
   expect(under("{base: [one, two]}")).toEqual(["hidden-top two/top.sls:1 one/top.sls:1"]);
   expect(under("{base: [one], dev: [two, one]}")).toEqual([]);
 });
+
+test("under ext_pillar_first, check warns where a top's own template reads what the classes set", () => {
+  const warningsOf = (topText) => {
+    const root = plainTree({
+      "pillarclass.yml": "dialect: saltclass\nhost_pillar: plain\n",
+      "classes/unused.yml": "",
+      "nodes/n.yml": "pillars: {duty: cache}\n",
+      "plain/pillarclass.yml": "ext_pillar_first: true\n",
+      "plain/top.sls": topText,
+      "plain/cache.sls": "seen: {{ pillar.duty }}\n",
+    });
+    const { node, diagnostics } = openWorkspace({ root }).request({ keepsNotes: true, merged: true }).attempt("n");
+    expect(node.pillars.get("seen")).toBe("cache");
+    return diagnostics.map(lines);
+  };
+  expect(warningsOf("base:\n  'I@duty:cache': [cache]\n")).toEqual([]);
+  expect(warningsOf("base:\n  '*':\n    - {{ pillar.duty }}\n")).toEqual(["pillar-not-visible plain/top.sls:3"]);
+});
