@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { makePgpKey } from "../../support/tools.js";
-import { makeTree } from "../../support/trees.js";
+import { makeTree, writeFiles } from "../../support/trees.js";
 import { makeRemote } from "./support/remote.js";
 import { IS_3006, Site } from "./support/site.js";
 import { startWorker } from "./support/worker.js";
@@ -117,7 +117,7 @@ describe("the mine", () => {
     await worker.ask("cache_mine", "vault", { address: guarded });
     const node = `exports: {mine: ${get} }\npillars: {mine: ${get}, all: '$[ exports:mine ]' }`;
     makeTree({ "nodes/lb.yml": node, "nodes/web.yml": node }, at("mine"));
-    makeTree({ "top.sls": "base: {'*': [mine]}", "mine.sls": `mine: ${get}` }, at("plain-mine"));
+    writeFiles(at("plain-mine"), { "top.sls": "base: {'*': [mine]}", "mine.sls": `mine: ${get}` });
   });
 
   test("a class tree gets what each minion may see", async () => {
@@ -170,9 +170,9 @@ def run():
 `;
   beforeAll(() => {
     const top = "base: {'*': [one, two]}";
-    makeTree({ "top.sls": top, "one.sls": "list: [1]", "two.sls": "list: [2]" }, at("lists"));
-    makeTree({ "top.sls": top, "one.sls": "env: {{ opts.saltenv }}", "two.sls": "key: !!binary /+7d" }, at("env"));
-    makeTree({ "top.sls": top, "one.sls": "a: 1", "two.sls": PYTHON, "beside.txt": "text" }, at("python"));
+    writeFiles(at("lists"), { "top.sls": top, "one.sls": "list: [1]", "two.sls": "list: [2]" });
+    writeFiles(at("env"), { "top.sls": top, "one.sls": "env: {{ opts.saltenv }}", "two.sls": "key: !!binary /+7d" });
+    writeFiles(at("python"), { "top.sls": top, "one.sls": "a: 1", "two.sls": PYTHON, "beside.txt": "text" });
   });
 
   test("under the master's options", async () => {

@@ -455,6 +455,14 @@ describe("the engine process", () => {
       .toBe(true);
   });
 
+  test("on Windows the modules load, and say why they cannot run", async () => {
+    const windows = startWorker(site);
+    onTestFinished(() => void windows.stop());
+    await windows.ask("lose_what_windows_lacks");
+    expect(await windows.ext("plain", { path: site.tree })).toEqual(error(/does not run on Windows/));
+    expect(await windows.ask("top", "plain", {}, {})).toEqual(FAILED);
+  });
+
   test("SIGUSR1 changes nothing", async () => {
     await plain();
     const engines = await site.engines();

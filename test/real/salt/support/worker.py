@@ -4,7 +4,10 @@ import concurrent.futures
 import gc
 import json
 import logging
+import os
 import pathlib
+import select
+import signal
 import sys
 import traceback
 
@@ -77,6 +80,11 @@ def cache_mine(minion, mine):
 def pillars_in_threads(requests, settings):
     with concurrent.futures.ThreadPoolExecutor(len(requests)) as pool:
         return list(pool.map(lambda request: pillar(request[0], settings, request[1]), requests))
+
+
+def lose_what_windows_lacks():
+    del os.fork, os.register_at_fork, os.set_blocking, select.poll, signal.SIGKILL, signal.alarm
+    sys.modules["fcntl"] = None
 
 
 def leftovers():

@@ -64,4 +64,6 @@ def _release() -> None:
     _lock.release()
 
 
-os.register_at_fork(before=_hold, after_in_parent=_release, after_in_child=_start_afresh)
+# Windows has no fork. There the module must still load, so that a request can say what is wrong.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_hold, after_in_parent=_release, after_in_child=_start_afresh)

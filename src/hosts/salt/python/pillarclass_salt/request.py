@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import os
 import threading
 import time
 from typing import cast
@@ -25,6 +26,8 @@ _thread = threading.local()
 
 def send(want: str, opts: Options, stanza: Stanza, minion: Minion) -> object:
     """`opts` are the master's, with the request's environments. `want` is one of those in ../../request.ts."""
+    if not hasattr(os, "fork"):
+        raise PillarclassError("pillarclass does not run on Windows: have a master on Linux serve this minion")
     installation.require_unchanged()
     refuse_shared_entry(opts, stanza)
     # A template that calls pillar.items would start engines without end.

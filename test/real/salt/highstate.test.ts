@@ -1,0 +1,118 @@
+// What `pillarclass highstate` predicts, against what a minion of a real master compiles and writes.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { Site } from "./support/site.js";
+
+const tree = (out) => ({
+  "pillarclass.yml": "file_roots: {base: [../states]}",
+  "classes/app.yml": `
+states: [app]
+pillars:
+  out: ${out}
+  app:
+    port: 8080
+    url: http://{{ minion_id }}:$<app:port>
+    workers: [a, b]
+    ratio: 2.0
+    banner: |
+      Grüße
+      from two lines`,
+  "nodes/web.yml": "classes: [app]\npillars: {app: {port: 9090}}",
+});
+
+const STATES = {
+  "top.sls": "base:\n  '*': [common]\n  'role:web': [{match: grain}, tuning]\n  'db*': [absent]",
+  "common.sls": `
+{{ pillar.out }}/motd:
+  file.managed:
+    - contents_pillar: app:banner
+markers:
+  file.managed:
+    - contents: [one, two]
+    - names:
+      - {{ pillar.out }}/first
+      - {{ pillar.out }}/second:
+        - contents: its own
+    - require_in:
+      - file: config
+      - test: restart`,
+  "app/map.jinja": "{% set app = salt['pillar.get']('app', {'user': 'app', 'port': 1}, merge=True) %}",
+  "app/init.sls": `{% from tpldir ~ '/map.jinja' import app with context %}
+include: [.service]
+config:
+  file.managed:
+    - name: {{ pillar.out }}/app.conf
+    - source: salt://app/files/app.conf.jinja
+    - template: jinja
+    - defaults: {level: info, app: {} }
+    - context: {app: {{ app | json }} }
+    - watch:
+      - file: {{ pillar.out }}/motd
+{{ pillar.out }}/conf.d:
+  file.recurse:
+    - source: salt://app/conf.d
+    - template: jinja
+    - order: last`,
+  "app/service.sls": `
+restart:
+  test.succeed_without_changes:
+    - watch:
+      - file: config
+drain:
+  test.succeed_with_changes:
+    - prereq:
+      - file: config`,
+  "app/files/app.conf.jinja": `# {{ grains.id }} as {{ app.user }}, {{ level }}
+url = {{ app.url }}
+ratio = {{ app.ratio }}
+{% for worker in app.workers -%}
+worker.{{ loop.index }} = {{ worker }}
+{% endfor %}
+`,
+  "app/conf.d/.hidden": "{{ pillar.company }}\n",
+  "app/conf.d/sub/port": "{{ pillar.app.port }}",
+  "tuning.sls": "include: [app]\nextend:\n  config:\n    file.managed:\n      - mode: '0640'",
+};
+
+let site: Site;
+const at = (path) => join(site.dir, path);
+
+async function predict(...args) {
+  const inputs = ["--root", site.tree, "--grains", at("grains.yml"), "--pillar", at("pillar")];
+  const { status, stdout, stderr } = await site.cli("highstate", "web", ...inputs, ...args);
+  expect(status, stderr).toBe(0);
+  return stdout;
+}
+
+beforeAll(async () => {
+  site = new Site({}, Object.fromEntries(Object.entries(STATES).map(([path, text]) => [`states/${path}`, text])));
+  site.write(Object.fromEntries(Object.entries(tree(at("out"))).map(([path, text]) => [`tree/${path}`, text])));
+  site.write({
+    "pillar/top.sls": "base: {'*': [own]}",
+    "pillar/own.sls": "company: Example",
+    "grains.yml": "role: web",
+  });
+  await site.configureMaster();
+  site.configureMinion("web", { grains: { role: "web" } });
+  await site.install(site.master, "--path", site.tree);
+  await site.startMaster();
+});
+afterAll(() => site.close());
+
+test("the minion's state.show_lowstate is ours", async () => {
+  const { value } = await site.call("web", "state.show_lowstate");
+  expect(value).toHaveLength(7);
+  expect(JSON.parse(await predict("--low", "--output", "json"))).toEqual(value);
+});
+
+test("each file that its highstate writes is ours", async () => {
+  const { status, text } = await site.call("web", "state.apply");
+  expect(status, text).toBe(0);
+  const entries = readdirSync(at("out"), { recursive: true, withFileTypes: true });
+  const files = entries
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath ?? entry.path, entry.name));
+  expect(files).toHaveLength(6);
+  for (const file of files) expect(await predict("--file", file), file).toBe(readFileSync(file, "utf8"));
+});
