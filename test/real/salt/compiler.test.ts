@@ -2,6 +2,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { MASTER_OPTIONS } from "../../../src/pillar/master-options.js";
 import { makePgpKey } from "../../support/tools.js";
 import { makeTree, writeFiles } from "../../support/trees.js";
 import { makeRemote } from "./support/remote.js";
@@ -15,7 +16,7 @@ const OWN = `
 import time
 
 def tier():
-    return __salt__["pillar.get"]("tier", "none")
+    return __pillar__.get("tier", "none")
 
 def nap():
     time.sleep(100)
@@ -33,6 +34,8 @@ beforeAll(async () => {
     { "nodes/a.yml": "" },
     {
       "own/modules/own.py": OWN,
+      // A runner needs this folder, which a master makes when it starts.
+      "master/root/var/cache/salt/master/proc/.keep": "",
       "pillar/top.sls": "base: {'*': [tier]}",
       "pillar/tier.sls": "tier: gold\nis_db: {{ salt['match.grain']('role:db') }}",
     },
@@ -92,7 +95,7 @@ describe("work for another minion leaves Salt as it was", () => {
 
 describe("functions see the same pillar for the asker, a peer and the top", () => {
   beforeAll(() => {
-    const node = `{% set tier = salt['own.tier']() ~ '_' ~ salt['pillar.filter_by']({'gold': 'big', 'default': 'small'}, 'tier') %}
+    const node = `{% set tier = salt['pillar.fetch']('tier', 'none') ~ '_' ~ salt['pillar.filter_by']({'gold': 'big', 'default': 'small'}, 'tier') %}
 exports: {tier: {{ tier }} }\nstates: [{{ tier }}]\npillars: {tiers: '$[ exports:tier ]'}`;
     makeTree({ "nodes/a.yml": node, "nodes/b.yml": node }, at("equal"));
   });
@@ -175,9 +178,26 @@ def run():
     writeFiles(at("python"), { "top.sls": top, "one.sls": "a: 1", "two.sls": PYTHON, "beside.txt": "text" });
   });
 
+  test("the host sends each option that the engine takes", async () => {
+    // An ext_pillar's pillarenv is the request's, and travels with the minion's options.
+    expect(await worker.ask("option_names")).toEqual(MASTER_OPTIONS.filter((name) => name !== "pillarenv"));
+  });
+
   test("under the master's options", async () => {
     expect(await both("lists", {})).toEqual({ list: [2] });
     expect(await both("lists", { pillar_merge_lists: true })).toEqual({ list: [1, 2] });
+  });
+
+  test("under the master's renderer, and under its decrypt_pillar", async () => {
+    const pgp = makePgpKey();
+    onTestFinished(() => pgp.remove());
+    const secret = `db:\n  password: ${JSON.stringify(pgp.encrypt("hunter2"))}`;
+    writeFiles(at("gpg"), { "top.sls": "base: {'*': [one]}", "one.sls": secret });
+    const settings = { ...NO_PILLAR, gpg_keydir: pgp.keydir, ext_pillar: [ours("gpg")] };
+    expect(await pillar("a", settings)).toEqual(error(/\[decrypt\].* one.sls:2/));
+    for (const options of [{ decrypt_pillar: ["db"] }, { renderer: "jinja|yaml|gpg" }]) {
+      expect(await both("gpg", { ...options, gpg_keydir: pgp.keydir })).toEqual({ db: { password: "hunter2" } });
+    }
   });
 
   test("or fails on an option that we lack, or that the tree contradicts", async () => {

@@ -10,12 +10,8 @@ const including = (file) => `pillars:\n  value: |\n    {% filter indent(4) %}{% 
 /** Each is a node's file, the code of its error, and the file and line that the error must name. */
 const SLIPS = {
   "missing class": ["classes:\n  - dbb", "class-not-found", "nodes/slip.yml:2"],
-  "class with two files": ["classes:\n  - twice", "ambiguous-class", "nodes/slip.yml:2"],
-  "class name that changes later": [
-    "classes: [early, 'role.${role}']\npillars:\n  role: b",
-    "class-name-changed",
-    ".yml:",
-  ],
+  "class with two files": ["classes:\n  - twice", "ambiguous-class", "classes/twice.yml:1"],
+  "class name that changes later": ["classes: [early, 'role.${role}']", "class-name-changed", "nodes/slip.yml:1"],
   "misspelt section": ["classes: [db]\npilars: {a: 1}", "unknown-key", "nodes/slip.yml:2"],
   "undefined variable": ["pillars:\n  value: a{{ grians }}", "undefined-variable", "nodes/slip.yml:2"],
   "misspelt reference": ["classes: [db]\npillars:\n  value: ${db:pasword}", "unresolved-reference", "nodes/slip.yml:3"],

@@ -102,7 +102,7 @@ afterAll(() => site.close());
 
 test("the minion's state.show_lowstate is ours", async () => {
   const { value } = await site.call("web", "state.show_lowstate");
-  expect(value).toHaveLength(7);
+  expect(value).toHaveLength(8);
   expect(JSON.parse(await predict("--low", "--output", "json"))).toEqual(value);
 });
 

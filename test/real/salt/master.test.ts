@@ -19,11 +19,14 @@ pillars:
 `,
   "classes/asks.yml": `
 states: ["{{ salt['test.echo']('from_salt') }}", "of_{{ grains.id }}"]
-pillars: {echo: "{{ __salt__['test.echo'](text='called') }}", rack: "{{ grains.rack }}", theirs: "{{ pillar.get('hello') }}"}
+pillars: {echo: "{{ __salt__['test.echo'](text='called') }}", rack: "{{ grains.get('rack') }}", theirs: "{{ pillar.get('hello') }}"}
 `,
   "classes/db.yml": "states: [motd]\npillars:\n  password: fine\n",
   "nodes/web.yml": "classes: [base]\npillars: {name: web}",
   "nodes/asker.yml": "classes: [asks]",
+  "nodes/runner.yml": `{% set word = salt['saltutil.runner']('test.arg', ['ran']).args[0] %}
+states: [{{ word }}]
+pillars: {word: {{ word }}}`,
   "nodes/db.yml": "classes: [db]\npillars: {motd: db}",
 };
 
@@ -34,7 +37,7 @@ async function openSite(settings = {}, path = "tree") {
   const motd = `${site.dir}/out/{{ grains.id }}:\n  file.managed:\n    - contents: {{ pillar.motd }}`;
   site.write({ "states/motd.sls": motd });
   await site.configureMaster(settings);
-  for (const id of ["web", "db"]) site.configureMinion(id);
+  for (const id of ["web", "db", "runner"]) site.configureMinion(id);
   site.configureMinion("asker", { grains: { rack: "r7" } });
   await site.install(site.master, "--path", join(site.dir, path));
   return site;
@@ -53,7 +56,13 @@ async function topClaiming(site, id, claimed) {
   return JSON.parse(stdout);
 }
 
-describe("a master and its minions", () => {
+/** A runner is called in a fork of the worker, which must not disturb the worker's sockets. */
+async function expectRunnerWorks(site) {
+  expect((await site.pillar("runner")).value.word).toBe("ran");
+  expect((await site.call("runner", "state.show_top")).value).toEqual({ base: ["ran"] });
+}
+
+describe("a master and its minions, on 3008 with handlers in threads", () => {
   let site: Site;
   const salt = async (...args) => {
     const { stdout } = await execute(join(BIN, "salt"), [
@@ -70,7 +79,7 @@ describe("a master and its minions", () => {
   };
 
   beforeAll(async () => {
-    site = await openSite();
+    site = await openSite({ master_async_mworker: true });
     await site.startMaster();
     site.start("salt-minion", join(site.dir, "web"));
     await vi.waitUntil(() => site.has("master/root/etc/salt/pki/master/minions/web"), { timeout: 100_000 });
@@ -109,6 +118,8 @@ describe("a master and its minions", () => {
     expect((await site.call("asker", "state.show_top")).value).toEqual({ base: ["from_salt", "of_asker"] });
   });
 
+  test("a template calls a runner", () => expectRunnerWorks(site));
+
   test("a minion that claims another id gets its own states", async () => {
     expect(await topClaiming(site, "asker", "web")).toEqual({ base: ["from_salt", "of_asker"] });
   });
@@ -141,10 +152,11 @@ describe("a master and its minions", () => {
   });
 });
 
-describe("a master with pillar_cache, and on 3008 with handlers in threads", () => {
+// Under master_async_mworker, Salt 3008 caches no pillar.
+describe("a master with pillar_cache", () => {
   let site: Site;
   beforeAll(async () => {
-    site = await openSite({ pillar_cache: true, master_async_mworker: true }, "envs/__env__");
+    site = await openSite({ pillar_cache: true }, "envs/__env__");
     site.write({ "envs/feature/nodes/web.yml": "pillars: {name: feature}", "envs/feature/classes/none.yml": "" });
     symlinkSync(site.tree, join(site.dir, "envs/base"));
     await site.startMaster();
@@ -172,12 +184,15 @@ describe("a master with pillar_cache, and on 3008 with handlers in threads", () 
 
   test("a saltenv that the cache cannot tell apart is refused, and never reaches a plain request", async () => {
     site.configureMinion("web", { saltenv: "feature" });
-    expect((await site.pillar("web")).value._errors.join()).toContain("pillarenv_from_saltenv");
+    expect((await site.call("web", "state.apply")).text).toContain("pillarenv_from_saltenv");
     site.configureMinion("web", { saltenv: "feature", pillarenv_from_saltenv: true });
     expect((await site.pillar("web")).value.name).toBe("feature");
     site.configureMinion("web");
-    expect((await site.pillar("web")).value.name).not.toBe("feature");
+    // This is the entry that the first request left in the cache.
+    expect(Object.keys((await site.pillar("web")).value)).toEqual(["_errors"]);
   });
+
+  test("a template calls a runner", () => expectRunnerWorks(site));
 
   test("a minion that claims another id gets its own states", async () => {
     expect(await topClaiming(site, "web", "asker")).toEqual({ base: ["motd"] });

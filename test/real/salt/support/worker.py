@@ -87,6 +87,10 @@ def lose_what_windows_lacks():
     sys.modules["fcntl"] = None
 
 
+def option_names():
+    return PILLARS["pillarclass"].__globals__["_host"]() and sys.modules["pillarclass_salt.settings"].PILLAR_OPTIONS
+
+
 def leftovers():
     """What a request must not leave behind: a runner's MasterMinion, or a fork."""
     minions = [item for item in gc.get_objects() if type(item).__name__ == "MasterMinion"]
