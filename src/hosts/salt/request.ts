@@ -26,6 +26,8 @@ export interface Stanza {
   /** Whether the nodes that a query reads see Salt's own pillar. */
   readonly pillarForQueries: boolean;
   readonly gpgKeydir: string | undefined;
+  /** The keys of Salt's own gpg renderer, for a plain pillar whose stanza names none. */
+  readonly saltKeydir: string | undefined;
   readonly sopsAgeKeyFile: string | undefined;
   readonly sopsKeyServices: readonly string[] | undefined;
   /** Whether a `gpg` ext_pillar follows, which opens the PGP messages that we leave. */
@@ -80,6 +82,7 @@ function stanzaOf(tree: Message): Stanza {
     fallback: text(tree.fallback),
     pillarForQueries: tree.pillarForQueries !== false,
     gpgKeydir: text(tree.gpgKeydir),
+    saltKeydir: text(tree.saltKeydir),
     sopsAgeKeyFile: text(tree.sopsAgeKeyFile),
     sopsKeyServices: texts(tree.sopsKeyServices),
     isDecryptedLater: tree.isDecryptedLater === true,

@@ -15,7 +15,7 @@ import type { HostRequest } from "./request.js";
 import { checkSendable } from "./sendable.js";
 import { Sources } from "./sources.js";
 import { WireWriter } from "./wire.js";
-import { Workspaces } from "./workspaces.js";
+import { type Served, Workspaces } from "./workspaces.js";
 
 /** The share of a request's time for one run of gpg or sops, or for a deploy: what hangs is then named by its error. */
 const SHARE_FOR_WAITING = 1 / 3;
@@ -55,41 +55,51 @@ export class Session {
   }
 
   private result(request: HostRequest, profile: Profile, remarks: Remarks): Value {
-    const { want, id, stanza, timeout } = request;
+    const { want, timeout } = request;
     const deadline = Date.now() + timeout * SHARE_FOR_DECRYPTING * 1000;
     if (want === "update") return this.sources.update(request);
     if (want === "sources") return this.sources.describe(request);
-    const { workspace, peers } = profile.measure("finding files", undefined, () =>
-      this.workspaces.workspaceFor(request, remarks),
-    );
-    if (want === "nodes") return workspace.whenQuiet({ ids: [] }, (one) => one.nodeIds());
-    const { gpgKeydir, sopsAgeKeyFile, sopsKeyServices } = stanza;
-    const patience = timeout * SHARE_FOR_WAITING;
+    const served = profile.measure("finding files", undefined, () => this.workspaces.workspaceFor(request, remarks));
+    if (want === "nodes") return served.workspace.whenQuiet({ ids: [] }, (one) => one.nodeIds());
+    const attempt = this.attempt(request, served, profile, deadline);
+    const node = nodeOf(attempt);
+    remarks.add(attempt.diagnostics);
+    return want === "pillar" ? node.extPillar() : node.top();
+  }
+
+  private attempt(asked: HostRequest, { workspace, peers }: Served, profile: Profile, deadline: number): Attempt {
+    const { id, stanza } = asked;
+    const { sopsAgeKeyFile, sopsKeyServices } = stanza;
+    const patience = asked.timeout * SHARE_FOR_WAITING;
+    const keysIn = (gpgKeydir: string | undefined): Keyring =>
+      new Keyring({ gpgKeydir, sopsAgeKeyFile, sopsKeyServices, timeout: patience, deadline }, this.caches);
     let tree: AnyTree;
     const options: RequestOptions = {
       profile,
       showsRevision: true,
       // A recording stands in for Salt, and must add no minion to the real one's.
       ids: [],
-      keys: new Keyring({ gpgKeydir, sopsAgeKeyFile, sopsKeyServices, timeout: patience, deadline }, this.caches),
+      keys: keysIn(stanza.gpgKeydir),
       refusesCiphertext: !stanza.isDecryptedLater,
       hostDecrypts: pathsThatSaltDecrypts(stanza.master),
       inputsOf: (peer) => peers.inputsOf(peer, stanza.pillarForQueries, tree),
       inputsVersion: () => peers.version(),
     };
     peers.begin(id);
-    const resolve = (one: Request): Attempt => {
-      tree = one.tree;
-      const inputs = hostInputs(this.ask, this.writer, request, tree);
+    const resolve = (begun: Request): Attempt => {
+      // A plain pillar names the gpg renderer where it wants one, and that means Salt's keys.
+      const takesSaltKeys = begun.tree.kind === "plain" && stanza.gpgKeydir === undefined;
+      const request = takesSaltKeys ? workspace.request({ ...options, keys: keysIn(stanza.saltKeydir) }) : begun;
+      tree = request.tree;
+      const inputs = hostInputs(this.ask, this.writer, asked, tree);
       // Orchestration asks for the pillar of the master's own id, which needs no node.
-      const needsNoNode = request.isMaster && tree.findNode(id) === undefined;
-      const attempt = needsNoNode ? one.attemptWithoutNode(id, inputs) : one.attempt(id, inputs);
-      if (one.queries > 0 && stanza.storage?.classes.branch === ENVIRONMENT_MARK) refuseQueriesAcrossBranches(one, id);
-      return withSecretsHidden(attempt, one);
+      const needsNoNode = asked.isMaster && tree.findNode(id) === undefined;
+      const attempt = needsNoNode ? request.attemptWithoutNode(id, inputs) : request.attempt(id, inputs);
+      if (request.queries > 0 && stanza.storage?.classes.branch === ENVIRONMENT_MARK) {
+        refuseQueriesAcrossBranches(request, id);
+      }
+      return withSecretsHidden(attempt, request);
     };
-    const attempt = workspace.whenQuiet(options, resolve, patience * 1000);
-    const node = nodeOf(attempt);
-    remarks.add(attempt.diagnostics);
-    return want === "pillar" ? node.extPillar() : node.top();
+    return workspace.whenQuiet(options, resolve, patience * 1000);
   }
 }

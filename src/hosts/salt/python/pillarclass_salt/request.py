@@ -14,7 +14,7 @@ from .minion import Minion
 from .pillar_cache import refuse_shared_entry
 from .process import DeadlineError, EngineGoneError, EngineProcess, require_recent_node
 from .questions import Answerer, listener
-from .settings import Options, environment_of, node_of, pillar_options, slow_of, timeout_of
+from .settings import Options, environment_of, node_of, pillar_options, salt_keydir, slow_of, timeout_of
 from .stanza import Stanza, is_decrypted_later
 
 log = logging.getLogger(__name__)
@@ -76,6 +76,8 @@ class _Exchange:
                 **stanza.tree,
                 "master": wire.pack(pillar_options(opts)),
                 "isDecryptedLater": is_decrypted_later(opts, stanza),
+                # Any branch gets only the keys that the stanza names.
+                "saltKeydir": None if stanza.tree.get("branch") == "__env__" else salt_keydir(opts),
             },
             "cachedir": opts.get("cachedir"),
             # A listener must hear every question.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Mapping
 from typing import cast
 
@@ -52,6 +53,12 @@ def pillar_options(opts: Options) -> Options:
 
 def harmless_options(opts: Options) -> Options:
     return {name: opts[name] for name in (*_HARMLESS_OPTIONS, *PILLAR_OPTIONS) if name in opts}
+
+
+def salt_keydir(opts: Options) -> str:
+    """Where Salt's own gpg renderer finds its keys."""
+    config_dir = opts.get("config_dir") or os.path.dirname(str(opts.get("conf_file")))
+    return str(opts.get("gpg_keydir") or os.path.join(str(config_dir), "gpgkeys"))
 
 
 def salt_release() -> int:
