@@ -1,10 +1,8 @@
-import { equal } from "../../base/values/equality.js";
 import { joinPath } from "../../base/values/path.js";
 import { compareText } from "../../base/values/python.js";
-import { isScalar, type Key, type Value } from "../../base/values/value.js";
+import type { Key, Value } from "../../base/values/value.js";
 import type { Highstate } from "../../states/highstate.js";
-import { highstateOf } from "../../workspace/highstate.js";
-import { type Attempt, nodeOf, type Request } from "../../workspace/request.js";
+import { type Attempt, nodeOf } from "../../workspace/request.js";
 import type { Hider } from "../hiding/hider.js";
 import { hit } from "../tally.js";
 import { type Change, Comparer } from "./compare.js";
@@ -18,27 +16,6 @@ function inOrder(changes: readonly Change[]): Change[] {
     .map((change) => ({ change, place: `${SECTIONS.indexOf(change.section)}${joinPath(change.path as Key[])}` }))
     .sort((one, other) => compareText(one.place, other.place) || other.change.nodes.length - one.change.nodes.length)
     .map(({ change }) => change);
-}
-
-/** Stricter than `equal`: a template that loops over a map can tell the order of its keys. */
-export function areIdentical(one: Value, other: Value): boolean {
-  if (one === other) return true;
-  if (isScalar(one) || isScalar(other)) return equal(one, other);
-  const [entries, others] = [[...one.entries()], [...other.entries()]];
-  const isSameEntry = ([key, value]: [Key, Value], index: number): boolean => {
-    const [otherKey = null, otherValue = null] = others[index] ?? [];
-    return equal(key, otherKey) && areIdentical(value, otherValue);
-  };
-  return Array.isArray(one) === Array.isArray(other) && entries.length === others.length && entries.every(isSameEntry);
-}
-
-/** A node's states, compiled from a pillar whose secrets are all marked, so that they stay hidden in what is built of them. */
-export function compileStates(request: Request, attempt: Attempt, hider: Hider): Highstate {
-  const highstate = highstateOf(request, attempt, {
-    pillar: hider.node(attempt).marked(request.minionPillar(attempt)),
-  });
-  hider.observe({ ...attempt, diagnostics: [...highstate.diagnostics, ...highstate.gaps] });
-  return highstate;
 }
 
 /** Gathers the changes between pairs of nodes, each change once with all the nodes that it happens to. */

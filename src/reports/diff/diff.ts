@@ -11,7 +11,8 @@ import type { Hiding } from "../hiding/levels.js";
 import { type Selection, Selector } from "../selection.js";
 import { Tally } from "../tally.js";
 import { caveatsOf } from "./caveats.js";
-import { areIdentical, Changes, compileStates } from "./changes.js";
+import { Changes } from "./changes.js";
+import { areIdentical, compileStates, followCiphertexts, needsPlaintext } from "./compile-states.js";
 import { type DifferenceOf, type Fate, noNodes } from "./difference.js";
 import { Ignored } from "./ignored.js";
 import { NewSecrets } from "./new-secrets.js";
@@ -71,7 +72,9 @@ class Comparison {
     this.selector = new Selector(after, options.selection);
     const ignored = new Ignored(options.ignore ?? [], after.settings.metadata);
     this.changes = new Changes(hider, ignored);
-    this.secrets = new NewSecrets(hider, (file) => before.tree.cache.textOf(file) !== after.tree.cache.textOf(file));
+    // What is a secret must not depend on what the report is told to show.
+    const guesser = hider.hiding === "secrets" ? hider : new Hider("secrets", [before, after]);
+    this.secrets = new NewSecrets(guesser, (file) => before.tree.cache.textOf(file) !== after.tree.cache.textOf(file));
     this.comparesStates = !ignored.highstate && hasStates(before) && hasStates(after);
     if (this.comparesStates) stateTreeOf(after).requireFolders();
   }
@@ -167,18 +170,23 @@ class Comparison {
       reached === undefined ||
       (reached.node !== undefined && areIdentical(before.minionPillar(reached), after.minionPillar(now)));
     if (hasSamePillar && !reach.touchesStates) return undefined;
-    const { result: states, meetsEdit } = reach.watch(() => compileStates(after, now, hider));
+    const { result: states, readsEdit, searchesEdit } = reach.watch(() => compileStates(after, now, hider));
     // What is unknown may have chosen any state file.
     const gaps = [...gapsOf(now), ...states.gaps];
-    if (hasSamePillar && !meetsEdit && gaps.length === 0) return undefined;
+    const mayReadEdit = !hasSamePillar || readsEdit || gaps.length > 0;
+    if (!mayReadEdit && !searchesEdit) return undefined;
     const old = reached ?? this.attemptOn(before, now.id);
     const oldStates = old.node && compileStates(before, old, hider);
     const [wasBroken, isBroken] = [oldStates, states].map((side) => side?.diagnostics.some(isError));
+    if (isBroken && !mayReadEdit && areAlike(oldStates?.diagnostics ?? [], states.diagnostics)) return undefined;
     this.noteFaults(now.id, oldStates?.diagnostics ?? [], states.diagnostics);
     if (isBroken) return wasBroken ? "notCompared" : "broken";
     const isComparable = oldStates !== undefined && !wasBroken && this.lackAlike(old, oldStates, gaps);
-    const hasChanges = isComparable && this.changes.addStates(old, now, oldStates, states);
-    const reasons = gaps.length > 0 ? gaps : (oldStates?.gaps ?? []);
+    const pair = isComparable ? (followCiphertexts([before, old], [after, now], hider) ?? [oldStates, states]) : [];
+    const [from, to] = pair;
+    const isLost = pair.some((side) => side.diagnostics.some(isError));
+    const hasChanges = from && to && !isLost && this.changes.addStates(old, now, from, to);
+    const reasons = isLost ? [needsPlaintext()] : gaps.length > 0 ? gaps : (oldStates?.gaps ?? []);
     this.tally.addAll(reasons, now.id);
     if (reasons.length > 0) return "notCompared";
     if (wasBroken) return "mended";

@@ -2,9 +2,9 @@ import { posix } from "node:path";
 import { TreeError } from "../../base/diagnostics/tree-error.js";
 import { ENVIRONMENT_MARK } from "../../sources/environment-mark.js";
 import { type Files, isWithin } from "../../sources/files.js";
-import { type Listing, type Watched, WatchedFile } from "../../sources/watched.js";
+import { type Listing, type Watched, WatchedFile, WatchedFolder } from "../../sources/watched.js";
 import type { Request } from "../../workspace/request.js";
-import { differUnder, listAlike } from "./folder-edits.js";
+import { differUnder } from "./folder-edits.js";
 
 /** How some work met the paths that differ on the other side. */
 export interface Contact {
@@ -100,19 +100,17 @@ export class Edits {
   private compare(watched: Watched<unknown>): Verdict {
     const { path } = watched;
     const [here, there] = [this.request.tree.cache, this.other.tree.cache];
-    // A minion gets a served file byte for byte, and dot files too, where the cache has only normalised text.
-    const isServed = this.stateFolders.some((folder) => folder === "." || isWithin(path, folder));
-    if (watched instanceof WatchedFile) {
-      if (isServed && differUnder(path, here.files, there.files)) return "differs";
-      return compareStates(watched.current(), there.file(path).current(), (one, other) =>
-        one.text === other.text ? "same" : "differs",
+    if (watched instanceof WatchedFolder) {
+      if (this.holdsOnlyNodes(path)) return "same";
+      return compareStates(watched.current(), there.folder(path, watched.withDotNames).current(), (one, other) =>
+        spelled(one) === spelled(other) ? "same" : "other entries",
       );
     }
-    if (this.holdsOnlyNodes(path)) return "same";
-    return compareStates(here.folder(path).current(), there.folder(path).current(), (one, other) =>
-      spelled(one) === spelled(other) && (!isServed || listAlike(path, here.files, there.files))
-        ? "same"
-        : "other entries",
+    // A minion gets a served file byte for byte, and the cache keeps only text, with its line endings made alike.
+    const isServed = this.stateFolders.some((folder) => folder === "." || isWithin(path, folder));
+    if (isServed && differUnder(path, here.files, there.files)) return "differs";
+    return compareStates(here.file(path).current(), there.file(path).current(), (one, other) =>
+      one.text === other.text ? "same" : "differs",
     );
   }
 

@@ -1,15 +1,6 @@
 import { posix } from "node:path";
 import type { Files, Stamp } from "../../sources/files.js";
 
-function namesIn(files: Files, folder: string): string[] {
-  return files.list(folder, true).flatMap(({ name }) => (name === ".git" ? [] : name));
-}
-
-/** Whether a folder that both sides have holds the same names, those with a dot included. */
-export function listAlike(folder: string, one: Files, other: Files): boolean {
-  return namesIn(one, folder).sort().join("/") === namesIn(other, folder).sort().join("/");
-}
-
 function holdSameBytes(path: string, sides: readonly [Files, Files], [one, other]: readonly [Stamp, Stamp]): boolean {
   if (one.object !== undefined && other.object !== undefined) return one.object === other.object;
   return one.size === other.size && Buffer.compare(sides[0].read(path), sides[1].read(path)) === 0;
@@ -34,8 +25,8 @@ export function differUnder(start: string, one: Files, other: Files): boolean {
       const realPaths = `${one.realPath(path)}\0${other.realPath(path)}`;
       if (entered.has(realPaths)) continue;
       entered.add(realPaths);
-      const names = new Set([...(here ? namesIn(one, path) : []), ...(there ? namesIn(other, path) : [])]);
-      for (const name of names) paths.push(posix.join(path, name));
+      const entries = [...(here ? one.list(path, true) : []), ...(there ? other.list(path, true) : [])];
+      for (const name of new Set(entries.map((entry) => entry.name))) paths.push(posix.join(path, name));
     }
     return false;
   } catch (error) {

@@ -11,13 +11,10 @@
 import { isError } from "../../base/diagnostics/diagnostic.js";
 import { lacksNode } from "../../workspace/fleet.js";
 import type { Request } from "../../workspace/request.js";
-import { Edits } from "./edits.js";
+import { type Contact, Edits } from "./edits.js";
 
-/** What one node's walk on one side tells. */
-interface Footprint {
-  /** Whether it read a file that differs, or may have, had it been known in full. */
-  readonly readsEdit: boolean;
-  readonly searchesEdit: boolean;
+/** What one node's walk on one side tells. A file that it may have read, had it been known in full, counts as read. */
+interface Footprint extends Contact {
   readonly mayQuery: boolean;
   /** Whether a query's answer can depend on it. A broken node fails a query, though it exports nothing. */
   readonly affectsQueries: boolean;
@@ -103,10 +100,10 @@ export class Reach {
     return this.touchesSettings || edits.areUnder(edits.stateFolders);
   }
 
-  /** Runs work on the new side, and tells whether it would surely read the same on the old. */
-  watch<T>(work: () => T): { readonly result: T; readonly meetsEdit: boolean } {
-    const { result, readsEdit, searchesEdit } = this.after.edits.watch(work);
-    return { result, meetsEdit: this.touchesSettings || readsEdit || searchesEdit };
+  /** Runs work on the new side, and tells how it met the edit. */
+  watch<T>(work: () => T): Contact & { readonly result: T } {
+    const watched = this.after.edits.watch(work);
+    return { ...watched, readsEdit: watched.readsEdit || this.touchesSettings };
   }
 
   private get touchesSettings(): boolean {
