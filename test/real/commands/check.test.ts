@@ -24,9 +24,9 @@ test("the example fleet has nothing to report", () => {
   });
 });
 
-test("a fault is reported once, with its nodes, and a warning fails the run", () => {
-  const files = fleet("{a: '${nothing}'}", { "nodes/three.yml": "" });
-  expect(findings(files)).toEqual(["warning unresolved-reference classes/a.yml:1 one,two"]);
+test("a fault is reported once, with its nodes, and fails the run", () => {
+  const files = fleet("{a: '${no:such}'}", { "nodes/three.yml": "" });
+  expect(findings(files)).toEqual(["error unresolved-reference classes/a.yml:1 one,two"]);
   expect(run(makeTree(files), ["check"])).toMatchObject({
     status: 1,
     stdout: expect.stringContaining("on 2 nodes: one, two"),
@@ -53,10 +53,10 @@ describe("a class that no node reaches", () => {
   test.each([
     ["a: b: c", "error yaml-syntax classes/b.yml:1"],
     ["\nclasses: a", "error invalid-document classes/b.yml:2"],
-    ["pilars: {a: 1}", "warning unknown-key classes/b.yml:1"],
-    ["classes: [a, .a, nothing]", "warning class-not-found classes/b.yml:1"],
+    ["pilars: {a: 1}", "error unknown-key classes/b.yml:1"],
+    ["classes: [a, .a, nothing]", "error class-not-found classes/b.yml:1"],
     ["classes: [b]", "warning class-cycle classes/b.yml:1"],
-    ["schema: {type: nonsense}", "error invalid-document classes/b.yml:1"],
+    ["schema: {type: nonsense}", "error invalid-schema classes/b.yml:1"],
     ["pillars: {{ grains.os }}\n{% if %}", "error template classes/b.yml:2"],
     ["states: a\npillars:\n  a: {{ grains.os }}", "error invalid-document classes/b.yml:1"],
     ["pillars:\n  a: {{ 1 / 0 }}", "error template classes/b.yml:2"],
@@ -67,7 +67,7 @@ describe("a class that no node reaches", () => {
 
   test.each([
     "pillars: {a: '${from:the:node}'}",
-    "classes: ['os.${os}', 'none.*', '*']",
+    "classes: ['os.${os}', !optional 'none.*', '*']",
     "classes:\n  - os.{{ grains.os }}\n  - {{ grains.role }}",
     "pillars:\n  a: {{ grains['ipv4'][0] }}",
     "pillars:\n  a: {{ minion_id.split('-')[1].upper() }}",
@@ -82,13 +82,13 @@ describe("a class that no node reaches", () => {
   test("two files for its name are ambiguous, and each is checked", () => {
     expect(findings(fleet("{}", { "classes/b.yml": "", "classes/b/init.yml": "[" }))).toEqual([
       "error yaml-syntax classes/b/init.yml:1",
-      "warning ambiguous-class classes/b.yml:1",
+      "error ambiguous-class classes/b.yml:1",
       UNUSED,
     ]);
   });
 
   test("it follows the dialect and the rules", () => {
-    const files = { "classes/b.yml": "classes: [nothing]" };
+    const files = { "classes/b.yml": "classes: [nothing]", "nodes/n.yml": "" };
     expect(findings({ ...files, "reclass-config.yml": "" })).toEqual(["error class-not-found classes/b.yml:1", UNUSED]);
     const ignoring = "ignore_class_notfound: true\nignore_class_notfound_warning: false";
     expect(findings({ ...files, "reclass-config.yml": ignoring })).toEqual([UNUSED]);
@@ -110,8 +110,8 @@ describe("a class that no node reaches", () => {
 });
 
 test("a pattern's missing class is reported though no node file matches", () => {
-  expect(findings({ "pillarclass.yml": "node_patterns: {'db*': [b]}" })).toEqual([
-    "warning class-not-found pillarclass.yml:1",
+  expect(findings({ "pillarclass.yml": "node_patterns: {'db*': [b, !optional c]}", "nodes/web.yml": "" })).toEqual([
+    "error class-not-found pillarclass.yml:1",
   ]);
 });
 
@@ -142,16 +142,20 @@ describe("notes", () => {
   );
 
   test("unused classes are one block of text", () => {
-    expect(run(makeTree({ "classes/a.yml": "", "classes/b.yml": "" }), ["check"]).stdout).toContain(
+    expect(run(makeTree({ "classes/a.yml": "", "classes/b.yml": "", "nodes/n.yml": "" }), ["check"]).stdout).toContain(
       "no node includes these 2 classes\n  --> classes/a.yml:1:1\n  --> classes/b.yml:1:1\n",
     );
   });
 });
 
-test("a call of Salt is a note, and the summary says that its nodes were checked in part", () => {
+test("a call of Salt fails the run unless that is allowed, and the summary says so either way", () => {
   const files = fleet("\n  a: {{ salt['mine.get']('*') }}");
-  expect(findings(files)).toEqual(["note salt-function classes/a.yml:2 one,two"]);
+  expect(findings(files)).toEqual(["error salt-function classes/a.yml:2 one,two"]);
   expect(run(makeTree(files), ["check"])).toMatchObject({
+    status: 1,
+    stdout: expect.stringMatching(/--allow-unknown.*2 only in part/s),
+  });
+  expect(run(makeTree(files), ["check", "--allow-unknown"])).toMatchObject({
     status: 0,
     stdout: expect.stringContaining("2 only in part"),
   });
@@ -166,7 +170,7 @@ test("annotations name files from the top of the checkout, and a name cannot sta
   const top = repository({ "a,b/classes/.keep": "", "a,b/nodes/web.yml": 'classes: ["100%\\n::error::x"]' });
   const [annotation, summary] = run(join(top, "a,b/nodes"), ["check", "-o", "github"]).stdout.split("\n");
   expect(annotation).toBe(
-    '::warning file=a%2Cb/nodes/web.yml,line=1,col=11,title=class-not-found::there is no class "100%25\\n::error::x"%0Aon 1 node: web',
+    '::error file=a%2Cb/nodes/web.yml,line=1,col=11,title=class-not-found::there is no class "100%25\\n::error::x"%0Aon 1 node: web',
   );
-  expect(summary).toBe("Checked 1 node and 0 classes: 1 warning.");
+  expect(summary).toBe("Checked 1 node and 0 classes: 1 error.");
 });

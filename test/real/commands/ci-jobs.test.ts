@@ -29,7 +29,7 @@ function proposal(pillars) {
 
 test.each([
   ["{port: 81}", 0, "81"],
-  ["{port: '${nothing}'}", 1, "unresolved-reference"],
+  ["{port: '${nothing:here}'}", 1, "unresolved-reference"],
 ])("the manual's jobs and the hook, on a change to %s, exit with %i", (pillars, status, shown) => {
   const { root, shell } = proposal(pillars);
   const lines = example(".github/workflows/pillar.yml").jobs.review.steps.map(({ run }) => run);

@@ -1,14 +1,14 @@
 import { rmSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { toJson } from "../../../src/base/values/json.js";
 import { recordValue } from "../../../src/base/values/record.js";
 import { openTree } from "../../../src/index.js";
 import { diffSides } from "../../../src/reports/diff/diff.js";
-import { Side } from "../../../src/reports/diff/sides.js";
 import { seeded } from "../../support/seeded.js";
 import { makeTree, plainTree, run, tempFolder, writeFiles } from "../../support/trees.js";
-import { commit, repository, sitesOf } from "./support.js";
+import { commit, repository, workspacesOf } from "./support.js";
 
 const CALL = "{{ salt['mine.get']('*', 'address') | length }}";
 const UNKNOWN_IF = "{% if salt['mine.get']('*', 'address') %}";
@@ -26,6 +26,13 @@ function diff(files, edits, options = {}, make = makeTree) {
 
 function fates(...args) {
   return Object.fromEntries(Object.entries(diff(...args).nodes).filter(([, ids]) => ids.length > 0));
+}
+
+/** `onNode` is told of each walk of a node, on either side. */
+function diffRoots(roots, options, onNode) {
+  const workspaces = workspacesOf(roots, onNode);
+  const sides = workspaces.map(({ files }) => ({ name: "side", files }));
+  return diffSides(workspaces[1], sides, { hide: "none", ...options });
 }
 
 const keysOf = ({ changes }) => changes.map(({ section, path }) => path.join(":") || section);
@@ -74,13 +81,13 @@ describe("a node that cannot be resolved in full", () => {
   ])("may read %s that depends on the call", (_, node) => {
     const tree = { "classes/maybe.yml": "classes: [deep]", "classes/deep.yml": "", "nodes/n.yml": node };
     expect(fates(tree, { "classes/deep.yml": "pillars: {x: 1}" })).toEqual({ notCompared: ["n"] });
-    expect(fates(tree, { "classes/other.yml": "pillars: {x: 1}" })).toEqual({});
+    expect(fates(tree, {})).toEqual({});
   });
 
   test("a broken one is not compared where a file of its changed", () => {
     const broken = { "classes/a.yml": "", "classes/bad.yml": "[", "nodes/n.yml": "classes: [a, bad]" };
     expect(fates(broken, { "classes/a.yml": "pillars: {x: 1}" })).toEqual({ notCompared: ["n"] });
-    expect(fates(broken, { "classes/b.yml": "" })).toEqual({ stillBroken: ["n"] });
+    expect(fates(broken, { "classes/b.yml": "" })).toEqual({});
   });
 
   test("a new one, and one that starts to call Salt, do not pass", () => {
@@ -162,8 +169,7 @@ test("a side that changes under the comparison is read again", () => {
     writeFiles(after, { "nodes/a.yml": "pillars: {x: 22}", "nodes/b.yml": "pillars: {x: 22}" });
     isDeployed = true;
   };
-  const sides = sitesOf([before, after]).map((site) => new Side("side", site));
-  expect(diffSides(sides, { hide: "none", progress }).nodes.changed).toEqual(["a", "b"]);
+  expect(diffRoots([before, after], { progress }).nodes.changed).toEqual(["a", "b"]);
 });
 
 describe("a plain pillar", () => {
@@ -198,12 +204,53 @@ describe("a plain pillar", () => {
   });
 });
 
+describe("under --merged, a minion that moves between Salt's own pillar and a node", () => {
+  const plain = {
+    "pillarclass.yml": "host_pillar: pillar",
+    "pillar/top.sls": "base: {'m*': [app]}",
+    "pillar/app.sls": "port: 80",
+  };
+  const moved = { ...plain, "pillar/top.sls": "base: {m2: [app]}", "nodes/m1.yml": "pillars: {port: 9999}" };
+  const compare = (before, after, options) =>
+    openTree(makeTree(after)).diff(makeTree(before), undefined, { merged: true, ...options });
+
+  test.each([[["m1", "m2"]], [undefined]])("is compared, with the ids %j", (ids) => {
+    expect(compare(plain, moved, { ids })).toMatchObject({
+      nodes: { changed: ["m1"], added: [] },
+      changes: [{ before: 80, after: 9999 }],
+    });
+    expect(compare(moved, plain, { ids })).toMatchObject({
+      nodes: { changed: ["m1"], removed: [] },
+      changes: [{ before: 9999, after: 80 }],
+    });
+  });
+
+  test("is unchanged if it gets the same, and so is told from one that is new", () => {
+    const same = { ...moved, "nodes/m1.yml": "pillars: {port: 80}", "nodes/fresh.yml": "" };
+    expect(compare(plain, same)).toMatchObject({ nodes: { changed: [], added: ["fresh"] }, unchanged: 1 });
+  });
+
+  test("and one that has no node on either side is compared too", () => {
+    expect(compare(plain, { ...plain, "pillar/app.sls": "port: 81" }, { ids: ["m2"] }).nodes.changed).toEqual(["m2"]);
+  });
+});
+
+test("a revision of a plain pillar with no settings takes the working tree's, and the report says so", () => {
+  const root = repository({ "top.sls": "base: {'*': [a, b]}", "a.sls": "admins: [ann]", "b.sls": "admins: [bob]" });
+  commit(root, { "a.sls": "admins: [ann, eve]" });
+  writeFiles(root, { "pillarclass.yml": "pillar_merge_lists: true" });
+  expect(openTree(root).diff("HEAD~1", "HEAD", { ids: ["m"] })).toMatchObject({
+    changes: [{ gained: ["eve"] }],
+    caveats: [expect.stringContaining("the working tree's")],
+  });
+});
+
 describe("skipping the nodes that an edit cannot reach", () => {
   /** Each file's possible texts. null is no file. */
   const CHOICES = {
     "pillarclass.yml": [
-      "answers: answers.yml\nhost_pillar: pillar\nuse_host_pillar: true\nclasses_dir: [own, classes]",
-      "answers: answers.yml\nhost_pillar: pillar\nlists: replace\nnode_patterns: {'*': [base]}",
+      "answers: answers.yml\nhost_pillar: pillar\nuse_host_pillar: true\nclasses_dir: [own, classes]\nfile_roots: {base: [salt]}",
+      "answers: answers.yml\nhost_pillar: pillar\nlists: replace\nnode_patterns: {'*': [base]}\nfile_roots: {base: [salt]}",
     ],
     "answers.yml": ["test.echo: [{returns: 1}]", "test.echo: [{returns: 2}]", "{}"],
     "map.jinja": ["{% set port = 1 %}", "{% set port = 2 %}", null],
@@ -229,6 +276,14 @@ describe("skipping the nodes that an edit cannot reach", () => {
     "nodes/host.yml": ["pillars: {copy: '${outer}'}"],
     "nodes/asker1.yml": ["pillars:\n  all: $[ +IgnoreErrors exports:x ]"],
     "nodes/asker2.yml": ["pillars:\n  all: $[ +IgnoreErrors exports:x ]"],
+    "nodes/server.yml": ["states: [app]\npillars: {port: 1}", "states: [app]\npillars: {port: 2}"],
+    "salt/optional.sls": ["one: test.nop", "two: test.nop"],
+    "salt/app.sls": [
+      "/etc/app: {file.managed: [source: salt://app.conf, template: jinja]}\n/etc/app.d: {file.recurse: [source: salt://d]}",
+    ],
+    "salt/app.conf": ["{{ pillar.port }}\n", "port {{ pillar.port }}\n", "{{ pillar.prot }}\n"],
+    "salt/d/keep": [""],
+    "salt/d/.dot": ["a\n", "a\r\n", null],
     "nodes/exporter.yml": ["exports: {x: 1}", "exports: {x: 2}", null],
   };
   const paths = Object.keys(CHOICES).filter((path) => CHOICES[path].length > 1);
@@ -241,26 +296,61 @@ describe("skipping the nodes that an edit cannot reach", () => {
     return makeTree(Object.fromEntries(files));
   };
 
-  function compare(roots, exhaustive) {
-    const resolved = [];
-    const sites = sitesOf(roots, (id) => resolved.push(id));
-    const sides = sites.map((site) => new Side("side", site));
-    return { resolved, json: toJson(recordValue(diffSides(sides, { hide: "none", exhaustive }))) };
+  const compare = (roots, exhaustive) => toJson(recordValue(diffRoots(roots, { exhaustive })));
+
+  /** What `resolve` and `highstate` give each node, by ways that share nothing with `diff`. */
+  function inventoryOf(root) {
+    const tree = openTree(root);
+    const outcomeOf = (id) => {
+      try {
+        const { environment, classes, states, pillars } = tree.resolve(id);
+        const files = states.includes("app")
+          ? ["/etc/app", "/etc/app.d/.dot"].map((file) => textOf(tree, id, file))
+          : [];
+        return { environment, classes, states, pillars, files, low: tree.highstate(id, { low: true }) };
+      } catch (error) {
+        if (error.diagnostics === undefined) throw error;
+        return undefined;
+      }
+    };
+    return new Map(tree.nodes().map((id) => [id, outcomeOf(id)]));
   }
 
-  test("gives the same report as comparing them all", () => {
+  function textOf(tree, id, file) {
+    try {
+      return tree.highstate(id, { file });
+    } catch (error) {
+      if (error.diagnostics?.[0].code !== "file-not-found") throw error;
+    }
+  }
+
+  function expectFatesOfInventories(roots) {
+    const [before, after] = roots.map(inventoryOf);
+    const { nodes } = diffRoots(roots, {});
+    for (const id of new Set([...before.keys(), ...after.keys()])) {
+      const fate = Object.keys(nodes).find((name) => nodes[name].includes(id));
+      const [old, now] = [before.get(id), after.get(id)];
+      if (!after.has(id)) expect(fate, id).toBe("removed");
+      else if (old && now) expect(fate, id).toBe(isDeepStrictEqual(old, now) ? undefined : "changed");
+      else if (old || now || !before.has(id)) expect(fate, id).toBeDefined();
+    }
+  }
+
+  test("gives the same report as comparing them all, and the fates that two whole inventories give", () => {
     const edits = fc.array(choice, { minLength: 1, maxLength: 2 });
     const law = (start, edit) => {
       const roots = [treeOf([...usual, ...start]), treeOf([...usual, ...start, ...edit])];
-      expect(compare(roots, false).json).toBe(compare(roots, true).json);
+      expect(compare(roots, false)).toBe(compare(roots, true));
+      expectFatesOfInventories(roots);
       for (const root of roots) rmSync(root, { recursive: true });
     };
     fc.assert(fc.property(fc.array(choice, { maxLength: 3 }), edits, law), seeded(80));
   }, 120_000);
 
-  test("resolves them on one side only", () => {
+  test("walks them on one side only, and resolves them on neither", () => {
     const files = { "classes/a.yml": "", "nodes/near.yml": "classes: [a]", "nodes/far.yml": "" };
-    const { resolved } = compare(trees(files, { "classes/a.yml": "states: [s]", "nodes/new.yml": "" }), false);
-    expect(resolved.sort()).toEqual(["far", "near", "near", "new"]);
+    const walked = [];
+    diffRoots(trees(files, { "classes/a.yml": "states: [s]", "nodes/new.yml": "" }), {}, (id) => walked.push(id));
+    expect(walked.filter((id) => id === "far")).toHaveLength(1);
   });
 });

@@ -105,11 +105,10 @@ describe("nodes", () => {
       removed: ["gone"],
       broken: ["born", "breaks"],
       mended: ["mends"],
-      stillBroken: ["stays"],
       notCompared: [],
     });
-    expect(found.unchanged).toBe(1);
-    expect(found.findings.flatMap(({ nodes }) => nodes)).toEqual(["born", "breaks", "stays"]);
+    expect(found.unchanged).toBe(2);
+    expect(found.findings.flatMap(({ nodes }) => nodes)).toEqual(["born", "breaks"]);
   });
 
   test("one that loses its file but matches a pattern is changed, not removed", () => {
@@ -128,7 +127,9 @@ describe("nodes", () => {
   });
 
   test("only new warnings are shown, though the old ones move", () => {
-    const trees = ["classes: [old]", "\nclasses: [old, new]"].map((web) => makeTree(node({ web })));
+    const trees = ["classes: [old]", "\nclasses: [old, new]"].map((web) =>
+      makeTree({ ...node({ web }), "pillarclass.yml": "rules: {class-not-found: warning}" }),
+    );
     expect(diff(trees).findings.map(({ message }) => message)).toEqual(['there is no class "new"']);
   });
 
@@ -136,7 +137,7 @@ describe("nodes", () => {
     ["", "", 0, 0],
     ["", "states: [s]", 0, 1],
     ["", "[", 1, 1],
-    ["[", "[", 0, 1],
+    ["[", "[", 0, 0],
   ])("from %j to %j the exit status is %i, and %i with --exit-code", (before, after, plain, asked) => {
     const trees = [before, after].map((web) => makeTree(node({ web })));
     const statuses = [[], ["--exit-code"]].map((flags) => run(tempFolder(), ["diff", ...trees, ...flags]).status);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { openTree } from "../../../../src/index.js";
-import { makeTree, tempFolder, writeFiles } from "../../../support/trees.js";
+import { makeTree, plainTree, tempFolder, writeFiles } from "../../../support/trees.js";
 
 /** Each finding as `severity code file:line nodes`. */
 function brief({ findings }) {
@@ -17,29 +17,113 @@ describe("a Salt call with no answer", () => {
 
   test("does not hide the faults below it", () => {
     expect(findings({ "nodes/n.yml": `${call}  host: a: b` })).toEqual([
+      "error salt-function nodes/n.yml:2 n",
       "error yaml-syntax nodes/n.yml:3 n",
-      "note salt-function nodes/n.yml:2 n",
     ]);
   });
 
-  test("fails a strict run, until it has an answer", () => {
-    const tree = openTree(makeTree({ "nodes/n.yml": call }), { strict: true });
+  test("fails the run, until it has an answer", () => {
+    const tree = openTree(makeTree({ "nodes/n.yml": call }));
     expect(tree.check()).toMatchObject({ ok: false, partlyChecked: ["n"] });
     expect(tree.check({ answers: { "mine.get": [{ returns: 1 }] } })).toMatchObject({ ok: true, partlyChecked: [] });
   });
 
-  test("fails a strict run from a vendored class too", () => {
+  test("fails the run from a vendored class too", () => {
     const files = { "nodes/n.yml": "classes: [lib.a]", "classes/lib/a.yml": call };
-    expect(findings({ ...files, "pillarclass.yml": "{vendored: [classes/lib], strict: true}" })).toEqual([
+    expect(findings({ ...files, "pillarclass.yml": "vendored: [classes/lib]" })).toEqual([
       "error salt-function classes/lib/a.yml:2 n",
     ]);
   });
 });
 
+test.each([
+  ["the option", {}, { allowUnknown: true }],
+  ["the setting", { "pillarclass.yml": "{allow_unknown: true, strict: true}" }, {}],
+])("%s accepts a node that is checked in part", (_, files, options) => {
+  const tree = openTree(makeTree({ ...files, "nodes/n.yml": "pillars: {a: {{ salt['site.ask']() }} }" }));
+  expect(tree.check(options)).toMatchObject({ ok: true, partlyChecked: ["n"], findings: [{ severity: "note" }] });
+});
+
+test("an encrypted value alone leaves a node checked in full, and an encrypted class does not", () => {
+  const message = JSON.stringify("-----BEGIN PGP MESSAGE-----\n\nAAAA\n-----END PGP MESSAGE-----\n");
+  const check = (node) => openTree(makeTree({ "nodes/n.yml": node })).check();
+  expect(check(`pillars: {a: ${message}}`)).toMatchObject({ ok: true, partlyChecked: [] });
+  expect(check(`classes: ['\${a}']\npillars: {a: ${message}}`)).toMatchObject({ ok: false, partlyChecked: ["n"] });
+});
+
+test.each([
+  ["a tree of classes", makeTree, { "pillarclass.yml": "node_patterns: {'*': []}" }],
+  ["a plain pillar", plainTree, { "top.sls": "base: {'*': [a]}", "a.sls": "a: 1" }],
+])("a check of no node fails, in %s", (_, make, files) => {
+  const tree = openTree(make(files));
+  expect(tree.check()).toMatchObject({
+    ok: false,
+    findings: [{ code: "nothing-checked", help: expect.stringContaining("--ids") }],
+  });
+  expect(tree.check({ ids: ["web1"] }).ok).toBe(true);
+});
+
+test("with the ids, a node's file that no minion has is named, and the master's own is not", () => {
+  const files = {
+    "pillarclass.yml": "node_patterns: {'*': []}",
+    "nodes/WEB01.yml": "",
+    "nodes/gone.yml": "",
+    "nodes/salt_master.yml": "",
+  };
+  const report = openTree(makeTree(files)).check({ ids: ["web01.example.com"] });
+  expect(brief(report)).toEqual(["warning unused-node nodes/WEB01.yml:1", "warning unused-node nodes/gone.yml:1"]);
+  expect(report.findings[0].help).toBe('did you mean "web01.example.com"?');
+  expect(findings(files)).toEqual([]);
+});
+
+test.each([
+  ["classes_dir: DEPLOYED/classes", { "classes/a.yml": "", "nodes/n.yml": "classes: [a]" }, "classes is not read"],
+  ["pillar_roots: {base: [DEPLOYED]}", { "top.sls": "base: {'*': [a]}", "a.sls": "a: 1" }, "top.sls is not read"],
+  [
+    "file_roots: {base: [DEPLOYED/salt]}",
+    { "classes/.keep": "", "nodes/n.yml": "", "salt/a.sls": "" },
+    "salt is not read",
+  ],
+])("a checkout does not pass by the deployed copy that %j names", (setting, files, message) => {
+  const deployed = plainTree(files);
+  const settings = { "pillarclass.yml": setting.replace("DEPLOYED", deployed) };
+  const report = openTree(plainTree({ ...files, ...settings })).check({ ids: ["n"] });
+  expect(report).toMatchObject({ ok: false, findings: [{ message: expect.stringContaining(message) }] });
+  writeFiles(deployed, settings);
+  expect(openTree(deployed).check({ ids: ["n"] }).findings).toEqual([]);
+});
+
+describe("a selection", () => {
+  const files = {
+    "pillarclass.yml": "unique: [ip]",
+    "classes/unused.yml": "[",
+    "classes/db.yml": "pillars: {port: 5432}",
+    "nodes/web1.yml": "pillars: {ip: 192.0.2.1}",
+    "nodes/web2.yml": "pillars: {ip: 192.0.2.2}",
+    "nodes/db1.yml": "classes: [db]\npillars: {ip: 192.0.2.2}",
+    "nodes/broken.yml": "[",
+  };
+
+  test("reports what its nodes meet, a clash with another node included", () => {
+    expect(findings(files, { select: { glob: "web1" } })).toEqual([]);
+    expect(findings(files, { select: { glob: "web*" } })).toEqual(["error duplicate-value nodes/web2.yml:1 web2,db1"]);
+  });
+
+  test("keeps a node that is too broken to judge", () => {
+    expect(findings(files, { select: { classes: ["db"] } })).toContain("error yaml-syntax nodes/broken.yml:1 broken");
+  });
+
+  test("fails where nothing passes it", () => {
+    expect(findings(files, { select: { glob: "web*", classes: ["db"] } })).toContain("warning nothing-checked");
+  });
+});
+
 describe("stray files", () => {
+  const findings = (files) => brief(openTree(makeTree({ "nodes/n.yml": "", ...files })).check());
+
   test.each(["nodes/db.sls", "nodes/db.YML", "nodes/db.yml.txt", "nodes/a/db.example.com", "classes/a/init.sls"])(
     "%s is one",
-    (path) => expect(findings({ [path]: "pillars: {}" })).toEqual([`note stray-file ${path}:1`]),
+    (path) => expect(findings({ [path]: "pillars: {}" })).toEqual([`warning stray-file ${path}:1`]),
   );
 
   test.each(["nodes/README.md", "nodes/db.yml.disabled", "nodes/db.yml~", "classes/motd.j2"])("%s is not", (path) =>
@@ -53,7 +137,7 @@ describe("stray files", () => {
 });
 
 test("rules raise or silence the notes on files that no node reads", () => {
-  const files = { "nodes/db.sls": "", "classes/a.yml": "" };
+  const files = { "nodes/db.sls": "", "classes/a.yml": "", "nodes/n.yml": "" };
   const under = (rules) => openTree(makeTree({ ...files, "pillarclass.yml": `rules: ${rules}` })).check();
   const raised = under("{stray-file: error, unused-class: warning}");
   expect(brief(raised)).toEqual(["error stray-file nodes/db.sls:1", "warning unused-class classes/a.yml:1"]);
@@ -73,7 +157,7 @@ test("of a vendored folder, only what fails a node is reported", () => {
     "pillarclass.yml": "vendored: [classes/lib/]",
     "classes/lib/unused.yml": "[",
     "classes/lib/stray.sls": "",
-    "classes/lib/sloppy.yml": "pilars: {}",
+    "classes/lib/sloppy.yml": "classes: [lib.sloppy]",
     "classes/lib/broken.yml": "[",
     "classes/library.yml": "",
     "nodes/a.yml": "classes: [lib.sloppy]",
@@ -85,46 +169,68 @@ test("of a vendored folder, only what fails a node is reported", () => {
   ]);
 });
 
-describe("--states", () => {
-  const sls = ["one/ssh.sls", "one/nginx/init.sls", "one/a.b.sls", "two/app/web.sls", "by/dev/debug.sls"];
-  const check = (node, folders = ["one", "two", "by/__env__"]) => {
-    const top = tempFolder();
-    writeFiles(top, Object.fromEntries(sls.map((path) => [path, ""])));
-    return openTree(makeTree({ "nodes/n.yml": node })).check({ states: folders.map((name) => join(top, name)) });
+describe("states", () => {
+  const site = {
+    "pillarclass.yml": "file_roots: {base: [salt]}",
+    "classes/app.yml": "states: [app]\npillars: {app: {port: 80}}",
+    "nodes/a.yml": "classes: [app]",
+    "nodes/b.yml": "classes: [app]",
+    "salt/app.sls": "/etc/app:\n  file.managed:\n    - source: salt://app.conf\n    - template: jinja",
+    "salt/app.conf": "{{ pillar.app.port }}",
   };
 
-  test.each([
-    "states: [ssh, nginx, nginx.init, app.web, app/web, 'app.*']",
-    "states: [gone, '~gone']",
-    "{environment: dev, states: [debug]}",
-  ])("%j has its files", (node) => expect(check(node).findings).toEqual([]));
-
-  test.each([
-    ["ngnix", 'did you mean "nginx"?'],
-    ["a.b", "Salt cannot find a file or a folder that has a dot in its name"],
-    ["debug", undefined],
-    ["app", undefined],
-  ])("%s has none", (state, help) => {
-    const report = check(`states:\n  - ssh\n  - ${state}`);
-    expect(brief(report)).toEqual(["warning state-not-found nodes/n.yml:3 n"]);
-    expect(report.findings[0].help).toBe(help);
+  test("a fault in a file's template is reported once, with its minions", () => {
+    expect(findings(site)).toEqual([]);
+    expect(findings({ ...site, "salt/app.conf": "\n{{ pillar.app.prot }}" })).toEqual([
+      "error pillar-key-not-found salt/app.conf:2 a,b",
+    ]);
   });
 
-  test("a folder that is not there is an error", () => {
-    expect(() => check("", ["absent"])).toThrow(/tree-not-found/);
+  test("a state with no file is blamed on the line that names it", () => {
+    const [finding] = openTree(makeTree({ ...site, "nodes/b.yml": "states:\n  - apps" })).check().findings;
+    expect(finding).toMatchObject({
+      code: "state-not-found",
+      positions: [{ file: "nodes/b.yml", line: 2 }],
+      help: 'did you mean "app"?',
+    });
   });
 
-  test("the states of a class that Salt's own pillar chooses are checked too", () => {
-    const root = makeTree({ "nodes/n.yml": "classes: [{{ pillar.role }}]", "classes/web.yml": "states: [nginx]" });
-    const report = openTree(root).check({ pillar: { role: "web" }, states: [tempFolder()] });
-    expect(brief(report)).toEqual(["warning state-not-found classes/web.yml:1 n"]);
+  test("a call with no answer leaves the minion checked in part", () => {
+    const tree = openTree(makeTree({ ...site, "salt/app.conf": "{{ salt['network.ip_addrs']() }}" }));
+    expect(tree.check()).toMatchObject({ ok: false, partlyChecked: ["a", "b"] });
+    expect(tree.check({ allowUnknown: true }).ok).toBe(true);
+  });
+
+  test("the option replaces file_roots, and __env__ in it is each node's environment", () => {
+    const top = tempFolder();
+    writeFiles(top, { "by/base/other.sls": "", "by/dev/app.sls": "" });
+    const files = { ...site, "nodes/b.yml": "classes: [app]\nenvironment: dev" };
+    expect(findings(files, { states: [join(top, "by/__env__")] })).toEqual([
+      expect.stringMatching(/state-not-found classes\/app.yml:1 a$/),
+    ]);
+    expect(() => findings(files, { states: [join(top, "absent")] })).toThrow(/tree-not-found/);
+  });
+
+  test("keys that nothing reads are listed only when asked for, and only where there are states", () => {
+    const files = { ...site, "nodes/b.yml": "classes: [app]\npillars: {idle: 1}" };
+    expect(findings(files)).toEqual([]);
+    expect(findings(files, { unread: true })).toEqual(["note unread-key nodes/b.yml:2 b"]);
+    expect(findings({ ...files, "pillarclass.yml": "" }, { unread: true })).toEqual(["error invalid-config"]);
+  });
+
+  test("a fault never shows a password that a state was built from", () => {
+    const files = { ...site, "nodes/b.yml": "states: [bad]\npillars: {password: tr0ub4dor}" };
+    const state = "one:\n  test.nop:\n    - require:\n      - cmd: login {{ pillar.password }}";
+    const report = openTree(makeTree({ ...files, "salt/bad.sls": state })).check();
+    expect(brief(report)).toEqual(["error requisite-not-found salt/bad.sls:4 b"]);
+    expect(JSON.stringify(report)).not.toContain("tr0ub4dor");
   });
 });
 
 test("named minions are checked, and one that gets nothing is reported", () => {
   const files = { "pillarclass.yml": "node_patterns: {'web*': [a]}", "classes/a.yml": "pillars: {x: '${y}'}" };
   const report = openTree(makeTree(files)).check({ ids: ["web1", "db1"] });
-  expect(brief(report)).toEqual(["warning node-not-found db1", "warning unresolved-reference classes/a.yml:1 web1"]);
+  expect(brief(report)).toEqual(["error node-not-found db1", "error unresolved-reference classes/a.yml:1 web1"]);
   expect(report.nodes).toBe(1);
 });
 

@@ -11,7 +11,7 @@ const checked = (report) => ({
 
 test("the summary says 'no faults' only of a tree that was checked in full", () => {
   expect(summary(checked({}))).toBe("Checked 1 node and 2 classes: no faults.\n");
-  expect(summary(checked({ nodes: 0 }))).toMatch(/^No node was checked, only 2 classes\. .*--ids/);
+  expect(summary(checked({ nodes: 0 }))).toBe("No node was checked, only 2 classes.\n");
   expect(summary(checked({ partlyChecked: ["n"] }))).not.toContain("no faults");
 });
 
