@@ -11,6 +11,7 @@ import type { Hiding } from "../hiding/levels.js";
 import { type Selection, Selector } from "../selection.js";
 import { StateReview } from "../states/review.js";
 import { type Finding, Tally } from "../tally.js";
+import { ClaimSearch } from "./claims/search.js";
 import { ClassReview } from "./class-review.js";
 import { RedundantOverrides } from "./redundant-overrides.js";
 import { bypassedFolders } from "./stray-files.js";
@@ -72,6 +73,7 @@ class Check {
   private readonly files: Review | ClassReview;
   private readonly states: StateReview | undefined;
   private readonly unique: UniqueValues;
+  private readonly claims: ClaimSearch | undefined;
   private readonly overrides: RedundantOverrides | undefined;
 
   constructor(
@@ -86,6 +88,10 @@ class Check {
     this.unique = new UniqueValues(request);
     const wantsOverrides = !this.isSelecting && settings.rules["redundant-override"] !== "off";
     this.overrides = wantsOverrides ? new RedundantOverrides() : undefined;
+    if (settings.rules["secret-by-grain"] !== "off") {
+      // What is a secret must not depend on what the report is told to show.
+      this.claims = new ClaimSearch(request, hider.hiding === "secrets" ? hider : new Hider("secrets", [request]));
+    }
     if (!hasStates(request)) return;
     stateTreeOf(request).requireFolders();
     this.states = new StateReview(request, options);
@@ -98,7 +104,7 @@ class Check {
     const fleet = new Fleet(request, { glob: options.selection?.glob, progress: options.progress, onAbsent });
     this.add(fleet.faults);
     for (const id of fleet) {
-      const attempt = request.attempt(id);
+      const attempt = (this.claims ?? request).attempt(id);
       if (this.selector.admits(attempt)) this.addNode(attempt);
     }
     this.addOfFleet();
@@ -155,6 +161,7 @@ class Check {
     else this.add(this.files.finish());
     const ofStates = this.states?.finish().map(({ diagnostic, ids }) => ({ ...diagnostic, nodes: [...ids] })) ?? [];
     this.addAtLevels([...ofStates, ...this.unique.finish(), ...(this.overrides?.finish() ?? [])]);
+    this.addAtLevels(this.claims?.finish(this.ids) ?? []);
   }
 
   /** A selected node's value may clash with that of any other, and any other may have a key that seems misspelt. */
@@ -193,7 +200,7 @@ class Check {
 export function checkTree(workspace: Workspace, options: CheckRunOptions = {}): Checked {
   const { hide } = options;
   try {
-    return reportOn(workspace, { hide, keepsNotes: true }, (request, hider) =>
+    return reportOn(workspace, { hide, keepsNotes: true, merged: true }, (request, hider) =>
       new Check(request, hider, options).run(),
     );
   } catch (error) {

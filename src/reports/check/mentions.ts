@@ -8,8 +8,6 @@ import type { ClassFile } from "../../model/tree.js";
 import { analyse, mayName } from "../../template/analyse.js";
 import { hasTemplateSyntax } from "../../template/language.js";
 
-/** The file may be too broken to parse as YAML, so its `classes` are found by their indentation. */
-const CLASSES_SECTION = /(?<=^classes:).*(?:\n(?![\w"']).*)*/gm;
 const COMMENT = /#.*/g;
 const REFERENCE = /\$\{.{0,500}?\}|\$<.{0,500}?>/g;
 const WORD = /[^\s,[\]"']+/g;
@@ -46,14 +44,22 @@ export function importedAmong(
   return imported;
 }
 
+/**
+ * The words of a template's outline, with `*` for what it prints. With `sections`, only those under such top-level keys.
+ * The text may be too broken to parse as YAML, so a section is found by its indentation.
+ */
+export function wordsUnder(outline: string, sections: string | undefined): string[] {
+  // A tag between two names parts them, and the padding after a printed value does not.
+  const text = outline.replace(/\*\0+/g, "*").replace(/\0+/g, " ");
+  const parts = sections ? text.match(new RegExp(`(?<=^(?:${sections}):).*(?:\\n(?![\\w"']).*)*`, "gm")) : [text];
+  return (parts ?? []).join("\n").replace(COMMENT, " ").match(WORD) ?? [];
+}
+
 /** The names in a file's `classes`, in every branch of its template, with `*` for what is filled in. */
 export function namesIn(tree: ClassTree, path: string, from: ClassFile | undefined): string[] {
   const source = sourceOf(tree, path);
-  // A tag between two names parts them, and the padding after a printed value does not.
-  const text = tree.settings.jinja ? analyse(source).outline.replace(/\*\0+/g, "*").replace(/\0+/g, " ") : source.text;
-  const section = (text.match(CLASSES_SECTION) ?? []).join("\n");
-  const words = section.replace(COMMENT, " ").replace(REFERENCE, "*").match(WORD) ?? [];
-  return words.flatMap((word) => tree.naming.absolute(word, from) ?? []);
+  const words = wordsUnder(tree.settings.jinja ? analyse(source).outline : source.text, "classes");
+  return words.flatMap((word) => tree.naming.absolute(word.replace(REFERENCE, "*"), from) ?? []);
 }
 
 /** The classes among `known` that a name or a glob could mean. */

@@ -57,17 +57,19 @@ export class RedundantOverrides {
   private readonly byFile = new Map<string, Map<string, Setting>>();
   /** The leaves of each file's data that no node has cleared yet. */
   private readonly suspects = new WeakMap<WrittenMap, readonly Leaf[]>();
+  /** Such a node may need any line, and its faults matter more. */
+  private hasBrokenNode = false;
 
   add({ id, node, resolution }: Attempt): void {
     const hierarchy = resolution?.hierarchy;
-    if (resolution === undefined || hierarchy === undefined) return;
-    const isKnown = node !== undefined && hierarchy.complete;
+    this.hasBrokenNode ||= node === undefined;
+    if (this.hasBrokenNode || resolution === undefined || hierarchy === undefined) return;
     for (const [index, { file, pillars }] of hierarchy.visits.entries()) {
       const leaves = pillars && (this.suspects.get(pillars) ?? this.leavesOf(file, pillars));
       if (pillars === undefined || !leaves?.length) continue;
       const left = leaves.filter((leaf) => {
         const { setting } = leaf;
-        setting.isCleared ||= !isKnown || !this.repeats(leaf, index, hierarchy, resolution);
+        setting.isCleared ||= !hierarchy.complete || !this.repeats(leaf, index, hierarchy, resolution);
         if (!setting.isCleared) setting.nodes.push(id);
         return !setting.isCleared;
       });
@@ -76,6 +78,7 @@ export class RedundantOverrides {
   }
 
   finish(): Finding[] {
+    if (this.hasBrokenNode) return [];
     const settings = [...this.byFile.values()].flatMap((byKey) => [...byKey]);
     return settings.flatMap(([key, { isCleared, positions, nodes }]) => {
       if (isCleared || nodes.length === 0) return [];

@@ -1,0 +1,107 @@
+/** What a minion can say of itself when it asks for its pillar. Salt vouches only for its id. */
+
+import type { Position } from "../../../base/diagnostics/diagnostic.js";
+import { equal, fingerprint } from "../../../base/values/equality.js";
+import { toJson } from "../../../base/values/json.js";
+import { type Lookup, lookupOf } from "../../../base/values/lookup.js";
+import { childAt } from "../../../base/values/path.js";
+import { pythonStr } from "../../../base/values/python.js";
+import { EMPTY_MAP, isList, isMap, type Key, type Value, type ValueMap } from "../../../base/values/value.js";
+import type { NodeInputs } from "../../../model/resolution.js";
+
+/** A grain, a key of a `pillar=` override, or under `opts` the environment that is asked for. */
+export interface Subject {
+  readonly about: "grains" | "pillar" | "opts";
+  readonly path: readonly Key[];
+}
+
+export interface Fact extends Subject {
+  readonly value: Value;
+}
+
+/** Facts that are claimed together. */
+export type Claim = readonly Fact[];
+
+export function subjectKey({ about, path }: Subject): string {
+  return fingerprint([about, ...path]);
+}
+
+export function claimKey(claim: Claim): string {
+  return claim.map((fact) => `${subjectKey(fact)}=${fingerprint(fact.value)}`).join();
+}
+
+/** What a minion has at a subject today. */
+export function presentValue({ about, path: [first = null, ...rest] }: Subject, inputs: NodeInputs): Value | undefined {
+  return rest.reduce((value: Value | undefined, key) => childAt(value, pythonStr(key)), inputs[about]?.get(first));
+}
+
+export function isTrue(fact: Fact, inputs: NodeInputs): boolean {
+  const value = presentValue(fact, inputs);
+  if (value === undefined) return false;
+  return equal(value, fact.value) || (isList(value) && value.some((entry) => equal(entry, fact.value)));
+}
+
+/** A single value that is claimed for a list, such as one more role, joins the list. */
+function laidOver(present: Value | undefined, [key, ...rest]: readonly Key[], value: Value): Value {
+  if (key === undefined) return isList(present) && !isList(value) ? [...present, value] : value;
+  if (isList(present) && typeof key === "number") {
+    return Array.from({ length: Math.max(present.length, key + 1) }, (_, index) =>
+      index === key ? laidOver(present[index], rest, value) : (present[index] ?? null),
+    );
+  }
+  const map = isMap(present) ? present : EMPTY_MAP;
+  return new Map(map).set(key, laidOver(map.get(key), rest, value));
+}
+
+function claimed(about: Subject["about"], claim: Claim, start: ValueMap): ValueMap {
+  const facts = claim.filter((fact) => fact.about === about);
+  return facts.reduce((map, { path, value }) => laidOver(map, path, value) as ValueMap, start);
+}
+
+/**
+ * The inputs of a minion that makes the claim. `hostPillar` is Salt's own pillar as it has it today, over which the
+ * master lays an override before any ext_pillar sees it.
+ */
+export function withClaim(inputs: NodeInputs, claim: Claim, hostPillar: Lookup | undefined): NodeInputs {
+  const changed = (about: Subject["about"], present: Lookup | undefined): Lookup | undefined =>
+    claim.some((fact) => fact.about === about)
+      ? lookupOf(claimed(about, claim, present?.all() ?? EMPTY_MAP))
+      : inputs[about];
+  return {
+    ...inputs,
+    grains: changed("grains", inputs.grains),
+    pillar: changed("pillar", hostPillar),
+    opts: changed("opts", inputs.opts),
+  };
+}
+
+/** As it could be pasted into a file for `--grains`, or after `salt-call pillar.items`. */
+export function describeClaim(claim: Claim, inputs: NodeInputs): string {
+  const whole = claim.map((fact) => ({ ...fact, value: laidOver(presentValue(fact, inputs), [], fact.value) }));
+  const [grains, pillar, opts] = (["grains", "pillar", "opts"] as const).map((about) =>
+    claimed(about, whole, EMPTY_MAP),
+  );
+  const json = (value: Value): string =>
+    toJson(value)
+      .replace(/\n\s*/g, " ")
+      .replace(/(?<=[{[]) | (?=[}\]])/g, "")
+      .trim();
+  return [
+    ...(grains?.size ? [`the grains ${json(grains)}`] : []),
+    ...(pillar?.size ? [`pillar='${json(pillar)}'`] : []),
+    ...Array.from(opts ?? [], ([name, value]) => `${pythonStr(name)}=${pythonStr(value)}`),
+  ].join(" and ");
+}
+
+/** A line that goes by what a minion says of itself. */
+export interface Opening {
+  readonly position: Position;
+  /** What it looks at. Whatever another minion has there is worth claiming. */
+  readonly subjects: readonly Subject[];
+  /** What the line itself suggests. */
+  readonly claims: readonly Claim[];
+  /** For a class name with a reference in it, the values that would make it name a class. */
+  readonly offers?: readonly Value[];
+  /** Whether the line only passes a value on, so that it may end up in such a name. */
+  readonly takesOffers?: boolean;
+}
