@@ -178,7 +178,5 @@ export function chunksOf(high: HighData, faults: Faults): LowChunk[] {
       for (const [index, each] of names.entries()) chunks.push(call.chunkFor(module, fun, each, index + 1));
     }
   }
-  // A requisite may name a state by a name that we do not know.
-  faults.mayLackStates ||= chunks.some(({ name }) => isUnknowable(name));
   return chunks;
 }

@@ -108,7 +108,7 @@ export function applyExtensions(high: HighData, faults: Faults): void {
         "extend one by its ID",
       );
     } else if (target !== undefined) extendState(high, target, extension);
-    else if (!mayLackStates) {
+    else if (!mayLackStates && !faults.mayBeUnknownName(module)) {
       const near = typeof id === "string" ? didYouMean(id, plainIds(high)) : undefined;
       const help = near ?? "include the SLS that declares it";
       faults.malformed(`${quoted(id)} cannot be extended, as the minion has no such state`, positions(), help);

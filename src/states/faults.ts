@@ -10,6 +10,10 @@ export class Faults {
    * From then on, a name that leads nowhere is no fault of the line that holds it.
    */
   mayLackStates = false;
+  /** True once something unknown has decided more than a value: a block of lines, a file, or what a name refers to. */
+  mayReadMore = false;
+  /** The state modules that have a state whose name is unknown, as that of a command with a password in it is. */
+  readonly withUnknownNames: Set<string> = new Set();
   private readonly findings: Findings;
   private readonly gapsByFault = new Map<string, Diagnostic>();
 
@@ -21,8 +25,22 @@ export class Faults {
     return this.findings.all();
   }
 
+  /** An encrypted value that only fills in a value leaves nothing unchecked. */
   get gaps(): Diagnostic[] {
-    return [...this.gapsByFault.values()];
+    return [...this.gapsByFault.values()].filter(({ code }) => this.mayReadMore || code !== "decrypt");
+  }
+
+  /** Something unknown stands where states, or the names of files that hold them, should be. */
+  meetUnknownStates(): void {
+    this.mayLackStates = true;
+    this.mayReadMore = true;
+  }
+
+  /** Whether a name that we find in no state of the module may be the unknown name of one. `id` is any module. */
+  mayBeUnknownName(module: string): boolean {
+    const mayBe = module === "id" ? this.withUnknownNames.size > 0 : this.withUnknownNames.has(module);
+    this.mayReadMore ||= mayBe;
+    return mayBe;
   }
 
   add(diagnostic: Diagnostic): void {

@@ -57,8 +57,10 @@ export interface Highstate {
   readonly files: readonly ManagedFile[];
   /** At the levels that the settings give them. */
   readonly diagnostics: readonly Diagnostic[];
-  /** What a report could not know: a call with no answer, or a renderer that we lack. With any, states may be missing. */
+  /** What a report could not know: a call with no answer, or a renderer that we lack. */
   readonly gaps: readonly Diagnostic[];
+  /** False where each unknown only filled in a value, so that the real minion has the same states and reads the same files. */
+  readonly mayReadMore: boolean;
   /** What the top, the states and the file templates read from the pillar. It is empty unless reads were asked for. */
   readonly reads: readonly TrackedRead[];
   /** What `state.show_lowstate` gives, or at the stage `high`, what `state.show_highstate` gives. */

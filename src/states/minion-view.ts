@@ -69,7 +69,10 @@ export interface RenderedText extends Pick<LoadedFile, "diagnostics" | "unanswer
   readonly text: MarkedText | undefined;
 }
 
-type Outcome = Pick<LoadedFile, "diagnostics" | "unanswered" | "changes" | "pillarReads" | "failedRead">;
+type Outcome = Pick<
+  LoadedFile,
+  "diagnostics" | "unanswered" | "changes" | "pillarReads" | "failedRead" | "mayReadMore"
+>;
 
 /** One minion, and how the files of the state tree look to it. */
 export class MinionView {
@@ -122,8 +125,8 @@ export class MinionView {
       else if (diagnostic !== undefined) faults.add(diagnostic);
       const tests = loaders.targets.testsOf(target, minion).filter(({ section }) => section === "pillar");
       if (this.tracksReads) this.reads.addTests(tests, target, this.pillar);
-      faults.mayLackStates ||=
-        outcome === "unknown" || outcome === "fails" || (tests.length > 0 && this.minion.isPillarPartial);
+      faults.mayLackStates ||= outcome === "fails";
+      if (outcome === "unknown" || (tests.length > 0 && this.minion.isPillarPartial)) faults.meetUnknownStates();
       return outcome === "matches";
     });
   }
@@ -164,7 +167,8 @@ export class MinionView {
     const isPartial = file.hasUnknownLines || this.missesUnknownKey(file);
     for (const diagnostic of this.take(file, data)) this.faults.add(diagnostic);
     for (const gap of file.unanswered) this.faults.addGap(gap);
-    this.faults.mayLackStates ||= isPartial || file.diagnostics.some(isError);
+    this.faults.mayLackStates ||= file.diagnostics.some(isError);
+    if (isPartial) this.faults.meetUnknownStates();
     return { data, isPartial };
   }
 
@@ -175,7 +179,9 @@ export class MinionView {
     if (changes.opts !== undefined) this.opts = lookupOf(changes.opts);
     this.pillar = changes.pillar ?? this.pillar;
     this.reads.add(pillarReads, data);
-    if (this.missesUnknownKey(outcome)) return [];
+    const missesUnknownKey = this.missesUnknownKey(outcome);
+    this.faults.mayReadMore ||= outcome.mayReadMore || missesUnknownKey;
+    if (missesUnknownKey) return [];
     if (failedRead === undefined) return diagnostics;
     return diagnostics.map((each) =>
       isError(each) ? keyNotFound(this.minion, failedRead.path, each.positions, each.help) : each,

@@ -95,7 +95,7 @@ class Inverter {
       const [[module, name = null] = []] = value;
       return module === undefined ? undefined : this.namedCall(module, { value: name, positions });
     }
-    if (isUnknowable(value) || !this.isName(value, positions)) return undefined;
+    if (!this.isName(value, positions)) return undefined;
     const byId = this.high.declarations.get(revealed(value));
     const module = byId && firstModule(byId);
     if (module !== undefined) return { module, value, positions };
@@ -120,12 +120,13 @@ class Inverter {
       this.faults.malformed("a requisite cannot name a function", positions(), dottedTypeHelp(module));
       return undefined;
     }
-    return isUnknowable(value) || !this.isName(value, positions) ? undefined : { module, value, positions };
+    return this.isName(value, positions) ? { module, value, positions } : undefined;
   }
 
   private isName(value: Value, positions: Written["positions"]): value is Key {
     if (!isScalar(value)) this.faults.malformed(`a requisite cannot name ${describeType(value)}`, positions());
-    return isScalar(value);
+    this.faults.mayReadMore ||= isUnknowable(value);
+    return isScalar(value) && !isUnknowable(value);
   }
 
   private callsInSls(target: NamedCall): NamedCall[] {
@@ -178,7 +179,7 @@ class Inverter {
       const message = `the requisite "${module}: ${id}" names several states`;
       this.faults.error("invalid-state", message, positions(), "name one by its ID");
     } else if (target !== undefined) extendState(this.high, target, extension);
-    else if (!this.mayLackStates) {
+    else if (!this.mayLackStates && !this.faults.mayBeUnknownName(module)) {
       const message = `the requisite "${module}: ${id}" names no state that the minion has`;
       this.faults.error("requisite-not-found", message, positions(), this.helpFor(id));
     }
@@ -193,7 +194,7 @@ class Inverter {
   }
 
   private ignored({ value, positions }: Written<Key>, help: string | undefined = this.helpFor(value)): void {
-    if (this.mayLackStates) return;
+    if (this.mayLackStates || this.faults.mayBeUnknownName("id")) return;
     const message = `Salt ignores the requisite ${quoted(value)}, as it names no state that the minion has`;
     this.faults.warn("requisite-not-found", message, positions(), help);
   }

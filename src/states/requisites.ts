@@ -105,6 +105,7 @@ export class Requisites {
   /** Only a requisite that `orders` states may be a glob, or name an SLS. */
   private resolve(written: Written, orders: boolean): Iterable<LowChunk> {
     const reference = referenceOf(written);
+    this.faults.mayReadMore ||= isUnknowable(reference?.value);
     if (reference === undefined || reference.value === null || isUnknowable(reference.value)) return [];
     const { type, value, positions } = reference;
     const name = textOf(value);
@@ -126,7 +127,7 @@ export class Requisites {
   }
 
   private reportMissing({ type, value, positions }: Reference, written: Written, orders: boolean): void {
-    if (this.faults.mayLackStates) return;
+    if (this.faults.mayLackStates || this.faults.mayBeUnknownName(type)) return;
     const isBare = !isMap(written.value);
     const message = `the requisite "${isBare ? "" : `${type}: `}${value}" names no state that the minion has`;
     if (isBare && !orders) this.faults.warn("requisite-not-found", message, positions(), "Salt ignores it");

@@ -24,6 +24,10 @@ export interface StateFile {
 
 const LIST_HELP = 'start each entry with "- "';
 
+function hasUnknownName({ value }: Entry): boolean {
+  return isMap(value) && [value.get("name"), value.get("names")].flat().some(isUnknowable);
+}
+
 class StateFileReader implements StateFile {
   readonly high: HighData = emptyHighData();
   includes: readonly Written[] = [];
@@ -114,6 +118,7 @@ class StateFileReader implements StateFile {
     for (const [name, call] of [...calls]) {
       if (name.startsWith("_") || call.entries === undefined) continue;
       const [module = "", fun] = name.split(".");
+      if (call.entries.some(hasUnknownName)) this.faults.withUnknownNames.add(module);
       const earlier = seen.get(module);
       seen.set(module, call);
       if (fun === undefined) continue;
@@ -151,7 +156,7 @@ class StateFileReader implements StateFile {
   }
 
   private wrongType(subject: string, wanted: string, { value, positions }: Written, help?: string): void {
-    if (mayBeAnything(value, this.origin)) this.faults.mayLackStates = true;
+    if (mayBeAnything(value, this.origin)) this.faults.meetUnknownStates();
     else this.faults.malformed(`${subject} must be ${wanted}, not ${describeType(value)}`, positions(), help);
   }
 }

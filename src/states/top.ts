@@ -26,7 +26,7 @@ function readTops(view: MinionView, environment: Environment, tops: StateTopFile
     const pattern = textOf(value);
     const matches = pattern === undefined ? [] : environment.matching(pattern);
     for (const name of matches) names.add(name);
-    view.faults.mayLackStates ||= isUnknowable(value);
+    if (isUnknowable(value)) view.faults.meetUnknownStates();
     if (pattern === undefined || matches.length > 0 || isGlob(pattern)) continue;
     view.faults.warn("state-not-found", `the top includes ${quoted(value)}, which has no .sls file`, positions());
   }
@@ -58,7 +58,7 @@ class TopMatcher {
     const { faults } = this.view;
     const name = textOf(value);
     if (name) this.give(environment).push({ value: name, positions });
-    else if (isUnknowable(value)) faults.mayLackStates = true;
+    else if (isUnknowable(value)) faults.meetUnknownStates();
     else if (name === undefined) {
       faults.malformed(`an SLS name must be text, not ${describeType(value)}`, positions(), "quote it if it is a name");
     }
@@ -97,7 +97,8 @@ export function givenStates(view: MinionView): Map<string, GivenSls[]> {
   }
   const top = view.loaders.topMerger.merge(files, environments);
   for (const fault of top.faults) faults.add(fault);
-  faults.mayLackStates ||= top.isPartial || top.faults.length > 0;
+  faults.mayLackStates ||= top.faults.length > 0;
+  if (top.isPartial) faults.meetUnknownStates();
   const matcher = new TopMatcher(view);
   for (const [environment, targets] of top.targets) {
     if (environment === (saltenv ?? environment)) matcher.follow(environment, targets);

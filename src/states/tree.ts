@@ -144,12 +144,13 @@ export class StateTree {
         faults.guard(() => checkFunction(chunk, this.server.environment(chunk.environment), faults));
     }
     const files = stage === "run" ? managedFiles(chunks, view, file) : [];
-    const { diagnostics, gaps } = faults;
+    const { diagnostics, gaps, mayReadMore } = faults;
     return {
       chunks,
       files,
       diagnostics,
       gaps,
+      mayReadMore,
       reads: tracksReads ? view.reads.all() : [],
       data: () => (stage === "high" ? highValue(high) : sorted.map((chunk) => chunk.lowValue())),
     };

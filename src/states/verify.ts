@@ -59,7 +59,7 @@ function verifyArgument(entry: Entry, declaration: Declaration, complain: Compla
 function verifyCall(module: string, call: Call, declaration: Declaration, faults: Faults, complain: Complain): void {
   const { value, entries, positions } = call;
   if (entries === undefined) {
-    if (mayBeAnything(value, declaration)) faults.mayLackStates = true;
+    if (mayBeAnything(value, declaration)) faults.meetUnknownStates();
     else if (value === null) complain(`has nothing after "${module}:"`, positions, `write "${module}: []"`);
     else
       complain(`must give "${module}" a list, not ${describeType(value)}`, positions, 'start each argument with "- "');
@@ -78,7 +78,7 @@ function verifyCall(module: string, call: Call, declaration: Declaration, faults
     ];
     complain(`names more than one function of "${module}"`, both, 'an argument needs ": " after its name');
   } else if (first === undefined) {
-    if (declaration.isPartial || entries.some((entry) => isUnknowable(entry.value))) faults.mayLackStates = true;
+    if (declaration.isPartial || entries.some((entry) => isUnknowable(entry.value))) faults.meetUnknownStates();
     else {
       const help = REQUISITES.has(module) ? `indent it as an argument: "- ${module}:"` : `write "${module}.FUNCTION:"`;
       complain(`names no function of "${module}"`, positions, help);

@@ -99,7 +99,7 @@ class Walk {
     const { faults } = this.view;
     const [, dots = "", rest] = /^(\.*)(.*)$/s.exec(textOf(value) ?? "") ?? [];
     const levels = [...sls.split("."), ...(isInit ? ["init"] : [])];
-    if (isUnknowable(value)) faults.mayLackStates = true;
+    if (isUnknowable(value)) faults.meetUnknownStates();
     else if (!textOf(value)) {
       faults.malformed(
         `each entry of "include" must be an SLS name, not ${value === "" ? "empty" : describeType(value)}`,

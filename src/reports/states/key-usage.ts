@@ -19,7 +19,7 @@ export class KeyUsage {
     for (const [key, child] of value.entries()) if (!(key instanceof Opaque)) this.child(key).addPillar(child);
   }
 
-  addRead({ path, use }: TrackedRead): void {
+  addRead({ path, use }: Pick<TrackedRead, "path" | "use">): void {
     let usage: KeyUsage = this;
     for (const key of path) {
       usage.use ??= "step";

@@ -7,7 +7,6 @@
 
 import { distance } from "fastest-levenshtein";
 import { type Diagnostic, diagnostic, isError, type Position } from "../../base/diagnostics/diagnostic.js";
-import { Findings } from "../../base/diagnostics/findings.js";
 import { describePosition } from "../../base/diagnostics/render.js";
 import { joinPath } from "../../base/values/path.js";
 import { pythonStr } from "../../base/values/python.js";
@@ -16,6 +15,9 @@ import type { TrackedRead } from "../../jinja/runtime/read-log.js";
 import { missIn, setHere } from "../../states/missing-key.js";
 import { highstateOf, stateTreeOf } from "../../workspace/highstate.js";
 import type { Attempt, Request } from "../../workspace/request.js";
+import { referrersAmong } from "../find/written-uses.js";
+import { KeyPattern } from "../key-pattern.js";
+import { visitsOf } from "../visits.js";
 import { KeyUsage } from "./key-usage.js";
 
 export interface StateFaults {
@@ -40,6 +42,8 @@ interface MissedRead {
 const READ_BY_SALT =
   /^(?:mine_functions|mine_interval|schedule|beacons|engines|reactor|master|proxy|providers|ext_job_cache|resources)$|\./;
 
+const ANY_KEY = new KeyPattern("*");
+
 /** Stricter than a suggestion, since this alone decides that there is a fault: `port` and `host` are not near. */
 export function isMisspelling(one: string, other: string): boolean {
   const [left = "", right = ""] = [one, other].map((key) => key.toLowerCase().replace(/[-_]/g, ""));
@@ -57,6 +61,7 @@ export class StateReview {
   private readonly missed = new Map<string, MissedRead>();
   /** Minions that render a file alike share its reads, which are then counted once. */
   private readonly counted = new WeakMap<TrackedRead, MissedRead | null>();
+  private readonly searched = new WeakSet<object>();
   /** Where a read has been reported as an error already. */
   private readonly failed = new Set<string>();
   /** False once some states have not been rendered in full, and so may read more than we saw. */
@@ -78,6 +83,7 @@ export class StateReview {
     this.ids.push(attempt.id);
     this.isComplete &&= errors.length + gaps.length === 0;
     this.usage.addPillar(this.request.minionPillar(attempt));
+    this.addReferences(attempt);
     for (const { positions } of errors) for (const position of positions) this.failed.add(describePosition(position));
     for (const read of reads) {
       const ids = this.count(read)?.ids;
@@ -86,17 +92,27 @@ export class StateReview {
     return { diagnostics, gaps };
   }
 
+  /** The setting `rules` has not been applied to these. */
   finish(): FleetFinding[] {
     const missed = [...this.missed.values()].filter(({ position }) => !this.failed.has(describePosition(position)));
-    const all = [
-      ...missed.flatMap((read) => this.judge(read) ?? []),
-      ...(this.options.unread ? this.unreadKeys() : []),
-    ];
-    return all.flatMap((finding) => {
-      const levelled = new Findings(this.request.settings, true);
-      levelled.add(finding.diagnostic, []);
-      return levelled.all().map((diagnostic) => ({ ...finding, diagnostic }));
-    });
+    return [...missed.flatMap((read) => this.judge(read) ?? []), ...(this.options.unread ? this.unreadKeys() : [])];
+  }
+
+  /** A key that a reference copies elsewhere is read, though no state names it. */
+  private addReferences({ resolution }: Attempt): void {
+    for (const { pillars, exports } of visitsOf(resolution?.hierarchy)) {
+      for (const data of [pillars, exports]) {
+        if (data === undefined || this.searched.has(data)) continue;
+        this.searched.add(data);
+        for (const { path } of referrersAmong(data.values(), ANY_KEY)) {
+          const computed = path.findIndex((key) => String(key).includes("*"));
+          this.usage.addRead({
+            path: computed < 0 ? path : path.slice(0, computed),
+            use: computed < 0 ? "whole" : "loop",
+          });
+        }
+      }
+    }
   }
 
   private count(read: TrackedRead): MissedRead | null {

@@ -76,6 +76,7 @@ function show(request: Request, id: string, { low, file, hide }: HighstateView):
   } catch (error) {
     faults.push(...diagnosticsOf(error));
   }
+  if (faults.length > 0) hider.learn(attempt);
   return { value, diagnostics: [...diagnostics, ...faults.map((each) => hider.diagnostic(each))] };
 }
 

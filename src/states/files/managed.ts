@@ -50,6 +50,13 @@ class FileFinder {
   add(chunk: LowChunk): void {
     const fun = `${chunk.module}.${chunk.fun}`;
     const name = realText(chunk.name);
+    const choosing = [
+      ...sourcesIn(chunk.value("source") ?? []),
+      chunk.value("template"),
+      chunk.value("contents_pillar"),
+    ];
+    if (chunk.module === "file") choosing.push(chunk.name, chunk.value("context"), chunk.value("defaults"));
+    this.view.faults.mayReadMore ||= choosing.some(isUnknowable);
     if (fun === "file.accumulated") this.accumulate(chunk);
     else if (fun === "file.managed") {
       if (name === (this.onlyPath ?? name)) this.addManaged(chunk);
