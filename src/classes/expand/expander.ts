@@ -10,29 +10,27 @@ import { isScalar, type Key, Opaque, revealed, type Value } from "../../base/val
 import {
   type Expression,
   entriesOf,
-  Interpolation,
   isExpression,
   isPending,
   isScalarExpression,
-  Marked,
   type Part,
   type Pending,
   PendingList,
   PendingMap,
-  PgpText,
   type Query,
   Reference,
   type Sealed,
   type Unresolved,
 } from "../document/unresolved.js";
 import { collapse, type Outcome } from "../merge/collapse.js";
-import { ABSENT, type Absent, type Layer, Layers, layersOf } from "../merge/layers.js";
+import { ABSENT, type Absent, type Layer, type Layers, layersOf } from "../merge/layers.js";
 import { ListJoin } from "../merge/list-join.js";
 import type { Merger } from "../merge/merger.js";
 import type { Opener } from "../merge/opener.js";
 import { Evaluation, FAILED, Phase } from "./evaluation.js";
-import { isForeignText } from "./foreign-text.js";
+import { foreignText, isForeignText } from "./foreign-text.js";
 import { locate, Missing, type Walker } from "./locate.js";
+import { pgpTextsIn } from "./pgp-texts.js";
 import { PlainReferences } from "./plain-references.js";
 import { cannotBeText, notClosed, unresolvedReference } from "./reference-faults.js";
 import type { SharedValues } from "./shared-values.js";
@@ -293,8 +291,8 @@ export class Expander implements Opener, Walker {
     if (found !== undefined && !(found instanceof Missing)) return found;
     if (reference.fallback !== undefined && (this.endsInLists || found?.lacksKey)) return reference.fallback;
     const { whenMissing = "reported" } = this.context;
-    if (whenMissing === "unknown" && !found?.ownKey) return UNKNOWN;
     if (this.isForeign(reference, found)) return foreignText(reference);
+    if (whenMissing === "unknown" && !found?.ownKey) return UNKNOWN;
     // With no path, the reference inside it has had its own report.
     if (found !== undefined && whenMissing === "reported") {
       const exists = (path: readonly string[]): boolean => !(this.locate(path, reference) instanceof Missing);
@@ -332,25 +330,6 @@ export class Expander implements Opener, Walker {
     this.report(cannotBeText(part, value));
     return FAILED;
   }
-}
-
-/** The references inside it still expand, as `log_dir` does in `${LOG:-$<log_dir>}`. */
-function foreignText({ written, scalar, path, fixedPath }: Reference): Unresolved {
-  if (fixedPath !== undefined) return written;
-  return new Interpolation(written, scalar, [written.slice(0, 2), ...path, written.slice(-1)]);
-}
-
-/** A message that a later file overrides is not among them. */
-function pgpTextsIn(root: Unresolved): string[] {
-  // The loop also visits the values that it adds.
-  const values = new Set([root]);
-  for (const value of values) {
-    if (value instanceof PendingMap) for (const inner of value.openValues) values.add(inner);
-    else if (value instanceof PendingList) for (const inner of value.items) values.add(inner);
-    else if (value instanceof Marked) values.add(value.value);
-    else if (value instanceof Layers) values.add(value.layers.at(-1)?.value ?? null);
-  }
-  return [...values].filter((value) => value instanceof PgpText).map(({ written }) => written);
 }
 
 function isContainer(pending: Pending): boolean {

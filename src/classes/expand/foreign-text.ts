@@ -13,7 +13,7 @@
 import { pythonStr } from "../../base/values/python.js";
 import type { Key } from "../../base/values/value.js";
 import { nearSpelling } from "../document/near-spelling.js";
-import type { Reference } from "../document/unresolved.js";
+import { Interpolation, type Reference, type Unresolved } from "../document/unresolved.js";
 
 /** Every process has these, so a key such as `user` or `home` does not make them doubtful. */
 const ENVIRONMENT = /^(?:HOME|HOSTNAME|LANG|LOGNAME|PATH|PWD|SHELL|TERM|TMPDIR|UID|USER)$/;
@@ -53,4 +53,10 @@ function isPuppetName(rest: string, inner: Iterable<Key> | undefined): boolean {
   if (next === undefined || inner === undefined) return false;
   const keys = Array.from(inner, pythonStr);
   return !keys.includes(next) && nearSpelling(next, keys) === undefined;
+}
+
+/** What such a reference gives. Those inside it still expand, as `log_dir` does in `${LOG:-$<log_dir>}`. */
+export function foreignText({ written, scalar, path, fixedPath }: Reference): Unresolved {
+  if (fixedPath !== undefined) return written;
+  return new Interpolation(written, scalar, [written.slice(0, 2), ...path, written.slice(-1)]);
 }

@@ -38,7 +38,9 @@ export function unresolvedReference(reference: Reference, missing: Missing | und
     : undefined;
   const canBeText = scalar.role !== "name" && reference.written.startsWith("$");
   const quoted = scalar.isSecret || reference.shownPath.endsWith("...") ? shown.slice(0, 2) : shown;
-  const asText = `if it is text for another tool, write ${scalar.escaped(quoted)}`;
+  // A script has many such names, and may come from a file that is only imported.
+  const inScript = scalar.text.trim().includes("\n") ? ", or tag the whole value !unsafe" : "";
+  const asText = `if it is text for another tool, write ${scalar.escaped(quoted)}${inScript}`;
   const help = canBeText ? `${cure ?? "set that key"}${cure?.endsWith("?") ? " Or" : "; or"} ${asText}` : cure;
   const message = mayBePassword(reference, missing)
     ? "a reference inside this text finds nothing"
