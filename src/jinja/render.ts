@@ -1,5 +1,6 @@
 import type { Diagnostic } from "../base/diagnostics/diagnostic.js";
 import { diagnosticsOf, TreeError } from "../base/diagnostics/tree-error.js";
+import type { Scalar } from "../base/values/value.js";
 import { checkTextLength, currentMeter, Fault, metered, UnknownUsed } from "./python/fuel.js";
 import type { RenderEnvironment } from "./runtime/environment.js";
 import { INTERPRETER } from "./runtime/executor.js";
@@ -22,7 +23,7 @@ export interface Rendered {
   /** The files that ran. */
   readonly templates: ReadonlySet<Template>;
   /** The literal names of files that a tag looked for. */
-  readonly followedNames: ReadonlySet<unknown>;
+  readonly followedNames: ReadonlySet<Scalar>;
 }
 
 /** A fault of a render, with what it had met until then. */

@@ -9,30 +9,25 @@
  */
 
 import type { Cache, Caches } from "../base/caches.js";
-import { type Diagnostic, diagnostic, isError } from "../base/diagnostics/diagnostic.js";
 import { measured } from "../base/diagnostics/profile.js";
-import { type Source, SourceFile } from "../base/diagnostics/source.js";
+import { SourceFile } from "../base/diagnostics/source.js";
 import { diagnosticsOf, TreeError } from "../base/diagnostics/tree-error.js";
-import { SecretKeys } from "../base/values/opacity.js";
-import { revealed, type Value } from "../base/values/value.js";
+import { revealed } from "../base/values/value.js";
 import { RenderError } from "../jinja/render.js";
 import { holdsPgp } from "../secrets/pgp-text.js";
-import { type Parsed, type ReadOptions, readYaml } from "../yaml/read.js";
-import type { Rendering, TemplateContext, TemplateFiles } from "./context.js";
-import { FileTemplate } from "./file-template.js";
+import type { ReadOptions } from "../yaml/read.js";
+import type { TemplateContext, TemplateFiles } from "./context.js";
 import { hasTemplateSyntax } from "./language.js";
-import { emptyFile, type LoadedFile, unknownFile } from "./loaded-file.js";
-import { refuseMergeConflict } from "./merge-conflict.js";
-import { type MarkedSource, markScalars, parseMarked } from "./printed.js";
+import { emptyFile, type LoadedFile } from "./loaded-file.js";
+import { refuseMergeConflict } from "./parse/merge-conflict.js";
+import { decryptFile, parseFile } from "./parse/parse-file.js";
+import { rewrite } from "./parse/rewrite.js";
+import { FileTemplate } from "./render/file-template.js";
 import type { RequestMode } from "./request-mode.js";
-import { rewrite } from "./rewrite.js";
-import { decryptText, decryptValues, noKeys, withoutPlaintextTags } from "./sls/gpg.js";
-import { renderJson } from "./sls/json.js";
 import { renderInSalt } from "./sls/salt-renderer.js";
 import type { Renderers } from "./sls/shebang.js";
 import { isSopsFile, openSopsFile, plaintextsOrLack, unopenedOnMinion } from "./sops-file.js";
 import type { TemplateStyle } from "./style.js";
-import { unindentedText } from "./unindented-text.js";
 
 export type { LoadedFile };
 
@@ -122,7 +117,7 @@ function prepareFile<Content>(source: SourceFile, format: FileFormat<Content>, c
   if (template === undefined && !usesGpg) {
     const isShortened = format.dropsLastNewline && source.text.endsWith("\n");
     const text = isShortened ? new SourceFile(source.file, source.text.slice(0, -1)) : source;
-    const content = format.read(parseFile(emptyFile(text), renderers, format, false));
+    const content = format.read(parseFile(emptyFile(text), renderers, format.yaml, false));
     return () => content;
   }
   const contents = new ContentsByMode<Content>();
@@ -132,11 +127,11 @@ function prepareFile<Content>(source: SourceFile, format: FileFormat<Content>, c
     const text = rendering ?? source;
     if (usesGpg && holdsPgp(text.text)) {
       // Nothing decrypted is kept here. It stays with the keyring, which knows whose keys opened it.
-      const decrypt = (): LoadedFile => decryptFile(emptyFile(text, rendering), renderers, format, mode);
+      const decrypt = (): LoadedFile => decryptFile(emptyFile(text, rendering), renderers, format.yaml, mode);
       return format.read(measured(profile, "decrypting", source.file, decrypt));
     }
     const marks = keepsMarks(format, mode);
-    const parse = (): LoadedFile => parseFile(emptyFile(text, rendering), renderers, format, marks);
+    const parse = (): LoadedFile => parseFile(emptyFile(text, rendering), renderers, format.yaml, marks);
     return contents.get(text, marks, () => measured(profile, "parsing", source.file, () => format.read(parse())));
   };
 }
@@ -169,73 +164,9 @@ function prepareSops<Content>(source: SourceFile, format: FileFormat<Content>): 
     const [plaintexts, locked] = opened instanceof TreeError ? [undefined, opened.diagnostics] : [opened, undefined];
     // The keyring keeps the plaintexts, so a request that lacks those keys never gets what was read with them.
     return contents.get(plaintexts ?? source, marks, () => {
-      const file = parseFile(emptyFile(source), renderers, format, marks);
+      const file = parseFile(emptyFile(source), renderers, format.yaml, marks);
       const root = openSopsFile(file.root, source, plaintexts);
       return format.read({ ...file, root: marks ? root : rewrite(root, { scalar: revealed }), locked });
     });
   };
-}
-
-/** Parses a file that holds PGP messages, with the gpg renderer before or after. Throws a `TreeError`. */
-function decryptFile(
-  file: LoadedFile,
-  renderers: Renderers,
-  format: FileFormat<unknown>,
-  mode: RequestMode,
-): LoadedFile {
-  const parse = (source: Source): LoadedFile =>
-    parseFile({ ...file, source }, renderers, format, keepsMarks(format, mode));
-  const opened = (parsed: LoadedFile, keys: RequestMode["keys"]): LoadedFile => ({
-    ...parsed,
-    root: decryptValues(parsed.root as Value, parsed.source, { ...mode, keys }),
-  });
-  if (!renderers.gpgOnText) return opened(parse(file.source), mode.keys);
-  const plaintext = decryptText(file.source, mode);
-  if (plaintext !== undefined) return parse(plaintext);
-  // A report with no key still knows the shape of a file whose messages are each one value.
-  const parsed = parse(withoutPlaintextTags(file.source));
-  return parsed.root instanceof Map ? opened(parsed, undefined) : unknownFile(parsed, noKeys(file.source).diagnostics);
-}
-
-function hasOpaqueText(source: Source | MarkedSource): source is MarkedSource {
-  return "opacityAt" in source && source.opacityAt(0, source.text.length) !== undefined;
-}
-
-/** With `marks`, the values whose text is secret or unknown become `Opaque`. */
-function parseFile(file: LoadedFile, renderers: Renderers, { yaml }: FileFormat<unknown>, marks: boolean): LoadedFile {
-  const { source, rendering } = file;
-  const marked = hasOpaqueText(source) ? source : undefined;
-  const unanswered = rendering ? gapsOf(rendering) : [];
-  if (renderers.format === "text") return { ...file, unanswered };
-  const traps = rendering && renderers.format === "yaml" ? unindentedText(rendering) : [];
-  const warnings: Diagnostic[] = [];
-  const parse = (text: Source): Parsed =>
-    renderers.format === "json" ? renderJson(text) : readYaml(text, yaml, warnings);
-  try {
-    const parsed = marked ? parseMarked(marked, parse) : parse(source);
-    const { root, secretKeys } = marked && marks ? markScalars(parsed, marked) : { root: parsed, secretKeys: [] };
-    const hidden = new SecretKeys(secretKeys);
-    const diagnostics = [...file.diagnostics, ...traps, ...warnings.map((each) => hidden.hideInDiagnostic(each))];
-    return { ...file, root, secretKeys, unanswered, diagnostics };
-  } catch (error) {
-    const faults = diagnosticsOf(error);
-    const diagnostics = [...file.diagnostics, ...(faults.some(isError) ? blamedOn(traps, faults) : [])];
-    return { ...file, unanswered, diagnostics, hasUnknownLines: file.isPartial };
-  }
-}
-
-/** Text that has fallen out of its block is the likely cause of broken YAML, unless the fault lies above it. */
-function blamedOn([trap]: readonly Diagnostic[], faults: readonly Diagnostic[]): readonly Diagnostic[] {
-  const [cause, fault] = [trap?.positions[0], faults[0]?.positions[0]];
-  if (trap === undefined || (cause?.file === fault?.file && (fault?.line ?? 0) < (cause?.line ?? 0))) return faults;
-  return [{ ...trap, severity: "error", code: "yaml-syntax" }];
-}
-
-/** A value in the pillar or in an imported file can be unknown too, and then no call of this template is to blame. */
-function gapsOf(rendering: Rendering): readonly Diagnostic[] {
-  const unknown = rendering.opaqueSpans().find(({ opacity }) => opacity === "unknown");
-  const offset = unknown?.start ?? (rendering.mayReadMore ? 0 : undefined);
-  if (offset === undefined || rendering.unanswered.length > 0) return rendering.unanswered;
-  const message = "a template needs a value that is encrypted or unknown";
-  return [diagnostic("error", "decrypt", message, [rendering.position(offset)])];
 }

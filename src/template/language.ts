@@ -6,10 +6,10 @@ import { str } from "../jinja/python/text.js";
 import type { Language } from "../jinja/runtime/environment.js";
 import type { Template } from "../jinja/syntax/ast.js";
 import { parse } from "../jinja/syntax/parser.js";
+import { endsInComment } from "./parse/yaml-lines.js";
+import { printLikeSalt } from "./render/salt-printing.js";
 import { SALT_EXTENSION } from "./salt/extension.js";
-import { printLikeSalt } from "./salt-printing.js";
 import { type TemplateStyle, withOptions } from "./style.js";
-import { endsInComment } from "./yaml-lines.js";
 
 const SALTCLASS_LIBRARY = new Library(SALT_EXTENSION);
 const PILLAR_LIBRARY = new Library(SALT_EXTENSION, true);

@@ -7,7 +7,7 @@ import { isScalar, type Key, Opaque, type Scalar } from "../base/values/value.js
 import { endOf } from "../yaml/places.js";
 import type { Parsed } from "../yaml/read.js";
 import type { Rendering } from "./context.js";
-import { rewrite, type WrittenEntry } from "./rewrite.js";
+import { rewrite, type WrittenEntry } from "./parse/rewrite.js";
 
 /** Text that can say which of its stretches are secret or unknown. */
 export type MarkedSource = Source & Pick<Rendering, "opacityAt">;

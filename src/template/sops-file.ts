@@ -10,7 +10,7 @@ import { parseData } from "../yaml/data.js";
 import { formatData } from "../yaml/format.js";
 import { placesOf } from "../yaml/places.js";
 import type { Parsed } from "../yaml/read.js";
-import { rewrite } from "./rewrite.js";
+import { rewrite } from "./parse/rewrite.js";
 
 const CIPHERTEXT = "ENC[AES256_GCM,";
 

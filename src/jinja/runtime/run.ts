@@ -5,7 +5,7 @@ import { withoutSecretWords } from "../../base/diagnostics/secret-tag.js";
 import type { SourceFile } from "../../base/diagnostics/source.js";
 import { TreeError } from "../../base/diagnostics/tree-error.js";
 import { LIMITS } from "../../base/values/limits.js";
-import { isScalar, type Opaque } from "../../base/values/value.js";
+import { isScalar, type Opaque, type Scalar } from "../../base/values/value.js";
 import type { Library } from "../library/library.js";
 import {
   exceeded,
@@ -77,7 +77,7 @@ export class Run implements RenderMeter {
   /** The files that have run. */
   readonly templates: Set<Template> = new Set();
   /** The literal names of files that a tag has looked for. */
-  readonly followedNames: Set<unknown> = new Set();
+  readonly followedNames: Set<Scalar> = new Set();
   /** The tags and calls that led to the current place, from the outermost. */
   private readonly callers: Spot[] = [];
   /** The spot of each `undefined-variable` warning. */

@@ -7,9 +7,9 @@ import { isScalar, Opaque, revealed, type Scalar, type Value } from "../../base/
 import { DecryptError } from "../../secrets/failure.js";
 import { holdsPgp, PGP_BEGIN, PGP_END } from "../../secrets/pgp-text.js";
 import { rangeAt } from "../../yaml/places.js";
+import { rewrite } from "../parse/rewrite.js";
 import type { MarkedSource } from "../printed.js";
 import type { RequestMode } from "../request-mode.js";
-import { rewrite } from "../rewrite.js";
 
 function noKeysAt(position: Position): TreeError {
   const help = "name Salt's gpg_keydir with --gpg-keydir";

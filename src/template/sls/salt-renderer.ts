@@ -9,7 +9,7 @@ import { EMPTY_MAP, isList, isScalar, type Key, type Value } from "../../base/va
 import { setPlaces } from "../../yaml/places.js";
 import type { TemplateContext } from "../context.js";
 import { emptyFile, type LoadedFile, unknownFile } from "../loaded-file.js";
-import { refuseMergeConflict } from "../merge-conflict.js";
+import { refuseMergeConflict } from "../parse/merge-conflict.js";
 import type { RequestMode } from "../request-mode.js";
 import { RENDER_CALL, SaltRefusal } from "../salt/caller.js";
 import type { ForeignPipe } from "./shebang.js";

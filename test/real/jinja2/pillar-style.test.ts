@@ -7,7 +7,7 @@ import { SourceFile, startOf } from "../../../src/base/diagnostics/source.js";
 import { diagnosticsOf } from "../../../src/base/diagnostics/tree-error.js";
 import { fromPlain } from "../../../src/base/values/plain.js";
 import type { ValueMap } from "../../../src/base/values/value.js";
-import { FileTemplate } from "../../../src/template/file-template.js";
+import { FileTemplate } from "../../../src/template/render/file-template.js";
 import { pillarStyle } from "../../../src/template/style.js";
 import { PROJECT, runPython } from "../../support/python.js";
 import { asTemplate, type Case, contextOf, FUZZ, filesOf, linesOf, type Outcome } from "../../unit/jinja/support.js";

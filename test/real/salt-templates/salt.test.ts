@@ -5,7 +5,7 @@ import { Caches } from "../../../src/base/caches.js";
 import { SourceFile, startOf } from "../../../src/base/diagnostics/source.js";
 import { diagnosticsOf } from "../../../src/base/diagnostics/tree-error.js";
 import { fromPlain } from "../../../src/base/values/plain.js";
-import { FileTemplate } from "../../../src/template/file-template.js";
+import { FileTemplate } from "../../../src/template/render/file-template.js";
 import { REFUSED_FILTERS } from "../../../src/template/salt/filters/refused.js";
 import { builtInFunctionNames } from "../../../src/template/salt/functions.js";
 import { compileTarget, MATCHER_NAMES } from "../../../src/template/salt/matchers/compile.js";

@@ -5,7 +5,7 @@ import { lookupOf } from "../../../src/base/values/lookup.js";
 import { fromPlain } from "../../../src/base/values/plain.js";
 import type { ValueMap } from "../../../src/base/values/value.js";
 import type { SaltCaller, TemplateContext, TemplateFiles } from "../../../src/template/context.js";
-import { FileTemplate } from "../../../src/template/file-template.js";
+import { FileTemplate } from "../../../src/template/render/file-template.js";
 
 export interface World {
   minion_id?: string;

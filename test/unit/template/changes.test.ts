@@ -5,7 +5,7 @@ import { lookupOf } from "../../../src/base/values/lookup.js";
 import { fromPlain } from "../../../src/base/values/plain.js";
 import { pythonRepr } from "../../../src/base/values/python.js";
 import { Opaque, type ValueMap } from "../../../src/base/values/value.js";
-import { FileTemplate } from "../../../src/template/file-template.js";
+import { FileTemplate } from "../../../src/template/render/file-template.js";
 import { SALT_STYLE } from "../../../src/template/style.js";
 import { contextOf, filesOf } from "../jinja/support.js";
 

@@ -3,7 +3,7 @@ import { Caches } from "../../../src/base/caches.js";
 import { SourceFile } from "../../../src/base/diagnostics/source.js";
 import { fromPlain, toPlain } from "../../../src/base/values/plain.js";
 import type { ValueMap } from "../../../src/base/values/value.js";
-import { FileTemplate } from "../../../src/template/file-template.js";
+import { FileTemplate } from "../../../src/template/render/file-template.js";
 import { contextOf, faultOf, filesOf, render, templateOf } from "../jinja/support.js";
 
 const none = filesOf();

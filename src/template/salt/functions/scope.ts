@@ -2,7 +2,7 @@ import type { SourceFile } from "../../../base/diagnostics/source.js";
 import type { ValueMap } from "../../../base/values/value.js";
 import type { InputSection } from "../../../jinja/analysis/analysis.js";
 import { type Dict, type Named, NO_NAMED, type PyValue } from "../../../jinja/python/objects.js";
-import type { Inputs } from "../../inputs.js";
+import type { Inputs } from "../../render/inputs.js";
 import type { TemplateStyle } from "../../style.js";
 
 /** What a built-in function can see of the render that calls it. */

@@ -20,7 +20,6 @@ type InsideKind = Exclude<PathKind, "outside">;
 /** What is at a path of the machine that compiles the pillar. */
 function kindOnMaster({ style, inputs }: CallScope, path: string): InsideKind {
   if (style === "state") needsSalt("a minion's own files");
-  // Node would resolve ".." before it follows a link, and the system does so afterwards.
   const kind = path.startsWith("/") && !path.includes("\0") ? inputs.kindAt(path) : "outside";
   if (kind === "outside") needsSalt("a path outside the tree");
   return kind === "file" && /\/\.?$/.test(path) ? "missing" : kind;

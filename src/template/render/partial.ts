@@ -1,10 +1,10 @@
-import type { Source } from "../base/diagnostics/source.js";
-import { diagnosticsOf } from "../base/diagnostics/tree-error.js";
-import { analyseTemplate } from "../jinja/analysis/walk.js";
-import type { Rendered } from "../jinja/render.js";
-import type { Guess, Unknowns } from "../jinja/runtime/unknowns.js";
-import { readYaml } from "../yaml/read.js";
-import { SALT_GLOBALS } from "./analyse.js";
+import type { Source } from "../../base/diagnostics/source.js";
+import { diagnosticsOf } from "../../base/diagnostics/tree-error.js";
+import { analyseTemplate } from "../../jinja/analysis/walk.js";
+import type { Rendered } from "../../jinja/render.js";
+import type { Guess, Unknowns } from "../../jinja/runtime/unknowns.js";
+import { readYaml } from "../../yaml/read.js";
+import { SALT_GLOBALS } from "../analyse.js";
 import type { Variant } from "./variant.js";
 
 /**

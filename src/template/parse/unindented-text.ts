@@ -8,9 +8,9 @@
  * That breaks the YAML, or worse, cuts the value short and adds a key.
  */
 
-import { type Diagnostic, diagnostic } from "../base/diagnostics/diagnostic.js";
-import type { Span } from "../jinja/syntax/lexer.js";
-import type { Rendering } from "./context.js";
+import { type Diagnostic, diagnostic } from "../../base/diagnostics/diagnostic.js";
+import type { Span } from "../../jinja/syntax/lexer.js";
+import type { Rendering } from "../context.js";
 import { blockIndent, indentOf, lineStart } from "./yaml-lines.js";
 
 /** A line so far, in which a value with no quotes has begun or is about to. Its group ends at the key's column. */

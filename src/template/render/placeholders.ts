@@ -1,6 +1,6 @@
-import type { Output } from "../jinja/runtime/output.js";
-import { PLACEHOLDER_LENGTH } from "../jinja/runtime/unknowns.js";
-import { indentOf } from "./yaml-lines.js";
+import type { Output } from "../../jinja/runtime/output.js";
+import { PLACEHOLDER_LENGTH } from "../../jinja/runtime/unknowns.js";
+import { indentOf } from "../parse/yaml-lines.js";
 
 const PLACEHOLDERS = `(?:\\d{${PLACEHOLDER_LENGTH}} *)+`;
 const ALONE = new RegExp(`^( *)${PLACEHOLDERS}$`);

@@ -1,7 +1,7 @@
-import { SourceFile } from "../base/diagnostics/source.js";
-import { Annotation } from "../base/values/annotation.js";
-import { floatRepr } from "../base/values/python.js";
-import { Float, isList, Opaque, type Value, type ValueList, type ValueMap } from "../base/values/value.js";
+import { SourceFile } from "../../base/diagnostics/source.js";
+import { Annotation } from "../../base/values/annotation.js";
+import { floatRepr } from "../../base/values/python.js";
+import { Float, isList, Opaque, type Value, type ValueList, type ValueMap } from "../../base/values/value.js";
 
 /** What the context or the files can give a template. */
 export type InputValue = Value | SourceFile | undefined;

@@ -1,15 +1,15 @@
-import type { SourceFile } from "../base/diagnostics/source.js";
-import type { Lookup } from "../base/values/lookup.js";
-import type { Key, Value } from "../base/values/value.js";
-import type { InputSection } from "../jinja/analysis/analysis.js";
-import { Fault, spend } from "../jinja/python/fuel.js";
-import type { Plaintexts } from "../secrets/sops.js";
-import type { PathKind, TemplateContext, TemplateFiles } from "./context.js";
-import { refuseMergeConflict } from "./merge-conflict.js";
-import type { RequestMode } from "./request-mode.js";
-import { SaltRefusal } from "./salt/caller.js";
+import type { SourceFile } from "../../base/diagnostics/source.js";
+import type { Lookup } from "../../base/values/lookup.js";
+import type { Key, Value } from "../../base/values/value.js";
+import type { InputSection } from "../../jinja/analysis/analysis.js";
+import { Fault, spend } from "../../jinja/python/fuel.js";
+import type { Plaintexts } from "../../secrets/sops.js";
+import type { PathKind, TemplateContext, TemplateFiles } from "../context.js";
+import { refuseMergeConflict } from "../parse/merge-conflict.js";
+import type { RequestMode } from "../request-mode.js";
+import { SaltRefusal } from "../salt/caller.js";
+import { plaintextsOf } from "../sops-file.js";
 import { type InputValue, signature } from "./signature.js";
-import { plaintextsOf } from "./sops-file.js";
 
 /** All that one render can draw on. */
 export interface RenderRequest {
@@ -39,7 +39,7 @@ export function ask(question: InputQuestion, request: RenderRequest): string {
 const QUESTIONS = {
   id: (({ context }) => context.minionId) as InputQuestion<string>,
   tracking: (({ context, mode }) =>
-    Number(context.tracksReads === true) + (mode.guess ? 2 : 0)) as InputQuestion<number>,
+    (context.tracksReads ? 1 : 0) + (mode.guess ? 2 : 0) + (mode.forReport ? 4 : 0)) as InputQuestion<number>,
   variablePaths:
     (name: string): InputQuestion<Value | undefined> =>
     ({ context }) =>
@@ -89,7 +89,7 @@ export class Inputs {
   private names: readonly string[] | undefined;
 
   constructor(private readonly request: RenderRequest) {
-    // A render that did not list its reads or its suspects is of no use to a request that wants them.
+    // A render serves only a request that follows the same things: reads, suspects, and what a report marks.
     this.asked = [[QUESTIONS.tracking, ask(QUESTIONS.tracking, request)]];
   }
 

@@ -1,5 +1,5 @@
-import type { SourceFile } from "../base/diagnostics/source.js";
-import { fault } from "../base/diagnostics/tree-error.js";
+import type { SourceFile } from "../../base/diagnostics/source.js";
+import { fault } from "../../base/diagnostics/tree-error.js";
 
 /**
  * Throws a `TreeError` if git has left both sides of a merge in a file. To Jinja the markers are text, so it would run

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import type { SourceFile } from "../base/diagnostics/source.js";
-import type { Value } from "../base/values/value.js";
-import { dirname } from "./salt/functions/paths.js";
+import type { SourceFile } from "../../base/diagnostics/source.js";
+import type { Value } from "../../base/values/value.js";
+import { dirname } from "../salt/functions/paths.js";
 
 /** Gives the file at a normalised path. */
 type FileAtPath = (path: string) => SourceFile | undefined;

@@ -1,8 +1,8 @@
-import type { Source } from "../base/diagnostics/source.js";
-import { isScalar, type Key, type Scalar } from "../base/values/value.js";
-import { placesOf, setPlaces } from "../yaml/places.js";
-import { type Parsed, type ParsedMap, Tag } from "../yaml/read.js";
-import { JsonObject } from "./sls/json.js";
+import type { Source } from "../../base/diagnostics/source.js";
+import { isScalar, type Key, type Scalar } from "../../base/values/value.js";
+import { placesOf, setPlaces } from "../../yaml/places.js";
+import { type Parsed, type ParsedMap, Tag } from "../../yaml/read.js";
+import { JsonObject } from "../sls/json.js";
 
 /** Where one entry of a map or a list was written. */
 export interface WrittenEntry {

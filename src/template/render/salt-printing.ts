@@ -1,7 +1,7 @@
-import { joinText, visit } from "../jinja/python/fuel.js";
-import { type Dict, type PyValue, Tuple, unmarked } from "../jinja/python/objects.js";
-import { repr, str } from "../jinja/python/text.js";
-import { doubleQuoted } from "./salt/filters/yaml.js";
+import { joinText, visit } from "../../jinja/python/fuel.js";
+import { type Dict, type PyValue, Tuple, unmarked } from "../../jinja/python/objects.js";
+import { repr, str } from "../../jinja/python/text.js";
+import { doubleQuoted } from "../salt/filters/yaml.js";
 
 /** What Salt's dumper escapes in double quotes, where Unicode is allowed. */
 const SPECIAL = /["\\\u2028\u2029\ufeff]|[^ -~\xa0-\ud7ff\ue000-\ufffd]/gu;

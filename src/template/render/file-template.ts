@@ -1,18 +1,18 @@
-import type { Caches } from "../base/caches.js";
-import type { SourceFile } from "../base/diagnostics/source.js";
-import { RenderError, render } from "../jinja/render.js";
-import { CopiesNeeded } from "../jinja/runtime/copy-on-write.js";
-import type { Guess } from "../jinja/runtime/unknowns.js";
-import type { Rendering, TemplateContext, TemplateFiles } from "./context.js";
+import type { Caches } from "../../base/caches.js";
+import type { SourceFile } from "../../base/diagnostics/source.js";
+import { RenderError, render } from "../../jinja/render.js";
+import { CopiesNeeded } from "../../jinja/runtime/copy-on-write.js";
+import type { Guess } from "../../jinja/runtime/unknowns.js";
+import type { Rendering, TemplateContext, TemplateFiles } from "../context.js";
+import { type Compiled, compile } from "../language.js";
+import type { RequestMode, Suspect } from "../request-mode.js";
+import { CallLog } from "../salt/call-log.js";
+import { SALTCLASS_STYLE, type TemplateStyle } from "../style.js";
 import { type FileSetup, TreeEnvironment } from "./environment.js";
 import { type AskedInput, ask, type RenderRequest } from "./inputs.js";
-import { type Compiled, compile } from "./language.js";
 import { mayReadMore, soundestOf } from "./partial.js";
 import { fitPlaceholders } from "./placeholders.js";
 import { RenderCache } from "./render-cache.js";
-import type { RequestMode, Suspect } from "./request-mode.js";
-import { CallLog } from "./salt/call-log.js";
-import { SALTCLASS_STYLE, type TemplateStyle } from "./style.js";
 import { Variant } from "./variant.js";
 
 export interface TemplateOptions {

@@ -1,4 +1,4 @@
-import type { Caches, Reservation } from "../base/caches.js";
+import type { Caches, Reservation } from "../../base/caches.js";
 import type { AskedInput, InputQuestion } from "./inputs.js";
 import type { Variant } from "./variant.js";
 

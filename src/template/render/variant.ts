@@ -1,9 +1,9 @@
-import type { Position } from "../base/diagnostics/diagnostic.js";
-import { sizeOf } from "../base/values/size.js";
-import type { Rendered } from "../jinja/render.js";
-import type { OpaqueSpan, Output, TextOpacity } from "../jinja/runtime/output.js";
-import type { Span } from "../jinja/syntax/lexer.js";
-import type { ContextChanges, Rendering } from "./context.js";
+import type { Position } from "../../base/diagnostics/diagnostic.js";
+import { sizeOf } from "../../base/values/size.js";
+import type { Rendered } from "../../jinja/render.js";
+import type { OpaqueSpan, Output, TextOpacity } from "../../jinja/runtime/output.js";
+import type { Span } from "../../jinja/syntax/lexer.js";
+import type { ContextChanges, Rendering } from "../context.js";
 import { signature } from "./signature.js";
 
 /** Estimates in bytes. The text is weighed with the parsed document that its users keep for as long as it lives. */
