@@ -15,12 +15,17 @@ test("the manual lists exactly the filters of Jinja2 that exist", () => {
 
 test("the manual's examples render", () => {
   const world = { minion_id: "web01.example.com", __grains__: { os_family: "Debian", num_cpus: 4, roles: ["web"] } };
-  const files = { "macros.j2": "{% macro url(host) %}https://{{ host }}{% endmacro %}", "data/ports.yml": "[22, 23]" };
+  const files = {
+    "macros.j2": "{% macro url(host) %}https://{{ host }}{% endmacro %}",
+    "data/ports.yml": "[22, 23]",
+    "banner.txt": "a\nb",
+  };
   const examples = Array.from(page.matchAll(/```yaml\n(?!#)(.*?)```/gs), ([, text]) =>
     render(text, world, files).text.trim(),
   );
   expect(examples).toEqual([
     "classes:\n  - roles.web\npillars:\n  package: apache2\n  workers: 8\n  site: https://web01",
+    'pillars:\n  banner: |\n    a\n    b\n  same: "a\\nb"',
     "pillars:\n  open: [22]",
     "pillars:\n  summary: '{{ $labels.instance }} is down'",
   ]);
