@@ -1,0 +1,6 @@
+test.echo:
+  - args:
+      - hello
+    kwargs: {}
+    node: web1
+    returns: hello

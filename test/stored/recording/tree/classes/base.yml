@@ -1,0 +1,4 @@
+pillars:
+  os: {{ grains.os }}
+  echo: {{ salt['test.echo']('hello') }}
+  from: {{ pillar.site }}
