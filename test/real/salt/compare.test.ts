@@ -1,6 +1,10 @@
-import { expect, test } from "vitest";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { makePgpKey } from "../../support/tools.js";
 import { CLI, makeTree, run, tempFolder, writeFiles } from "../../support/trees.js";
-import { execute } from "./support/site.js";
+import { execute, Site } from "./support/site.js";
+import { acceptMinions } from "./tools-support.js";
 
 const TREE = {
   "classes/base.yml": "environment: base\npillars: {ratio: 16.0, ports: {80: http}, flag: 1}",
@@ -95,6 +99,7 @@ test("a dump is compared with no Salt, and nothing that it lacks passes", () => 
       { node: "silent", salt: dump.silent },
       { node: "stranger", pillarclass: expect.stringContaining("node-not-found") },
     ],
+    settings: "node_patterns: {'*': []}\n",
   });
   expect(against("other", "--hide", "all").stdout).toContain("old on other\n  salt         '(hidden)'\n");
   expect([status, against("same").status]).toEqual([1, 0]);
@@ -104,4 +109,54 @@ test("it refuses a tree that SaltClass cannot read", async () => {
   const { status, stderr } = await compare(TREE, "--dialect", "reclass");
   expect(stderr).toContain("SaltClass reads only the saltclass dialect");
   expect(status).toBe(1);
+});
+
+test("secrets are hidden unless it is told otherwise, and it prints the rules that give SaltClass's result", async () => {
+  const files = {
+    "nodes/slip.yml": "classes: [gone]\nenvironment: base\npillars: {a: '${none}'}",
+    "nodes/word.yml": "environment: base\npillars: {n: 1, password: 'hunter2$<n>'}",
+    "grains.json": "{}",
+  };
+  const { stdout, stderr } = await compare(files);
+  expect(stdout).toContain("password on word\n  salt         '(hidden)'\n  pillarclass  '(hidden)'");
+  expect(stdout + stderr).not.toContain("hunter2");
+  expect((await compare(files, "word", "--hide", "none")).stdout).toContain("'hunter21'");
+  const settings = /^rules:\n(?: .*\n)+/m.exec(stdout)[0];
+  expect(await compare({ ...files, "pillarclass.yml": settings }, "slip")).toMatchObject({ status: 0 });
+});
+
+test("a master's options, keys, minions and grains count for both sides", async () => {
+  const key = makePgpKey();
+  onTestFinished(key.remove);
+  const site = new Site({});
+  onTestFinished(() => site.close());
+  site.write({
+    "plain/top.sls": "base: {'*': [a, b]}",
+    "plain/a.sls": `list: [{{ grains.os }}]\nenv: {{ opts.saltenv }}\nword: ${JSON.stringify(key.encrypt("tr0ub4dor"))}`,
+    "plain/b.sls": "list: [2]",
+  });
+  await site.configureMaster({ pillar_merge_lists: true, renderer: "jinja|yaml|gpg", gpg_keydir: key.keydir });
+  await acceptMinions(site, { web1: { os: "Debian" } });
+  const compareUnderMaster = () => site.cli("salt", "compare", "--root", "plain", "--config-dir", site.master);
+  expect(await compareUnderMaster()).toMatchObject({ status: 0, stdout: expect.stringMatching(/^1 node.*1 the same/) });
+  site.write({ "plain/pillarclass.yml": "pillar_merge_lists: false" });
+  expect(await compareUnderMaster()).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("differs from the master"),
+  });
+});
+
+test("Salt gets the same answers, and runs nothing that a template names, even through slsutil.renderer", async () => {
+  const cwd = tempFolder();
+  writeFiles(cwd, {
+    "top.sls": "base: {answered: [answered], nested: [nested]}",
+    "answered.sls": "a: {{ salt['cmd.run']('echo a') }}\nb: {{ salt['cmd.run']('echo b') }}",
+    "nested.sls": `x: {{ salt['slsutil.renderer'](string="{{ salt['file.touch']('${cwd}/touched') }}") }}`,
+    "answers.yml": "cmd.run: [{args: [echo a], returns: one}, {args: [echo b], returns: two}]",
+    "ids.txt": "answered\nnested\n",
+  });
+  const args = [CLI, "salt", "compare", "--ids", "ids.txt", "--answers", "answers.yml", "-o", "json"];
+  const { same, failures } = JSON.parse((await execute(process.execPath, args, { cwd })).stdout);
+  expect([same, failures.map(({ node }) => node), existsSync(join(cwd, "touched"))]).toEqual([1, ["nested"], false]);
+  expect(failures[0].salt).toBeDefined();
 });

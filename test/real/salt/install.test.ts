@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { PROJECT } from "../../support/python.js";
@@ -66,14 +66,14 @@ test("a second run changes nothing, even without the options, and --uninstall un
   expect(install().stdout).toContain("is up to date");
   expect(readFileSync(file, "utf8")).toBe(written);
   expect(install("--uninstall")).toMatchObject({ status: 0, stderr: "" });
-  expect(readdirSync(join(folder, "master.d"))).toEqual([]);
+  expect(readdirSync(folder, { recursive: true }).sort()).toEqual(["master", "master.d"]);
   expect(install("--uninstall")).toMatchObject({ status: 0, stdout: `There is no ${file}\n` });
 });
 
 test("a stanza for the same tree is not added again, and is named when it loses its module", () => {
   const { file, install } = configFolder({ master: "ext_pillar: [{saltclass: [{path: /srv/tree/}]}]" });
   expect(install().stderr).toContain("which only --as saltclass hands to pillarclass");
-  install("--as", "saltclass", "--path", "/srv/tree");
+  install("--as", "saltclass", "--path", "/srv/tree", "--force");
   expect(readFileSync(file, "utf8")).toContain("master_tops");
   expect(readFileSync(file, "utf8")).not.toContain("ext_pillar");
   expect(install("--uninstall").stderr).toContain("still has a saltclass stanza in ext_pillar");
@@ -104,16 +104,7 @@ test("someone's own pillarclass.conf is neither replaced nor removed", () => {
 test("the manual's command writes the manual's git stanza", async () => {
   const written = configFolder();
   const url = "ssh://git@git.example.com/ops/pillar.git";
-  written.install(
-    "--git",
-    url,
-    "--branch",
-    "__env__",
-    "--environments",
-    "base,staging,feature-*",
-    "--salt-functions",
-    "",
-  );
+  written.install("--git", url, "--branch", "__env__", "--environments", "base,staging,feature-*");
   const shown = configFolder({ master: example("environments.md", "ext_pillar:\n  - pillarclass:\n      - &tree") });
   shown.install();
   const [ours, manual] = await Promise.all([inForce(written.folder), inForce(shown.folder)]);
@@ -136,6 +127,7 @@ test("a token in a URL is neither printed nor left readable, and a new source re
   expect(install("--path", "/srv/tree").status).toBe(0);
   expect(readFileSync(file, "utf8")).toContain("fallback: x");
   expect(readFileSync(file, "utf8")).not.toMatch(/hunter2|branch/);
+  expect(install("--git", "/srv/a.git", "--branch", "__env__").stderr).toContain("needs --environments");
   expect(install("--branch", "v1").stderr).toContain("--branch needs --git");
 });
 
@@ -154,4 +146,25 @@ test("a wrong call is refused", () => {
   expect(install("--as", "hiera").status).toBe(2);
   expect(install("--uninstall", "--path", "x").status).toBe(2);
   expect(install("--config-dir", join(folder, "typo")).stderr).toContain("there is no folder");
+});
+
+test("the next command that it suggests is for the same Salt", () => {
+  const { folder, install } = configFolder();
+  expect(install("--python", "my python").stdout).toContain(
+    `salt doctor --config-dir ${folder} --python 'my python'\``,
+  );
+});
+
+test("a drop-in that 0.1.0 wrote keeps its options when it is written again", async () => {
+  const { folder, file, install } = configFolder();
+  cpSync(join(PROJECT, "test/stored/pillarclass.conf"), file);
+  const before = await inForce(folder);
+  expect(install()).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("answers the stanzas named saltclass"),
+  });
+  const { ext_pillar, master_tops } = await inForce(folder);
+  expect(before).toMatchObject({ ext_pillar, master_tops });
+  expect(master_tops.pillarclass).toMatchObject({ branch: "__env__", environments: ["base", "feature-*"] });
+  expect(existsSync(join(folder, "master.pillarclass-guard/pillar/saltclass.py"))).toBe(true);
 });

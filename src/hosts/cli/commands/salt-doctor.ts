@@ -1,7 +1,7 @@
 import { printable } from "../../../base/diagnostics/render.js";
 import { JSON_INDENT } from "../../../yaml/format.js";
-import type { SaltSite } from "../../salt/setup/config.js";
-import { examine, type Finding } from "../../salt/setup/doctor.js";
+import { type DoctorFinding, examine } from "../../salt/setup/doctor.js";
+import type { SaltSite } from "../../salt/setup/site.js";
 import { coloursFor, EXIT_FAULT, print } from "../output.js";
 
 export interface DoctorOptions {
@@ -9,10 +9,12 @@ export interface DoctorOptions {
   readonly output: "text" | "json";
 }
 
-function describe({ status, subject, detail }: Finding): string {
+function describe({ status, subject, detail }: DoctorFinding): string {
+  const lines = detail.split("\n").map(printable);
+  // It ends in settings, which must be fit to paste.
+  if (status === "help") return `\n${lines.join("\n")}\n\n`;
   const { green, yellow, red } = coloursFor(process.stdout);
   const paint = { ok: green, warning: yellow, error: red }[status];
-  const lines = detail.split("\n").map(printable);
   return lines.map((line) => `${paint(status.padEnd(8))} ${subject.padEnd(12)} ${line}\n`).join("");
 }
 

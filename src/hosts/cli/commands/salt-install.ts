@@ -4,12 +4,14 @@ import { printable } from "../../../base/diagnostics/render.js";
 import { ENVIRONMENT_MARK, inEnvironment } from "../../../sources/environment-mark.js";
 import { isLocal, withoutCredentials } from "../../../sources/git/url.js";
 import type { Choices } from "../../salt/setup/choices.js";
-import type { SaltSite } from "../../salt/setup/config.js";
-import { install, uninstall } from "../../salt/setup/install.js";
-import { print, printMessage } from "../output.js";
+import { adviceFor, describeFailure } from "../../salt/setup/failing.js";
+import { failuresOfSwitch, install, uninstall } from "../../salt/setup/install.js";
+import { commandFor, type SaltSite } from "../../salt/setup/site.js";
+import { EXIT_FAULT, print, printMessage } from "../output.js";
 
 export interface InstallOptions extends Choices {
   readonly uninstall?: boolean;
+  readonly force?: boolean;
 }
 
 function warn(text: string): void {
@@ -28,12 +30,12 @@ function withAbsolutePaths(given: Choices): Choices {
   };
 }
 
-function warnOfChoices({ path, branch, fallback, environments }: Choices): void {
+function warnOfChoices({ path, fallback, environments }: Choices): void {
   const folders = ["base", fallback ?? "base"].map((name) => path && inEnvironment(path, name));
   if (folders.every((folder) => folder !== undefined && !existsSync(folder))) {
     warn(`there is no ${folders[0]} yet, and every minion's pillar fails until there is`);
   }
-  if ((path ?? branch)?.includes(ENVIRONMENT_MARK) && environments === undefined) {
+  if (path?.includes(ENVIRONMENT_MARK) && environments === undefined) {
     warn("a minion can ask for any environment: list those that it may have with --environments");
   }
 }
@@ -50,13 +52,12 @@ async function add(site: SaltSite, options: InstallOptions): Promise<string[]> {
   for (const problem of problems) warn(problem);
   if (!inUse) warn("no stanza calls pillarclass yet: add --path TREE, or write the stanzas yourself");
   const source = choices.path ?? choices.git;
-  const doctor = `pillarclass salt doctor${site.role === "minion" ? " --masterless" : ""}`;
   return [
     changed ? `Wrote ${file}` : `${file} is up to date`,
     ...(source === undefined ? [] : [`It serves ${withoutCredentials(source)}`]),
     ...(choices.as === undefined ? [] : [`It answers the stanzas named ${choices.as}`]),
     ...carried.map((key) => `It repeats the main file's ${key}: run this again whenever you edit that`),
-    `Next, run \`${doctor}\`${site.role === "master" ? ", and restart salt-master" : ""}`,
+    `Next, run \`${commandFor(site, "doctor")}\`${site.role === "master" ? ", and restart salt-master" : ""}`,
   ];
 }
 
@@ -69,7 +70,26 @@ async function remove(site: SaltSite): Promise<string[]> {
   return [`Removed ${file}`, ...(site.role === "master" ? ["Next, restart salt-master"] : [])];
 }
 
+/** Prints why the site cannot be switched yet, if it cannot. */
+async function refusesSwitch(site: SaltSite, options: InstallOptions): Promise<boolean> {
+  const failures = await failuresOfSwitch(site, options);
+  const certain = failures.filter(({ lacksGrains }) => !lacksGrains);
+  for (const doubt of failures.filter(({ lacksGrains }) => lacksGrains)) warn(describeFailure(doubt));
+  if (certain.length === 0) return false;
+  const lines = [
+    ...certain.map(describeFailure),
+    ...adviceFor(certain.map(({ error }) => error)),
+    "error: nothing was changed, since these minions would get no pillar; --force switches all the same",
+  ];
+  printMessage(`${lines.map(printable).join("\n")}\n`);
+  return true;
+}
+
 export async function run(site: SaltSite, options: InstallOptions): Promise<void> {
+  if (!options.force && (await refusesSwitch(site, options))) {
+    process.exitCode = EXIT_FAULT;
+    return;
+  }
   const lines = await (options.uninstall ? remove(site) : add(site, options));
   await print(`${lines.map(printable).join("\n")}\n`);
 }

@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { STANZA_CHOICES } from "../../salt/setup/choices.js";
-import type { SaltSite } from "../../salt/setup/config.js";
+import { DEFAULT_CONFIG_DIR, type SaltSite } from "../../salt/setup/site.js";
 import { addTreeOptions, examples, outputOption } from "../options.js";
+import { addSelectionOptions, type SelectionFlags, selectionFrom } from "../selection.js";
 import { hideOption } from "../showing.js";
 import type { CompareOptions } from "./salt-compare.js";
 import type { DoctorOptions } from "./salt-doctor.js";
@@ -10,24 +11,20 @@ import type { InstallOptions } from "./salt-install.js";
 import type { RecordOptions } from "./salt-record.js";
 
 interface SiteOptions {
-  readonly configDir: string;
+  readonly configDir?: string;
   readonly masterless?: boolean;
   readonly python?: string;
 }
 
-function siteOf({ configDir, masterless, python }: SiteOptions): SaltSite {
+function siteOf({ configDir = DEFAULT_CONFIG_DIR, masterless, python }: SiteOptions): SaltSite {
   return { configDir: resolve(configDir), role: masterless ? "minion" : "master", python };
-}
-
-function pythonOption(): Option {
-  return new Option("--python <file>", "the Python that runs Salt (default: that of salt-call on the PATH)");
 }
 
 function addSiteOptions(command: Command): Command {
   return command
-    .option("--config-dir <dir>", "Salt's configuration folder", "/etc/salt")
-    .option("--masterless", "for a minion with no master: use minion.d, not master.d")
-    .addOption(pythonOption());
+    .option("--config-dir <dir>", `Salt's configuration folder (default: ${DEFAULT_CONFIG_DIR})`)
+    .option("--masterless", "for a minion with no master: use its configuration")
+    .option("--python <file>", "the Python that runs Salt (default: that of salt-call on the PATH)");
 }
 
 function commaList(text: string, earlier: readonly string[] = []): string[] {
@@ -42,6 +39,7 @@ function seconds(text: string): number {
 function addInstall(salt: Command): void {
   addSiteOptions(salt.command("install").description("write the drop-in that lets Salt find pillarclass"))
     .addOption(new Option("--as <name>", "also answer the stanzas of this name").choices(["saltclass", "reclass"]))
+    .option("--force", "with --as, switch even though minions would fail")
     .addOption(new Option("--uninstall", "remove the drop-in").conflicts([...STANZA_CHOICES, "as"]))
     .optionsGroup("The ext_pillar and master_tops stanzas to add:")
     .option("--path <tree>", "serve this folder; __env__ in it stands for the minion's environment")
@@ -54,6 +52,7 @@ function addInstall(salt: Command): void {
     .option("--salt-functions <globs>", "the Salt functions that templates may call, with commas", commaList)
     .option("--gpg-keydir <dir>", "decrypt PGP values with the keys there")
     .option("--sops-age-key-file <file>", "an age key for SOPS files")
+    .option("--sops-key-services <globs>", "the remote keys that SOPS files may use, with commas", commaList)
     .optionsGroup("Options:")
     .action(async (options: SiteOptions & InstallOptions): Promise<void> => {
       await (await import("./salt-install.js")).run(siteOf(options), options);
@@ -73,8 +72,8 @@ function addInstall(salt: Command): void {
 }
 
 function addDoctor(salt: Command): void {
-  addSiteOptions(salt.command("doctor").description("say which modules answer Salt, and whether a node resolves"))
-    .argument("[node]", "the minion to try (default: the tree's first; with --masterless, this one)")
+  addSiteOptions(salt.command("doctor").description("say which modules answer Salt, and which minions would fail"))
+    .argument("[node]", "the one minion to try (default: all of them)")
     .option("--env <name>", "the pillarenv to ask for")
     .addOption(outputOption(["text", "json"]))
     .action(async (node: string | undefined, options: SiteOptions & DoctorOptions): Promise<void> => {
@@ -92,13 +91,21 @@ function addDoctor(salt: Command): void {
 function addRecord(salt: Command): void {
   addSiteOptions(salt.command("record").description("write down what Salt tells templates, for use without Salt"))
     .argument("[glob]", "only the minions whose id matches")
-    .option("--dir <dir>", "where to write answers.yml, grains.json, pillar.json and ids.txt", "recorded")
+    .option("--dir <dir>", "the folder to write", "recorded")
     .option("--env <name>", "the pillarenv to ask for")
     .addOption(new Option("--hide <what>", "the values to leave out").choices(["secrets", "none"]).default("secrets"))
+    .option("--states", "also have the minions run the Salt functions that their states' templates call")
+    .option("--root <dir>", "with --states, a checkout of the tree (default: the stanza's path)")
     .action(async (glob: string | undefined, options: SiteOptions & RecordOptions): Promise<void> => {
       await (await import("./salt-record.js")).run(siteOf(options), glob, options);
     })
-    .addHelpText("after", examples(["salt record --dir ci", "on the master, for every minion that it knows"]));
+    .addHelpText(
+      "after",
+      examples(
+        ["salt record --dir ci", "on the master, for every minion that it knows"],
+        ["salt record 'web*' --states", "also ask these minions"],
+      ),
+    );
 }
 
 function addCompare(salt: Command): void {
@@ -106,13 +113,18 @@ function addCompare(salt: Command): void {
     .command("compare")
     .description("show every value that differs from what Salt gives")
     .argument("[glob]", "only the nodes whose id matches")
-    .option("--against <file>", "compare with the output of pillar.items, and run no Salt")
-    .addOption(pythonOption().conflicts("against"))
+    .addOption(
+      new Option("--against <file>", "compare with the output of pillar.items, and run no Salt").conflicts([
+        "python",
+        "configDir",
+        "masterless",
+      ]),
+    )
     .addOption(hideOption())
     .addOption(outputOption(["text", "json"]));
-  addTreeOptions(command)
-    .action(async (glob: string | undefined, options: CompareOptions): Promise<void> => {
-      await (await import("./salt-compare.js")).run(glob, options);
+  addTreeOptions(addSelectionOptions(addSiteOptions(command)))
+    .action(async (glob: string | undefined, options: CompareOptions & SelectionFlags): Promise<void> => {
+      await (await import("./salt-compare.js")).run(siteOf(options), selectionFrom(glob, options, command), options);
     })
     .addHelpText(
       "after",

@@ -1,5 +1,6 @@
 import { fault } from "../../../base/diagnostics/tree-error.js";
 import type { Key, Value, ValueMap } from "../../../base/values/value.js";
+import { ENVIRONMENT_MARK } from "../../../sources/environment-mark.js";
 
 /** What `salt install` was asked for. All but `as` are options of the stanzas. */
 export interface Choices {
@@ -13,11 +14,19 @@ export interface Choices {
   readonly saltFunctions?: readonly string[] | undefined;
   readonly gpgKeydir?: string | undefined;
   readonly sopsAgeKeyFile?: string | undefined;
+  readonly sopsKeyServices?: readonly string[] | undefined;
   readonly as?: "saltclass" | "reclass" | undefined;
 }
 
 const GIT_ONLY = ["branch", "root", "updateInterval"] as const;
-const FOR_ANY_SOURCE = ["fallback", "environments", "saltFunctions", "gpgKeydir", "sopsAgeKeyFile"] as const;
+const FOR_ANY_SOURCE = [
+  "fallback",
+  "environments",
+  "saltFunctions",
+  "gpgKeydir",
+  "sopsAgeKeyFile",
+  "sopsKeyServices",
+] as const;
 export const STANZA_CHOICES = ["path", "git", ...GIT_ONLY, ...FOR_ANY_SOURCE] as const;
 
 function spelled(choice: string, joiner: string): string {
@@ -40,6 +49,10 @@ export function mergeChoices(earlier: Choices, given: Choices): Choices {
   };
   if (choices.git === undefined) refuse(GIT_ONLY, "--git");
   if (choices.git === undefined && choices.path === undefined) refuse(FOR_ANY_SOURCE, "--path or --git");
+  if (choices.branch === ENVIRONMENT_MARK && choices.environments === undefined) {
+    const help = "list the branches that minions may ask for, as in --environments 'base,staging'";
+    throw fault("invalid-config", `--branch ${ENVIRONMENT_MARK} needs --environments`, [], help);
+  }
   return choices;
 }
 

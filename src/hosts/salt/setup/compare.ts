@@ -5,24 +5,25 @@ import { joinPath } from "../../../base/values/path.js";
 import { isMap, type Key, type Value, type ValueMap } from "../../../base/values/value.js";
 import { Comparer } from "../../../reports/diff/compare.js";
 import type { Hider } from "../../../reports/hiding/hider.js";
+import type { Selector } from "../../../reports/selection.js";
 import type { Fleet } from "../../../workspace/fleet.js";
 import type { ResolvedNode } from "../../../workspace/node.js";
 
 /** What Salt gives one node. */
-export type Outcome = { readonly pillar: ValueMap } | { readonly error: string };
+export type SaltOutcome = { readonly pillar: ValueMap } | { readonly error: string };
 
 /** The other side of a comparison. */
 export interface Baseline {
   /** Undefined where no Salt was run. */
   readonly saltVersion: string | undefined;
   /** Called once for each node, in the fleet's order. */
-  next(id: string): Promise<Outcome>;
+  next(id: string): Promise<SaltOutcome>;
   /** What to compare with `theirs`. */
   ours(node: ResolvedNode, theirs: ValueMap): ValueMap;
 }
 
 /** One change, with every node that it hits. A side that lacks the key is undefined. */
-export interface Difference {
+export interface PillarDifference {
   readonly key: string;
   readonly salt: Value | undefined;
   readonly pillarclass: Value | undefined;
@@ -30,28 +31,28 @@ export interface Difference {
 }
 
 /** A node that one side, or both, cannot resolve. */
-export interface Failure {
+export interface FailingNode {
   readonly node: string;
   readonly salt: string | undefined;
   readonly pillarclass: readonly Diagnostic[] | undefined;
 }
 
-export interface Comparison {
+export interface SaltComparison {
   readonly saltVersion: string | undefined;
   readonly same: number;
   readonly total: number;
-  readonly differences: readonly Difference[];
-  readonly failures: readonly Failure[];
+  readonly differences: readonly PillarDifference[];
+  readonly failures: readonly FailingNode[];
 }
 
-interface Sides {
+interface ValuesAt {
   readonly keys: readonly Key[];
   readonly salt: Value | undefined;
   readonly pillarclass: Value | undefined;
 }
 
 /** Follows a path for as long as both sides are maps, so that a list is shown whole. */
-function sidesAt(path: readonly Value[], theirs: ValueMap, ours: ValueMap): Sides {
+function sidesAt(path: readonly Value[], theirs: ValueMap, ours: ValueMap): ValuesAt {
   const keys: Key[] = [];
   let salt: Value | undefined = theirs;
   let pillarclass: Value | undefined = ours;
@@ -65,13 +66,20 @@ function sidesAt(path: readonly Value[], theirs: ValueMap, ours: ValueMap): Side
 }
 
 /** Throws a `TreeError` if Salt cannot be run. */
-export async function compareFleet(fleet: Fleet, baseline: Baseline, hider: Hider): Promise<Comparison> {
-  const differences = new Map<string, Difference>();
-  const failures: Failure[] = [];
-  let same = 0;
+export async function compareFleet(
+  fleet: Fleet,
+  baseline: Baseline,
+  hider: Hider,
+  selector: Selector,
+): Promise<SaltComparison> {
+  const differences = new Map<string, PillarDifference>();
+  const failures: FailingNode[] = [];
+  let [same, total] = [0, 0];
   for (const attempt of fleet.attempts()) {
     const { id, node, diagnostics } = attempt;
     const outcome = await baseline.next(id);
+    if (!selector.admits(attempt)) continue;
+    total++;
     const nodeHider = hider.node(attempt);
     if (node === undefined || "error" in outcome) {
       const salt = "error" in outcome ? nodeHider.lines(outcome.error.split("\n")).join("\n") : undefined;
@@ -98,5 +106,5 @@ export async function compareFleet(fleet: Fleet, baseline: Baseline, hider: Hide
     }
   }
   const widestFirst = [...differences.values()].sort((left, right) => right.nodes.length - left.nodes.length);
-  return { saltVersion: baseline.saltVersion, same, total: fleet.ids.length, differences: widestFirst, failures };
+  return { saltVersion: baseline.saltVersion, same, total, differences: widestFirst, failures };
 }

@@ -10,14 +10,7 @@ import { parseData } from "../../../yaml/data.js";
 import { unpack } from "../wire.js";
 import { filesMatching } from "./include-files.js";
 import { runTool } from "./salt-python.js";
-
-/** Which Salt is meant: a master's configuration, or a masterless minion's. */
-export interface SaltSite {
-  readonly configDir: string;
-  readonly role: "master" | "minion";
-  /** The Python that runs Salt, if the user named one. */
-  readonly python: string | undefined;
-}
+import type { SaltSite } from "./site.js";
 
 export interface ConfigFile {
   readonly path: string;

@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { startOf } from "../../../base/diagnostics/source.js";
 import { fault, type TreeError } from "../../../base/diagnostics/tree-error.js";
 import { equal } from "../../../base/values/equality.js";
@@ -7,9 +7,10 @@ import { isList, isMap, type Key, type Value, type ValueList, type ValueMap } fr
 import { positionOf } from "../../../yaml/places.js";
 import { type Choices, stanzaOptions } from "./choices.js";
 import { type ConfigFile, filesSetting, type SaltConfig } from "./config.js";
+import { guardFolder } from "./guard.js";
 import { MODULES } from "./salt-python.js";
 
-export interface Stanza {
+export interface WrittenStanza {
   readonly key: string;
   readonly name: string;
   readonly options: Value;
@@ -21,6 +22,9 @@ export interface DropIn {
   /** The keys that repeat the main file's entries, which the drop-in would otherwise hide. */
   readonly carried: readonly string[];
 }
+
+/** The keys of the drop-in that other files may set too. */
+export const SHARED_KEYS: readonly string[] = ["module_dirs", "pillar_dirs", "top_dirs", "ext_pillar", "master_tops"];
 
 const NAMES = ["pillarclass", "saltclass", "reclass"];
 
@@ -40,7 +44,7 @@ function conflict(file: ConfigFile, key: string, message: string, help: string):
   return fault("invalid-config", message, [positionOf(file.settings, key) ?? startOf(file.path)], help);
 }
 
-function stanzasNamed(names: readonly string[], key: string, config: SaltConfig): Stanza[] {
+function stanzasNamed(names: readonly string[], key: string, config: SaltConfig): WrittenStanza[] {
   return filesSetting(config, key).flatMap((file) =>
     entriesOf(file.settings.get(key)).flatMap(([name, options]) =>
       typeof name === "string" && names.includes(name) ? [{ key, name, options, file }] : [],
@@ -49,25 +53,25 @@ function stanzasNamed(names: readonly string[], key: string, config: SaltConfig)
 }
 
 /** The stanzas in force that pillarclass can answer. */
-export function stanzasOf(config: SaltConfig): Stanza[] {
+export function stanzasOf(config: SaltConfig): WrittenStanza[] {
   return ["ext_pillar", "master_tops"].flatMap((key) => stanzasNamed(NAMES, key, config));
 }
 
-export function isAnswered({ name }: Stanza, choices: Choices): boolean {
+export function isAnswered({ name }: WrittenStanza, choices: Choices): boolean {
   return name === "pillarclass" || name === choices.as;
 }
 
 /** The `gpg` and `nacl` that other drop-ins put before the ext_pillar of the drop-in `ours`, with none after it. */
-export function decryptersAhead(config: SaltConfig, ours: string, choices: Choices, dropIn: DropIn): Stanza[] {
+export function decryptersAhead(config: SaltConfig, ours: string, choices: Choices, dropIn: DropIn): WrittenStanza[] {
   if (!dropIn.settings.has("ext_pillar")) return [];
   const needed = DECRYPTERS.filter((name) => name !== "gpg" || choices.gpgKeydir === undefined);
-  const found = stanzasNamed(needed, "ext_pillar", config).filter(({ file }) => file !== config.main);
-  const after = found.filter(({ file }) => compareText(file.path, ours) > 0).map(({ name }) => name);
-  return found.filter(({ name }) => !after.includes(name));
+  const decrypters = stanzasNamed(needed, "ext_pillar", config).filter(({ file }) => file !== config.main);
+  const after = decrypters.filter(({ file }) => compareText(file.path, ours) > 0).map(({ name }) => name);
+  return decrypters.filter(({ name }) => !after.includes(name));
 }
 
 /** A stanza's options, with its folder spelled as `install` spells it. */
-function optionsOf({ name, options }: Stanza): ValueMap {
+function optionsOf({ name, options }: WrittenStanza): ValueMap {
   const written = new Map(entriesOf(options));
   if (written.has("git")) return written;
   const path = written.get(name === "reclass" ? "inventory_base_uri" : "path");
@@ -99,11 +103,13 @@ function hiddenEntries(config: SaltConfig, key: string): ValueList {
 }
 
 /** Throws a `TreeError` where the drop-in would have no effect, or a second stanza would merge two trees. */
-export function planDropIn(config: SaltConfig, choices: Choices): DropIn {
+export function planDropIn(config: SaltConfig, file: string, choices: Choices): DropIn {
   const ours = choices.as === undefined ? [MODULES] : [MODULES, `${MODULES}/as_${choices.as}`];
   const settings = new Map<Key, Value>([
     ["pillarclass_node", process.execPath],
     ["module_dirs", [...new Set([...hiddenEntries(config, "module_dirs"), ...ours])]],
+    ["pillar_dirs", [...hiddenEntries(config, "pillar_dirs"), join(guardFolder(file), "pillar")]],
+    ["top_dirs", [...hiddenEntries(config, "top_dirs"), join(guardFolder(file), "tops")]],
   ]);
   const options = stanzaOptions(choices);
   if (options.size > 0 && !hasStanza(config, "ext_pillar", choices)) {
@@ -116,6 +122,5 @@ export function planDropIn(config: SaltConfig, choices: Choices): DropIn {
     const entries = entriesOf(hiddenEntries(config, "master_tops"));
     settings.set("master_tops", new Map([...entries, ["pillarclass", options]]));
   }
-  const keys = ["module_dirs", "ext_pillar", "master_tops"];
-  return { settings, carried: keys.filter((key) => settings.has(key) && hiddenEntries(config, key).length > 0) };
+  return { settings, carried: SHARED_KEYS.filter((key) => settings.has(key) && hiddenEntries(config, key).length > 0) };
 }

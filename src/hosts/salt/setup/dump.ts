@@ -2,7 +2,7 @@ import { keyText } from "../../../base/values/json.js";
 import { pythonStr } from "../../../base/values/python.js";
 import { isList, isMap, isScalar, type Key, type Value, type ValueMap } from "../../../base/values/value.js";
 import type { ResolvedNode } from "../../../workspace/node.js";
-import type { Baseline, Outcome } from "./compare.js";
+import type { Baseline, SaltOutcome } from "./compare.js";
 
 const METADATA_KEYS = ["__saltclass__", "__reclass__"];
 
@@ -29,7 +29,7 @@ function scalarsOf(value: Value): Value[] {
   return isScalar(value) ? [value] : [...value.values()].flatMap(scalarsOf);
 }
 
-function outcomeOf(entry: Value | undefined): Outcome {
+function outcomeOf(entry: Value | undefined): SaltOutcome {
   if (entry === undefined) return { error: "the dump has no such minion" };
   if (!isMap(entry)) return { error: pythonStr(entry) };
   const errors = entry.get("_errors");
@@ -50,7 +50,7 @@ export class Dump implements Baseline {
     this.pillars = new Map(Array.from(dump, ([id, pillar]) => [keyText(id), pillar]));
   }
 
-  async next(id: string): Promise<Outcome> {
+  async next(id: string): Promise<SaltOutcome> {
     return outcomeOf(this.pillars.get(id));
   }
 

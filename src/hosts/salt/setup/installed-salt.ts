@@ -2,9 +2,10 @@ import { resolve } from "node:path";
 import { fault } from "../../../base/diagnostics/tree-error.js";
 import { EMPTY_MAP, type Value, type ValueMap } from "../../../base/values/value.js";
 import { saltOptions } from "../../../pillar/host.js";
+import type { SaltCaller } from "../../../template/salt/caller.js";
 import type { Request } from "../../../workspace/request.js";
 import { unpackMap, WireWriter } from "../wire.js";
-import type { Baseline, Outcome } from "./compare.js";
+import type { Baseline, SaltOutcome } from "./compare.js";
 import { runTool } from "./salt-python.js";
 
 export interface SaltRun {
@@ -34,19 +35,34 @@ function toolFor(request: Request, { gpgKeydir }: SaltRun): { tool: string; tree
   return { tool: "compare", tree: { root: files.root } };
 }
 
+/** The calls of a node's templates that something answers in Salt's place. Salt's side gets the same answers. */
+function answeredCalls(request: Request, id: string): ValueMap[] {
+  const inputs = request.givenInputs(id);
+  const calls: ValueMap[] = [];
+  if (inputs.salt === undefined) return calls;
+  const salt: SaltCaller = (name, args, kwargs, changed) => {
+    const returns = inputs.salt?.(name, args, kwargs, changed);
+    if (returns !== undefined) calls.push(mapOf({ name, args, kwargs, returns }));
+    return returns;
+  };
+  request.attempt(id, { ...inputs, salt });
+  return calls;
+}
+
 /** The installed Salt's own SaltClass, or its own pillar compiler. Throws a `TreeError` if Salt cannot be run. */
 export async function installedSalt(request: Request, ids: readonly string[], run: SaltRun): Promise<Baseline> {
   const { tool, tree } = toolFor(request, run);
   const nodes = ids.map((id) => {
     const { grains, pillar } = request.inputsOf(id);
-    return mapOf({ id, grains: grains?.all() ?? EMPTY_MAP, pillar: pillar?.all() ?? EMPTY_MAP });
+    const calls = answeredCalls(request, id);
+    return mapOf({ id, grains: grains?.all() ?? EMPTY_MAP, pillar: pillar?.all() ?? EMPTY_MAP, calls });
   });
   const messages = runTool(run.python, tool, `${new WireWriter().write(mapOf({ ...tree, nodes }))}\n`);
   const heading = await messages.next();
   return {
     saltVersion: String(heading.value?.salt),
     ours: (node) => node.extPillar(),
-    async next(): Promise<Outcome> {
+    async next(): Promise<SaltOutcome> {
       const { value: message } = await messages.next();
       if (message?.value !== undefined) return { pillar: unpackMap(message.value) };
       return { error: String(message?.error ?? "Salt ended before this node") };

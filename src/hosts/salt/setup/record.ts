@@ -1,10 +1,10 @@
 import { fault } from "../../../base/diagnostics/tree-error.js";
-import { isList, isMap, type Value, type ValueMap } from "../../../base/values/value.js";
+import { EMPTY_MAP, isList, isMap, type Value, type ValueMap } from "../../../base/values/value.js";
 import { AnswerRecorder } from "../../../template/salt/answer-recorder.js";
 import type { Progress } from "../../../workspace/fleet.js";
 import { isRecord, type Message, unpack, unpackMap } from "../wire.js";
-import type { SaltSite } from "./config.js";
 import { runTool } from "./salt-python.js";
+import { commandFor, type SaltSite } from "./site.js";
 
 export interface RecordTask {
   readonly glob: string | undefined;
@@ -16,19 +16,32 @@ function optionCaveat(key: Value | undefined): string {
   return `options are not recorded, and a template read ${key === undefined ? "them all" : `opts.${key}`}`;
 }
 
-/** All that the minions' templates asked of Salt. */
-export class Recording {
+/** Gathers all that Salt knows of the minions, and all that their templates asked of it. */
+export class Recorder {
+  /** The master's options that shape a pillar. */
+  options: ValueMap = EMPTY_MAP;
+  /** Where the stanza's tree is, unless it comes from git. */
+  folder: string | undefined;
+  /** The master's `file_roots`. */
+  stateFolders: readonly string[] = [];
   readonly grains: Map<string, ValueMap> = new Map();
   /** Salt's own pillar, as our ext_pillar is given it. */
   readonly pillars: Map<string, ValueMap> = new Map();
+  /** What Salt lays over our pillar. */
+  readonly laterPillars: Map<string, ValueMap> = new Map();
+  /** The calls of the pillar's templates, which run on the master, and those of the states, which run on the minions. */
   readonly calls: AnswerRecorder = new AnswerRecorder();
+  readonly stateCalls: AnswerRecorder = new AnswerRecorder();
+  /** Data that is not written down, but whose secrets may turn up in what is. */
+  readonly secretHolders: ValueMap[] = [];
   readonly errors: Map<string, readonly string[]> = new Map();
   /** What no file can give the command line, each with the nodes that it holds for. */
   readonly caveats: Map<string, Set<string>> = new Map();
 
-  addMinion(id: string, grains: ValueMap, errors: readonly string[]): void {
+  addMinion(id: string, grains: ValueMap, laterPillar: ValueMap, errors: readonly string[]): void {
     this.grains.set(id, grains);
-    if (errors.length > 0) this.errors.set(id, errors);
+    if (laterPillar.size > 0) this.laterPillars.set(id, laterPillar);
+    for (const error of errors) this.addError(id, `its pillar has an error: ${error}`);
     if (grains.size === 1) this.addCaveat("the master has no grains cached", id);
   }
 
@@ -49,30 +62,39 @@ export class Recording {
     }
   }
 
-  private addCaveat(text: string, id: string): void {
+  addError(id: string, error: string): void {
+    this.errors.set(id, [...(this.errors.get(id) ?? []), error]);
+  }
+
+  addCaveat(text: string, id: string): void {
     this.caveats.set(text, (this.caveats.get(text) ?? new Set<string>()).add(id));
   }
 }
 
 /** Has Salt compile the pillar of each minion that it knows. Throws a `TreeError` if Salt cannot be run. */
-export async function record(site: SaltSite, { glob, environment, onProgress }: RecordTask): Promise<Recording> {
-  const recording = new Recording();
+export async function record(site: SaltSite, { glob, environment, onProgress }: RecordTask): Promise<Recorder> {
+  const recorder = new Recorder();
   let total = 0;
   for await (const message of runTool(site.python, "record", JSON.stringify({ ...site, glob, environment }))) {
     if (message.unanswered === true) {
-      const help = "`pillarclass salt doctor` says why";
+      const help = `\`${commandFor(site, "doctor")}\` says why`;
       throw fault("invalid-config", "pillarclass answers no ext_pillar stanza of this Salt", [], help);
     }
-    if (typeof message.total === "number") total = message.total;
-    else if (isRecord(message.answer)) {
-      recording.addAnswer(String(message.node), unpackMap(message.question), message.answer);
+    if (typeof message.total === "number") {
+      total = message.total;
+      recorder.options = unpackMap(message.options);
+      recorder.folder = typeof message.folder === "string" ? message.folder : undefined;
+      recorder.stateFolders = message.stateFolders as string[];
+    } else if (isRecord(message.answer)) {
+      recorder.addAnswer(String(message.node), unpackMap(message.question), message.answer);
     } else {
-      recording.addMinion(String(message.minion), unpackMap(message.grains), message.errors as string[]);
-      onProgress(recording.grains.size, total);
+      const { minion, grains, later, errors } = message;
+      recorder.addMinion(String(minion), unpackMap(grains), unpackMap(later), errors as string[]);
+      onProgress(recorder.grains.size, total);
     }
   }
   if (total === 0) {
     throw fault("node-not-found", `Salt knows no minion${glob === undefined ? "" : ` that matches "${glob}"`}`, []);
   }
-  return recording;
+  return recorder;
 }

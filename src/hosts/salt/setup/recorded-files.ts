@@ -2,15 +2,11 @@ import { equal } from "../../../base/values/equality.js";
 import { isList, isMap, type Value, type ValueList, type ValueMap } from "../../../base/values/value.js";
 import { namesSecret } from "../../../reports/hiding/guess.js";
 import { Hider } from "../../../reports/hiding/hider.js";
+import type { AnswerRecorder, Hide } from "../../../template/salt/answer-recorder.js";
+import { RENDER_CALL } from "../../../template/salt/caller.js";
+import { RECORDED_FILES } from "../../../workspace/recording.js";
 import { formatData } from "../../../yaml/format.js";
-import type { Recording } from "./record.js";
-
-export interface RecordedFile {
-  readonly name: string;
-  /** The option that reads it. */
-  readonly flag: string;
-  readonly text: string;
-}
+import type { Recorder } from "./record.js";
 
 /** What these modules return is a secret, whatever it is called. */
 const SECRET_STORES = /^(?:vault|sdb|nacl|gpg|shadow)\./;
@@ -22,6 +18,8 @@ function stringsIn(value: Value): string[] {
 
 /** As in `config.get('db:password')`, where only the argument says what the result is. */
 function returnsSecret(name: string, args: ValueList, kwargs: ValueMap): boolean {
+  // A rendered file is judged by its own keys, and not by its path.
+  if (name === RENDER_CALL) return false;
   return [name, ...stringsIn([args, kwargs])].some((text) => SECRET_STORES.test(text) || namesSecret(text));
 }
 
@@ -35,16 +33,24 @@ function hideArguments(answers: ValueMap, hide: (value: Value) => Value): ValueM
   return new Map(Array.from(answers, ([name, entries]) => [name, (entries as ValueList).map(hideEntry)]));
 }
 
-/** `hidden` says whether any value was left out. */
-export function recordedFiles(recording: Recording, hidesSecrets: boolean): { files: RecordedFile[]; hidden: boolean } {
+/** The text of each file by its name, and whether any value was left out. */
+export function recordedFiles(
+  recorder: Recorder,
+  hidesSecrets: boolean,
+  withStates: boolean,
+): { files: ReadonlyMap<string, string>; hidden: boolean } {
+  const { grains, pillars, laterPillars, calls, stateCalls } = recorder;
   const hider = new Hider().node();
   // First every secret is learnt, since one may turn up again under a harmless name.
-  for (const map of [...recording.grains.values(), ...recording.pillars.values()]) hider.learn(map);
-  recording.calls.answers((returns, name, args, kwargs) => {
+  for (const maps of [grains, pillars, laterPillars, recorder.secretHolders]) {
+    for (const map of maps.values()) hider.learn(map);
+  }
+  const learn: Hide = (returns, name, args, kwargs) => {
     hider.learn(kwargs);
     hider.learn(returns, returnsSecret(name, args, kwargs));
     return returns;
-  });
+  };
+  for (const recorded of [calls, stateCalls]) recorded.answers(learn);
 
   let hidden = false;
   const hide = (value: Value, isSecret: boolean = false): Value => {
@@ -55,12 +61,19 @@ export function recordedFiles(recording: Recording, hidesSecrets: boolean): { fi
   // An id is no key name: a minion may be called `secrets01`.
   const byMinion = (maps: ReadonlyMap<string, ValueMap>): string =>
     formatData(new Map(Array.from(maps, ([id, map]) => [id, hide(map)])), "json");
-  const answers = recording.calls.answers((returns, ...call) => hide(returns, returnsSecret(...call)));
-  const files = [
-    { name: "answers.yml", flag: "--answers", text: formatData(hideArguments(answers, hide), "yaml") },
-    { name: "grains.json", flag: "--grains-by-node", text: byMinion(recording.grains) },
-    { name: "pillar.json", flag: "--pillar-by-node", text: byMinion(recording.pillars) },
-    { name: "ids.txt", flag: "--ids", text: Array.from(recording.grains.keys(), (id) => `${id}\n`).join("") },
-  ];
+  const answersIn = (recorded: AnswerRecorder): string => {
+    const answers = recorded.answers((returns, ...call) => hide(returns, returnsSecret(...call)));
+    return formatData(hideArguments(answers, hide), "yaml");
+  };
+  const files = new Map<string, string>([
+    [RECORDED_FILES.answers, answersIn(calls)],
+    [RECORDED_FILES.grains, byMinion(grains)],
+    [RECORDED_FILES.pillars, byMinion(pillars)],
+    [RECORDED_FILES.laterPillars, byMinion(laterPillars)],
+    [RECORDED_FILES.ids, Array.from(grains.keys(), (id) => `${id}\n`).join("")],
+    [RECORDED_FILES.master, formatData(recorder.options, "yaml")],
+  ]);
+  // A run that asked no minion leaves an earlier run's answers as they are.
+  if (withStates) files.set(RECORDED_FILES.stateAnswers, answersIn(stateCalls));
   return { files, hidden };
 }

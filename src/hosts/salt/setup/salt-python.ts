@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { fault } from "../../../base/diagnostics/tree-error.js";
@@ -24,7 +25,11 @@ function findSaltPython(): string {
 }
 
 /** Runs one of python/tools on `input`, and yields each message that it prints. Throws a `TreeError` if it fails. */
-export async function* runTool(named: string | undefined, tool: string, input: string): AsyncGenerator<Message> {
+export async function* runTool(
+  named: string | undefined,
+  tool: string,
+  input: string | Readable,
+): AsyncGenerator<Message> {
   const python = named ?? findSaltPython();
   const child = spawn(python, [join(MODULES, "tools", `${tool}.py`)]);
   const ended = new Promise<{ readonly started: boolean; readonly failure: string | undefined }>((resolve) => {
@@ -35,7 +40,9 @@ export async function* runTool(named: string | undefined, tool: string, input: s
   });
   const complaints = text(child.stderr);
   // A tool that ends before it has read its input is reported by its exit status.
-  child.stdin.on("error", () => {}).end(input);
+  child.stdin.on("error", () => {});
+  if (typeof input === "string") child.stdin.end(input);
+  else input.pipe(child.stdin);
   try {
     let printed = false;
     for await (const line of createInterface({ input: child.stdout })) {

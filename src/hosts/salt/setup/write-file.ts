@@ -1,37 +1,37 @@
-import { chmodSync, chownSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { fault } from "../../../base/diagnostics/tree-error.js";
+import { type FileAccess, replaceFile } from "../../../sources/replace-file.js";
+import { reasonOf } from "../../../sources/text.js";
 
-export interface Access {
-  readonly mode: number;
-  /** Only root can give a file away. Anyone else keeps it. */
-  readonly owner?: { readonly uid: number; readonly gid: number } | undefined;
-}
-
-function change(file: string, action: () => void): void {
+function change(path: string, action: () => void): void {
   try {
     action();
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (code === undefined) throw error;
-    throw fault("invalid-config", `${file} cannot be changed: ${code}`, [], "run this as the owner of its folder");
+    const help = "run this as the owner of its folder";
+    throw fault("invalid-config", `${path} cannot be changed: ${reasonOf(error)}`, [], help);
   }
 }
 
-/** Nobody sees the file half written, or more readable than `access` says. Throws a `TreeError`. */
-export function replaceFile(file: string, text: string, { mode, owner }: Access): void {
-  const draft = `${file}.new`;
-  change(file, () => {
-    mkdirSync(dirname(file), { recursive: true });
-    rmSync(draft, { force: true });
-    writeFileSync(draft, text, { mode: 0o600, flag: "wx" });
-    if (owner !== undefined && process.getuid?.() === 0) chownSync(draft, owner.uid, owner.gid);
-    chmodSync(draft, mode & 0o666);
-    renameSync(draft, file);
+/** Salt's user must be able to enter it, whatever root's umask is. Throws a `TreeError`. */
+export function makeOpenFolder(folder: string): void {
+  if (existsSync(folder)) return;
+  makeOpenFolder(dirname(folder));
+  change(folder, () => {
+    mkdirSync(folder);
+    chmodSync(folder, 0o755);
   });
 }
 
 /** Throws a `TreeError`. */
-export function removeFile(file: string): void {
-  change(file, () => rmSync(file));
+export function writeFile(file: string, text: string, access: FileAccess): void {
+  change(file, () => {
+    mkdirSync(dirname(file), { recursive: true });
+    replaceFile(file, text, access);
+  });
+}
+
+/** Removes a file or a folder, if it is there. Throws a `TreeError`. */
+export function removePath(path: string): void {
+  change(path, () => rmSync(path, { recursive: true, force: true }));
 }

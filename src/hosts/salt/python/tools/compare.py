@@ -17,16 +17,12 @@ import salt.version
 
 sys.path.insert(0, os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 from pillarclass_salt import wire
-from tools.compile_pillar import PURE_FUNCTIONS
+from tools.offline import PURE_FUNCTIONS, Call, Functions
 
 # A comparison must not run whatever a template names. Under SaltClass, match.* and config.* would ask about the master.
 MODULES = ("grains", "defaults", "slsutil", "hashutil")
-OFFLINE = ("pillar.get", *(name for name in PURE_FUNCTIONS if name.partition(".")[0] in MODULES))
-
-
-class OfflineFunctions(dict[str, object]):
-    def __missing__(self, name: str) -> object:
-        raise RuntimeError(f"{name} is called only inside Salt")
+READ_FILES = ("slsutil.renderer", "slsutil.file_exists", "slsutil.dir_exists", "slsutil.findup")
+OFFLINE = {"pillar.get", *(name for name in PURE_FUNCTIONS if name.partition(".")[0] in MODULES)} - {*READ_FILES}
 
 
 def resolve(root: str, loader: salt.loader.LazyLoader, node: Mapping[str, object]) -> object:
@@ -36,7 +32,7 @@ def resolve(root: str, loader: salt.loader.LazyLoader, node: Mapping[str, object
     loader.pack["__pillar__"] = node["pillar"] if salt.version.__version_info__[0] >= 3008 else {}
     salt_data = {
         "__opts__": {},
-        "__salt__": OfflineFunctions({name: loader[name] for name in OFFLINE if name in loader}),
+        "__salt__": Functions(loader, OFFLINE, cast("list[Call]", node["calls"])),
         "__grains__": grains,
         "__pillar__": node["pillar"],
         "minion_id": node["id"],

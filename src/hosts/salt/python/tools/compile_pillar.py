@@ -3,7 +3,7 @@
 Each line of input is one tree, in the wire format:
 
     options     master options, such as pillar_roots
-    nodes       each minion's id, grains and, optionally, the pillar that it has so far
+    nodes       each minion's id, grains and, optionally, the pillar that it has so far and its answered `calls`
     functions   optional: Salt functions that may run, beyond PURE_FUNCTIONS
     answers     optional: for a function's name, the value that every call of it returns
 
@@ -13,14 +13,13 @@ A comparison must not run whatever a tree names, so any other function, renderer
 from __future__ import annotations
 
 import copy
-import importlib
 import json
 import logging
 import os
 import sys
 import tempfile
-from collections.abc import Collection, Mapping
-from typing import NoReturn, Protocol, cast
+from collections.abc import Mapping
+from typing import cast
 
 import salt.config
 import salt.loader
@@ -30,76 +29,11 @@ import salt.version
 from salt.utils.decorators.jinja import JinjaFilter
 
 sys.path.insert(0, os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
-wire = importlib.import_module("pillarclass_salt.wire")
+from pillarclass_salt import wire
+from tools.offline import PURE_FUNCTIONS, Call, Function, Functions, Renderers, refusal
 
-PURE_FUNCTIONS = (
-    *("grains.get", "grains.filter_by", "grains.item", "grains.items", "grains.has_value", "grains.equals"),
-    *("pillar.get", "pillar.item", "pillar.filter_by", "config.get", "config.option"),
-    *("match.glob", "match.pcre", "match.list", "match.grain", "match.grain_pcre", "match.pillar"),
-    *("match.pillar_pcre", "match.ipcidr", "match.compound", "match.filter_by", "match.search_by", "match.ifelse"),
-    *("defaults.merge", "defaults.update", "defaults.deepcopy", "slsutil.merge", "slsutil.merge_all", "slsutil.update"),
-    *("slsutil.serialize", "slsutil.deserialize", "slsutil.boolstr"),
-    *("hashutil.digest", "hashutil.md5_digest", "hashutil.sha256_digest", "hashutil.sha512_digest"),
-    *("hashutil.hmac_compute", "hashutil.hmac_signature", "hashutil.base64_b64encode", "hashutil.base64_b64decode"),
-    *("hashutil.base64_encodestring", "hashutil.base64_decodestring"),
-    *("log.debug", "log.info", "log.warning", "log.error", "log.critical", "log.exception"),
-)
-RENDERERS = ("jinja", "yaml", "json", "gpg")
 NETWORK_FILTERS = ("http_query", "dns_check", "connection_check")
-
-
-class Function(Protocol):
-    def __call__(self, *args: object, **kwargs: object) -> object: ...
-
-
-def refusal(name: str) -> Function:
-    def refuse(*_args: object, **_kwargs: object) -> NoReturn:
-        raise RuntimeError(f"{name} is not run in a comparison")
-
-    return refuse
-
-
-class Functions:
-    """Stands for __salt__, in both of its spellings: salt["grains.get"] and salt.grains.get."""
-
-    def __init__(self, loader: salt.loader.LazyLoader, allowed: Collection[str], answers: Mapping[str, object]) -> None:
-        self._loader = loader
-        self._allowed = allowed
-        self._answers = answers
-
-    def __contains__(self, name: str) -> bool:
-        return name in self._allowed or name in self._answers
-
-    def __getitem__(self, name: str) -> object:
-        if name in self._answers:
-            return lambda *_args, **_kwargs: copy.deepcopy(self._answers[name])
-        return self._loader[name] if name in self._allowed else refusal(name)
-
-    def __getattr__(self, module: str) -> object:
-        if module.startswith("_"):
-            raise AttributeError(module)
-        return Module(self, module)
-
-
-class Module:
-    def __init__(self, functions: Functions, name: str) -> None:
-        self._functions = functions
-        self._name = name
-
-    def __getattr__(self, function: str) -> object:
-        if function.startswith("_"):
-            raise AttributeError(function)
-        return self._functions[f"{self._name}.{function}"]
-
-
-class Renderers:
-    """Salt's own renderer_whitelist would skip a `#!py` file in silence."""
-
-    def __init__(self, loader: Mapping[str, object]) -> None:
-        self._loader = loader
-
-    def __getitem__(self, name: str) -> object:
-        return self._loader[name] if name in RENDERERS else refusal(f"the renderer {name}")
+LOAD_RENDERERS = salt.loader.render
 
 
 def made_once(make: Function) -> Function:
@@ -116,7 +50,7 @@ def made_once(make: Function) -> Function:
 def master_options(scratch: str, options: Mapping[str, object]) -> dict[str, object]:
     # With an id given, Salt does not ask the resolver for one.
     fixed = {"id": "master", "root_dir": scratch, "conf_file": f"{scratch}/master", "interface": "127.0.0.1"}
-    quiet = {"file_roots": {"base": []}, "pillar_safe_render_error": False}
+    quiet = {"file_roots": options.get("file_roots", {"base": []}), "pillar_safe_render_error": False}
     return cast("dict[str, object]", salt.config.apply_master_config({**options, **fixed, **quiet}))
 
 
@@ -124,13 +58,20 @@ def compile_minion(opts: Mapping[str, object], task: Mapping[str, object], node:
     grains = {"id": node["id"], **cast("Mapping[str, object]", node["grains"])}
     # Salt writes into the options, and one minion's grains would show through the next one's.
     opts = copy.deepcopy({**opts, "pillar": node["pillar"]} if node.get("pillar") else opts)
-    compiler = salt.pillar.Pillar(opts, grains, node["id"], opts.get("saltenv") or "base")
+    salt.loader.render = LOAD_RENDERERS
+    compiler = salt.pillar.Pillar(opts, grains, node["id"], opts.get("saltenv"))
     allowed = (*PURE_FUNCTIONS, *cast("list[str]", task.get("functions", [])))
-    functions = Functions(compiler.functions, allowed, cast("Mapping[str, object]", task.get("answers", {})))
+    answers = cast("Mapping[str, object]", task.get("answers", {}))
+    calls = [
+        *cast("list[Call]", node.get("calls", [])),
+        *({"name": name, "returns": answers[name]} for name in answers),
+    ]
+    functions = Functions(compiler.functions, allowed, calls)
     # Only so does Salt stop at the modules named, and not load all of them in search of one that is missing.
-    compiler.functions.whitelist = sorted({name.partition(".")[0] for name in allowed})
-    compiler.rend._dict.pack["__salt__"] = functions
-    compiler.rend = Renderers(compiler.rend)
+    compiler.functions.whitelist = sorted({"cp", *(name.partition(".")[0] for name in allowed)})
+    compiler.rend = Renderers(compiler.rend, functions, calls)
+    # slsutil.renderer loads renderers of its own, and its templates must be as restricted as the tree's.
+    salt.loader.render = lambda *args, **kwargs: Renderers(LOAD_RENDERERS(*args, **kwargs), functions, calls)
     # 3008 returns the pillar so far with the tree's. Only the tree's is wanted.
     given = dict(getattr(compiler, "pillar_data", {}))
     pillar = compiler.compile_pillar(ext=False)

@@ -19,17 +19,16 @@ from pillarclass_salt import process, sources, states
 from pillarclass_salt.errors import PillarclassError
 from pillarclass_salt.request import pillar_of
 from pillarclass_salt.settings import Options, node_of
-from pillarclass_salt.site import Site
 from pillarclass_salt.stanza import NAMES, Stanza, is_same_tree, pillar_stanzas, read_stanza, top_stanzas
+from tools.failing import try_every_minion
+from tools.stand_in import StandIn, emit, errors_in, read_task
 
 THIS_COPY = os.path.realpath(sys.path[0])
 DECRYPTERS = ("gpg", "nacl")
 
-findings = sys.stdout
-
 
 def report(status: str, subject: str, detail: str) -> None:
-    print(json.dumps({"status": status, "subject": subject, "detail": detail}), file=findings, flush=True)
+    emit({"status": status, "subject": subject, "detail": detail})
 
 
 class Warnings(logging.Handler):
@@ -54,8 +53,8 @@ class Entry(NamedTuple):
 def copies_of(opts: Options) -> list[str]:
     """Each installation whose modules Salt's loader can see. The first one answers."""
     folders = cast("list[str]", salt.loader._module_dirs(opts, "pillar"))
-    found = [os.path.dirname(folder) for folder in folders if os.path.isfile(os.path.join(folder, "pillarclass.py"))]
-    return list(dict.fromkeys(map(os.path.realpath, found)))
+    parents = [os.path.realpath(os.path.dirname(folder)) for folder in folders]
+    return [parent for parent in dict.fromkeys(parents) if os.path.isdir(os.path.join(parent, "pillarclass_salt"))]
 
 
 def hands_over(opts: Options, task: Options) -> bool:
@@ -70,7 +69,7 @@ def hands_over(opts: Options, task: Options) -> bool:
         return False
     report("warning", "copies", f"this command is of {THIS_COPY}; what follows is of {copies[0]}")
     sent = json.dumps({**task, "handedOver": True})
-    subprocess.run([sys.executable, doctor], input=sent, stdout=findings, text=True, check=True)
+    subprocess.run([sys.executable, doctor], input=sent, stdout=sys.__stdout__, text=True, check=True)
     return True
 
 
@@ -81,7 +80,7 @@ def check_user(opts: Options) -> None:
         report("warning", "salt", f"it runs as {opts['user']}, who may not be able to read what {user} can")
 
 
-def read_entries(site: Site) -> list[Entry]:
+def read_entries(site: StandIn) -> list[Entry]:
     entries = []
     for key, stanzas in (("ext_pillar", pillar_stanzas(site.opts)), ("master_tops", top_stanzas(site.opts))):
         ours = [(name, written) for name, written in stanzas if name in NAMES]
@@ -102,10 +101,12 @@ def read_entries(site: Site) -> list[Entry]:
 
 def check_entry(opts: Options, key: str, stanza: Stanza) -> None:
     tree = stanza.tree
-    if "environments" not in tree and any("__env__" in str(tree.get(option)) for option in ("root", "branch")):
+    if stanza.follows_environment and "environments" not in tree:
         report("warning", key, "a minion can ask for any environment: list those that it may have in `environments`")
     if key == "master_tops":
         return
+    if stanza.follows_environment and opts.get("pillar_cache") and not opts.get("pillarenv_from_saltenv"):
+        report("warning", key, "under pillar_cache a request with only a saltenv fails: set pillarenv_from_saltenv")
     if stanza.name in cast("list[str]", opts.get("exclude_ext_pillar") or []):
         report("error", key, f"exclude_ext_pillar names {stanza.name}, so states run without its pillar")
     order = [name for name, _ in pillar_stanzas(opts)]
@@ -136,13 +137,16 @@ def check_pillar_roots(opts: Options) -> None:
             report("warning", "pillar_roots", f"there is no folder {folder}")
 
 
-def is_answered(site: Site, key: str, name: str) -> bool:
+def is_answered(site: StandIn, key: str, name: str) -> bool:
     module = site.module(key, name)
     remedy = "run `pillarclass salt install" + ("`" if name == "pillarclass" else f" --as {name}`")
     if module is None:
         folders = [path for path in site.opts["module_dirs"] if not os.access(path, os.R_OK | os.X_OK)]
         cause = f"Salt's user cannot read {folders[0]}" if folders else remedy
         report("error", key, f"no module answers {name}, and states would run without it: {cause}")
+        return False
+    if "_MODULE" in module and "_host" not in module:
+        report("error", key, f"the drop-in names {module['_MODULE']}, which is gone or cannot be read: {remedy}")
         return False
     if "_host" not in module:
         report("error", key, f"{name} is answered by {module['__file__']}, which is not ours: {remedy}")
@@ -180,12 +184,22 @@ def check_sources(opts: Options, entries: list[Entry]) -> None:
         report(status, "source", detail)
 
 
-def choose_minion(site: Site, stanza: Stanza) -> str:
-    if site.is_masterless:
-        return str(site.opts["id"])
-    for minion in sources.node_ids(site.opts, stanza) or sorted(site.peers.cached_ids()):
-        return minion
-    raise LookupError("the tree has no node file: name a minion to try")
+def passing_minion(site: StandIn, entries: list[Entry]) -> str | None:
+    """Tries every minion on each ext_pillar of ours, and gives one that they all serve."""
+    stanzas = [stanza for key, stanza in entries if key == "ext_pillar"] or [entries[0].stanza]
+    try:
+        tried = [try_every_minion(site, stanza) for stanza in stanzas]
+    except PillarclassError as error:
+        report("error", "minions", str(error))
+        return None
+    passing = sorted(set(tried[0]).intersection(*tried[1:]))
+    if not passing:
+        report("error", "minions", "no minion or node gets a pillar; to try another, name it")
+        return None
+    report("ok", "minions", f"the tree serves {len(passing)} of them")
+    # One that Salt knows has its real grains.
+    known = set(site.minions())
+    return next((minion for minion in passing if minion in known), passing[0])
 
 
 def try_request(opts: Options, key: str, stanza: Stanza, grains: Options) -> str:
@@ -199,36 +213,38 @@ def try_request(opts: Options, key: str, stanza: Stanza, grains: Options) -> str
     return f"{minion_id} gets a pillar of {len(pillar)} keys"
 
 
-def try_minions(site: Site, entries: list[Entry], wanted: str | None) -> None:
-    warnings = Warnings()
-    logging.getLogger("pillarclass_salt").addHandler(warnings)
-    tried: dict[str, Options] = {}
+def try_minion(site: StandIn, entries: list[Entry], minion: str) -> None:
+    grains = site.grains(minion)
     failures = []
     for key, stanza in entries:
         try:
-            minion = wanted or choose_minion(site, stanza)
-            tried[minion] = tried.get(minion) or site.grains(minion)
-            report("ok", key, try_request(site.opts, key, stanza, tried[minion]))
+            report("ok", key, try_request(site.opts, key, stanza, grains))
         except Exception as error:
             failures.append(str(error).partition("\n")[0])
             report("error", key, str(error))
     # An error in any other part of the pillar stops a highstate just as ours does.
-    for minion, grains in tried.items():
-        try:
-            errors = site.pillar_errors(grains)
-        except Exception as error:
-            errors = [f"Salt cannot compile it: {type(error).__name__}"]
-        for text in errors:
-            if not text.endswith(tuple(failures)):
-                report("error", "pillar", f"the pillar of {minion} has an error: {text}")
+    try:
+        errors = errors_in(site.compile(grains))
+    except Exception as error:
+        errors = [f"Salt cannot compile it: {type(error).__name__}"]
+    for text in errors:
+        if not text.endswith(tuple(failures)):
+            report("error", "pillar", f"the pillar of {minion} has an error: {text}")
+
+
+def try_minions(site: StandIn, entries: list[Entry], wanted: object) -> None:
+    warnings = Warnings()
+    logging.getLogger("pillarclass_salt").addHandler(warnings)
+    minion = str(wanted) if wanted else passing_minion(site, entries)
+    if minion is not None:
+        try_minion(site, entries, minion)
     for warning in warnings.seen:
-        report("error" if warning.startswith("warning[node-not-found]") else "warning", "tree", warning)
+        report("warning", "tree", warning)
 
 
 def main() -> None:
-    sys.stdout = sys.stderr
-    task = json.load(sys.stdin)
-    site = Site(task["configDir"], task["role"], task.get("environment"))
+    task = read_task()
+    site = StandIn(task)
     # These requests are cold ones, and their times would mean nothing.
     site.opts["pillarclass_slow"] = sys.maxsize
     if hands_over(site.opts, task):
