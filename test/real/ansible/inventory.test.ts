@@ -1,8 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { PROJECT, PYTHON_ENV, venv } from "../../support/python.js";
+import { makeAgeKey, makePgpKey } from "../../support/tools.js";
 import { makeTree, run, tempFolder, writeFiles } from "../../support/trees.js";
 import { walkThrough } from "../commands/walkthrough.js";
 
@@ -180,4 +181,34 @@ describe("the script", () => {
     expect(script(PROJECT).status).toBe(2);
     expect(script(PROJECT, "--list", "--host", "web01.ams").status).toBe(2);
   });
+});
+
+test("Ansible renders no decrypted string, nor one built from it, and gets no ciphertext", () => {
+  const [age, pgp] = [makeAgeKey(), makePgpKey()];
+  for (const key of [age, pgp]) onTestFinished(key.remove);
+  const word = "ab{{ 7*7 }}cd";
+  const block = JSON.stringify(pgp.encrypt(word));
+  const root = makeTree({
+    "classes/vault.yml": age.encrypt(`pillars: {sops: '${word}', port: 5432}`, "--encrypted-regex", "^pillars$"),
+    "nodes/db.yml": `classes: [vault]
+pillars:
+  pgp: ${block}
+  copy: $<sops>
+  url: db://$<pgp>@h
+  printed: {{ ('x' ~ pillar.sops) | json }}
+  carried: !unsafe ${block}`,
+    "play.yml": `
+- hosts: db
+  gather_facts: false
+  tasks:
+    - debug:
+        msg: "{{ [sops, pgp, copy, url, printed, port + 1, carried[:10]] | join(' ') }}"
+`,
+  });
+  const env = { PATH: process.env.PATH, SOPS_AGE_KEY_FILE: age.keyFile };
+  const args = ["--connection=local", join(root, "play.yml")];
+  const { stdout, stderr } = ansible("ansible-playbook", root, args, { ...env, PILLARCLASS_GPG_KEYDIR: pgp.keydir });
+  expect(stdout, stderr).toContain(`${word} ${word} ${word} db://${word}@h x${word} 5433 -----BEGIN`);
+  const refused = { status: 1, stdout: "", stderr: expect.stringMatching(/error\[decrypt\].*nodes\/db.yml:3/s) };
+  expect(start(SCRIPT, ["--list"], root, env)).toEqual(refused);
 });

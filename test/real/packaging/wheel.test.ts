@@ -130,7 +130,7 @@ for kind in ("pillar", "tops", "runners", "roster"):
   test("salt install --as gives the old names, and doctor names the copy that answers", async () => {
     const stanza = { path: site.tree };
     const config = configure({ ext_pillar: [{ saltclass: [stanza] }], master_tops: { saltclass: stanza } });
-    await salt("install", "--as", "saltclass", "--config-dir", config);
+    await salt("install", "--as", "saltclass", "--config-dir", config, "--python", installed("python"));
     const report = await salt("doctor", "--config-dir", config, "--python", installed("python"));
     expect(report).toMatch(/saltclass is answered by .*site-packages\/pillarclass\/dist\/salt\/as_saltclass\/pillar/);
     expect(report).toContain("db01.ams gets a pillar of");

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { makePgpKey } from "../../support/tools.js";
 import { CLI, makeTree, run, tempFolder, writeFiles } from "../../support/trees.js";
+import { acceptMinions } from "./record-support.js";
 import { execute, Site } from "./support/site.js";
-import { acceptMinions } from "./tools-support.js";
 
 const TREE = {
   "classes/base.yml": "environment: base\npillars: {ratio: 16.0, ports: {80: http}, flag: 1}",

@@ -1,8 +1,8 @@
 import { cpSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
+import { acceptMinions } from "./record-support.js";
 import { ENV, IS_3006, Site } from "./support/site.js";
-import { acceptMinions } from "./tools-support.js";
 
 let site: Site;
 beforeEach(async () => {

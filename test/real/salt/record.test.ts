@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { PROJECT } from "../../support/python.js";
 import { run } from "../../support/trees.js";
+import { acceptMinions } from "./record-support.js";
 import { BIN, execute, Site } from "./support/site.js";
-import { acceptMinions } from "./tools-support.js";
 
 function siteWith(tree, files) {
   const site = new Site(tree, files);

@@ -12,6 +12,9 @@ export interface RecordTask {
   readonly onProgress: Progress;
 }
 
+/** The built-ins read the first, and `--env` gives the other two. */
+const NO_OPTION_NEEDED: readonly (Value | undefined)[] = ["__role", "saltenv", "pillarenv"];
+
 function optionCaveat(key: Value | undefined): string {
   return `options are not recorded, and a template read ${key === undefined ? "them all" : `opts.${key}`}`;
 }
@@ -57,7 +60,7 @@ export class Recorder {
     } else if (question.get("read") === "pillar") {
       // The first whole one is the pillar before any stanza of ours.
       if (!question.has("key") && isMap(value) && !this.pillars.has(id)) this.pillars.set(id, value);
-    } else if (question.get("read") === "opts" && question.get("key") !== "__role" && id !== "") {
+    } else if (question.get("read") === "opts" && !NO_OPTION_NEEDED.includes(question.get("key")) && id !== "") {
       this.addCaveat(optionCaveat(question.get("key")), id);
     }
   }

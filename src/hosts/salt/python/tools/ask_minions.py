@@ -37,7 +37,11 @@ def through_master(opts: Options) -> Ask:
 
     def ask(minions: list[str], name: str, args: list[object], kwargs: Options) -> Options:
         replies = client.cmd(minions, name, args, tgt_type="list", kwarg=kwargs, full_return=True)
-        return {minion: answer_in(name, reply) for minion, reply in replies.items() if isinstance(reply, dict)}
+        return {
+            minion: answer_in(name, reply)
+            for minion, reply in replies.items()
+            if isinstance(reply, dict) and "ret" in reply and reply.get("out") != "no_return"
+        }
 
     return ask
 

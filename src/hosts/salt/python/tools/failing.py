@@ -26,7 +26,8 @@ def misses_a_grain(opts: Options, stanza: Stanza, grains: Options) -> bool:
     finally:
         questions.listener.reset(token)
     asked_of_salt = [dict(question["map"]) for question in asked if isinstance(question, dict)]
-    return any(question.get("read") == "grains" and question.get("key") != "id" for question in asked_of_salt)
+    # All the grains are read for any failure, to hide their secrets, so only a read of one key tells.
+    return any(question.get("read") == "grains" and question.get("key", "id") != "id" for question in asked_of_salt)
 
 
 def try_every_minion(site: StandIn, stanza: Stanza) -> list[str]:
