@@ -21,8 +21,18 @@ const ENVIRONMENT = /^(?:HOME|HOSTNAME|LANG|LOGNAME|PATH|PWD|SHELL|TERM|TMPDIR|U
 /** Printable ASCII, less the lower-case letters. A name in a script that has no capitals is not the shell's. */
 const NO_LOWER_CASE = /^[ -`{-~]+$/;
 
-/** In turn: a character that paths do not hold, a default or a scope, a substitution, a substring, and Grafana's own. */
-const OPERATOR = /[%#^,=?!*|&;~<>()[\]{}'"]|:[-+: ]|^\w+\/|^\w+:\d+:\d+$|^__[a-z]+(?:\.|:|$)/;
+const OPERATORS: readonly RegExp[] = [
+  // A character that paths do not hold.
+  /[%#^,=?!*|&;~<>()[\]{}'"]/,
+  // The shell's defaults, and the scopes of Puppet and CMake.
+  /:[-+: ]/,
+  // A default with no colon. Keys hold dashes too, so this takes a name in capitals.
+  /^[A-Z\d_]+[-+][^:]*$/,
+  // A substitution, and a substring.
+  /^\w+\/|^\w+:\d+:\d+$/,
+  // Grafana's own variables.
+  /^__[a-z]+(?:\.|:|$)/,
+];
 
 /** The keys of the map at a path of the node's pillars. Undefined where there is no map. */
 export type KeysAt = (path: readonly string[]) => Iterable<Key> | undefined;
@@ -31,8 +41,8 @@ export function isForeignText(reference: Reference, keysAt: KeysAt): boolean {
   const [start] = reference.path;
   if (!reference.mayBeForeign || typeof start !== "string" || start.includes(" ?? ")) return false;
   // Where other references build the path, only an operator before them shows that it is not ours.
-  const isPlainlyOurs = !OPERATOR.test(start) && !NO_LOWER_CASE.test(reference.fixedPath ?? "");
-  return !isPlainlyOurs && !isNearlyAKey(start.trim(), keysAt);
+  const looksForeign = NO_LOWER_CASE.test(reference.fixedPath ?? "") || OPERATORS.some((each) => each.test(start));
+  return looksForeign && !isNearlyAKey(start.trim(), keysAt);
 }
 
 function isNearlyAKey(text: string, keysAt: KeysAt): boolean {
@@ -40,11 +50,11 @@ function isNearlyAKey(text: string, keysAt: KeysAt): boolean {
   if (name === "" || ENVIRONMENT.test(name)) return false;
   const keys = Array.from(keysAt([]) ?? [], pythonStr);
   if (keys.includes(name)) return !isPuppetName(rest, keysAt([name]));
-  const near = nearSpelling(name, keys);
+  // Nobody who writes `${file%.txt}` means the key `files`, but `${prot:-80}` may well mean `port`.
+  const near = /^(?:[:|]|$)/.test(rest) ? nearSpelling(name, keys) : undefined;
   if (near === undefined) return false;
-  if (near.toLowerCase() === name.toLowerCase()) return true;
-  // `${SITE}` is no misspelling of `sites`, and nobody who writes `${file%.txt}` means the key `files`.
-  return NO_LOWER_CASE.test(name) === NO_LOWER_CASE.test(near) && /^(?:[:|]|$)/.test(rest);
+  // `${SITE}` may mean `site`, but is no misspelling of `sites`.
+  return near.toLowerCase() === name.toLowerCase() || NO_LOWER_CASE.test(name) === NO_LOWER_CASE.test(near);
 }
 
 /** `${nginx::params::user}` is Puppet's even beside a map `nginx`, unless the map has such a key. */

@@ -16,6 +16,7 @@ test.each([
   "cd ${HOME}; su ${USER}; echo ${1} ${@} ${?} ${10} ${SITE} ${DB_PORT_2}",
   "${dir:-/tmp} ${x:=1} ${x:?unset} ${x:+y} ${x: -1} ${x:0:3} ${SHA::7}",
   "${file%.txt} ${f##*/} ${#list[@]} ${!name} ${s//a/b} ${s/a/b} ${s^^} ${s,,} ${args[0]}",
+  "${TMP-/tmp} ${DEBUG+set} ${PORT%%/*}",
   "${EDITOR:-${VISUAL:-vi}}",
   "cc $< port > $@; <td>$<span class=x>; ${unclosed",
   "ExecReload=/bin/kill -HUP ${MAINPID}",
