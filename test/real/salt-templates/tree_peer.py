@@ -1,4 +1,4 @@
-"""Renders SLS files of a tree as a master does for a pillar, and as a minion does for a state. Reads and writes JSON."""
+"""Renders SLS files as a master does for a pillar, and as a minion does for a state. Reads and writes JSON."""
 
 import copy
 import json
@@ -15,7 +15,14 @@ import salt.template
 
 def options(defaults: dict[str, Any], request: dict[str, Any], folder: str) -> dict[str, Any]:
     own = {"master": "127.0.0.1", "interface": "127.0.0.1", "cachedir": folder, "extension_modules": folder}
-    return {**copy.deepcopy(defaults), **own, "id": "n", "grains": {"os": "Debian"}, "file_client": "local", **request["opts"]}
+    return {
+        **copy.deepcopy(defaults),
+        **own,
+        "id": "n",
+        "grains": {"os": "Debian"},
+        "file_client": "local",
+        **request["opts"],
+    }
 
 
 def pillars(request: dict[str, Any], folder: str) -> list[object]:
