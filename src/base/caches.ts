@@ -44,7 +44,7 @@ export class Reservation {
 }
 
 /** An entry is its own reservation: a request looks hundreds up, and each further object costs a trip to memory. */
-class Entry<Key, Value> extends Reservation {
+class CacheEntry<Key, Value> extends Reservation {
   constructor(
     readonly key: Key,
     readonly value: Value,
@@ -56,7 +56,7 @@ class Entry<Key, Value> extends Reservation {
 
 /** Values by key. Any entry may be gone at the next look, so no answer may depend on one being there. */
 export class Cache<Key, Value> {
-  private readonly entries = new Map<Key, Entry<Key, Value>>();
+  private readonly entries = new Map<Key, CacheEntry<Key, Value>>();
 
   constructor(
     private readonly owner: Caches,
@@ -73,7 +73,7 @@ export class Cache<Key, Value> {
   /** `bytes` must cover the key, and all that the value keeps alive. Gives the value back. */
   set(key: Key, value: Value, bytes: number): Value {
     this.delete(key);
-    const entry = new Entry(key, value, this.counts, this.owner.clock, this.forget);
+    const entry = new CacheEntry(key, value, this.counts, this.owner.clock, this.forget);
     this.entries.set(key, entry);
     this.owner.charge(entry, bytes);
     return value;
@@ -86,7 +86,7 @@ export class Cache<Key, Value> {
   }
 
   private readonly forget = (evicted: Reservation): void => {
-    this.entries.delete((evicted as Entry<Key, Value>).key);
+    this.entries.delete((evicted as CacheEntry<Key, Value>).key);
   };
 }
 

@@ -38,7 +38,7 @@ interface NodeExports {
   bytes: number;
 }
 
-interface Kept {
+interface FleetExports {
   readonly tree: Tree;
   /** What the request asked for, as far as that changes an export. */
   readonly mode: string;
@@ -82,7 +82,7 @@ class RequestPeers implements Peers {
 
   constructor(
     private readonly request: Request,
-    private readonly kept: Kept,
+    private readonly kept: FleetExports,
     private readonly onGrowth: () => void,
   ) {
     this.answers = kept.answers;
@@ -170,7 +170,7 @@ class RequestPeers implements Peers {
 }
 
 export class KeptExports {
-  private readonly kept: Cache<"exports", Kept>;
+  private readonly kept: Cache<"exports", FleetExports>;
 
   constructor(private readonly cache: FileCache) {
     this.kept = cache.caches.create("exports");
@@ -188,7 +188,7 @@ export class KeptExports {
     return new RequestPeers(request, kept, () => this.kept.set("exports", kept, kept.bytes + 100 * kept.paths.size));
   }
 
-  private nothingKept(tree: Tree, mode: string): Kept {
+  private nothingKept(tree: Tree, mode: string): FleetExports {
     const [paths, answers] = [new PathStates(this.cache), this.cache.caches.create<string, Exported>("query answers")];
     return {
       tree,
@@ -204,7 +204,7 @@ export class KeptExports {
   }
 
   /** Forgets each node whose exports may now be others, and says whether a query may now have another answer. */
-  private forgetChanged(kept: Kept, request: Request): boolean {
+  private forgetChanged(kept: FleetExports, request: Request): boolean {
     const { tree, options } = request;
     const changed = kept.paths.takeChanges();
     const [ids, index] = [request.nodeIds(), tree.kind === "classes" ? tree.nodes() : undefined];

@@ -22,9 +22,9 @@ const PATIENCE_MS = 10_000;
 /** How often a command runs before it gives up on a tree that keeps changing. */
 const MOST_RUNS = 5;
 
-type Outcome<T> = { readonly value: T } | { readonly error: TreeError };
+type ValueOrFault<T> = { readonly value: T } | { readonly error: TreeError };
 
-function unwrap<T>(outcome: Outcome<T>): T {
+function unwrap<T>(outcome: ValueOrFault<T>): T {
   if ("error" in outcome) throw outcome.error;
   return outcome.value;
 }
@@ -145,7 +145,7 @@ export class Workspace {
   }
 
   /** A fault is an answer too, and just as doubtful if the tree was changing. */
-  private run<T>(options: RequestOptions, work: (request: Request) => T): Outcome<T> {
+  private run<T>(options: RequestOptions, work: (request: Request) => T): ValueOrFault<T> {
     try {
       return { value: work(this.request(options)) };
     } catch (error) {

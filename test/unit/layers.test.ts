@@ -50,3 +50,19 @@ test("nothing is kept at module level, but for what the manual explains", () => 
   const explained = manual.match(/\*\*No module keeps state.*?(?=\n- )/s)[0].matchAll(/`(\S+\.ts)`/g);
   expect(holders.sort()).toEqual(Array.from(explained, ([, path]) => path).sort());
 });
+
+test("no two types have one name, except the Tree that the library's manual shows", () => {
+  const declared = /^(?:export )?(?:abstract )?(?:interface|class|type) (\w+)/gm;
+  const names = sources.flatMap((path) =>
+    Array.from(readFileSync(join(PROJECT, "src", path), "utf8").matchAll(declared), ([, name]) => name),
+  );
+  expect(names.filter((name, index) => names.indexOf(name) !== index)).toEqual(["Tree"]);
+});
+
+test("the class resolver and the plain pillar do not import each other", () => {
+  const folderOf = (path) => path.split("/")[0];
+  const crossing = sources.filter(
+    (path) => folderOf(path) === "pillar" && importsOf(path, true).some((target) => folderOf(target) === "classes"),
+  );
+  expect(crossing).toEqual([]);
+});

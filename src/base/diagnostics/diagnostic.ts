@@ -10,7 +10,13 @@ export interface Position {
   readonly file: string;
   readonly line: number;
   readonly column: number;
-  /** The column just past the culprit, where its extent is known. A range stops at the end of its line. */
+  /**
+   * The culprit's offsets in the file's text, with each line ending counted as one. They are equal where its extent is not
+   * known, and absent for a fault of a whole file.
+   */
+  readonly start?: number;
+  readonly end?: number;
+  /** The column just past as much of the culprit as is on its first line, for the marks under `excerpt`. */
   readonly endColumn?: number;
   /** The line's text. */
   readonly excerpt?: string;
@@ -44,8 +50,8 @@ export function diagnostic(
   return { severity, code, message, positions, chain: [], ...(help === undefined ? {} : { help }) };
 }
 
-export function isError(found: Diagnostic): boolean {
-  return found.severity === "error";
+export function isError(reported: Diagnostic): boolean {
+  return reported.severity === "error";
 }
 
 /** The same for one fault, whichever node meets it and by whichever chain. */

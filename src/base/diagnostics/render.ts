@@ -27,10 +27,10 @@ export function describeChain(chain: readonly string[]): string | undefined {
 }
 
 /** One line with no source text and no values: safe to send to a minion. */
-export function summarize(found: Diagnostic): string {
-  const places = found.positions.length === 0 ? "" : ` at ${found.positions.map(describePosition).join(", ")}`;
-  const chain = describeChain(found.chain);
-  return printable(`${found.severity}[${found.code}]: ${found.message}${places}${chain ? ` (${chain})` : ""}`);
+export function summarize(reported: Diagnostic): string {
+  const places = reported.positions.length === 0 ? "" : ` at ${reported.positions.map(describePosition).join(", ")}`;
+  const chain = describeChain(reported.chain);
+  return printable(`${reported.severity}[${reported.code}]: ${reported.message}${places}${chain ? ` (${chain})` : ""}`);
 }
 
 /** As much of a line as fits, around its culprit, and the marks to put under that. */
@@ -48,10 +48,12 @@ function excerptOf({ excerpt = "", column, endColumn = column }: Position): {
 }
 
 /** The full form, for a terminal. Each of `notes` adds a closing line. */
-export function render(found: Diagnostic, palette: Palette = NO_COLOUR, notes: readonly string[] = []): string {
-  const gutter = " ".repeat(found.positions.reduce((width, { line }) => Math.max(width, String(line).length), 2));
-  const lines = [`${palette[found.severity](`${found.severity}[${found.code}]`)}: ${printable(found.message)}`];
-  for (const position of found.positions) {
+export function render(reported: Diagnostic, palette: Palette = NO_COLOUR, notes: readonly string[] = []): string {
+  const gutter = " ".repeat(reported.positions.reduce((width, { line }) => Math.max(width, String(line).length), 2));
+  const lines = [
+    `${palette[reported.severity](`${reported.severity}[${reported.code}]`)}: ${printable(reported.message)}`,
+  ];
+  for (const position of reported.positions) {
     const label = position.label === undefined ? "" : ` ${printable(position.label)}`;
     const heading = `${gutter}${palette.frame("-->")} ${printable(describePosition(position))}`;
     if (position.excerpt === undefined) {
@@ -63,10 +65,10 @@ export function render(found: Diagnostic, palette: Palette = NO_COLOUR, notes: r
       heading,
       palette.frame(`${gutter} |`),
       `${palette.frame(`${String(position.line).padStart(gutter.length)} |`)} ${text}`,
-      `${palette.frame(`${gutter} |`)} ${margin}${palette[found.severity](underline + label)}`,
+      `${palette.frame(`${gutter} |`)} ${margin}${palette[reported.severity](underline + label)}`,
     );
   }
-  for (const note of [describeChain(found.chain), found.help && `help: ${found.help}`, ...notes]) {
+  for (const note of [describeChain(reported.chain), reported.help && `help: ${reported.help}`, ...notes]) {
     if (note) lines.push(`${gutter} ${palette.frame("=")} ${printable(note)}`);
   }
   return `${lines.join("\n")}\n`;

@@ -28,8 +28,8 @@ export function withoutNames(message: string): string {
 }
 
 /** A password may hold `{%` or `{{`. What a template's fault then quotes as a name is a part of the password. */
-export function withoutSecretWords(found: Diagnostic, { text }: SourceFile, offset: number): Diagnostic {
-  if (!isUnderSecretTag(text, offset)) return found;
-  const message = withoutNames(found.message);
-  return { ...found, message, help: "if this is part of a secret, put it between {% raw %} and {% endraw %}" };
+export function withoutSecretWords(reported: Diagnostic, { text }: SourceFile, offset: number): Diagnostic {
+  if (!isUnderSecretTag(text, offset)) return reported;
+  const message = withoutNames(reported.message);
+  return { ...reported, message, help: "if this is part of a secret, put it between {% raw %} and {% endraw %}" };
 }

@@ -29,7 +29,8 @@ export class SourceFile implements Source {
     const extent = end === undefined ? {} : { endColumn: Math.min(end, lineEnd) - start + 1 };
     this.isQuotable ??= !this.text.includes(SECRET_TAG);
     const quote = this.isQuotable ? { excerpt: this.text.slice(start, lineEnd) } : {};
-    return { file: this.file, line: index + 1, column: offset - start + 1, ...extent, ...quote };
+    const range = { start: offset, end: end ?? offset };
+    return { file: this.file, line: index + 1, column: offset - start + 1, ...range, ...extent, ...quote };
   }
 }
 

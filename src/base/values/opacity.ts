@@ -97,9 +97,9 @@ export class SecretKeys {
     return hidden;
   }
 
-  hideInDiagnostic(found: Diagnostic): Diagnostic {
-    if (this.texts.size === 0) return found;
-    const help = found.help === undefined ? {} : { help: this.hideInText(found.help) };
-    return { ...found, message: this.hideInText(found.message), ...help };
+  hideInDiagnostic(reported: Diagnostic): Diagnostic {
+    if (this.texts.size === 0) return reported;
+    const help = reported.help === undefined ? {} : { help: this.hideInText(reported.help) };
+    return { ...reported, message: this.hideInText(reported.message), ...help };
   }
 }

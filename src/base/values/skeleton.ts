@@ -2,7 +2,7 @@ import type { Size } from "./size.js";
 import type { Key, Value } from "./value.js";
 
 /** What a writer made of a skeleton or a map, at one depth. */
-export interface Written<T> {
+export interface WrittenSkeleton<T> {
   readonly writer: object;
   readonly depth: number;
   readonly text: T;
@@ -13,7 +13,7 @@ export class MapSkeleton {
   /** Of all but the holes' values. */
   size: Size | undefined;
   /** The text before, between and after the holes. Null where the writer needs to see the whole map. */
-  written: Written<readonly string[] | null> | undefined;
+  written: WrittenSkeleton<readonly string[] | null> | undefined;
 
   constructor(
     /** What is under a hole's key does not count. */
@@ -36,7 +36,7 @@ export class MapSkeleton {
 /** An ordinary map that remembers its skeleton. It carries its own size and text, which is far cheaper than a WeakMap. */
 export class FilledMap extends Map<Key, Value> {
   measured: Size | undefined;
-  written: Written<string> | undefined;
+  written: WrittenSkeleton<string> | undefined;
 
   constructor(
     readonly skeleton: MapSkeleton,

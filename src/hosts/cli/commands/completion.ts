@@ -5,12 +5,12 @@ import { print } from "../output.js";
 const SHELL_NAMES = ["bash", "zsh", "fish"] as const;
 
 /** Only the shells' scripts give these. */
-interface Options {
+interface CompletionFlags {
   readonly line?: string;
   readonly replaced?: string;
 }
 
-async function run(program: Command, name: (typeof SHELL_NAMES)[number], options: Options): Promise<void> {
+async function run(program: Command, name: (typeof SHELL_NAMES)[number], options: CompletionFlags): Promise<void> {
   const { SHELLS } = await import("../completion/shells.js");
   const shell = SHELLS[name];
   if (options.line === undefined) return print(shell.script);
