@@ -4,12 +4,13 @@ import { startOf } from "../base/diagnostics/source.js";
 import { didYouMean } from "../base/diagnostics/suggest.js";
 import { TreeError } from "../base/diagnostics/tree-error.js";
 import { pythonStr } from "../base/values/python.js";
-import { isList, isMap, type Key, type Value } from "../base/values/value.js";
+import { isList, isMap, type Value } from "../base/values/value.js";
 import { positionsIn } from "../model/config-file.js";
 import { type GivenSettings, pathFromRoot, SETTINGS_FILE, type Settings } from "../model/settings.js";
 import { ENVIRONMENT_MARK } from "../sources/environment-mark.js";
 import type { RendererOptions } from "../template/sls/renderer.js";
 import { pillarStyle, type TemplateStyle } from "../template/style.js";
+import { decryptPillarEntries } from "./decrypt-pillar.js";
 import { TOP_FILE } from "./environment.js";
 import { MasterOptions } from "./master-options.js";
 import type { SaltMergeRules } from "./merge.js";
@@ -120,21 +121,18 @@ function readTopPath(options: MasterOptions): string {
   return path;
 }
 
-/** `decrypt_pillar` is a dictionary from key paths to renderers, or a list of such pairs and of bare paths. */
-function readDecryptedPaths(options: MasterOptions): string[][] {
+function readDecryptedPaths(options: MasterOptions): (readonly string[])[] {
   const written = options.all.get("decrypt_pillar") ?? [];
   if (!isList(written) && !isMap(written)) throw options.refuse(["decrypt_pillar"], "must be a list of key paths");
-  const pairsOf = (entry: Value): [Key, Value][] => (isMap(entry) ? [...entry] : [[pythonStr(entry), null]]);
   const allowed = options.strings("decrypt_pillar_renderers");
-  return (isList(written) ? written : [written]).flatMap(pairsOf).flatMap(([path, named]) => {
-    const renderer = pythonStr(named || (options.string("decrypt_pillar_default") ?? "gpg"));
+  return decryptPillarEntries(options.all).map(({ path, renderer }) => {
     if (renderer !== "gpg") {
       throw options.refuse(["decrypt_pillar"], `asks for the renderer "${renderer}", and only gpg is supported`);
     }
     if (allowed.length > 0 && !allowed.includes(renderer)) {
       throw options.refuse(["decrypt_pillar_renderers"], "does not allow gpg, which decrypt_pillar asks for");
     }
-    return [pythonStr(path).split(options.string("decrypt_pillar_delimiter") ?? ":")];
+    return path;
   });
 }
 
