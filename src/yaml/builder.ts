@@ -81,6 +81,10 @@ export class Builder {
     return this.refuse("an alias names no anchor above it in this file", offset, help);
   }
 
+  hasAnchor(name: string): boolean {
+    return this.anchors.has(name);
+  }
+
   /** An alias's value is written at its anchor. */
   anchorOffset(name: string): number | undefined {
     return this.anchors.get(name)?.offset;

@@ -95,6 +95,7 @@ class FastReader {
     }
     const anchor = scanner.takeProperty("&");
     const tag = scanner.takeProperty("!");
+    if (anchor !== undefined && this.builder.hasAnchor(anchor)) throw new Declined();
     if (tag !== undefined && !this.tags.includes(tag)) throw new Declined();
     // In `- &a key: value`, the anchor is the key's.
     let mayBeIndented = holder === "list" && anchor === undefined && tag === undefined;
@@ -132,7 +133,7 @@ class FastReader {
       this.builder.countScalar(scanner.at);
       if (next === "|" || next === ">") value = scanner.takeBlockScalar(outer);
       else if (scanner.atQuote()) value = scanner.takeQuoted();
-      else return scanner.takePlainLines(outer);
+      else return unlessReserved(scanner.takePlainLines(outer));
     }
     scanner.nextLine();
     return value;
@@ -203,11 +204,17 @@ class FastReader {
     if (next === "[" || next === "{") value = this.brackets(depth + 1);
     else {
       this.builder.countScalar(offset);
-      value = scanner.atQuote() ? scanner.takeQuoted() : scanner.takePlain(true);
+      value = scanner.atQuote() ? scanner.takeQuoted() : unlessReserved(scanner.takePlain(true));
     }
     this.valueOffset = offset;
     return value;
   }
+}
+
+/** Salt cannot read these two as values. */
+function unlessReserved(value: Parsed): Parsed {
+  if (value === "=" || value === MERGE_KEY) throw new Declined();
+  return value;
 }
 
 function tagged(tag: string | undefined, value: Parsed): Parsed {

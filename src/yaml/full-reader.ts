@@ -10,6 +10,7 @@ import { MapBuilder, MERGE_KEY } from "./map-builder.js";
 import { type Parsed, type ParsedMap, type ReadOptions, Tag } from "./parsed.js";
 import { placesOf, setPlaces } from "./places.js";
 import { doubleQuoted, foldLines, singleQuoted } from "./quoted-scalar.js";
+import { refuseAsSalt } from "./salt-refusals.js";
 import { CORE_TAG, plainScalar, SCALAR_TAGS, taggedScalar } from "./scalars.js";
 import { syntaxTree } from "./syntax.js";
 import { NO_BREAK_SPACE } from "./syntax-error.js";
@@ -27,7 +28,9 @@ export function readFully(source: Source, options: ReadOptions): Reading {
   const builder = new Builder(source, options.flavour);
   let value: Parsed;
   try {
-    value = new FullReader(builder, options.tags).read(syntaxTree(source), 0);
+    const root = syntaxTree(source);
+    value = new FullReader(builder, options.tags).read(root, 0);
+    if (options.predictsSalt && !builder.hasErrors) refuseAsSalt(root, builder);
   } catch (error) {
     throw new TreeError([...builder.diagnostics, ...diagnosticsOf(error)]);
   }
@@ -155,6 +158,11 @@ class FullReader {
   }
 
   private readList(node: YAMLSeq.Parsed, depth: number): Parsed {
+    // Below a comment, `yaml` takes an indented value for one more entry, though it has no dash.
+    for (const { start, value } of node.srcToken?.type === "block-seq" ? node.srcToken.items : []) {
+      if (value === undefined || start.some(({ type }) => type === "seq-item-ind")) continue;
+      this.builder.refuse('an entry of a list has no "-"', value.offset, "is its first line commented out?");
+    }
     const offsets: number[] = [];
     const list = node.items.map((item) => {
       offsets.push(item.range[0], this.valueOffset(item));

@@ -32,7 +32,7 @@ interface Internals {
 
 /** YAML 1.1 has these three as well. */
 const OTHER_LINE_BREAK = /[\x85\u2028\u2029]/g;
-const LONE_DASH = /(?<=[\s[,:])-(?=[,\]}])/g;
+const LONE_DASH = /(?<=[\s[{,:])-(?=[,\]}])/g;
 /** A control character, which no text that gets this far holds. */
 const DASH_STAND_IN = "\x01";
 

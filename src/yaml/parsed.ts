@@ -18,4 +18,6 @@ export interface ReadOptions {
   readonly flavour: Flavour;
   /** Tags to keep as `Tag`s. Any other that is not YAML's own is an error. */
   readonly tags: readonly string[];
+  /** True for a file that Salt reads too. What its loader would refuse is then an error. */
+  readonly predictsSalt?: boolean;
 }

@@ -21,7 +21,7 @@ function restOfPlain(stops: string): string {
 const BRACKETS = ",[\\]{}";
 const NOT_AN_INDICATOR = `[^\\s\\-?:#&*!|>'"%@\`${BRACKETS}]`;
 const PLAIN = pattern(`(?:${NOT_AN_INDICATOR}|[-?:](?=\\S))${restOfPlain("")}`);
-const PLAIN_IN_BRACKETS = pattern(`(?:${NOT_AN_INDICATOR}|[-:](?=[^\\s${BRACKETS}]))${restOfPlain(BRACKETS)}`);
+const PLAIN_IN_BRACKETS = pattern(`(?:${NOT_AN_INDICATOR}|-(?=[^\\s${BRACKETS}]))${restOfPlain(BRACKETS)}`);
 const PLAIN_CONTINUED = pattern(`(?:[^\\s#:]|:(?=\\S))${restOfPlain("")}`);
 
 const SINGLE_QUOTED = /'[^']*(?:''[^']*)*'(?!')/y;
@@ -29,7 +29,7 @@ const DOUBLE_QUOTED =
   /"[^"\\]*(?:\\(?:[0abefnrtv "/\\]|x[\da-fA-F]{2}|u(?![dD][89a-fA-F])[\da-fA-F]{4}|\n(?! *\n))[^"\\]*)*"/y;
 
 /** A header, then empty lines, then the margin of a line of text. */
-const BLOCK_START = /[|>](?:[-+]?([1-9])?|([1-9])[-+])(?: +#[^\n]*| *)\n+( +)[^ \n]/y;
+const BLOCK_START = /[|>](?:[-+]?([1-9])?|([1-9])[-+])(?: +#[^\n]*| *)\n+( +)[^ \t\n]/y;
 
 const COLON = / *:(?: +|(?=\n)|$)/y;
 const DASH = /-(?: +|(?=\n)|$)/y;

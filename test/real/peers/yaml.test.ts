@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { SourceFile } from "../../../src/base/diagnostics/source.js";
 import { diagnosticsOf } from "../../../src/base/diagnostics/tree-error.js";
-import { parseData } from "../../../src/yaml/data.js";
+import { readYaml } from "../../../src/yaml/read.js";
 import { seeded } from "../../support/seeded.js";
 import { typed } from "../../support/values.js";
 import { TEXTS } from "../../unit/yaml/texts.js";
@@ -79,7 +79,7 @@ const LOSES_DATA = /no-break space|a block's first line|!.*unknown tag|&[\w-]+:.
 
 function ours(text, flavour) {
   try {
-    return { value: typed(parseData(new SourceFile("file", text), flavour)) };
+    return { value: typed(readYaml(new SourceFile("file", text), { flavour, tags: [], predictsSalt: true })) };
   } catch (error) {
     return { error: diagnosticsOf(error).find(({ severity }) => severity === "error").message };
   }
@@ -120,4 +120,24 @@ describe.each([
         .slice(0, 8),
     ).toEqual([]);
   });
+});
+
+test("what Salt's loader refuses is refused in a file that Salt reads, and read in any other", () => {
+  const texts = [
+    "a: 1\n\t\nb: 2",
+    "a: 'x'\n  \t# why\nb: 2",
+    "a:\n  -\tb",
+    "a: |\n  \tb",
+    "a: &x 1\nb: &x 2",
+    "a: &x.y 1",
+    "a:\n  : 1",
+    "a: {b\n  c: 1}",
+    "a: [::1]",
+    "a: =",
+    "a: [<<]",
+  ];
+  expect(ask("salt_yaml", texts).filter((answer) => "value" in answer)).toEqual([]);
+  expect(texts.filter((text) => !ours(text, "salt").error?.startsWith("Salt cannot read"))).toEqual([]);
+  for (const text of texts)
+    expect(readYaml(new SourceFile("file", text), { flavour: "salt", tags: [] }).has("a")).toBe(true);
 });

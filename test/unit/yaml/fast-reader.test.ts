@@ -19,7 +19,7 @@ function described(value) {
 /** All that a reader makes of a text: values, places, extents and warnings, or errors. Undefined if it declines. */
 function outcome(read, text, flavour) {
   try {
-    const reading = read(new SourceFile("file", text), { flavour, tags: ["!replace", "!remove"] });
+    const reading = read(new SourceFile("file", text), { flavour, tags: ["!replace", "!remove"], predictsSalt: true });
     return reading && JSON.stringify({ ...reading, value: described(reading.value) });
   } catch (error) {
     return JSON.stringify(diagnosticsOf(error));

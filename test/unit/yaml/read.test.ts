@@ -49,6 +49,7 @@ test.each([
   ["a:\n  - b\n  - 'c'\n\n - d\n", "5:2 a line is not indented like its neighbours"],
   ["# Top\n a:\n  b: 1\nc: 2\n", "2:2 a line is not indented like its neighbours"],
   ["a: [b\nc:\n  d: 1\n", "1:4 a [ ] or { } is not closed"],
+  ["- a\n# - b: 1\n  c: 2\n", '3:3 an entry of a list has no "-"'],
   ["a: 'one\nb: 2\nc: 3\n", "1:4 quoted text is not closed"],
   ['a: 1\nb: "one\nc: 2\nd: "two"\n', "2:4 quoted text is not closed"],
   ["a:\n  - 'one\n  - 'two'\n", "2:5 quoted text is not closed"],
