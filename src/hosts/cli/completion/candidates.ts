@@ -1,7 +1,7 @@
 import { type Argument, type Command, Option } from "commander";
 import { printable } from "../../../base/diagnostics/render.js";
 import { TreeError } from "../../../base/diagnostics/tree-error.js";
-import type { Cursor } from "./cursor.js";
+import type { CompletionCursor } from "./cursor.js";
 import { TreeNames } from "./tree-names.js";
 
 export interface Candidate {
@@ -47,7 +47,7 @@ function commandsOf(command: Command): Candidate[] {
   return commands.map((each) => ({ word: each.name(), description: each.description() }));
 }
 
-async function everyCandidate(cursor: Cursor): Promise<Offer> {
+async function everyCandidate(cursor: CompletionCursor): Promise<Offer> {
   const { command, slot, takesOption, typed } = cursor;
   if (takesOption && typed.startsWith("-")) return optionsOf(command);
   if (slot === undefined) return command.commands.length > 0 ? commandsOf(command) : optionsOf(command);
@@ -64,7 +64,7 @@ async function everyCandidate(cursor: Cursor): Promise<Offer> {
 }
 
 /** What the word under the cursor could become. A name with a control character in it is left out. */
-export async function offerAt(cursor: Cursor): Promise<Offer> {
+export async function offerAt(cursor: CompletionCursor): Promise<Offer> {
   const offer = await everyCandidate(cursor);
   if (typeof offer === "string") return offer;
   return offer

@@ -2,7 +2,7 @@ import type { Argument, Command, Option } from "commander";
 import type { Words } from "./words.js";
 
 /** Where the cursor is in a command's grammar, and what the line has said before it. */
-export interface Cursor {
+export interface CompletionCursor {
   readonly command: Command;
   /** The option or argument whose value is being typed. */
   readonly slot: Option | Argument | undefined;
@@ -23,7 +23,7 @@ function optionIn(command: Command, word: string): { option: Option | undefined;
 }
 
 /** Commander's own parser cannot be used, since it stops at the first thing that is missing. */
-export function findCursor(program: Command, { finished, typed }: Words): Cursor {
+export function findCursor(program: Command, { finished, typed }: Words): CompletionCursor {
   const given = new Map<string, readonly string[]>();
   const give = (name: string, value: string): unknown => given.set(name, [...(given.get(name) ?? []), value]);
   let command = program;

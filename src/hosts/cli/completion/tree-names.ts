@@ -8,8 +8,8 @@ import type { ResolvedNode } from "../../../workspace/node.js";
 import type { Request } from "../../../workspace/request.js";
 import { openWorkspace } from "../../../workspace/workspace.js";
 import { withRoot } from "../open.js";
-import type { TreeOptions } from "../options.js";
-import type { Cursor } from "./cursor.js";
+import type { TreeFlags } from "../options.js";
+import type { CompletionCursor } from "./cursor.js";
 
 /** With no node on the line, keys and states come from this many at most, so that Tab is quick on a large fleet. */
 const SAMPLE_SIZE = 20;
@@ -27,12 +27,12 @@ export class TreeNames {
 
   private constructor(
     private readonly request: Request,
-    private readonly cursor: Cursor,
+    private readonly cursor: CompletionCursor,
   ) {}
 
-  static open(cursor: Cursor): TreeNames {
+  static open(cursor: CompletionCursor): TreeNames {
     const lastGiven = Array.from(cursor.given, ([name, all]) => [name, name === "states" ? all : all.at(-1)]);
-    const options: TreeOptions = Object.fromEntries(lastGiven);
+    const options: TreeFlags = Object.fromEntries(lastGiven);
     const workspace = openWorkspace(withRoot(options));
     return new TreeNames(workspace.request({ forReport: true, keys: new EmptyKeyring({}, workspace.caches) }), cursor);
   }
