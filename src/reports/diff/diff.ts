@@ -171,9 +171,9 @@ class Comparison {
       (reached.node !== undefined && areIdentical(before.minionPillar(reached), after.minionPillar(now)));
     if (hasSamePillar && !reach.touchesStates) return undefined;
     const { result: states, readsEdit, searchesEdit } = reach.watch(() => compileStates(after, now, hider));
-    // What is unknown may have chosen any state file.
     const gaps = [...gapsOf(now), ...states.gaps];
-    const mayReadEdit = !hasSamePillar || readsEdit || gaps.length > 0;
+    // An unknown part of the node may name any state.
+    const mayReadEdit = !hasSamePillar || readsEdit || states.mayReadMore || gapsOf(now).length > 0;
     if (!mayReadEdit && !searchesEdit) return undefined;
     const old = reached ?? this.attemptOn(before, now.id);
     const oldStates = old.node && compileStates(before, old, hider);
@@ -186,6 +186,7 @@ class Comparison {
     const [from, to] = pair;
     const isLost = pair.some((side) => side.diagnostics.some(isError));
     const hasChanges = from && to && !isLost && this.changes.addStates(old, now, from, to);
+    if (isComparable && !mayReadEdit && !hasChanges) return undefined;
     const reasons = isLost ? [needsPlaintext()] : gaps.length > 0 ? gaps : (oldStates?.gaps ?? []);
     this.tally.addAll(reasons, now.id);
     if (reasons.length > 0) return "notCompared";

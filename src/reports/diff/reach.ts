@@ -16,8 +16,9 @@ import { type Contact, Edits } from "./edits.js";
 /** What one node's walk on one side tells. A file that it may have read, had it been known in full, counts as read. */
 interface Footprint extends Contact {
   readonly mayQuery: boolean;
-  /** Whether a query's answer can depend on it. A broken node fails a query, though it exports nothing. */
-  readonly affectsQueries: boolean;
+  readonly mayExport: boolean;
+  /** A broken node fails a query, though it exports nothing. */
+  readonly isBroken: boolean;
 }
 
 class Footprints {
@@ -53,7 +54,7 @@ class Footprints {
     );
     const hierarchy = result?.hierarchy;
     if (result === undefined || hierarchy === undefined) {
-      return { readsEdit, searchesEdit, mayQuery: false, affectsQueries: hasNode };
+      return { readsEdit, searchesEdit, mayQuery: false, mayExport: false, isBroken: hasNode };
     }
     const { tree, settings } = request;
     const folders = [".", ...tree.folders, settings.hostPillar ?? []].flat();
@@ -62,7 +63,8 @@ class Footprints {
       readsEdit: readsEdit || (hierarchy.mayReadMore && this.edits.areUnder(folders)),
       searchesEdit,
       mayQuery: hierarchy.mayQuery || (isPartial && tree.kind === "classes"),
-      affectsQueries: hierarchy.mayExport || isPartial || result.diagnostics.some(isError),
+      mayExport: hierarchy.mayExport,
+      isBroken: result.diagnostics.some(isError),
     };
   }
 }
@@ -117,9 +119,13 @@ export class Reach {
   }
 
   private touchesExports(): boolean {
-    const affectsQueries = (id: string): boolean =>
-      this.after.of(id).affectsQueries || this.before.of(id).affectsQueries;
-    this.inExports ??= this.everyId.some((id) => this.touchesFilesOf(id) && affectsQueries(id));
+    this.inExports ??= this.everyId.some((id) => {
+      if (!this.touchesFilesOf(id)) return false;
+      const [old, now] = [this.before.of(id), this.after.of(id)];
+      // A new file in a folder that the node only searches can still break it, by making a class ambiguous.
+      const differs = this.touchesSettings || old.readsEdit || now.readsEdit || old.isBroken !== now.isBroken;
+      return differs && [old, now].some(({ mayExport, isBroken }) => mayExport || isBroken);
+    });
     return this.inExports;
   }
 }

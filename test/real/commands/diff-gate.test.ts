@@ -41,7 +41,7 @@ describe("a node that cannot be resolved in full", () => {
   const files = {
     "pillarclass.yml": "answers: answers.yml",
     "answers.yml": "test.ping: [{returns: true}]",
-    "classes/a.yml": "{% import 'map.jinja' as map %}\nclasses: [extra.*]\npillars: {port: {{ map.port }} }",
+    "classes/a.yml": "{% import 'map.jinja' as map %}\nclasses: [!optional extra.*]\npillars: {port: {{ map.port }} }",
     "classes/other.yml": "pillars: {x: 1}",
     "map.jinja": "{% set port = 80 %}",
     "nodes/n.yml": `classes: [a]\npillars: {peers: ${CALL} }`,
@@ -268,7 +268,7 @@ describe("skipping the nodes that an edit cannot reach", () => {
     "classes/importer.yml": ["{% import 'map.jinja' as map %}\npillars: {port: {{ map.port }} }"],
     "nodes/plain.yml": ["classes: [base, schema]\npillars: {list: [n]}", "classes: [base]", null],
     "nodes/sub/plain.yml": [null, ""],
-    "nodes/globber.yml": ["classes: [extra.*]"],
+    "nodes/globber.yml": ["classes: [!optional extra.*]"],
     "nodes/importer1.yml": ["classes: [importer]"],
     "nodes/importer2.yml": ["classes: [importer]"],
     "nodes/includer.yml": ["{% include 'optional.yml' ignore missing %}"],

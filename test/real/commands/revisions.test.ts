@@ -62,8 +62,8 @@ test("odd file names and contents read the same from git as from the disk", () =
 });
 
 test("a file past the limit is refused in a revision too", () => {
-  const root = repository(fleet("{}", { "classes/a.yml": "#".repeat(9 << 20) }));
-  expect(openTree(root).diff("HEAD", "HEAD").findings).toMatchObject([{ code: "limit-exceeded" }]);
+  const root = commit(repository(fleet("{}")), { "classes/a.yml": "#".repeat(9 << 20) });
+  expect(openTree(root).diff("HEAD~1", "HEAD").findings).toMatchObject([{ code: "limit-exceeded" }]);
 });
 
 test("the number of git calls does not grow with the files", () => {

@@ -165,6 +165,7 @@ test("states that need an answer are not compared, and still show what is known"
     nodes: { notCompared: ["web1", "web2"] },
     machines: { files: [{ kind: "changed" }] },
   });
+  expect(listed(diff({ "salt/other.sls": "" }, {}, start))).toEqual({});
   expect(listed(diff({ "classes/app.yml": `# A comment.\n${pillars()}` }, {}, start))).toEqual({});
 });
 
