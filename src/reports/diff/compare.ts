@@ -1,6 +1,6 @@
 import { equal, fingerprint } from "../../base/values/equality.js";
 import { isList, isMap, type Key, Opaque, type Value, type ValueList, type ValueMap } from "../../base/values/value.js";
-import type { ChangeOf, Edit, Section } from "./difference.js";
+import type { ChangeOf, Edit, NodeSection } from "./difference.js";
 
 export type Change = ChangeOf<Value>;
 
@@ -58,9 +58,9 @@ export class Comparer {
   /** Nodes share maps and lists, so most pairs have been met before. */
   private readonly compared = new WeakMap<object, Compared>();
   private readonly path: Key[] = [];
-  private section: Section = "pillars";
+  private section: NodeSection = "pillars";
 
-  changesIn(section: Section, before: Value, after: Value): readonly Change[] {
+  changesIn(section: NodeSection, before: Value, after: Value): readonly Change[] {
     this.section = section;
     return this.compare(before, after);
   }

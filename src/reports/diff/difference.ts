@@ -11,11 +11,11 @@ export type Edit<V> =
   | { readonly kind: "reordered"; readonly before: V; readonly after: V };
 
 export const SECTIONS = ["environment", "classes", "states", "pillars"] as const;
-export type Section = (typeof SECTIONS)[number];
+export type NodeSection = (typeof SECTIONS)[number];
 
 /** One edit, with all the nodes that it happens to. */
 export type ChangeOf<V> = Edit<V> & {
-  readonly section: Section;
+  readonly section: NodeSection;
   /** The keys and indexes that lead to the value in the pillars. */
   readonly path: readonly V[];
   /** Whether "(hidden)" stands for some of it. */

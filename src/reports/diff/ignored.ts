@@ -3,12 +3,12 @@ import { isList, isScalar, type Key, type Value } from "../../base/values/value.
 import type { Metadata } from "../../model/settings.js";
 import { KeyPattern } from "../key-pattern.js";
 import type { Change } from "./compare.js";
-import { SECTIONS, type Section } from "./difference.js";
+import { type NodeSection, SECTIONS } from "./difference.js";
 
 const HIGHSTATE = "highstate";
 
 /** The section that a path names, by itself or inside the metadata. */
-function sectionAt(path: string, metadata: Metadata | undefined): Section | undefined {
+function sectionAt(path: string, metadata: Metadata | undefined): NodeSection | undefined {
   const [first, ...rest] = splitPath(path);
   const name = first === metadata?.key ? rest.join(":") : path;
   if (name === metadata?.statesKey) return "states";
@@ -19,7 +19,7 @@ function sectionAt(path: string, metadata: Metadata | undefined): Section | unde
 
 /** What `--ignore` leaves out of a comparison. */
 export class Ignored {
-  readonly sections: readonly Section[];
+  readonly sections: readonly NodeSection[];
   /** Whether the states are left uncompiled, and with them all that changes on the machines. */
   readonly highstate: boolean;
   private readonly patterns: readonly KeyPattern[];

@@ -12,13 +12,13 @@ import { hideOption } from "../showing.js";
 
 const FORMATS = ["text", "json", "github", "junit"] as const;
 
-interface Options extends WorkspaceOptions, SelectionFlags {
+interface CheckFlags extends WorkspaceOptions, SelectionFlags {
   readonly unread?: boolean;
   readonly hide: Hiding;
   readonly output: (typeof FORMATS)[number];
 }
 
-async function format(checked: Checked, output: Options["output"], root: string): Promise<string> {
+async function format(checked: Checked, output: CheckFlags["output"], root: string): Promise<string> {
   if (output === "json") return reportJson(checked.report);
   if (output === "text") {
     const { checkText } = await import("../formats/check-report.js");
@@ -29,7 +29,7 @@ async function format(checked: Checked, output: Options["output"], root: string)
   return (await import("../formats/check-github.js")).checkAnnotations(checked, folder);
 }
 
-async function run(glob: string | undefined, options: Options, command: Command): Promise<void> {
+async function run(glob: string | undefined, options: CheckFlags, command: Command): Promise<void> {
   const { checkTree } = await import("../../../reports/check/check.js");
   const { hide, unread } = options;
   const selection = selectionFrom(glob, options, command);

@@ -15,7 +15,7 @@ import { hideOption } from "../showing.js";
 
 const FORMATS = ["text", "json", "markdown"] as const;
 
-interface Options extends WorkspaceOptions, SelectionFlags {
+interface DiffFlags extends WorkspaceOptions, SelectionFlags {
   readonly nodes?: boolean;
   readonly output: (typeof FORMATS)[number];
   readonly hide: Hiding;
@@ -24,7 +24,7 @@ interface Options extends WorkspaceOptions, SelectionFlags {
   readonly exitCode?: boolean;
 }
 
-async function format(difference: DifferenceOf<Value>, { output, nodes = false }: Options): Promise<string> {
+async function format(difference: DifferenceOf<Value>, { output, nodes = false }: DiffFlags): Promise<string> {
   if (output === "json") return formatData(recordValue(difference), "json");
   const outline = (await import("../formats/diff-outline.js")).outlineOf(difference, nodes);
   if (output === "markdown") return (await import("../formats/diff-markdown.js")).diffMarkdown(outline);
@@ -32,14 +32,14 @@ async function format(difference: DifferenceOf<Value>, { output, nodes = false }
   return diffText(outline, coloursFor(process.stdout), paletteFor(process.stdout));
 }
 
-async function report(difference: DifferenceOf<Value>, options: Options): Promise<void> {
+async function report(difference: DifferenceOf<Value>, options: DiffFlags): Promise<void> {
   const { nodes } = difference;
   const failing = options.exitCode ? Object.values(nodes) : [nodes.broken, nodes.notCompared];
   if (failing.some((ids) => ids.length > 0)) process.exitCode = EXIT_FAULT;
   await print(await format(difference, options));
 }
 
-async function compareSides(before: string | undefined, after: string | undefined, options: Options): Promise<void> {
+async function compareSides(before: string | undefined, after: string | undefined, options: DiffFlags): Promise<void> {
   const { diffSides } = await import("../../../reports/diff/diff.js");
   const { findSides } = await import("../../../reports/diff/sides.js");
   const { hide, ignore, merged } = options;
@@ -59,7 +59,7 @@ async function compareSides(before: string | undefined, after: string | undefine
 async function run(
   one: string | undefined,
   other: string | undefined,
-  options: Options,
+  options: DiffFlags,
   command: Command,
 ): Promise<void> {
   if (!options.nodes) return compareSides(one, other, options);

@@ -1,6 +1,6 @@
 import { printable, render } from "../../../base/diagnostics/render.js";
 import { reachOf } from "./check-report.js";
-import type { Outline, Paragraph, SecretLine } from "./diff-outline.js";
+import type { NewSecretLine, Outline, Paragraph } from "./diff-outline.js";
 import { count, someOf } from "./words.js";
 
 /** GitHub refuses a comment of more than 65,536 characters. */
@@ -28,7 +28,7 @@ function paragraph({ subject, verb, nodes, lines }: Paragraph): string {
   return `- ${code(subject)} ${verb}${reach}\n${values.replace(/^(?=.)/gm, "  ")}`;
 }
 
-function secretItem({ key, place, nodes }: SecretLine): string {
+function secretItem({ key, place, nodes }: NewSecretLine): string {
   return `- ${code(key)}${place === undefined ? "" : ` (${code(place)})`}: ${someOf(nodes, code)}\n`;
 }
 

@@ -33,7 +33,7 @@ export interface Paragraph {
 }
 
 /** One secret, and the nodes that did not get it before. */
-export interface SecretLine {
+export interface NewSecretLine {
   readonly key: string;
   readonly place: string | undefined;
   readonly nodes: readonly string[];
@@ -45,7 +45,7 @@ export interface Outline {
   readonly totals: string;
   /** The heading over `secrets`. */
   readonly secretsHeading: string;
-  readonly secrets: readonly SecretLine[];
+  readonly secrets: readonly NewSecretLine[];
   readonly pillar: readonly Paragraph[];
   readonly machines: readonly Paragraph[];
   /** The nodes that no paragraph accounts for. */
@@ -87,7 +87,7 @@ function folded(paragraphs: readonly Paragraph[]): Paragraph[] {
   return paragraphs.flatMap((paragraph) => left.get(paragraph) ?? paragraph);
 }
 
-function secretLine({ key, position, nodes }: NewSecret): SecretLine {
+function secretLine({ key, position, nodes }: NewSecret): NewSecretLine {
   return { key, place: position === null ? undefined : `${position.file}:${position.line}`, nodes };
 }
 

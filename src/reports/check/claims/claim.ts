@@ -10,28 +10,31 @@ import { EMPTY_MAP, isList, isMap, type Key, type Value, type ValueMap } from ".
 import type { NodeInputs } from "../../../model/resolution.js";
 
 /** A grain, a key of a `pillar=` override, or under `opts` the environment that is asked for. */
-export interface Subject {
+export interface ClaimedKey {
   readonly about: "grains" | "pillar" | "opts";
   readonly path: readonly Key[];
 }
 
-export interface Fact extends Subject {
+export interface Fact extends ClaimedKey {
   readonly value: Value;
 }
 
 /** Facts that are claimed together. */
-export type Claim = readonly Fact[];
+export type ClaimSet = readonly Fact[];
 
-export function subjectKey({ about, path }: Subject): string {
+export function subjectKey({ about, path }: ClaimedKey): string {
   return fingerprint([about, ...path]);
 }
 
-export function claimKey(claim: Claim): string {
+export function claimKey(claim: ClaimSet): string {
   return claim.map((fact) => `${subjectKey(fact)}=${fingerprint(fact.value)}`).join();
 }
 
 /** What a minion has at a subject today. */
-export function presentValue({ about, path: [first = null, ...rest] }: Subject, inputs: NodeInputs): Value | undefined {
+export function presentValue(
+  { about, path: [first = null, ...rest] }: ClaimedKey,
+  inputs: NodeInputs,
+): Value | undefined {
   return rest.reduce((value: Value | undefined, key) => childAt(value, pythonStr(key)), inputs[about]?.get(first));
 }
 
@@ -53,7 +56,7 @@ function laidOver(present: Value | undefined, [key, ...rest]: readonly Key[], va
   return new Map(map).set(key, laidOver(map.get(key), rest, value));
 }
 
-function claimed(about: Subject["about"], claim: Claim, start: ValueMap): ValueMap {
+function claimed(about: ClaimedKey["about"], claim: ClaimSet, start: ValueMap): ValueMap {
   const facts = claim.filter((fact) => fact.about === about);
   return facts.reduce((map, { path, value }) => laidOver(map, path, value) as ValueMap, start);
 }
@@ -62,8 +65,8 @@ function claimed(about: Subject["about"], claim: Claim, start: ValueMap): ValueM
  * The inputs of a minion that makes the claim. `hostPillar` is Salt's own pillar as it has it today, over which the
  * master lays an override before any ext_pillar sees it.
  */
-export function withClaim(inputs: NodeInputs, claim: Claim, hostPillar: Lookup | undefined): NodeInputs {
-  const changed = (about: Subject["about"], present: Lookup | undefined): Lookup | undefined =>
+export function withClaim(inputs: NodeInputs, claim: ClaimSet, hostPillar: Lookup | undefined): NodeInputs {
+  const changed = (about: ClaimedKey["about"], present: Lookup | undefined): Lookup | undefined =>
     claim.some((fact) => fact.about === about)
       ? lookupOf(claimed(about, claim, present?.all() ?? EMPTY_MAP))
       : inputs[about];
@@ -76,7 +79,7 @@ export function withClaim(inputs: NodeInputs, claim: Claim, hostPillar: Lookup |
 }
 
 /** As it could be pasted into a file for `--grains`, or after `salt-call pillar.items`. */
-export function describeClaim(claim: Claim, inputs: NodeInputs): string {
+export function describeClaim(claim: ClaimSet, inputs: NodeInputs): string {
   const whole = claim.map((fact) => ({ ...fact, value: laidOver(presentValue(fact, inputs), [], fact.value) }));
   const [grains, pillar, opts] = (["grains", "pillar", "opts"] as const).map((about) =>
     claimed(about, whole, EMPTY_MAP),
@@ -97,9 +100,9 @@ export function describeClaim(claim: Claim, inputs: NodeInputs): string {
 export interface Opening {
   readonly position: Position;
   /** What it looks at. Whatever another minion has there is worth claiming. */
-  readonly subjects: readonly Subject[];
+  readonly subjects: readonly ClaimedKey[];
   /** What the line itself suggests. */
-  readonly claims: readonly Claim[];
+  readonly claims: readonly ClaimSet[];
   /** For a class name with a reference in it, the values that would make it name a class. */
   readonly offers?: readonly Value[];
   /** Whether the line only passes a value on, so that it may end up in such a name. */

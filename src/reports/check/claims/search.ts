@@ -17,8 +17,8 @@ import type { Attempt, Request } from "../../../workspace/request.js";
 import type { Hider } from "../../hiding/hider.js";
 import type { NodeSecret } from "../../hiding/node-secrets.js";
 import type { Finding } from "../../tally.js";
-import { type Claim, describeClaim, isTrue, type Opening, subjectKey, withClaim } from "./claim.js";
-import { type Claimant, type Lead, leadsOf } from "./leads.js";
+import { type ClaimSet, describeClaim, isTrue, type Opening, subjectKey, withClaim } from "./claim.js";
+import { type Claimant, type Hypothesis, hypothesesOf } from "./hypotheses.js";
 import { Openings } from "./openings.js";
 
 /** A trial costs about as much as checking a node. A small fleet may have more trials than nodes, and is still soon done. */
@@ -30,7 +30,7 @@ const FOR_NAMING = 0.2;
 const SECRETS_SHOWN = 3;
 
 /** What a minion has today. */
-interface Baseline {
+interface WhatItHas {
   readonly inputs: NodeInputs;
   readonly identities: ReadonlySet<string>;
   readonly keys: ReadonlySet<string>;
@@ -39,7 +39,7 @@ interface Baseline {
 
 interface Proof {
   readonly id: string;
-  readonly claim: Claim;
+  readonly claim: ClaimSet;
   readonly secrets: readonly NodeSecret[];
   readonly attempt: Attempt;
 }
@@ -63,7 +63,7 @@ function textsIn(value: Value): string[] {
 export class ClaimSearch {
   private readonly openings: Openings;
   private readonly claimants: Claimant[] = [];
-  private readonly baselines = new Map<string, Baseline>();
+  private readonly baselines = new Map<string, WhatItHas>();
   private readonly leaks = new Map<string, Leak>();
   private trialsLeft = 0;
 
@@ -87,14 +87,14 @@ export class ClaimSearch {
 
   /** Only the minions in `ids` make claims. */
   finish(ids: ReadonlySet<string>): Finding[] {
-    const leads = leadsOf(this.claimants, ids);
+    const hypotheses = hypothesesOf(this.claimants, ids);
     const trials = Math.max(LEAST_TRIALS, TRIALS_A_NODE * ids.size);
     this.trialsLeft = (1 - FOR_NAMING) * trials;
-    this.follow(leads, ({ isProved }) => isProved);
-    const untried = leads.filter(({ isProved, claimants, tried }) => !isProved && tried < claimants.length);
+    this.follow(hypotheses, ({ isProved }) => isProved);
+    const untried = hypotheses.filter(({ isProved, claimants, tried }) => !isProved && tried < claimants.length);
     this.trialsLeft += FOR_NAMING * trials;
     this.follow(
-      leads.filter(({ isProved }) => isProved),
+      hypotheses.filter(({ isProved }) => isProved),
       () => false,
     );
     const findings = Array.from(this.leaks.values(), (leak) => this.findingOf(leak));
@@ -102,30 +102,32 @@ export class ClaimSearch {
   }
 
   /** In rounds, so that every claim meets one minion before any meets a second, and the likelier claims go first. */
-  private follow(leads: readonly Lead[], isDone: (lead: Lead) => boolean): void {
-    let open = leads;
+  private follow(hypotheses: readonly Hypothesis[], isDone: (hypothesis: Hypothesis) => boolean): void {
+    let open = hypotheses;
     for (let round = 0; open.length > 0 && this.trialsLeft > 0; round++) {
-      open = open.filter((lead) => lead.firstRound > round || (this.tryNext(lead) && !isDone(lead)));
+      open = open.filter(
+        (hypothesis) => hypothesis.firstRound > round || (this.tryNext(hypothesis) && !isDone(hypothesis)),
+      );
     }
   }
 
   /** Gives false if there is no minion, or no time, left for the claim. */
-  private tryNext(lead: Lead): boolean {
+  private tryNext(hypothesis: Hypothesis): boolean {
     while (this.trialsLeft > 0) {
-      const claimant = lead.claimants[lead.tried];
+      const claimant = hypothesis.claimants[hypothesis.tried];
       if (claimant === undefined) break;
-      lead.tried++;
-      const claim = lead.claim.filter((fact) => !isTrue(fact, claimant.inputs));
+      hypothesis.tried++;
+      const claim = hypothesis.claim.filter((fact) => !isTrue(fact, claimant.inputs));
       if (claim.length === 0) continue;
       const proof = this.prove(claimant.id, claim);
       if (proof !== undefined) this.note(this.shortest(proof), claimant);
-      lead.isProved ||= proof !== undefined;
+      hypothesis.isProved ||= proof !== undefined;
       return true;
     }
     return false;
   }
 
-  private prove(id: string, claim: Claim): Proof | undefined {
+  private prove(id: string, claim: ClaimSet): Proof | undefined {
     const today = this.baselineOf(id);
     this.trialsLeft--;
     const attempt = this.request.attempt(id, withClaim(this.request.givenInputs(id), claim, today.inputs.pillar));
@@ -149,7 +151,7 @@ export class ClaimSearch {
     }, proof);
   }
 
-  private baselineOf(id: string): Baseline {
+  private baselineOf(id: string): WhatItHas {
     let baseline = this.baselines.get(id);
     if (baseline === undefined) {
       this.trialsLeft--;
@@ -231,9 +233,9 @@ export class ClaimSearch {
 
 const CLAIMED = { grains: "a grain", pillar: "a pillar override", opts: "an environment" } as const;
 
-function notTried(leads: readonly Lead[]): Finding {
-  const never = leads.filter(({ tried }) => tried === 0).length;
-  const message = `to bound its time, the search for secrets left claims out: ${leads.length - never} on some minions, and ${never} on all`;
+function notTried(hypotheses: readonly Hypothesis[]): Finding {
+  const never = hypotheses.filter(({ tried }) => tried === 0).length;
+  const message = `to bound its time, the search for secrets left claims out: ${hypotheses.length - never} on some minions, and ${never} on all`;
   const help = "check a few minions by themselves to try more on each, as in: pillarclass check 'web1*'";
   return { ...diagnostic("note", "not-tried", message, [], help), nodes: [] };
 }

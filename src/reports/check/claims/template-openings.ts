@@ -11,7 +11,7 @@ import { claimsOf } from "../../../template/salt/matchers/claims.js";
 import { compileTarget } from "../../../template/salt/matchers/compile.js";
 import { TargetError } from "../../../template/salt/matchers/target.js";
 import { wordsUnder } from "../mentions.js";
-import { type Claim, type Opening, subjectKey } from "./claim.js";
+import { type ClaimSet, type Opening, subjectKey } from "./claim.js";
 
 /** What the search knows of the tree around a file. */
 export interface OpeningContext {
@@ -119,7 +119,7 @@ function withConjunctions(openings: readonly Opening[]): Opening[] {
     const others = new Map(tested.flatMap(({ claims }) => claims[0] ?? []).map((fact) => [subjectKey(fact), fact]));
     for (const subject of opening.subjects) others.delete(subjectKey(subject));
     if (others.size === 0 || opening.takesOffers) return opening;
-    const joined = opening.claims.map((claim): Claim => [...others.values(), ...claim]);
+    const joined = opening.claims.map((claim): ClaimSet => [...others.values(), ...claim]);
     return { ...opening, claims: [...opening.claims, ...joined] };
   });
 }

@@ -2,7 +2,15 @@
 
 import { isList } from "../../../base/values/value.js";
 import type { NodeInputs } from "../../../model/resolution.js";
-import { type Claim, claimKey, type Fact, type Opening, presentValue, type Subject, subjectKey } from "./claim.js";
+import {
+  type ClaimedKey,
+  type ClaimSet,
+  claimKey,
+  type Fact,
+  type Opening,
+  presentValue,
+  subjectKey,
+} from "./claim.js";
 
 /** One opening may suggest a thousand claims, and must not hold up the others. */
 const CLAIMS_A_ROUND = 16;
@@ -14,8 +22,8 @@ export interface Claimant {
   readonly inputs: NodeInputs;
 }
 
-export interface Lead {
-  readonly claim: Claim;
+export interface Hypothesis {
+  readonly claim: ClaimSet;
   readonly claimants: readonly Claimant[];
   readonly firstRound: number;
   /** How many of the claimants have had their turn. */
@@ -36,12 +44,12 @@ function variedFirst(claimants: readonly Claimant[]): Claimant[] {
   return ranked.sort((one, other) => one.rank - other.rank).map(({ claimant }) => claimant);
 }
 
-function subjectsOf(openings: readonly Opening[]): Subject[] {
+function subjectsOf(openings: readonly Opening[]): ClaimedKey[] {
   return [...new Map(openings.flatMap(({ subjects }) => subjects).map((each) => [subjectKey(each), each])).values()];
 }
 
 /** Where no minion has the grain, nothing tells whether a template takes it for one value or loops over it. */
-function shapesOf(claim: Claim, holds: (subject: Subject) => "nothing" | "a list" | "one value"): Claim[] {
+function shapesOf(claim: ClaimSet, holds: (subject: ClaimedKey) => "nothing" | "a list" | "one value"): ClaimSet[] {
   const asList = (fact: Fact): Fact => (isList(fact.value) ? fact : { ...fact, value: [fact.value] });
   const [only] = claim;
   if (only === undefined || claim.length > 1 || only.about === "opts" || typeof only.value !== "string") return [claim];
@@ -49,7 +57,7 @@ function shapesOf(claim: Claim, holds: (subject: Subject) => "nothing" | "a list
 }
 
 /** Every claimant lends its grains, and those in `ids` make the claims. */
-export function leadsOf(all: readonly Claimant[], ids: ReadonlySet<string>): Lead[] {
+export function hypothesesOf(all: readonly Claimant[], ids: ReadonlySet<string>): Hypothesis[] {
   const varied = variedFirst(all);
   const claimants = varied.filter(({ id }) => ids.has(id));
   const lists = [...new Set(varied.map(({ openings }) => openings))];
@@ -64,7 +72,7 @@ export function leadsOf(all: readonly Claimant[], ids: ReadonlySet<string>): Lea
     ]),
   );
   const readers = new Map<string, Claimant[]>();
-  const readersOf = (claim: Claim): Claimant[] => {
+  const readersOf = (claim: ClaimSet): Claimant[] => {
     const keys = claim.map(subjectKey);
     const known =
       readers.get(keys.join()) ?? claimants.filter((each) => keys.some((key) => looksAt.get(each.openings)?.has(key)));
@@ -72,7 +80,7 @@ export function leadsOf(all: readonly Claimant[], ids: ReadonlySet<string>): Lea
     return known;
   };
   const held = new Map<string, "nothing" | "a list" | "one value">();
-  const holds = (subject: Subject): "nothing" | "a list" | "one value" => {
+  const holds = (subject: ClaimedKey): "nothing" | "a list" | "one value" => {
     const holder = held.has(subjectKey(subject))
       ? undefined
       : varied.find(({ inputs }) => presentValue(subject, inputs) !== undefined);
@@ -83,17 +91,17 @@ export function leadsOf(all: readonly Claimant[], ids: ReadonlySet<string>): Lea
     return shape;
   };
 
-  const leads = new Map<string, Lead>();
-  const add = (claims: Iterable<Claim>): void => {
+  const hypotheses = new Map<string, Hypothesis>();
+  const add = (claims: Iterable<ClaimSet>): void => {
     let count = 0;
     for (const claim of claims) {
       const key = claimKey(claim);
-      if (claim.length === 0 || leads.has(key)) continue;
+      if (claim.length === 0 || hypotheses.has(key)) continue;
       const firstRound = Math.floor(count++ / CLAIMS_A_ROUND);
-      leads.set(key, { claim, claimants: readersOf(claim), firstRound, tried: 0, isProved: false });
+      hypotheses.set(key, { claim, claimants: readersOf(claim), firstRound, tried: 0, isProved: false });
     }
   };
-  const suggested = ({ claims, subjects, takesOffers }: Opening): Claim[] => {
+  const suggested = ({ claims, subjects, takesOffers }: Opening): ClaimSet[] => {
     const offered = takesOffers ? subjects.flatMap((subject) => offers.map((value) => [{ ...subject, value }])) : [];
     return [...offered, ...claims].flatMap((claim) => shapesOf(claim, holds));
   };
@@ -108,5 +116,5 @@ export function leadsOf(all: readonly Claimant[], ids: ReadonlySet<string>): Lea
   add(impersonations);
   // A line that only prints a grain is the commonest opening and the least likely one, so all of those share their turns.
   add(openings.filter(({ takesOffers }) => takesOffers).flatMap(suggested));
-  return [...leads.values()];
+  return [...hypotheses.values()];
 }
