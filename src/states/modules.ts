@@ -4,6 +4,7 @@ import { closest } from "../base/diagnostics/suggest.js";
 import type { Environment } from "../pillar/environment.js";
 import type { LowChunk } from "./chunks.js";
 import type { Faults } from "./faults.js";
+import { REQUISITES } from "./high-data.js";
 
 const FUNCTION_NAMES: Readonly<Record<string, string>> = {
   acl: "absent list_absent list_present present",
@@ -99,6 +100,10 @@ export function actsOnWatch(module: string, environment: Environment | undefined
 /** A minion may have modules and functions that we do not know, so only a near miss of a known one is reported. */
 export function checkFunction(chunk: LowChunk, environment: Environment | undefined, faults: Faults): void {
   const { module, fun, written } = chunk;
+  if (REQUISITES.has(module.replace(/_in$/, ""))) {
+    const message = `Salt takes "${module}" for a state module here, and "${written.value}" for its function`;
+    faults.error("invalid-state", message, written.positions(), `indent it as an argument: "- ${module}:"`);
+  }
   const functions = STATE_FUNCTIONS.get(module);
   if (functions?.includes(fun) || fun.startsWith("mod_") || typeof written.value !== "string") return;
   const candidates = functions ?? [...STATE_FUNCTIONS].filter(([, names]) => names.includes(fun)).map(([name]) => name);

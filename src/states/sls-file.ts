@@ -161,9 +161,9 @@ class StateFileReader implements StateFile {
   }
 }
 
-/** A key whose value was an unknown block of lines is left with no value. */
+/** Where an unknown block of lines is left out, a key may be left with no value, or with the lines that follow it. */
 export function mayBeAnything(value: Value | undefined, { isPartial }: Pick<Declaration, "isPartial">): boolean {
-  return isUnknowable(value) || (isPartial && value === null);
+  return isUnknowable(value) || (isPartial && (value === null || isList(value) || isMap(value)));
 }
 
 export function readStateFile(data: ValueMap, origin: SlsOrigin, faults: Faults): StateFile {

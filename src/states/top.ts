@@ -10,6 +10,8 @@ import { isUnknowable, itemsOf, quoted, textOf, type Written } from "./written.j
 
 /** An SLS name or a glob, and the line that gives it to the minion. */
 export interface GivenSls extends Written<string> {
+  /** Whether a template built it from a secret. */
+  readonly isSecret?: boolean;
   readonly chain?: readonly string[] | undefined;
 }
 
@@ -57,7 +59,7 @@ class TopMatcher {
   private giveName(environment: string, { value, positions }: Written): void {
     const { faults } = this.view;
     const name = textOf(value);
-    if (name) this.give(environment).push({ value: name, positions });
+    if (name) this.give(environment).push({ value: name, positions, isSecret: value !== name });
     else if (isUnknowable(value)) faults.meetUnknownStates();
     else if (name === undefined) {
       faults.malformed(`an SLS name must be text, not ${describeType(value)}`, positions(), "quote it if it is a name");

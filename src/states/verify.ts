@@ -80,7 +80,9 @@ function verifyCall(module: string, call: Call, declaration: Declaration, faults
   } else if (first === undefined) {
     if (declaration.isPartial || entries.some((entry) => isUnknowable(entry.value))) faults.meetUnknownStates();
     else {
-      const help = REQUISITES.has(module) ? `indent it as an argument: "- ${module}:"` : `write "${module}.FUNCTION:"`;
+      const help = REQUISITES.has(module.replace(/_in$/, ""))
+        ? `indent it as an argument: "- ${module}:"`
+        : `write "${module}.FUNCTION:"`;
       complain(`names no function of "${module}"`, positions, help);
     }
   }

@@ -5,7 +5,7 @@ import { didYouMean } from "../base/diagnostics/suggest.js";
 import { fault } from "../base/diagnostics/tree-error.js";
 import { isGlob } from "../base/values/glob.js";
 import { LIMITS } from "../base/values/limits.js";
-import { describeType, isMap } from "../base/values/value.js";
+import { describeType, isMap, Opaque } from "../base/values/value.js";
 import type { Environment, FoundSls } from "../pillar/environment.js";
 import { helpFor } from "../pillar/faults.js";
 import { emptyHighData, type HighData, isReserved } from "./high-data.js";
@@ -111,7 +111,12 @@ class Walk {
         positions(),
         "each dot goes one level up",
       );
-    } else return { value: [...(dots === "" ? [] : levels.slice(0, -dots.length)), rest].join("."), positions };
+    } else
+      return {
+        value: [...(dots === "" ? [] : levels.slice(0, -dots.length)), rest].join("."),
+        positions,
+        isSecret: typeof value !== "string",
+      };
     return undefined;
   }
 
@@ -132,14 +137,18 @@ class Walk {
     }
   }
 
-  private reportMissing(sls: string, { positions, chain = [] }: GivenSls, environment: Environment): void {
+  private reportMissing(sls: string, { positions, chain = [], isSecret }: GivenSls, environment: Environment): void {
     const { faults } = this.view;
-    const message = `the state "${sls}" has no .sls file${environment.name === "base" ? "" : ` in ${environment.name}`}`;
+    const message = `the state ${quoted(isSecret ? new Opaque("secret") : sls)} has no .sls file${environment.name === "base" ? "" : ` in ${environment.name}`}`;
     const help = isGlob(sls) ? "a glob that matches nothing is an error too" : helpFor(sls, environment);
     faults.mayLackStates = true;
     // `rules` can lower this for a report, but what is printed as the minion's highstate must be the whole of it.
     const severity = this.view.isForReport ? "warning" : "error";
-    faults.add({ ...diagnostic(severity, "state-not-found", message, positions(), help), chain, usual: "error" });
+    faults.add({
+      ...diagnostic(severity, "state-not-found", message, positions(), isSecret ? undefined : help),
+      chain,
+      usual: "error",
+    });
   }
 }
 

@@ -79,7 +79,8 @@ class FileFinder {
       ...(isTruthy(source) ? ["source"] : []),
       ...CONTENT_ARGUMENTS.filter((name) => chunk.value(name) !== undefined),
     ];
-    if (another !== undefined && !isUnknowable(source) && !isUnknowable(chunk.value(another))) {
+    const isCertain = !chunk.declaration.isPartial && !isUnknowable(source);
+    if (another !== undefined && isCertain && !isUnknowable(chunk.value(another))) {
       const message = `the state ${quoted(chunk.id)} has both "${argument}" and "${another}"`;
       throw fault("invalid-state", message, chunk.positions(another), "a file takes its text from only one");
     }
