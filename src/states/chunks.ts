@@ -15,7 +15,7 @@ import {
   type ValueMap,
 } from "../base/values/value.js";
 import type { Faults } from "./faults.js";
-import { type Declaration, type Entry, type HighData, isReserved } from "./high-data.js";
+import { type CallEntry, type Declaration, type HighData, isReserved } from "./high-data.js";
 import type { Chunk, Trigger } from "./highstate.js";
 import { isUnknowable, itemsOf, quoted, textOf, type Written, writtenAt } from "./written.js";
 
@@ -124,7 +124,7 @@ class CallArguments {
     this.name = declaration.id;
   }
 
-  add(entry: Entry): void {
+  add(entry: CallEntry): void {
     const { value, argument, references, isAutomatic, positions } = entry;
     if (textOf(value) !== undefined) this.fun ??= entry;
     if (!isMap(value)) return;

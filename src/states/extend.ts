@@ -6,8 +6,8 @@ import { isMap, type Key, revealed } from "../base/values/value.js";
 import type { Faults } from "./faults.js";
 import {
   argumentOf,
+  type CallEntry,
   type Declaration,
-  type Entry,
   type HighData,
   isReserved,
   isSingle,
@@ -45,7 +45,7 @@ function excluded({ exclusions }: HighData, kind: "sls" | "id"): string[] {
   });
 }
 
-function addEntry(entries: Entry[], added: Entry): void {
+function addEntry(entries: CallEntry[], added: CallEntry): void {
   const isFunction = textOf(added.value) !== undefined;
   let isPlaced = false;
   for (const [index, entry] of entries.entries()) {

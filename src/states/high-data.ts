@@ -22,7 +22,7 @@ export const REQUISITES: ReadonlySet<Key> = new Set(
   ].flat(),
 );
 
-export interface Entry extends Written {
+export interface CallEntry extends Written {
   /** The first key of a map, which is the only one that Salt looks at before it makes the chunks. */
   readonly argument?: Key | undefined;
   /** The list of a requisite. It takes the place of the one in `value`, and grows as other states add to it. */
@@ -33,7 +33,7 @@ export interface Entry extends Written {
 
 export interface Call extends Written {
   /** Undefined where `value` is not a list. */
-  readonly entries: Entry[] | undefined;
+  readonly entries: CallEntry[] | undefined;
 }
 
 /** An ID, either where it is declared or where it is extended. */
@@ -68,21 +68,21 @@ export function isReserved(name: Key): boolean {
 }
 
 /** The value of an entry's first argument. */
-export function argumentOf({ value }: Entry): Value | undefined {
+export function argumentOf({ value }: CallEntry): Value | undefined {
   return isMap(value) ? value.values().next().value : undefined;
 }
 
 /** Whether the entry is a map of exactly one argument. */
-export function isSingle({ value }: Entry): boolean {
+export function isSingle({ value }: CallEntry): boolean {
   return isMap(value) && value.size === 1;
 }
 
 /** An entry that adds to one of another state's requisites. */
-export function requisiteEntry(requisite: string, first: Written): Entry {
+export function requisiteEntry(requisite: string, first: Written): CallEntry {
   return { value: new Map([[requisite, []]]), argument: requisite, references: [first], positions: first.positions };
 }
 
-function entryValue({ value, argument, references }: Entry): Value {
+function entryValue({ value, argument, references }: CallEntry): Value {
   if (references === undefined || argument === undefined) return value;
   const list = references.map((reference) => reference.value);
   return new Map(value as ValueMap).set(argument, list);

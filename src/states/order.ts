@@ -21,10 +21,10 @@ const WEIGHTS = [
 const LAST = 1_000_000;
 
 /** One run of a chunk. */
-class Step {
+class ChunkRun {
   /** The steps that wait for this one, each with its requisites and the lines that state them. */
-  readonly waiting = new Map<Step, Map<string, Written>>();
-  readonly needs = new Set<Step>();
+  readonly waiting = new Map<ChunkRun, Map<string, Written>>();
+  readonly needs = new Set<ChunkRun>();
   rank: readonly [inherited: number, own: number] = [0, 0];
   readonly label: string;
 
@@ -36,7 +36,7 @@ class Step {
   }
 }
 
-function compareSteps(one: Step, other: Step): number {
+function compareSteps(one: ChunkRun, other: ChunkRun): number {
   return (
     one.rank[0] - other.rank[0] ||
     one.rank[1] - other.rank[1] ||
@@ -45,14 +45,14 @@ function compareSteps(one: Step, other: Step): number {
   );
 }
 
-function addEdge(needed: Step, step: Step, requisite: string, written: Written): void {
+function addEdge(needed: ChunkRun, step: ChunkRun, requisite: string, written: Written): void {
   needed.waiting.set(step, (needed.waiting.get(step) ?? new Map<string, Written>()).set(requisite, written));
   step.needs.add(needed);
 }
 
 export class RunningOrder {
-  private readonly steps = new Map<string, Step>();
-  private readonly tests = new Map<string, Step>();
+  private readonly steps = new Map<string, ChunkRun>();
+  private readonly tests = new Map<string, ChunkRun>();
   /** The `order` of a chunk that has none, which lies beyond all that have one. */
   private cap = 1;
 
@@ -61,7 +61,7 @@ export class RunningOrder {
     private readonly faults: Faults,
   ) {
     for (const chunk of chunks) {
-      this.steps.set(chunk.tag, new Step(chunk, chunk.tag));
+      this.steps.set(chunk.tag, new ChunkRun(chunk, chunk.tag));
       const order = revealed(chunk.value("order"));
       if ((typeof order === "number" || order === true) && Number(order) >= this.cap) this.cap = Number(order) + 100;
     }
@@ -89,7 +89,7 @@ export class RunningOrder {
     // The next to run is the last, where it is cheapest to take from.
     const ready = [...pending].filter(({ needs }) => needs.size === 0).map((step) => this.ranked(step));
     ready.sort((one, other) => compareSteps(other, one));
-    const release = (step: Step, needed: Step): void => {
+    const release = (step: ChunkRun, needed: ChunkRun): void => {
       if (!step.needs.delete(needed) || step.needs.size > 0) return;
       this.ranked(step);
       ready.splice(ready.findLastIndex((other) => compareSteps(other, step) > 0) + 1, 0, step);
@@ -110,10 +110,10 @@ export class RunningOrder {
   }
 
   /** The test run needs all that the real one needs so far. */
-  private testOf(step: Step): Step {
+  private testOf(step: ChunkRun): ChunkRun {
     const known = this.tests.get(step.tag);
     if (known !== undefined) return known;
-    const test = new Step(step.chunk, `${step.tag}_|-__prereq_test__`);
+    const test = new ChunkRun(step.chunk, `${step.tag}_|-__prereq_test__`);
     this.tests.set(step.tag, test);
     step.chunk.notes.set("__prereq__", true);
     for (const needed of step.needs) {
@@ -134,7 +134,7 @@ export class RunningOrder {
     return number;
   }
 
-  private ranked(step: Step): Step {
+  private ranked(step: ChunkRun): ChunkRun {
     const { chunk } = step;
     const { notes, nameOrder } = chunk;
     let own = this.orderOf(chunk);
@@ -159,9 +159,9 @@ export class RunningOrder {
   }
 
   /** With nothing ready, every step that is left needs another, so following those from `start` must lead round. */
-  private reportCycle(start: Step): [step: Step, needed: Step] {
-    const neededBy = (step: Step): Step => step.needs.values().next().value ?? step;
-    const path = new Set<Step>();
+  private reportCycle(start: ChunkRun): [step: ChunkRun, needed: ChunkRun] {
+    const neededBy = (step: ChunkRun): ChunkRun => step.needs.values().next().value ?? step;
+    const path = new Set<ChunkRun>();
     let repeated = start;
     for (; !path.has(repeated); repeated = neededBy(repeated)) path.add(repeated);
     const cycle = [...path].slice([...path].indexOf(repeated));

@@ -10,8 +10,8 @@ import { extendState, firstModule, plainIds, statesNamed } from "./extend.js";
 import type { Faults } from "./faults.js";
 import {
   argumentOf,
+  type CallEntry,
   type Declaration,
-  type Entry,
   type HighData,
   isReserved,
   isSingle,
@@ -62,7 +62,7 @@ class Inverter {
     for (const extension of this.extensions.values()) this.apply(extension);
   }
 
-  private invert(caller: Caller, requisite: string, entry: Entry): void {
+  private invert(caller: Caller, requisite: string, entry: CallEntry): void {
     const written = argumentOf(entry) ?? null;
     if (isMap(written)) {
       for (const [module, name] of written) {
@@ -105,7 +105,7 @@ class Inverter {
     }
     for (const { id, calls } of this.high.declarations.values()) {
       for (const [module, { entries = [] }] of calls) {
-        const isNamed = (entry: Entry): boolean =>
+        const isNamed = (entry: CallEntry): boolean =>
           isMap(entry.value) && revealed(entry.value.get("name")) === revealed(value);
         if (entries.some(isNamed)) return { module, value: id, positions };
       }
@@ -161,7 +161,7 @@ class Inverter {
   }
 
   /** `sls` is that of the last state to add a requisite. If it is excluded, Salt drops the whole extension. */
-  private entriesFor({ module, value: id, positions }: NamedCall, sls?: string): Entry[] {
+  private entriesFor({ module, value: id, positions }: NamedCall, sls?: string): CallEntry[] {
     const known = this.extensions.get(revealed(id));
     const calls = known?.calls ?? new Map();
     const extension = known ?? { id, calls, sls: "", environment: "", includedFrom: [], isPartial: false, positions };
@@ -200,7 +200,7 @@ class Inverter {
   }
 }
 
-function singleArguments({ declaration, module }: Caller): Entry[] {
+function singleArguments({ declaration, module }: Caller): CallEntry[] {
   return declaration.calls.get(module)?.entries?.filter(isSingle) ?? [];
 }
 

@@ -24,11 +24,11 @@ const TRIGGERS: ReadonlyMap<string, Trigger["requisite"]> = new Map([
 ]);
 
 /** `type` is a state module, `sls` or `id`. */
-interface Reference extends Written {
+interface RequisiteTarget extends Written {
   readonly type: string;
 }
 
-function referenceOf({ value, positions }: Written): Reference | undefined {
+function referenceOf({ value, positions }: Written): RequisiteTarget | undefined {
   if (!isMap(value)) return { type: "id", value, positions };
   const [[key, name = null] = []] = value;
   const type = textOf(key)?.split(".")[0];
@@ -126,7 +126,7 @@ export class Requisites {
     return new Set(matches);
   }
 
-  private reportMissing({ type, value, positions }: Reference, written: Written, orders: boolean): void {
+  private reportMissing({ type, value, positions }: RequisiteTarget, written: Written, orders: boolean): void {
     if (this.faults.mayLackStates || this.faults.mayBeUnknownName(type)) return;
     const isBare = !isMap(written.value);
     const message = `the requisite "${isBare ? "" : `${type}: `}${value}" names no state that the minion has`;

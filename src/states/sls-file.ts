@@ -11,7 +11,7 @@ import {
   type ValueMap,
 } from "../base/values/value.js";
 import type { Faults } from "./faults.js";
-import { type Call, type Declaration, type Entry, emptyHighData, type HighData, REQUISITES } from "./high-data.js";
+import { type Call, type CallEntry, type Declaration, emptyHighData, type HighData, REQUISITES } from "./high-data.js";
 import { isUnknowable, itemsOf, labelled, quoted, textOf, type Written, writtenAt } from "./written.js";
 
 /** Which file this is. */
@@ -24,7 +24,7 @@ export interface StateFile {
 
 const LIST_HELP = 'start each entry with "- "';
 
-function hasUnknownName({ value }: Entry): boolean {
+function hasUnknownName({ value }: CallEntry): boolean {
   return isMap(value) && [value.get("name"), value.get("names")].flat().some(isUnknowable);
 }
 
@@ -33,7 +33,7 @@ class StateFileReader implements StateFile {
   includes: readonly Written[] = [];
   /** In Salt, a YAML alias is the very same list or map, so what is added in one place shows in the other. */
   private readonly sharedCalls = new Map<ValueMap, Map<string, Call>>();
-  private readonly sharedEntries = new Map<ValueList, Entry[]>();
+  private readonly sharedEntries = new Map<ValueList, CallEntry[]>();
   private readonly sharedReferences = new Map<ValueList, Written[]>();
 
   constructor(
@@ -138,13 +138,13 @@ class StateFileReader implements StateFile {
     return calls;
   }
 
-  private entriesIn(list: ValueList): Entry[] {
+  private entriesIn(list: ValueList): CallEntry[] {
     const entries = this.sharedEntries.get(list) ?? itemsOf(list).map((item) => this.entry(item));
     this.sharedEntries.set(list, entries);
     return entries;
   }
 
-  private entry(item: Written): Entry {
+  private entry(item: Written): CallEntry {
     const { value, positions } = item;
     if (!isMap(value)) return item;
     const [[key, first] = []] = value;

@@ -23,7 +23,7 @@ export interface StateTarget extends WrittenTarget {
 }
 
 /** The targets that one top file gives for one environment. */
-interface Section {
+interface TopSection {
   readonly environment: string;
   readonly targets: readonly StateTarget[];
 }
@@ -64,7 +64,7 @@ export class MergedTop {
   ) {
     this.isPartial = files.some(({ isPartial }) => isPartial);
     const merged = new Map<string, Map<Key, StateTarget>>();
-    const add = ({ environment, targets }: Section): void => {
+    const add = ({ environment, targets }: TopSection): void => {
       const known = merged.get(environment) ?? new Map<Key, StateTarget>();
       for (const target of targets) {
         const earlier = mergingStrategy === "merge_all" ? known.get(target.expression) : undefined;
@@ -85,7 +85,7 @@ export class MergedTop {
     for (const target of [...this.targets.values()].flat()) this.verify(target);
   }
 
-  private sectionsIn(environment: string): Section[] {
+  private sectionsIn(environment: string): TopSection[] {
     const files = this.files.filter((file) => file.environment === environment);
     return files.flatMap(({ data }) =>
       [...data].flatMap(([name, targets]) => {

@@ -5,8 +5,8 @@ import type { Faults } from "./faults.js";
 import {
   argumentOf,
   type Call,
+  type CallEntry,
   type Declaration,
-  type Entry,
   type HighData,
   isReserved,
   isSingle,
@@ -35,7 +35,7 @@ function verifyReference({ value, positions }: Written, complain: Complain): voi
   if (!isScalar(name)) complain(`has a requisite whose name is ${describeType(name)}`, positions);
 }
 
-function verifyArgument(entry: Entry, declaration: Declaration, complain: Complain): void {
+function verifyArgument(entry: CallEntry, declaration: Declaration, complain: Complain): void {
   const { argument, references, positions } = entry;
   const value = argumentOf(entry);
   if (argument === undefined) {

@@ -22,7 +22,7 @@ function namesFor(pattern: string, environment: Environment): readonly string[] 
   return names.length > 0 ? names : [pattern];
 }
 
-class Walk {
+class StateWalk {
   /** Each as `ENVIRONMENT:NAME`, by the name that it was asked for by. So `a/b` and `a.b` are two files, as in Salt. */
   private readonly rendered = new Set<string>();
   private nextOrder = FIRST_ORDER;
@@ -154,7 +154,7 @@ class Walk {
 
 export function renderHighData(view: MinionView, given: ReadonlyMap<string, readonly GivenSls[]>): HighData {
   const high = emptyHighData();
-  const walk = new Walk(view);
+  const walk = new StateWalk(view);
   for (const [name, states] of given) {
     for (const state of states) {
       const environment = walk.environmentNamed(name, state);

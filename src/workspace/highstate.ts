@@ -10,7 +10,7 @@ import { type Attempt, nodeOf, type Request } from "./request.js";
 
 const TREE_BYTES = 4000;
 
-export interface HighstateOptions extends CompileOptions {
+export interface MinionStateOptions extends CompileOptions {
   /** Takes the place of `Request.minionPillar`, for a caller that has marked more of it as secret. */
   readonly pillar?: ValueMap | undefined;
 }
@@ -40,7 +40,7 @@ function namedStates(attempt: Attempt): StateMinion["named"] {
 }
 
 /** For an attempt that gave a node. The faults of its states are in the result, and are not thrown. */
-export function highstateOf(request: Request, attempt: Attempt, options: HighstateOptions = {}): Highstate {
+export function highstateOf(request: Request, attempt: Attempt, options: MinionStateOptions = {}): Highstate {
   const { grains, opts, stateSalt: salt } = attempt.inputs;
   const minion: StateMinion = {
     id: attempt.id,

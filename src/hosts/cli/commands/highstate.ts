@@ -3,11 +3,11 @@ import type { HighstateView } from "../../../reports/states/show.js";
 import { bytesOfText } from "../../../yaml/binary.js";
 import { DATA_FORMATS, type DataFormat, formatData } from "../../../yaml/format.js";
 import { withWorkspace } from "../open.js";
-import { addTreeOptions, examples, outputOption, statesOption, type TreeOptions } from "../options.js";
+import { addTreeOptions, examples, outputOption, statesOption, type TreeFlags } from "../options.js";
 import { print, printFaults } from "../output.js";
 import { hideInRealValuesOption } from "../showing.js";
 
-interface HighstateFlags extends TreeOptions, HighstateView {
+interface HighstateFlags extends TreeFlags, HighstateView {
   readonly output: DataFormat;
 }
 
