@@ -58,13 +58,3 @@ export interface Reason {
   /** Other lines that name it, or that it overrode. */
   readonly others: readonly Naming[];
 }
-
-export interface ExplanationOf<V> {
-  readonly node: string;
-  readonly key: string | null;
-  /** What `resolve` gives for the key; null for a key that was removed, or that names a class or a state. */
-  readonly value: V;
-  readonly origins: readonly Origin<V>[];
-  readonly dropped: readonly DroppedEntry<V>[];
-  readonly reasons: readonly Reason[];
-}

@@ -1,6 +1,6 @@
 import { fault, type TreeError } from "../../base/diagnostics/tree-error.js";
 import { Float, integer, type Value } from "../../base/values/value.js";
-import { Query, type QueryTest, type Question, Reference, type Unresolved } from "./unresolved.js";
+import { type ParsedQuery, Query, type QueryTest, Reference, type Unresolved } from "./unresolved.js";
 import type { WrittenScalar } from "./written-scalar.js";
 
 const EXPORTS = /^exports:(?=.)/i;
@@ -32,7 +32,7 @@ class QueryReader {
     this.words = written.slice(2, -1).match(/\S+/g) ?? [];
   }
 
-  question(): Question {
+  question(): ParsedQuery {
     const options: string[] = [];
     while (this.nextIs(/^\+/)) options.push(this.keyword(/^\+(?:AllEnvs|IgnoreErrors)$/i, "+AllEnvs or +IgnoreErrors"));
     const collect = this.nextIs(EXPORTS) ? this.exportPath() : undefined;

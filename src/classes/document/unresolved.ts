@@ -194,7 +194,7 @@ export interface QueryTest {
   readonly against: Unresolved;
 }
 
-export interface Question {
+export interface ParsedQuery {
   /** The export to collect from each node. Without one, the answer lists the nodes. */
   readonly collect: string | undefined;
   readonly tests: readonly QueryTest[];
@@ -210,7 +210,7 @@ export class Query extends ExpressionBase {
     written: string,
     scalar: WrittenScalar,
     private readonly index: number,
-    readonly question: Question,
+    readonly question: ParsedQuery,
   ) {
     super(written, scalar);
   }

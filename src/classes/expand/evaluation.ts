@@ -24,7 +24,7 @@ export const FAILED: Opaque = new Opaque("failed");
 /** So many steps, of a few frames each, fit on any stack. */
 const STEPS_ON_STACK = 250;
 
-interface Step<T> {
+interface EvaluationStep<T> {
   readonly phase: Pick<Phase<T>, "steps">;
   readonly pending: Pending;
   /** Its place on the trail, for as long as it is under way. */
@@ -39,7 +39,7 @@ interface Step<T> {
 
 /** One thing to work out about pending values, with the results so far. */
 export class Phase<T, Input extends Pending = Pending> {
-  readonly steps = new Map<Pending, Step<T>>();
+  readonly steps = new Map<Pending, EvaluationStep<T>>();
 
   /** `compute` never gives undefined. */
   constructor(readonly compute: (pending: Input) => T) {}
@@ -51,7 +51,7 @@ class Postponed {
 }
 
 export class Evaluation {
-  private readonly trail: Step<unknown>[] = [];
+  private readonly trail: EvaluationStep<unknown>[] = [];
   /** Where on the trail the present call stack begins. Undefined outside any reference. */
   private stackBase: number | undefined;
   /** The longest chain of references that the step under way has met so far. */
@@ -74,7 +74,7 @@ export class Evaluation {
     }
     const nesting = (this.trail.at(-1)?.nesting ?? 0) + (nests ? 1 : 0);
     if (nesting > LIMITS.nesting) throw this.pastLimit(`maps and lists are nested more than ${LIMITS.nesting} deep`);
-    const step: Step<T> = { phase, pending, index: this.trail.length, nesting, result: undefined, chain: 0 };
+    const step: EvaluationStep<T> = { phase, pending, index: this.trail.length, nesting, result: undefined, chain: 0 };
     phase.steps.set(pending, step);
     this.trail.push(step);
     const outerChain = this.chain;

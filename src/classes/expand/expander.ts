@@ -22,7 +22,7 @@ import {
   type Sealed,
   type Unresolved,
 } from "../document/unresolved.js";
-import { collapse, type Outcome } from "../merge/collapse.js";
+import { type Collapsed, collapse } from "../merge/collapse.js";
 import { ABSENT, type Absent, type Layer, type Layers, layersOf } from "../merge/layers.js";
 import { ListJoin } from "../merge/list-join.js";
 import type { Merger } from "../merge/merger.js";
@@ -64,7 +64,7 @@ export class Expander implements Opener, Walker {
   metOpaque = false;
   private readonly evaluation: Evaluation;
   private readonly opening = new Phase<Unresolved | Absent>((pending) => this.follow(pending));
-  private readonly collapsing = new Phase<Outcome, Layers>((layers) => collapse(layers, this.context.merger, this));
+  private readonly collapsing = new Phase<Collapsed, Layers>((layers) => collapse(layers, this.context.merger, this));
   private readonly expanding = new Phase<Value | Absent>((pending) => this.build(pending));
   private readonly leavesReferences: boolean;
   private readonly plainReferences: PlainReferences | undefined;
@@ -111,13 +111,13 @@ export class Expander implements Opener, Walker {
   }
 
   /** Undefined when it is part of a cycle. */
-  outcome(layers: Layers): Outcome | undefined {
+  outcome(layers: Layers): Collapsed | undefined {
     const outcome = this.evaluation.run(this.collapsing, layers);
     return outcome instanceof Opaque ? undefined : outcome;
   }
 
   /** Every merge that this expander has finished. */
-  *outcomes(): Iterable<Outcome> {
+  *outcomes(): Iterable<Collapsed> {
     for (const { result } of this.collapsing.steps.values()) if (result !== undefined) yield result;
   }
 

@@ -16,14 +16,14 @@ import {
   type Unresolved,
 } from "../document/unresolved.js";
 import type { WrittenScalar } from "../document/written-scalar.js";
-import type { Outcome } from "../merge/collapse.js";
+import type { Collapsed } from "../merge/collapse.js";
 import { ABSENT, type Absent, type Layer, Layers, ReferencedEntry } from "../merge/layers.js";
 import { ListJoin } from "../merge/list-join.js";
 
 /** What following a path asks of the expander. */
 export interface Walker {
   open(value: Unresolved): Unresolved | Absent;
-  outcome(layers: Layers): Outcome | undefined;
+  outcome(layers: Layers): Collapsed | undefined;
   isCollapsing(layers: Layers): boolean;
   /** Whether a path may end in a list index. */
   readonly endsInLists: boolean;

@@ -20,7 +20,7 @@ const LONGEST_TEXT = 256;
 /** This way recurses, so it leaves longer chains to the one that can empty the stack. */
 const LONGEST_CHAIN = 16;
 
-export interface Plain {
+export interface PlainResult {
   readonly value: Scalar;
   /** The longest chain of references behind the value. */
   readonly chain: number;
@@ -28,18 +28,18 @@ export interface Plain {
 
 export class PlainReferences {
   /** Null for a path that is not plain, or is being followed: to meet it again is a cycle. */
-  private readonly byPath = new Map<string, Plain | null>();
+  private readonly byPath = new Map<string, PlainResult | null>();
 
   constructor(private readonly root: Unresolved) {}
 
   /** `depth` is the number of references that have led here. */
-  expand(expression: Expression, depth: number = 0): Plain | undefined {
+  expand(expression: Expression, depth: number = 0): PlainResult | undefined {
     if (expression.scalar.isSecret) return undefined;
     if (expression instanceof Reference) return this.follow(expression, depth);
     return expression instanceof Interpolation ? this.join(expression.parts, depth) : undefined;
   }
 
-  private follow(reference: Reference, depth: number): Plain | undefined {
+  private follow(reference: Reference, depth: number): PlainResult | undefined {
     const { fixedPath } = reference;
     if (fixedPath === undefined || depth === LONGEST_CHAIN) return undefined;
     const known = this.byPath.get(fixedPath);
@@ -49,7 +49,7 @@ export class PlainReferences {
     return plain;
   }
 
-  private lookUp({ segments = [] }: Reference, path: string, depth: number): Plain | undefined {
+  private lookUp({ segments = [] }: Reference, path: string, depth: number): PlainResult | undefined {
     let target: Unresolved | undefined = this.root;
     for (const segment of segments) target = entriesOf(target)?.get(segment);
     if (isScalar(target)) return { value: target, chain: 1 };
@@ -61,7 +61,7 @@ export class PlainReferences {
       : { value: next.value, chain: next.chain + 1 };
   }
 
-  private join(parts: readonly Part[], depth: number): Plain | undefined {
+  private join(parts: readonly Part[], depth: number): PlainResult | undefined {
     let text = "";
     let chain = 0;
     for (const part of parts) {

@@ -4,7 +4,7 @@ import { isReadable, mapScalars } from "../../base/values/opacity.js";
 import { sizeOf } from "../../base/values/size.js";
 import { revealed, type Value } from "../../base/values/value.js";
 import type { Exported, Exporter, Peers } from "../../model/exports.js";
-import type { Query, Question, Unresolved } from "../document/unresolved.js";
+import type { ParsedQuery, Query, Unresolved } from "../document/unresolved.js";
 import { FAILED } from "./evaluation.js";
 import { UNKNOWN } from "./text.js";
 
@@ -94,7 +94,7 @@ class Poll {
     }
   }
 
-  private get question(): Question {
+  private get question(): ParsedQuery {
     return this.query.question;
   }
 

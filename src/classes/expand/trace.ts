@@ -14,7 +14,7 @@ import type { Origins } from "./origins.js";
 import type { Contribution } from "./queries.js";
 
 /** A reference still to follow. `target` is known already for an entry of a referenced map or list. */
-interface Lead {
+interface NextHop {
   readonly expression: Reference | Query;
   readonly depth: number;
   readonly target?: Unresolved;
@@ -39,7 +39,7 @@ function exporterOf(layer: Layer, expression: Reference | Query): string | undef
   return String(revealed(isListed ? (entry.value as ReferencedEntry).target : entry.key));
 }
 
-function leadsIn(value: Unresolved, depth: number): Lead[] {
+function leadsIn(value: Unresolved, depth: number): NextHop[] {
   const parts = value instanceof Interpolation || value instanceof PgpText ? value.parts : [value];
   return parts.flatMap((expression) =>
     expression instanceof Reference || expression instanceof Query ? [{ expression, depth }] : [],
@@ -109,7 +109,7 @@ export class Tracer implements WatchedMerge<Layers> {
     return { position: position ?? null, written: this.written(value), tag: effect ?? null };
   }
 
-  private leadsOf(layer: Layer, depth: number): Lead[] {
+  private leadsOf(layer: Layer, depth: number): NextHop[] {
     const leads = leadsIn(layer.origin().value, depth);
     const { value } = layer;
     if (!(value instanceof ReferencedEntry)) return leads;
@@ -133,7 +133,7 @@ export class Tracer implements WatchedMerge<Layers> {
   }
 
   /** Adds the reference's hop, and gives the references that come next. */
-  private follow(reference: Reference, lead: Lead, hops: Hop<Value>[], seen: Set<Layer>): Lead[] {
+  private follow(reference: Reference, lead: NextHop, hops: Hop<Value>[], seen: Set<Layer>): NextHop[] {
     const depth = lead.depth + 1;
     const inPath = reference.path.flatMap((part) => leadsIn(part, depth));
     const found = this.expander.find(reference);
@@ -158,7 +158,7 @@ export class Tracer implements WatchedMerge<Layers> {
   }
 
   /** Adds the query's hop, and one for each exporting line: all of them, or the one that gave this entry. */
-  private followQuery(query: Query, lead: Lead, hops: Hop<Value>[]): Lead[] {
+  private followQuery(query: Query, lead: NextHop, hops: Hop<Value>[]): NextHop[] {
     hops.push(this.hopAt(lead, "query", this.valueBehind(lead)));
     const all = this.contributions.get(query) ?? this.tools.contributions(query);
     this.contributions.set(query, all);
@@ -169,12 +169,12 @@ export class Tracer implements WatchedMerge<Layers> {
     return [];
   }
 
-  private valueBehind({ target, expression }: Lead): Value {
+  private valueBehind({ target, expression }: NextHop): Value {
     return this.tools.secretKeys.hideInValue(this.expander.expand(target === undefined ? expression : target));
   }
 
   /** A hop that stands at the reference itself. */
-  private hopAt({ expression, depth }: Lead, found: Hop<Value>["found"], written: Value): Hop<Value> {
+  private hopAt({ expression, depth }: NextHop, found: Hop<Value>["found"], written: Value): Hop<Value> {
     const reference = String(this.written(expression));
     return { reference, depth, found, position: expression.position(), written, tag: null };
   }

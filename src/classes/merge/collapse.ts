@@ -34,7 +34,7 @@ import type { Merger } from "./merger.js";
 import type { Opener } from "./opener.js";
 import type { MergeRules, Shape } from "./rules.js";
 
-export interface Outcome {
+export interface Collapsed {
   readonly value: Unresolved | Absent;
   /** The layers that make up the value. Those before them were overridden. */
   readonly run: readonly Layer[];
@@ -43,14 +43,14 @@ export interface Outcome {
 }
 
 /** A layer with its references followed. */
-interface Opened {
+interface OpenedLayer {
   readonly layer: Layer;
   readonly value: Unresolved;
   /** Undefined where it was not looked up, or is unknown. */
   readonly shape: Shape | undefined;
 }
 
-export function collapse(layers: Layers, merger: Merger, opener: Opener): Outcome {
+export function collapse(layers: Layers, merger: Merger, opener: Opener): Collapsed {
   return new Collapse(layers, merger, opener).outcome();
 }
 
@@ -69,7 +69,7 @@ function startsAfresh({ effect }: Layer): boolean {
   return effect === "replace" || effect === "remove";
 }
 
-function unopened(layer: Layer): Opened {
+function unopened(layer: Layer): OpenedLayer {
   return { layer, value: null, shape: undefined };
 }
 
@@ -79,7 +79,7 @@ function layersIn(items: readonly Unresolved[]): Layer[] {
 
 class Collapse {
   private readonly rules: MergeRules;
-  private run: Opened[] = [];
+  private run: OpenedLayer[] = [];
   private readonly typeChanges: [Layer, Layer][] = [];
   /** Missing references that were taken for null, in the hope that a scalar overrides them. */
   private readonly excused: Layer[] = [];
@@ -92,7 +92,7 @@ class Collapse {
     this.rules = merger.rules;
   }
 
-  outcome(): Outcome {
+  outcome(): Collapsed {
     const opened = this.rules.overriddenReferences === "skipped" ? this.openFromLast() : this.openAll();
     let final: Layer | undefined;
     for (const next of opened) {
@@ -104,7 +104,7 @@ class Collapse {
     return { value: this.combine(), run: this.run.map(({ layer }) => layer), typeChanges: this.typeChanges };
   }
 
-  private lay(next: Opened): void {
+  private lay(next: OpenedLayer): void {
     const previous = this.run.at(-1);
     if (previous !== undefined && this.mergesWith(next, previous.shape)) {
       this.run.push(next);
@@ -114,7 +114,7 @@ class Collapse {
     this.run = next.layer.effect === "remove" ? [] : [next];
   }
 
-  private mergesWith({ layer, shape }: Opened, earlier: Shape | undefined): boolean {
+  private mergesWith({ layer, shape }: OpenedLayer, earlier: Shape | undefined): boolean {
     if (startsAfresh(layer)) return false;
     if (shape !== "list") return shape === "map" && earlier === "map";
     // A tag, or a key for its entries, asks for the inherited list even where lists replace.
@@ -124,7 +124,7 @@ class Collapse {
   }
 
   /** Reports what is wrong with `later` taking the place of the run, which ends in `earlier`. */
-  private judgeOverride(earlier: Opened, later: Opened): void {
+  private judgeOverride(earlier: OpenedLayer, later: OpenedLayer): void {
     const mayStillMerge = isUnknown(later.value) && !startsAfresh(later.layer);
     if (this.rules.guardsMapsAboveFinals && !mayStillMerge) {
       // A tag does not act through a reference, so only what is written in the layer itself counts.
@@ -140,19 +140,19 @@ class Collapse {
   }
 
   /** Undefined for an entry that was removed from the map that it is referenced in. */
-  private open(layer: Layer): Opened | undefined {
+  private open(layer: Layer): OpenedLayer | undefined {
     const value = isIndirect(layer.value) ? this.opener.open(layer.value) : layer.value;
     return value === ABSENT ? undefined : { layer, value, shape: shapeOf(value) };
   }
 
   /** Looks references up from the last layer down, for as long as they could still count. */
-  private openFromLast(): Opened[] {
-    const opened: Opened[] = [];
+  private openFromLast(): OpenedLayer[] {
+    const opened: OpenedLayer[] = [];
     let couldCount: boolean = true;
     for (const layer of [...this.key.layers].reverse()) {
-      const next: Opened | undefined = couldCount || !isIndirect(layer.value) ? this.open(layer) : unopened(layer);
+      const next: OpenedLayer | undefined = couldCount || !isIndirect(layer.value) ? this.open(layer) : unopened(layer);
       if (next === undefined) continue;
-      const later: Opened = opened.at(-1) ?? next;
+      const later: OpenedLayer = opened.at(-1) ?? next;
       couldCount &&= next.shape === later.shape && this.mergesWith(next, next.shape);
       opened.push(next);
     }
@@ -160,11 +160,11 @@ class Collapse {
   }
 
   /** Looks up every reference that is not replaced, since its type may conflict. */
-  private openAll(): Opened[] {
+  private openAll(): OpenedLayer[] {
     const { layers } = this.key;
     const mayBeMissing = this.rules.overriddenReferences === "may be missing";
     const lastReplacing = layers.findLastIndex(({ effect }) => effect === "replace");
-    const opened: Opened[] = [];
+    const opened: OpenedLayer[] = [];
     for (const [index, layer] of layers.entries()) {
       if (index < lastReplacing) {
         opened.push(unopened(layer));
@@ -199,14 +199,14 @@ class Collapse {
     return new ListJoin(parts, ({ value }) => opener.fingerprintOf(value));
   }
 
-  private entriesOf({ layer, value }: Opened): UnresolvedMap {
+  private entriesOf({ layer, value }: OpenedLayer): UnresolvedMap {
     const entries = entriesOf(value) ?? new Map();
     if (!isIndirect(layer.value)) return entries;
     this.opener.countReferenced(entries.size, layer);
     return new Map(Array.from(entries, ([key, entry]) => [key, new ReferencedEntry(entry, layer)]));
   }
 
-  private listPart(opened: Opened): ListPart {
+  private listPart(opened: OpenedLayer): ListPart {
     const { effect, removals } = opened.layer;
     return {
       entries: layersIn(this.itemsOf(opened)),
@@ -215,7 +215,7 @@ class Collapse {
     };
   }
 
-  private itemsOf({ layer, value, shape }: Opened): readonly Unresolved[] {
+  private itemsOf({ layer, value, shape }: OpenedLayer): readonly Unresolved[] {
     if (shape !== "list") return [new ReferencedEntry(new Layers([layer]), layer)];
     if (!isIndirect(layer.value)) return itemsOf(value) ?? [];
     const items = value instanceof ListJoin ? value.finish().map(layersOfEntry) : (itemsOf(value) ?? []);

@@ -33,7 +33,7 @@ export interface Dropped {
 export type Fingerprinter = (entry: Layer) => string | undefined;
 
 /** Where the join stands. It is replaced at each step, so that a step can tell whether another has come between. */
-interface Cursor {
+interface JoinCursor {
   readonly part: number;
   /** Undefined until the part's removals have acted. */
   readonly entry: number | undefined;
@@ -43,7 +43,7 @@ export class ListJoin extends PendingBase {
   readonly kind = "list join";
   readonly dropped: Dropped[] = [];
   private kept: Layer[] = [];
-  private cursor: Cursor = { part: 0, entry: undefined };
+  private cursor: JoinCursor = { part: 0, entry: undefined };
   /** How many of the kept entries come from earlier parts. */
   private inheritedCount = 0;
   /** The first `indexedCount` of those, by their fingerprints. */

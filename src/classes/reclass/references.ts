@@ -16,7 +16,7 @@ function malformed(message: string, scalar: WrittenScalar, written: string, inde
   return fault("reference-syntax", message, [scalar.positionOf(written, index)], help);
 }
 
-class Scanner {
+class ReclassScanner {
   private at = 0;
 
   constructor(
@@ -90,5 +90,5 @@ class Scanner {
 }
 
 export function parseReclassText(text: string, options: TextOptions): Unresolved {
-  return /\$[{[]/.test(text) ? new Scanner(text, options).parse() : text;
+  return /\$[{[]/.test(text) ? new ReclassScanner(text, options).parse() : text;
 }

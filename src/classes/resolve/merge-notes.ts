@@ -2,7 +2,7 @@ import { type Diagnostic, diagnostic } from "../../base/diagnostics/diagnostic.j
 import type { Findings } from "../../base/diagnostics/findings.js";
 import { pythonStr } from "../../base/values/python.js";
 import type { Key } from "../../base/values/value.js";
-import type { Outcome } from "../merge/collapse.js";
+import type { Collapsed } from "../merge/collapse.js";
 import type { Layer } from "../merge/layers.js";
 import { ListJoin } from "../merge/list-join.js";
 
@@ -19,7 +19,7 @@ function repeatDropped(list: Key, entry: Layer, twin: Layer): Diagnostic {
 }
 
 /** Notes on the merges that lost something, as far as the findings would keep them. */
-export function mergeNotes(outcomes: Iterable<Outcome>, findings: Findings): Diagnostic[] {
+export function mergeNotes(outcomes: Iterable<Collapsed>, findings: Findings): Diagnostic[] {
   const notes: Diagnostic[] = [];
   if (!findings.wants("type-changed", "note") && !findings.wants("repeat-dropped", "note")) return notes;
   for (const { value, run, typeChanges } of outcomes) {

@@ -27,7 +27,7 @@ interface Scanned {
   readonly fallback?: string;
 }
 
-class Scanner {
+class SaltclassScanner {
   /** Each `$` is tried once, so that text full of unclosed openers stays linear. */
   private readonly tried = new Map<number, Scanned | undefined>();
 
@@ -140,7 +140,7 @@ function notWholeValue({ scalar }: TextOptions, index: number): Diagnostic {
 }
 
 function readQuery(text: string, index: number, angles: boolean, options: TextOptions): Unresolved {
-  const readWord = (word: string): Unresolved => new Scanner(word, angles, options, false).parse();
+  const readWord = (word: string): Unresolved => new SaltclassScanner(word, angles, options, false).parse();
   let faults: readonly Diagnostic[];
   try {
     if (WHOLE_QUERY.test(text)) return parseQuery(text.trim(), options.scalar, index, readWord, true);
@@ -149,12 +149,12 @@ function readQuery(text: string, index: number, angles: boolean, options: TextOp
     faults = diagnosticsOf(error);
   }
   const slips = faults.map((fault): Diagnostic => ({ ...fault, severity: "warning" }));
-  return new MalformedQuery(text, options.scalar, slips, new Scanner(text, angles, options).parse());
+  return new MalformedQuery(text, options.scalar, slips, new SaltclassScanner(text, angles, options).parse());
 }
 
 export function saltclassParser(angles: boolean): TextParser {
   return (text, options) => {
     const index = text.search(LIVE_QUERY);
-    return index < 0 ? new Scanner(text, angles, options).parse() : readQuery(text, index, angles, options);
+    return index < 0 ? new SaltclassScanner(text, angles, options).parse() : readQuery(text, index, angles, options);
   };
 }

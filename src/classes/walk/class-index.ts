@@ -12,7 +12,7 @@ interface KeptSearch<T> extends Search<T> {
 }
 
 /** Gives a walk from a root, which the search then depends on. */
-type Walker = (root: string) => FolderWalk;
+type WalkOpener = (root: string) => FolderWalk;
 
 /** `a/b` and `a.b.init` both name the class `a.b`. */
 export function canonicalName(written: string): string {
@@ -79,7 +79,7 @@ export class ClassIndex implements ClassFiles {
     return near === undefined ? undefined : `did you mean "${[near, ...parts.slice(fixed)].join(".")}"?`;
   }
 
-  private firstSpellings(name: string, walkFrom: Walker): ClassFile[] {
+  private firstSpellings(name: string, walkFrom: WalkOpener): ClassFile[] {
     for (const root of this.roots) {
       const walk = walkFrom(root);
       const files = this.spellings(walk, name);
@@ -114,7 +114,7 @@ export class ClassIndex implements ClassFiles {
     return found;
   }
 
-  private matches(glob: string, walkFrom: Walker): string[] {
+  private matches(glob: string, walkFrom: WalkOpener): string[] {
     const segments = glob.split(".").map((segment) => globRegex(segment));
     const last = segments.at(-1) ?? /^/;
     const dotted: ClassFile[][] = [];
@@ -136,7 +136,7 @@ export class ClassIndex implements ClassFiles {
     return [...new Set([dotted, inFolders, inits].flatMap(sortedNames))];
   }
 
-  private unshadowed(walkFrom: Walker): ClassFile[] {
+  private unshadowed(walkFrom: WalkOpener): ClassFile[] {
     const taken = new Set<string>();
     return this.roots.map(walkFrom).flatMap((walk) => {
       const all = walk.everyFolder().flatMap((folder) => this.filesIn(walk, folder));
@@ -146,7 +146,7 @@ export class ClassIndex implements ClassFiles {
     });
   }
 
-  private helpFor(name: string, walkFrom: Walker): string[] {
+  private helpFor(name: string, walkFrom: WalkOpener): string[] {
     const names: string[] = [];
     let misnamed: string | undefined;
     for (const walk of this.roots.map(walkFrom)) {
@@ -183,7 +183,7 @@ export class ClassIndex implements ClassFiles {
     return known?.dependencies.every((each) => each.stillHold()) ? known : undefined;
   }
 
-  private search<T>(cache: Cache<string, KeptSearch<T>>, key: string, look: (walkFrom: Walker) => T[]): Search<T> {
+  private search<T>(cache: Cache<string, KeptSearch<T>>, key: string, look: (walkFrom: WalkOpener) => T[]): Search<T> {
     const walks: FolderWalk[] = [];
     const found = look((root) => {
       const walk = new FolderWalk(this.cache, root);
