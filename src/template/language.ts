@@ -8,11 +8,11 @@ import type { Template } from "../jinja/syntax/ast.js";
 import { parse } from "../jinja/syntax/parser.js";
 import { endsInComment } from "./parse/yaml-lines.js";
 import { printLikeSalt } from "./render/salt-printing.js";
-import { SALT_EXTENSION } from "./salt/extension.js";
+import { SALT_EXTENSION, SLS_EXTENSION } from "./salt/extension.js";
 import { type TemplateStyle, withOptions } from "./style.js";
 
 const SALTCLASS_LIBRARY = new Library(SALT_EXTENSION);
-const PILLAR_LIBRARY = new Library(SALT_EXTENSION, true);
+const PILLAR_LIBRARY = new Library(SLS_EXTENSION);
 
 /** Salt takes options from the first line, or from the second after a shebang. */
 const HEADER = /^(#!(?!\/)[^\n]*\n)?#jinja2:([^\n]*)\n?/;

@@ -22,7 +22,7 @@ export type Format = (source: Source) => Value;
 /** What an environment adds to Jinja2's own. Where a name is in both, Jinja2's stays. */
 export interface Extension {
   readonly filters: readonly Definitions<PyValue>[];
-  /** Filters that replace Jinja2's, in a library that asks for them. */
+  /** Filters that replace Jinja2's. */
   readonly overridingFilters?: readonly Definitions<PyValue>[];
   readonly tests: Definitions<PyValue>;
   readonly functions: Definitions<null>;
@@ -36,10 +36,10 @@ export class Library implements Vocabulary {
   readonly functions: Builtins<null>;
   readonly formats: ReadonlyMap<string, Format>;
 
-  constructor({ filters, overridingFilters = [], tests, functions, formats }: Extension, overrides: boolean = false) {
+  constructor({ filters, overridingFilters = [], tests, functions, formats }: Extension) {
     const standard = [TEXT_FILTERS, NUMBER_FILTERS, COLLECTION_FILTERS, this.filtersByName()];
     // Of two definitions of a name, the later wins.
-    this.filters = new Builtins([...filters, ...standard, ...(overrides ? overridingFilters : [])]);
+    this.filters = new Builtins([...filters, ...standard, ...overridingFilters]);
     this.tests = new Builtins([
       tests,
       TESTS,

@@ -17,9 +17,9 @@ import { Secrets } from "../../jinja/runtime/secrets.js";
 import { Suspects } from "../../jinja/runtime/suspects.js";
 import { type Guess, UNKNOWN, Unknowns } from "../../jinja/runtime/unknowns.js";
 import { holdsPgp } from "../../secrets/pgp-text.js";
-import { parseData } from "../../yaml/data.js";
 import type { ContextChanges, SaltCaller } from "../context.js";
 import { compile } from "../language.js";
+import { parseLikeSalt } from "../salt/extension.js";
 import { type InnerRendering, needsSalt } from "../salt/functions/scope.js";
 import { SaltFunctions } from "../salt/functions.js";
 import { decryptValues } from "../sls/gpg.js";
@@ -161,7 +161,7 @@ export class TreeEnvironment implements RenderEnvironment {
     const output = jinja ? this.renderText(source, inner) : undefined;
     if (output?.hasUnknown) return UNKNOWN;
     const text = output ?? source;
-    const parsed = format === "text" ? text.text : parseWith(format === "json" ? renderJson : parseData, text);
+    const parsed = format === "text" ? text.text : parseWith(format === "json" ? renderJson : parseLikeSalt, text);
     let data = isTruthy(parsed) || format !== "yaml" ? parsed : new Map();
     if (gpgOnValues && holdsPgp(text.text)) {
       // The keys are no part of what a kept render is found by.

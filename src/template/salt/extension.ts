@@ -12,6 +12,7 @@ import { parseWith } from "../../jinja/runtime/files.js";
 import { Module } from "../../jinja/runtime/module.js";
 import { parseData } from "../../yaml/data.js";
 import { parseJson } from "../../yaml/json-data.js";
+import { readYaml } from "../../yaml/read.js";
 import { COLLECTION_FILTERS } from "./filters/collection.js";
 import { DATE_FILTERS } from "./filters/dates.js";
 import { DICT_FILTERS } from "./filters/dicts.js";
@@ -68,11 +69,22 @@ export const SALT_EXTENSION: Extension = {
       "python()": (value) => new Markup(prettyPrint(value)),
     },
   ],
-  overridingFilters: [OVERRIDING_FILTERS],
   tests: { ...REGEX_TESTS, "list()": (value) => Array.isArray(value) },
   functions: {
     odict: { variadic: (_, args, named) => fillDict(newDict(), args, named) },
     "raise(msg)": (_, message) => fail('the template called "raise"', str(message)),
   },
   formats: { yaml: parseData, json: readJson, text: ({ text }) => text },
+};
+
+/** YAML as Salt's own loader takes it. What that refuses is an error, though a class could hold it. */
+export function parseLikeSalt(source: Source): Value {
+  return readYaml(source, { flavour: "salt", tags: [], predictsSalt: true }) as Value;
+}
+
+/** The same, as Salt's `jinja` renderer has them for SLS files. */
+export const SLS_EXTENSION: Extension = {
+  ...SALT_EXTENSION,
+  overridingFilters: [OVERRIDING_FILTERS, { "load_yaml()": (value) => load(parseLikeSalt, value) }],
+  formats: { ...SALT_EXTENSION.formats, yaml: parseLikeSalt },
 };

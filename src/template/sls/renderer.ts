@@ -54,7 +54,7 @@ export class Renderer<Content> {
       const data = dictionaryOf(file, diagnostics);
       return { ...file, data, content: readContent(data, diagnostics), diagnostics };
     };
-    const yaml = { flavour: "salt", tags: [] } as const;
+    const yaml = { flavour: "salt", tags: [], predictsSalt: true } as const;
     this.loader = new FileLoader({ style, yaml, renderersOf: (source) => renderersOf(source, options), read }, caches);
   }
 

@@ -221,3 +221,10 @@ test("a report with no key knows the shape of a gpg|yaml file, though a tag awai
   const { data, faults, gaps } = load({ "a.sls": text }, REPORT);
   expect([Array.from(data.values(), String), faults, gaps]).toEqual([["(encrypted)", "1"], [], []]);
 });
+
+test.each(["a: =", "{% import_yaml 'f' as f %}", "{% set f = 'a: =' | load_yaml %}"])(
+  "YAML that Salt's loader refuses is an error in %s",
+  (text) => {
+    expect(load({ "a.sls": text, f: "a: =" }).diagnostics.map(({ code }) => code)).toEqual(["yaml-syntax"]);
+  },
+);
