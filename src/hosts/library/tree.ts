@@ -4,6 +4,7 @@ import { toPlain } from "../../base/values/plain.js";
 import { recordValue } from "../../base/values/record.js";
 import { type CheckReport, checkTree } from "../../reports/check/check.js";
 import { diffSides } from "../../reports/diff/diff.js";
+import { diffNodes } from "../../reports/diff/diff-nodes.js";
 import { findSides } from "../../reports/diff/sides.js";
 import { explainNode } from "../../reports/explain/explain.js";
 import { findClassUses } from "../../reports/find/find-class.js";
@@ -121,6 +122,13 @@ export class Tree {
       const workspace = states === undefined ? own : own.at({ states });
       return plainReport(diffSides(workspace, findSides(own.options, before, after, own.caches), asked));
     });
+  }
+
+  /** Compares two nodes of this tree, as if the first had become the second. */
+  diffNodes(one: string, other: string, options: Omit<DiffOptions, "select"> = {}): Difference {
+    const { ignore, merged, states } = options;
+    const asked = { hide: hidingOf(options), ignore, merged };
+    return this.#call(options, (own) => plainReport(diffNodes(states ? own.at({ states }) : own, one, other, asked)));
   }
 
   /** Every fault, as data and not thrown. */

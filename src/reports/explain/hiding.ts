@@ -5,7 +5,7 @@ import type { DroppedEntry, Hop, Origin, Statement } from "../../model/trace.js"
 import { HIDDEN, type Hiding } from "../hiding/levels.js";
 import type { NodeHider } from "../hiding/node-hider.js";
 import { withoutExcerpt } from "../hiding/quoting.js";
-import { isBareReference } from "../hiding/source-lines.js";
+import { isBareReference, withoutReferences } from "../hiding/source-lines.js";
 import type { ExplainedOrigin, ExplanationOf } from "./explanation.js";
 
 function keysOf(path: string | null): Key[] {
@@ -98,8 +98,13 @@ export class ExplanationHider {
   /** A reference with no default says where a value is, and not what. */
   private written(line: Statement<Value>, paths: readonly (readonly Key[])[], isSecret: boolean): Value {
     const { written } = line;
-    if (typeof written === "string" && isBareReference(written)) return written;
+    const isPrinted = line.position?.excerpt?.includes("{{") === true && !("reference" in line);
+    if (typeof written === "string" && isBareReference(written) && !isPrinted) return written;
     if (isSecret && this.hides && !(written instanceof Opaque)) return HIDDEN;
-    return paths.reduce((rest, path) => this.node.written({ ...line, written: rest }, path), written);
+    const hidden = (value: Value): Value =>
+      paths.reduce((rest, path) => this.node.written({ ...line, written: rest }, path), value);
+    // In `pg://app:${db:word}@db1` it is only the reference that looks like a password.
+    const literal = typeof written === "string" && !isPrinted ? withoutReferences(written) : written;
+    return literal !== written && hidden(literal) === literal ? written : hidden(written);
   }
 }

@@ -48,9 +48,10 @@ export class UseTally {
   }
 
   all(): Use[] {
-    return Array.from(this.byLine.values(), (use) => ({ ...use, name: this.hider.name(use.name) })).sort(
-      inReadingOrder,
-    );
+    return Array.from(this.byLine.values(), (use) => ({
+      ...use,
+      name: use.kind === "includes" ? use.name : this.hider.name(use.name, use.position),
+    })).sort(inReadingOrder);
   }
 
   private useOf(written: WrittenUse): Use {

@@ -7,14 +7,13 @@
 import type { Position } from "../../base/diagnostics/diagnostic.js";
 import { describePosition } from "../../base/diagnostics/render.js";
 import { equal } from "../../base/values/equality.js";
-import { contentOf } from "../../base/values/opacity.js";
 import { joinPath } from "../../base/values/path.js";
 import { pythonStr } from "../../base/values/python.js";
 import type { Key, Scalar, Value } from "../../base/values/value.js";
 import type { Hop, Origin, Statement } from "../../model/trace.js";
 import type { Attempt } from "../../workspace/request.js";
 import { namesPassword } from "./guess.js";
-import type { HeldSecret } from "./held-secrets.js";
+import { type HeldSecret, textOf } from "./held-secrets.js";
 import type { KeyRules } from "./key-trail.js";
 import type { SavedFiles } from "./saved-files.js";
 import { literalPart, namesReadIn, stretchAt } from "./source-lines.js";
@@ -47,7 +46,7 @@ export class Copies {
   /** Whether one line on the way to a value brings the secret in. */
   gives(line: Statement<Value> & Partial<Hop<Value>>, secret: HeldSecret): boolean {
     const { position, exporter, fromHost, reference = "" } = line;
-    const written = pythonStr(contentOf(line.written));
+    const written = textOf(line.written);
     const { broughtBy } = secret;
     if (broughtBy === "query") return exporter !== undefined && written.includes(secret.text);
     if (position !== null && this.linesOf(secret).includes(describePosition(position))) return true;
@@ -74,7 +73,7 @@ export class Copies {
 
   /** In `password: ${word}`, the line of `word` is the secret's too. */
   private linesOf(secret: HeldSecret): string[] {
-    const own = this.originsAt(secret.path).filter(({ value }) => pythonStr(contentOf(value)) === secret.text);
+    const own = this.originsAt(secret.path).filter(({ value }) => textOf(value) === secret.text);
     const reachesBack = secret.kind === "setting" || namesPassword(secret.cause);
     const lines = own.flatMap(({ setBy, hops }) => [setBy, ...(reachesBack ? hops : [])]);
     return [secret.position(), ...lines.map(({ position }) => position)].flatMap((position) =>

@@ -2,8 +2,9 @@
 
 import type { Position } from "../../base/diagnostics/diagnostic.js";
 import { Annotation } from "../../base/values/annotation.js";
+import { contentOf } from "../../base/values/opacity.js";
 import { pythonStr } from "../../base/values/python.js";
-import { isScalar, type Key, Opaque, type Scalar } from "../../base/values/value.js";
+import { isScalar, type Key, Opaque, type Scalar, type Value } from "../../base/values/value.js";
 import {
   Concealed,
   entriesOf,
@@ -60,6 +61,11 @@ class SearchedForSecrets extends Annotation {
   }
 }
 
+/** A value's real text. A block's last newline is lost on some of the ways that a secret takes, so it does not count. */
+export function textOf(value: Value): string {
+  return pythonStr(contentOf(value)).trimEnd();
+}
+
 /** Such a value tells nothing, whatever its key is called. */
 export function saysNothing(value: Scalar): boolean {
   return value === null || typeof value === "boolean" || value === "";
@@ -93,7 +99,7 @@ function inScalar(value: Scalar, trail: KeyTrail, rules: KeyRules, position: Hel
   const kind = kindOf(value, trail, rules);
   if (kind === undefined) return NOTHING;
   const isUnanswered = value instanceof Opaque && value.reason === "unknown";
-  const text = isUnanswered ? `${value} ${trail.cause}` : pythonStr(value instanceof Opaque ? value.content : value);
+  const text = isUnanswered ? `${value} ${trail.cause}` : textOf(value);
   return { secrets: [{ text, kind, cause: trail.cause, path: [], position }], collects: [] };
 }
 

@@ -108,10 +108,9 @@ export class Hider {
     return this.quoting.position(position);
   }
 
-  /** A key path with each secret blanked that a template has made a key of. It knows the nodes that it has learnt. */
-  name(path: string): string {
-    const printed = this.secrets.distinctive.entriesIn(path).filter(({ broughtBy }) => broughtBy === "template");
-    return printed.reduce((rest, { text }) => rest.replaceAll(text, HIDDEN), path);
+  /** A name that stands at a position, or "(hidden)" if a template made it of a secret of a node that has been learnt. */
+  name(name: string, position: Position): string {
+    return this.quoting.isMadeOfSecret(name, position) ? HIDDEN : name;
   }
 
   /** Learns a node that has something to report. Each attempt of the requests comes here by itself. */

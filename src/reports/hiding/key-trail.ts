@@ -26,7 +26,7 @@ export class KeyRules {
     { hide, show }: HidingSettings = { hide: [], show: [] },
   ) {
     const compile = (paths: readonly string[]): KeyPattern[] => paths.map((path) => new KeyPattern(path));
-    this.guesses = hiding === "secrets";
+    this.guesses = hiding === "secrets" || hiding === "all";
     this.root = new KeyTrail(this, "open", "", 0, compile(hide), compile(show));
   }
 

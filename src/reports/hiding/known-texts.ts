@@ -49,7 +49,7 @@ export class SecretTexts {
     const { text, kind, cause } = secret;
     if (kind === "encrypted") return;
     const isRare = kind === "shape" || isDistinctive(text, kind === "name" ? cause : "password");
-    if (isRare) this.distinctive.add(text, secret, isAlone && secret.broughtBy === undefined);
+    if (isRare) this.distinctive.add(text, secret, isAlone);
     // A mark follows its value, so there is no need to look for that again.
     else if (kind !== "marked") this.common.add(text, secret, isAlone);
   }

@@ -15,9 +15,10 @@ import {
 import type { Statement } from "../../model/trace.js";
 import { holdsPgp } from "../../secrets/pgp-text.js";
 import type { Attempt } from "../../workspace/request.js";
+import { visitsOf } from "../visits.js";
 import { Copies } from "./copies.js";
 import { hideInLines } from "./file-lines.js";
-import { isHarmless, spellsSecret } from "./guess.js";
+import { isHarmless, namesPassword, spellsSecret } from "./guess.js";
 import { type HeldSecret, saysNothing, secretsHeldBy } from "./held-secrets.js";
 import type { KeyRules, KeyTrail } from "./key-trail.js";
 import { KnownTexts, SecretTexts } from "./known-texts.js";
@@ -81,7 +82,7 @@ export class NodeHider {
   private readonly rules: KeyRules;
   private readonly learnt: HeldSecret[] = [];
   private known: SecretTexts | undefined;
-  private printed: KnownTexts<HeldSecret> | undefined;
+  private printed: SecretTexts | undefined;
 
   /** `attempts` are the states of the node that the report speaks of. */
   constructor(
@@ -155,7 +156,13 @@ export class NodeHider {
   /** A key as a report may print it. A template may have made it of a guessed secret. */
   key(key: Key): Key {
     if (this.rules.hiding === "none") return unmarked(key);
-    const isSecret = typeof key === "string" && this.printedTexts().textsIn(key).length > 0;
+    if (typeof key !== "string") return key;
+    const { distinctive, common } = this.printedTexts();
+    const files = (): string[] =>
+      this.attempts.flatMap(({ resolution }) => visitsOf(resolution?.hierarchy).map(({ file }) => file));
+    const isPassword = common.entriesIn(key).some(({ cause }) => namesPassword(cause));
+    const isSecret =
+      distinctive.textsIn(key).length > 0 || (isPassword && !this.context.files.spell(files(), `${key}:`));
     return isSecret ? new Opaque("secret", key) : key;
   }
 
@@ -186,14 +193,12 @@ export class NodeHider {
     return this.known;
   }
 
-  private printedTexts(): KnownTexts<HeldSecret> {
+  private printedTexts(): SecretTexts {
     if (this.printed === undefined) {
-      const texts = new SecretTexts();
-      for (const { id } of this.attempts) {
-        for (const secret of this.context.sources.inTemplates(id))
-          if (secret.broughtBy === "template") texts.add(secret);
+      this.printed = new SecretTexts();
+      for (const secret of this.attempts.flatMap(({ id }) => this.context.sources.inTemplates(id))) {
+        if (secret.broughtBy === "template") this.printed.add(secret);
       }
-      this.printed = texts.distinctive;
     }
     return this.printed;
   }

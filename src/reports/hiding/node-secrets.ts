@@ -4,15 +4,13 @@
  */
 
 import type { Position } from "../../base/diagnostics/diagnostic.js";
-import { contentOf } from "../../base/values/opacity.js";
 import { joinPath } from "../../base/values/path.js";
-import { pythonStr } from "../../base/values/python.js";
 import { isScalar, type Key, Opaque, type Scalar, type Value } from "../../base/values/value.js";
 import type { FileData } from "../../model/hierarchy.js";
 import { holdsPgp } from "../../secrets/pgp-text.js";
 import type { Attempt } from "../../workspace/request.js";
 import type { Copies } from "./copies.js";
-import type { HeldSecret } from "./held-secrets.js";
+import { type HeldSecret, textOf } from "./held-secrets.js";
 import { KnownTexts, SecretTexts } from "./known-texts.js";
 import { withoutExcerpt } from "./quoting.js";
 import type { SavedFiles } from "./saved-files.js";
@@ -123,9 +121,10 @@ export class SecretReach {
     const keeping = (): Keeping => {
       const stretch = this.files.stretchAt(line());
       if (kind === "encrypted" || CIPHERTEXT.test(stretch)) return "encrypted";
-      return stretch.includes("{{") ? "computed" : kind;
+      return /\{[{%]/.test(stretch) && !stretch.includes(secret.text) ? "computed" : kind;
     };
-    const key = joinPath(secret.path.length > 0 ? secret.path : path);
+    const isOfTemplate = secret.path.length === 0 && secret.broughtBy === undefined && secret.cause !== "";
+    const key = isOfTemplate ? secret.cause : joinPath(secret.path.length > 0 ? secret.path : path);
     return { key, kind, identity: secret.text, position, keeping };
   }
 
@@ -152,7 +151,7 @@ function* broughtInto(
     if (secret.kind === "marked" || secret.kind === "encrypted") sealed.add(secret.text, secret);
   }
   for (const [path, leaf] of leavesOf(pillar)) {
-    const text = pythonStr(contentOf(leaf));
+    const text = textOf(leaf);
     const common = texts.common.entriesIn(text).filter((secret) => copies.isCopy(leaf, path, secret));
     const inSealed = leaf instanceof Opaque ? sealed.entriesIn(text) : [];
     for (const secret of [...inSealed, ...texts.distinctive.entriesIn(text), ...common]) yield [secret, path];
@@ -162,7 +161,7 @@ function* broughtInto(
 /** For a secret whose text is in no file, as after decrypting: the line that is encrypted, or else the one that spells it. */
 function tracedLine(copies: Copies, { path, text }: HeldSecret): Position | undefined {
   const lines = copies.originsAt(path).flatMap(({ setBy, hops }) => [setBy, ...hops]);
-  const isSealed = (written: Value): boolean => written instanceof Opaque || holdsPgp(pythonStr(written));
-  const line = lines.findLast(({ written }) => isSealed(written) || pythonStr(written) === text) ?? lines[0];
+  const isSealed = (written: Value): boolean => written instanceof Opaque || holdsPgp(textOf(written));
+  const line = lines.findLast(({ written }) => isSealed(written) || textOf(written) === text) ?? lines[0];
   return line?.position ?? undefined;
 }

@@ -11,7 +11,8 @@ import { posix } from "node:path";
 import type { Code } from "../../base/diagnostics/codes.js";
 import type { Diagnostic, Position } from "../../base/diagnostics/diagnostic.js";
 import { SETTINGS_FILE } from "../../model/settings.js";
-import { spellsSecret } from "./guess.js";
+import { hasTemplateSyntax } from "../../template/language.js";
+import { namesPassword, spellsSecret } from "./guess.js";
 import type { KeyRules } from "./key-trail.js";
 import type { SecretTexts } from "./known-texts.js";
 import { HIDDEN } from "./levels.js";
@@ -53,6 +54,8 @@ const HELP_LEFT_OUT = "the help could show a secret, and is left out; --hide non
 /** What a message or a help took from a file stands between quotes, or in a reference. */
 const QUOTED = /"[^"]*"|(?<=\$\{)[^}]*(?=\})|(?<=\$<)[^>]*(?=>)/g;
 
+const SUGGESTION = /^did you mean "[^"]*"\?/;
+
 const WORD = /[\p{L}\d]+/gu;
 
 function wordsOf(text: string): string[] {
@@ -92,8 +95,9 @@ export class Quoting {
     const positions = given.positions.map((position) => this.judged(position));
     if (this.rules.hiding === "none") return { ...given, positions };
     const lines = given.positions.map((position) => this.judge(position));
-    const help = this.help(given, lines);
-    const shown: Given & { help?: string } = { ...given, message: this.message(given, lines), positions, help };
+    const message = this.blanked(given.message, given, lines);
+    const help = this.help({ ...given, message }, lines);
+    const shown: Given & { help?: string } = { ...given, message, positions, help };
     if (help === undefined) delete shown.help;
     return shown;
   }
@@ -111,30 +115,49 @@ export class Quoting {
     return saved?.hasMark ? { ...position, excerpt: saved.lines[position.line - 1] ?? "" } : position;
   }
 
-  /** A name that is not on the culprit's line was computed, as in `{% include pillar.password %}`. */
-  private message({ message }: Diagnostic, [culprit]: readonly JudgedLine[]): string {
-    if (culprit === undefined) return message;
-    const { text, hiddenValue } = culprit;
-    const isOfValue = (name: string): boolean => hiddenValue?.includes(name.replace(/\.\.\.$/, "")) === true;
-    const isComputedSecret = (name: string): boolean =>
-      !text.includes(name) && this.secrets.distinctive.textsIn(name).length > 0;
-    return blankNames(message, (name) => isOfValue(name) || isComputedSecret(name));
+  /**
+   * Whether a template made a name of a secret, as `{% include pillar.password %}` does. Salt's requests do not follow
+   * templates' values, so any name counts that a line which reads a password has made up.
+   */
+  isMadeOfSecret(name: string, position: Position): boolean {
+    const { distinctive, common } = this.secrets;
+    return this.files.at(position).some(({ text, lines }) => {
+      const line = lines[position.line - 1] ?? "";
+      if (!line.includes(name) && distinctive.textsIn(name).length > 0) return true;
+      const madeUp = hasTemplateSyntax(line) ? wordsOf(name).filter((word) => !text.includes(word)) : [];
+      return madeUp.some((word) => common.textsIn(word).length > 0 || this.readsPassword(line));
+    });
   }
 
-  private help({ code, help, message }: Diagnostic, lines: readonly JudgedLine[]): string | undefined {
+  private readsPassword(text: string): boolean {
+    return namesReadIn(text).some((name) => namesPassword(name) && this.rules.hidesUnder([name]));
+  }
+
+  private blanked(text: string, { positions: [position] }: Diagnostic, [culprit]: readonly JudgedLine[]): string {
+    if (culprit === undefined || position === undefined) return text;
+    const isOfValue = (name: string): boolean => culprit.hiddenValue?.includes(name.replace(/\.\.\.$/, "")) === true;
+    return blankNames(text, (name) => isOfValue(name) || this.isMadeOfSecret(name, position));
+  }
+
+  private help(given: Diagnostic, lines: readonly JudgedLine[]): string | undefined {
+    const { code, help, message } = given;
     if (help === undefined || HELP_WITHOUT_VALUES.includes(code)) return help;
     if (this.rules.hiding === "all" || !this.quotes) return undefined;
     const values = lines.flatMap(({ hiddenValue }) => hiddenValue ?? []).join("\n");
-    const blanked = blankNames(help, (name) => values.includes(name));
-    if (values === "" && /^did you mean "[^"]*"\?$/.test(help)) return help;
-    // A common word that the reader sees anyway tells nothing of the secret that happens to equal it.
+    const blanked = blankNames(this.blanked(help, given, lines), (name) => values.includes(name));
+    // A suggestion names a key, which tells nothing unless the name that it is near is part of a secret.
+    const [suggestion = ""] = (values === "" && SUGGESTION.exec(blanked)) || [];
+    const advice = blanked.slice(suggestion.length);
+    // What the reader sees anyway tells nothing of a secret that happens to equal it.
     const visible = [message, ...lines.map(({ text, mayQuote }) => (mayQuote ? text : ""))].join("\n");
-    const holdsSecret =
-      this.spellsSecret(blanked) || this.secrets.common.textsIn(blanked).some((word) => !visible.includes(word));
-    const readsSecret = ({ text }: JudgedLine): boolean =>
-      (code === "template" || code === "salt-function") && this.rules.hidesUnder(namesReadIn(text));
-    const isRisky = lines.some((line) => !line.mayQuote || readsSecret(line));
-    return holdsSecret || (isRisky && mayVary(blanked, values)) ? HELP_LEFT_OUT : blanked;
+    const isNews = (word: string): boolean => !visible.includes(word);
+    const holdsSecret = this.spellsSecret(advice) || this.secrets.common.textsIn(advice).some(isNews);
+    // A template's fault may quote any of its values, in any form.
+    const readsSecret = lines.some(({ text }) => this.readsPassword(text));
+    const unquoted = lines.filter(({ mayQuote }) => !mayQuote).map(({ text }) => withoutOwnKey(text));
+    const isRisky = unquoted.length > 0 || (readsSecret && code === "salt-function");
+    const mayTell = isRisky && mayVary(advice, unquoted.flatMap(wordsOf).filter(isNews));
+    return holdsSecret || mayTell || (readsSecret && code === "template") ? suggestion || HELP_LEFT_OUT : blanked;
   }
 
   private spellsSecret(text: string): boolean {
@@ -148,7 +171,7 @@ export class Quoting {
       const judged = states.map((saved) => this.judgeIn(saved, position.line - 1, position.column - 1));
       return judged.find(({ hiddenValue }) => hiddenValue !== undefined) ?? (judged[0] as JudgedLine);
     }
-    const alone = this.judgeIn({ lines: [position.excerpt ?? ""], hasMark: false }, 0, position.column - 1);
+    const alone = this.judgeIn({ text: "", lines: [position.excerpt ?? ""], hasMark: false }, 0, position.column - 1);
     const isSettings = [SETTINGS_FILE, "reclass-config.yml"].includes(posix.basename(position.file));
     return { ...alone, mayQuote: alone.mayQuote && (isSettings || position.excerpt === undefined) };
   }
@@ -170,11 +193,9 @@ export class Quoting {
   }
 }
 
-/** Whether a help may depend on a value: it has a number, something in quotes, or a word of that value. */
-function mayVary(help: string, values: string): boolean {
+/** Whether a help may depend on a value: it has a number, something in quotes, or one of that value's words. */
+function mayVary(help: string, words: readonly string[]): boolean {
   const rest = help.replaceAll(`"${HIDDEN}"`, "").replace(/"[^"\p{L}\d]*"/gu, "");
   const own = new Set(wordsOf(rest.toLowerCase()));
-  return (
-    /\d|"|(?<!\p{L})'/u.test(rest) || wordsOf(values.toLowerCase()).some((word) => word.length > 2 && own.has(word))
-  );
+  return /\d|"|(?<!\p{L})'/u.test(rest) || words.some((word) => word.length > 2 && own.has(word.toLowerCase()));
 }

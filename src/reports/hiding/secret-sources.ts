@@ -1,9 +1,9 @@
 /** Gathers every secret that may be in a node's values: its own, its templates', and those that its queries bring. */
 
+import type { Position } from "../../base/diagnostics/diagnostic.js";
+import { describePosition } from "../../base/diagnostics/render.js";
 import { diagnosticsOf } from "../../base/diagnostics/tree-error.js";
-import { contentOf } from "../../base/values/opacity.js";
 import { splitPath } from "../../base/values/path.js";
-import { pythonStr } from "../../base/values/python.js";
 import { isScalar, type Scalar, type Value } from "../../base/values/value.js";
 import type { Unresolved } from "../../classes/document/unresolved.js";
 import type { Exported } from "../../model/exports.js";
@@ -11,7 +11,7 @@ import type { FileData, Hierarchy } from "../../model/hierarchy.js";
 import type { Suspect } from "../../template/request-mode.js";
 import type { Attempt, Request } from "../../workspace/request.js";
 import { visitsOf } from "../visits.js";
-import { type HeldSecret, type Holdings, secretsHeldBy } from "./held-secrets.js";
+import { type HeldSecret, type Holdings, secretsHeldBy, textOf } from "./held-secrets.js";
 import type { KeyRules } from "./key-trail.js";
 import { SecretTexts } from "./known-texts.js";
 import type { SavedFiles } from "./saved-files.js";
@@ -24,6 +24,7 @@ function scalarsIn(value: Value): Scalar[] {
 export class SecretSources {
   /** By the node's id, and then by what tells one from another, since a template may be loaded again and again. */
   private readonly suspects = new Map<string, Map<string, HeldSecret>>();
+  private readonly imports = new Map<string, Position | undefined>();
   private readonly byExport = new Map<string, readonly HeldSecret[]>();
 
   constructor(
@@ -35,9 +36,19 @@ export class SecretSources {
   noteSuspect(id: string, { name, value, position, isPrinted }: Suspect): void {
     const own = this.suspects.get(id) ?? new Map<string, HeldSecret>();
     this.suspects.set(id, own);
-    for (const secret of secretsHeldBy(value, this.rules, this.rules.unset.guessed(name)).secrets) {
-      const broughtBy = isPrinted ? "template" : undefined;
-      own.set(`${isPrinted} ${secret.text}`, { ...secret, path: [], broughtBy, position: () => position });
+    const held = secretsHeldBy(value, this.rules, this.rules.unset.guessed(name)).secrets;
+    for (const whole of held) {
+      const { text } = whole;
+      const line = (): Position => (isPrinted ? undefined : this.importedAt(position, text)) ?? position;
+      // A filter may have put quotes around a suspect. One that is printed with its key is guessed by that key.
+      const isInside = (part: HeldSecret): boolean => text.includes(part.text) && !text.includes(part.cause);
+      const parts = isPrinted ? [...own.values()].filter(isInside) : [];
+      const isDocument = isPrinted && text.includes(name) && text.trim().includes("\n");
+      for (const secret of isDocument ? parts : [whole, ...parts]) {
+        const identity = `${isPrinted} ${secret.text}`;
+        const broughtBy = isPrinted ? "template" : undefined;
+        if (!own.has(identity)) own.set(identity, { ...secret, path: [], broughtBy, position: line });
+      }
     }
   }
 
@@ -78,6 +89,12 @@ export class SecretSources {
     ];
   }
 
+  private importedAt(tag: Position, text: string): Position | undefined {
+    const identity = `${describePosition(tag)} ${text}`;
+    if (!this.imports.has(identity)) this.imports.set(identity, this.files.importedAt(tag, text));
+    return this.imports.get(identity);
+  }
+
   private heldBy(data: ReadonlyMap<unknown, unknown> | undefined): Holdings {
     return secretsHeldBy((data ?? null) as Unresolved, this.rules);
   }
@@ -112,7 +129,7 @@ export class SecretSources {
     const trail = splitPath(path).reduce((above, key) => above.under(key), this.rules.unset);
     const held = secretsHeldBy(value, this.rules, read === undefined ? trail : trail.guessed(read)).secrets;
     return scalarsIn(value).flatMap((scalar): HeldSecret[] => {
-      const text = pythonStr(contentOf(scalar));
+      const text = textOf(scalar);
       const isTyped = ({ text: word }: HeldSecret): boolean => literalPart(stretch).includes(word);
       const copied = [...known.distinctive.entriesIn(text), ...known.common.entriesIn(text).filter((s) => !isTyped(s))];
       const secret = held.find((each) => each.text === text) ?? copied[0];

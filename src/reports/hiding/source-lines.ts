@@ -99,12 +99,15 @@ export function withoutOwnKey(entry: string): string {
   return entry.replace(/^\s*(?:- +)*["']?[\w.-]+["']?: /, "");
 }
 
-/** The text of the value that starts at a position, with the lines below it if it goes on there. */
+/** The text of the value that starts at a position, or of the entry whose key does, with the lines below it if it goes on there. */
 export function stretchAt(lines: readonly string[], { line, column, endColumn }: Position): string {
   const own = lines[line - 1] ?? "";
-  if (endColumn !== undefined && endColumn <= own.length) return own.slice(column - 1, endColumn - 1);
+  const next = endColumn === undefined ? undefined : own[endColumn - 1];
+  if (next !== undefined && next !== ":") return own.slice(column - 1, (endColumn ?? 0) - 1);
+  const { text } = entryAt(own, column - 1);
+  if (next === ":" && text !== own) return text;
   let end = line;
-  const goesOn = (next: string): boolean => next.trim() === "" || next.search(/\S/) > own.search(/\S/);
+  const goesOn = (below: string): boolean => below.trim() === "" || below.search(/\S/) > own.search(/\S/);
   while (end < lines.length && goesOn(lines[end] ?? "")) end++;
   return [own.slice(column - 1), ...lines.slice(line, end)].join("\n");
 }

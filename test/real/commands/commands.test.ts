@@ -60,7 +60,7 @@ test.each([
   ["", true],
   ["1", false],
 ])("on a terminal there is progress, and with NO_COLOR=%j colour is %s", (noColour, coloured) => {
-  const root = makeTree({ ...fleet(2), "nodes/w.yml": "oops: 1" });
+  const root = makeTree({ ...fleet(2), "nodes/w.yml": "classes: [a]", "classes/a.yml": "classes: [a]" });
   const onTerminal = ["-c", "import pty, sys; pty.spawn(sys.argv[1:])", process.execPath, CLI, "inventory"];
   const env = { ...process.env, NO_COLOR: noColour, TERM: "xterm" };
   const { stdout } = spawnSync(process.env.PYTHON ?? "python3", onTerminal, { cwd: root, env, encoding: "utf8" });

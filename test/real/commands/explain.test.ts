@@ -53,7 +53,10 @@ test("a key that is not there is an error with a suggestion", () => {
 });
 
 test("a reference that reaches its own key through another is missing here too, as in resolve", () => {
-  const root = makeTree({ "nodes/n.yml": 'pillars: {a: {k: "${b:k}"}, b: "${a}"}' });
+  const root = makeTree({
+    "pillarclass.yml": "rules: {unresolved-reference: warning}",
+    "nodes/n.yml": 'pillars: {a: {k: "${b:k}"}, b: "${a}"}',
+  });
   expect(run(root, ["explain", "n", "a:k"]).stdout).toMatch(/^a:k = \$\{b:k\}\n/);
 });
 
@@ -119,13 +122,13 @@ describe("hiding", () => {
   const files = {
     "pillarclass.yml": "hide: [licence]",
     "classes/a.yml": "pillars:\n  word: earlier\n  password: guessed\n  licence: named\n  port: 8080",
-    "nodes/n.yml": "classes: [a]\npillars:\n  word: !secret marked\n  url: x${word}y\n  more: $<gone ?? fallback>",
+    "nodes/n.yml": "classes: [a]\npillars:\n  word: !secret tagged\n  url: x${word}y\n  more: $<gone ?? fallback>",
   };
-  const VALUES = ["marked", "earlier", "named", "guessed", "8080", "fallback"];
+  const VALUES = ["tagged", "earlier", "named", "guessed", "8080", "fallback"];
 
   test.each([
-    [undefined, ["guessed", "8080", "fallback"]],
-    ["secrets", ["8080", "fallback"]],
+    [undefined, ["8080", "fallback"]],
+    ["marked", ["guessed", "8080", "fallback"]],
     ["all", []],
     ["none", VALUES],
   ])("%s shows %j", (hide, shown) => {
@@ -135,7 +138,20 @@ describe("hiding", () => {
 
   test("what is built from a secret still says how", () => {
     expect(explained(files, "n", "url").text).toBe(
-      "url = (hidden) set by nodes/n.yml:4 x${word}y from nodes/n.yml:3 (hidden) ",
+      "url = (hidden) set by nodes/n.yml:4 x${word}y from nodes/n.yml:3 (hidden) hidden as it is tagged !secret or was decrypted, or is built from such a value ",
     );
+  });
+
+  test("each hidden value says why", () => {
+    const more = "pillars: {dsn: 'app/${password}', line: 'login --password x'}\nclasses: [a]";
+    const { origins } = openTree(makeTree({ ...files, "nodes/n.yml": more })).explain("n");
+    expect(Object.fromEntries(origins.map(({ key, hidden }) => [key, hidden]))).toEqual({
+      word: null,
+      password: { kind: "name", cause: "password" },
+      licence: { kind: "setting", cause: "licence" },
+      port: null,
+      dsn: { kind: "copy", cause: "password" },
+      line: { kind: "shape", cause: null },
+    });
   });
 });

@@ -12,6 +12,11 @@ const CALLS = [
   [["check"], (tree) => tree.check()],
   [["graph"], (tree) => tree.graph()],
   [["nodes"], (tree) => tree.nodes()],
+  [["values", "x"], (tree) => tree.values("x")],
+  [["find", "x"], (tree) => tree.find("x")],
+  [["find", "--class", "a"], (tree) => tree.findClass("a")],
+  [["secrets"], (tree) => tree.secrets()],
+  [["diff", "--nodes", "one", "two"], (tree) => tree.diffNodes("one", "two")],
 ] as const;
 
 function vandalise(data) {
@@ -24,7 +29,7 @@ function vandalise(data) {
 
 test.each(CALLS)("%j gives the same data in the library, and it is the caller's to change", (args, call) => {
   const root = repository(fleet("{x: [1]}"));
-  writeFiles(root, { "classes/a.yml": "pillars: {x: [1, {y: 2}]}\nstate: []" });
+  writeFiles(root, { "classes/a.yml": "pillars: {x: [1, {y: 2}], token: t}\nclasses: [a]" });
   const printed = JSON.parse(run(root, [...args, "-o", "json"]).stdout);
   const tree = openTree(root);
   expect(call(tree)).toStrictEqual(printed);

@@ -18,6 +18,11 @@ test.each([
   [["--where", "ports=443", "--where", "version=16"], "web1 web2"],
   [["--where", "ports=[22]"], "db"],
   [["--where", "debug=yes"], "db"],
+  [["--where", "debug!=false"], "db"],
+  [["--where", "debug != yes", "--glob", "*1"], "web1"],
+  [["--where", "url!=x", "--where", "ports!=443"], "db"],
+  [["--where", "p*=443"], "web1 web2"],
+  [["--where", "room=~"], "db"],
   [["--where", "url=a=b: c"], "web1 web2"],
   [["--where", "room=#ops"], "web1 web2"],
   [["--where", "__saltclass__:environment=dev"], "db"],
@@ -35,6 +40,28 @@ test("a name that no node has earns a warning, and a condition with no = is a wr
   expect([status, stdout]).toEqual([0, "[]\n"]);
   expect(stderr).toMatch(/did you mean "nginx".*no node has the key "a.b"/s);
   expect(run(root, ["nodes", "--where", "debug"]).status).toBe(2);
+});
+
+test.each(["load>3", "load>=3", "debug==true", "url=~a.*", "!debug=true", "=1", "debug=true and load=4"])(
+  "the condition %s is refused",
+  (condition) => expect(run(makeTree(FILES), ["nodes", "--where", condition])).toMatchObject({ status: 2, stdout: "" }),
+);
+
+test.each([
+  ["nodes"],
+  ["inventory", "--key", "version"],
+  ["values", "version"],
+  ["find", "version"],
+  ["secrets"],
+  ["graph"],
+])("%s takes the same selection", (...command) => {
+  const root = makeTree({
+    ...FILES,
+    "classes/base.yml": FILES["classes/base.yml"].replace("debug", "token: t, debug"),
+  });
+  const selection = ["--glob", "*[b1]*", "--class", "base", "--state", "ssh", "--where", "debug!=true"];
+  const { status, stdout } = run(root, [...command, ...selection]);
+  expect([status, stdout.match(/\b(?:db|web\d)\b/g)]).toEqual([0, ["web1"]]);
 });
 
 test("a broken node is listed, but fails a filter that needs it", () => {

@@ -1,126 +1,52 @@
-// The law: however a tree is broken, no report, error or log line holds a marked secret.
+// The law: however a tree is broken, no report, error or log line holds a secret, be it marked, decrypted or guessed.
 import { rmSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
-import { afterAll, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { TreeError } from "../../../src/base/diagnostics/tree-error.js";
 import { Server } from "../../../src/hosts/salt/server.js";
-import { openTree } from "../../../src/index.js";
+import { extPillar, openTree, top } from "../../../src/index.js";
 import { seeded } from "../../support/seeded.js";
-import { makeTree, run } from "../../support/trees.js";
+import { makeAgeKey, makePgpKey } from "../../support/tools.js";
+import { plainTree, run } from "../../support/trees.js";
+import {
+  DIALECTS,
+  fits,
+  JUNK,
+  KEEPINGS,
+  LEAK,
+  SCHEMAS,
+  SECRETS,
+  STATES,
+  TEMPLATES,
+  treeOf,
+  USES,
+} from "./secret-trees.js";
 
-// Salt's engine waits for a tree that has just been written to settle.
-vi.setSystemTime(Date.now() + 3_600_000);
-afterAll(() => vi.useRealTimers());
+const remembered = (work) => {
+  const results = new Map();
+  return (text) => results.get(text) ?? results.set(text, work(text)).get(text);
+};
 
-const SECRET = "zqxwvkjq";
-/** A break may cut the secret in two, and a filter may change its case. */
-const LEAK = /zqxw|vkjq/i;
+let pgpKey: ReturnType<typeof makePgpKey>;
+let ageKey: ReturnType<typeof makeAgeKey>;
+const KEYS = { pgp: remembered((text) => pgpKey.encrypt(text)), sops: remembered((text) => ageKey.encrypt(text)) };
 
-/** Ways to set `word`. A break may fall anywhere in the `@`, which stands for the secret. */
-const PLANTINGS = [
-  "  word: !secret @",
-  "  word: !secret '@'",
-  '  word: !secret "a @ b"',
-  "  word: !secret |\n    @",
-  "  vault: !secret\n    inner: @\n  word: ${vault:inner}",
-  "  vault: !secret\n    - '@'\n  word: ${vault:0}",
-  "  first: &anchor !secret @\n  word: *anchor",
-  "  word: !secret $<nothing ?? @>",
-];
-
-/** Lines of the node's pillars that use it, rightly or wrongly. The node's file has no tag of its own. */
-const USES = [
-  "  copy: ${word}",
-  "  url: db://${word}@host",
-  "  list: ['${word}', '${word}']",
-  "  path: ${table:${word}}",
-  "  fallback: $<nothing ?? $<word>>",
-  "  word: ${word}",
-  "  word: {now: map}",
-  "  word: !remove",
-  "  asked: $[ exports:word ]",
-  "  asked: $[ exports:word if exports:word == self:word ]",
-];
-
-/** The same, in a class that is read after the secret, whose templates therefore see it. */
-const TEMPLATES = [
-  "  printed: {{ pillar.word }}",
-  "  printed: {{ pillar.word | upper | tojson }}",
-  "  {{ pillar.word | trim }}: 1",
-  "  {{ pillar.word | trim }}: 1\n  {{ pillar.word | trim }}: 2",
-  "  printed: {{ pillar.word }}: x",
-  "  printed: *{{ pillar.word }}",
-  "  printed: !{{ pillar.word }}",
-  "  printed: ${ {{- pillar.word | trim -}} }",
-  "  printed: {{ {}[pillar.word].x }}",
-  "  printed: {{ {}.pop(pillar.word) }}",
-  "  printed: {{ {}.pop(pillar.word | upper) }}",
-  "  printed: {{ pillar.word | load_json }}",
-  "  printed: {{ pillar.word | regex_search('(' ~ pillar.word) }}",
-  "  printed: {{ ('%(' ~ pillar.word ~ ')s') % {} }}",
-  "  printed: {{ [1] | map(pillar.word) | list }}",
-  "  printed: {{ salt['cmd.run'](pillar.word) }}",
-  "  printed: {{ salt[pillar.word]() }}",
-  "  printed: {{ raise(pillar.word) }}",
-  "{% include pillar.word %}",
-];
-
-const SCHEMAS = ["", "{properties: {word: {type: integer}}}", "{properties: {word: {pattern: '^a$', enum: [a]}}}"];
-const JUNK = [
-  ": ",
-  " #",
-  "'",
-  '"',
-  "[",
-  "{",
-  "}",
-  "\t",
-  "\\",
-  "*",
-  "&",
-  "!",
-  "${",
-  "$<",
-  "$[ ",
-  "{{ ",
-  "{% ",
-  "\u0001",
-];
-
-const NO_FLAW = [0, ""];
-const junk = fc.constantFrom(...JUNK);
-const lines = (choices) => fc.subarray(choices, { maxLength: 2 }).map((chosen) => chosen.join("\n"));
-const insert = (text, at, what) => text.slice(0, at % (text.length + 1)) + what + text.slice(at % (text.length + 1));
-const mostlyNone = (arbitrary) => fc.oneof({ weight: 3, arbitrary: fc.constant(NO_FLAW) }, { weight: 1, arbitrary });
-const flaw = mostlyNone(fc.tuple(fc.nat(200), junk));
-
-function treeOf({ planting = PLANTINGS[0], uses = "", templates = "", schema = "", flaws = [], strict = false }) {
-  const [inSecret = NO_FLAW, inVault = NO_FLAW, inClass = NO_FLAW, inNode = NO_FLAW] = flaws;
-  const planted = planting.replace("@", () => insert(SECRET, ...inSecret));
-  return {
-    "pillarclass.yml": `strict: ${strict}`,
-    "classes/vault.yml": `pillars:\n${planted}\n${insert("  table: {a: 1}", ...inVault)}\n`,
-    "classes/user.yml": insert(`pillars:\n${templates}\nschema: ${schema}\n`, ...inClass),
-    "nodes/n.yml": insert(`classes: [vault, user]\npillars:\n${uses}\n`, ...inNode),
-    "nodes/peer.yml": "classes: [vault]\nexports:\n  word: ${word}\n",
-  };
-}
-
-const anyTree = fc.record({
-  planting: fc.constantFrom(...PLANTINGS),
-  uses: lines(USES),
-  templates: lines(TEMPLATES),
-  schema: fc.constantFrom(...SCHEMAS),
-  flaws: fc.tuple(fc.tuple(fc.nat(200), fc.constantFrom("", ...JUNK)), flaw, flaw, flaw),
-  strict: fc.boolean(),
+beforeAll(() => {
+  [pgpKey, ageKey] = [makePgpKey(), makeAgeKey()];
+  // Salt's engine waits for a tree that has just been written to settle.
+  vi.setSystemTime(Date.now() + 3_600_000);
 });
 
-const SOUND = { "classes/vault.yml": `pillars: {word: !secret old${SECRET}}`, "nodes/n.yml": "classes: [vault]" };
+afterAll(() => {
+  vi.useRealTimers();
+  for (const key of [pgpKey, ageKey]) key.remove();
+});
 
 /** What a call gives or throws, as text. */
 function outcome(call) {
   try {
-    return JSON.stringify(call());
+    return JSON.stringify(call()) ?? "";
   } catch (error) {
     if (!(error instanceof TreeError)) throw error;
     return error.message + JSON.stringify(error.diagnostics);
@@ -128,8 +54,8 @@ function outcome(call) {
 }
 
 /** The engine's reply to Salt, less the pillar: all that can reach `_errors` or the log. */
-function saltRemarks(root, want) {
-  let next = JSON.stringify({ want, id: "n", tree: { root } });
+function saltRemarks(tree, want) {
+  let next = JSON.stringify({ want, id: "n", tree });
   let reply = "";
   const send = (line) => {
     const message = JSON.parse(line);
@@ -142,62 +68,180 @@ function saltRemarks(root, want) {
   return reply;
 }
 
-/** The reports that hold the secret, and whether the minion gets it. */
-function leaksOf(recipe) {
-  const [root, sound] = [makeTree(treeOf(recipe)), makeTree(SOUND)];
-  const tree = openTree(root);
-  const reports = {
-    check: () => tree.check(),
-    explain: () => tree.explain("n"),
-    explainAll: () => tree.explain("n", "word", { hide: "all" }),
-    diff: () => tree.diff(sound),
-    diffBack: () => tree.diff(root, sound, { hide: "marked" }),
-    nodes: () => tree.nodes({ classes: ["vault"] }),
-    graph: () => tree.graph(),
-    resolve: () => tree.resolve("n").warnings,
-    pillar: () => saltRemarks(root, "pillar"),
-    top: () => saltRemarks(root, "top"),
-  };
-  const texts = Object.entries(reports).map(([name, report]) => `${name}: ${outcome(report)}`);
-  const isServed = LEAK.test(outcome(() => tree.resolve("n").pillars));
-  for (const folder of [root, sound]) rmSync(folder, { recursive: true });
-  return { leaks: texts.filter((text) => LEAK.test(text)), isServed };
+/** The calls of each method of a `Tree`. Of one that gives real values, it is the errors and warnings that count. */
+const CALLS = {
+  resolve: (tree, given) => tree.resolve("n", given).warnings,
+  resolveClasses: (tree, given) => tree.resolveClasses(["vault", "user"], given).warnings,
+  nodes: (tree, given) => tree.nodes({ ...given, classes: ["vault"], where: { copy: 1 } }),
+  explain: (tree, given) => tree.explain("n", undefined, { ...given, merged: true }),
+  values: (tree, given) => tree.values("*", { ...given, merged: true }),
+  find: (tree, given) => tree.find("*", given),
+  findClass: (tree, given) => tree.findClass("*", given),
+  secrets: (tree, given) => tree.secrets({ ...given, merged: true }),
+  highstate: (tree, given) =>
+    [{ low: true }, { file: "/etc/a" }].flatMap((view) => [
+      outcome(() => tree.highstate("n", { ...given, ...view, hide: "secrets" })),
+      outcome(() => tree.highstate("n", { ...given, ...view }).warnings),
+    ]),
+  diff: (tree, given, { root, sound }) => [outcome(() => tree.diff(sound, root, given)), tree.diff(root, sound, given)],
+  diffNodes: (tree, given) => tree.diffNodes("peer", "n", given),
+  check: (tree, given) => tree.check(given),
+  graph: (tree, given) => tree.graph(undefined, given),
+};
+
+/** Writes a tree, and beside it a sound one with another secret of the same kind. */
+function plant(recipe) {
+  const { files, inputs } = treeOf(recipe, KEYS);
+  const { dialect, keeping, secret = SECRETS[0] } = recipe;
+  const sound = plainTree(treeOf({ dialect, keeping, secret: `o${secret}` }, KEYS).files);
+  const root = plainTree(files);
+  const given = Object.fromEntries(inputs.map((name) => [name, join(root, "given", name)]));
+  return { root, sound, given, keys: { gpgKeydir: pgpKey.keydir, sopsAgeKeyFile: ageKey.keyFile } };
 }
 
-test("no use of a marked secret puts it in a report", () => {
-  const recipes = [
-    ...PLANTINGS.map((planting) => ({ planting })),
-    ...["{% ", "{{ x | ", "{{ zqxw.x }}", "{{ vkjq }}"].map((tag) => ({ flaws: [[4, tag]] })),
-    ...USES.map((uses) => ({ uses })),
-    ...TEMPLATES.map((templates) => ({ templates })),
-    ...SCHEMAS.map((schema) => ({ schema })),
-  ];
-  expect(recipes.flatMap((recipe) => leaksOf(recipe).leaks)).toEqual([]);
-}, 120_000);
+/** The reports that hold the secret, and whether the minion gets it. */
+function leaksOf(recipe) {
+  const { root, sound, given: inputs, keys } = plant(recipe);
+  const given = { ...inputs, ids: ["n", "peer"] };
+  const tree = openTree(root, keys);
+  const reports = {
+    ...Object.fromEntries(
+      Object.entries(CALLS).map(([name, call]) => [name, () => call(tree, given, { root, sound })]),
+    ),
+    explainAll: () => tree.explain("n", undefined, { ...given, hide: "all" }),
+    extPillar: () => void extPillar("n", undefined, { path: root, ...keys, ...given }),
+    top: () => top("n", { path: root, ...keys, ...given }),
+    saltPillar: () => saltRemarks({ root, ...keys }, "pillar"),
+    saltTop: () => saltRemarks({ root, ...keys }, "top"),
+  };
+  const texts = Object.entries(reports).map(([name, report]) => [name, outcome(report)]);
+  const isServed = LEAK.test(outcome(() => tree.resolve("n", given).pillars));
+  for (const folder of [root, sound]) rmSync(folder, { recursive: true });
+  const around = (text) => text.slice(Math.max(0, text.search(LEAK) - 120), text.search(LEAK) + 40);
+  const leaks = texts.filter(([, text]) => LEAK.test(text)).map(([name]) => name);
+  const [, first = ""] = texts.find(([, text]) => LEAK.test(text)) ?? [];
+  return {
+    leaks: leaks.length === 0 ? [] : [`${JSON.stringify(recipe)} in ${leaks.join(", ")}: ${around(first)}`],
+    isServed,
+  };
+}
+
+const KINDS = DIALECTS.flatMap((dialect) =>
+  Object.keys(KEEPINGS).flatMap((keeping) => (fits(keeping, dialect) ? [{ dialect, keeping }] : [])),
+);
+
+test("the law calls every method of a tree", () => {
+  const tree = openTree(plainTree(treeOf({}, KEYS).files));
+  const methods = Object.getOwnPropertyNames(Object.getPrototypeOf(tree)).filter((name) => name !== "constructor");
+  expect(methods.sort()).toEqual(Object.keys(CALLS).sort());
+});
+
+test("a secret of each kind reaches the minion in each dialect, and no report", () => {
+  const recipes = KINDS.map((kind, index) => ({
+    ...kind,
+    secret: SECRETS[index % 2],
+    templates: "printed: {{ ('app/' ~ @) | tojson }}",
+    states: STATES[index % STATES.length],
+  }));
+  const results = recipes.map((recipe) => ({ recipe, ...leaksOf(recipe) }));
+  expect(results.flatMap(({ leaks }) => leaks)).toEqual([]);
+  expect(results.filter(({ isServed }) => !isServed).map(({ recipe }) => recipe)).toEqual([]);
+}, 240_000);
+
+test.each([
+  { keeping: "tag" },
+  { keeping: "name", secret: SECRETS[0] },
+  { keeping: "name", secret: SECRETS[1] },
+  { keeping: "imported", secret: SECRETS[1], dialect: "pillar" },
+])(
+  "no use of a secret puts it in a report: %j",
+  (kind) => {
+    const recipes = [
+      ...["{% ", "{{ x | ", "{{ zqxw.x }}", "{{ vkjq }}", "${", "${a}"].map((junk) => ({ flaws: [[4, junk]] })),
+      ...["!", "!!", "*", "&"].map((junk) => ({ flaws: [[0, junk]] })),
+      ...TEMPLATES.map((templates) => ({ templates })),
+      ...(kind.dialect === "pillar" ? [] : USES.map((uses) => ({ uses }))),
+      ...(kind.dialect === "pillar" ? [] : STATES.map((states) => ({ states }))),
+      ...(kind.dialect === "pillar" ? [] : SCHEMAS.map((schema) => ({ schema }))),
+    ];
+    expect(recipes.flatMap((recipe) => leaksOf({ ...kind, ...recipe }).leaks)).toEqual([]);
+  },
+  240_000,
+);
 
 test("nor does any break in the tree", () => {
+  const lines = (choices) => fc.subarray(choices, { maxLength: 2 }).map((chosen) => chosen.join("\n"));
+  const junk = fc.tuple(fc.nat(200), fc.constantFrom(...JUNK));
+  const flaw = fc.oneof({ weight: 3, arbitrary: fc.constant([0, ""]) }, { weight: 1, arbitrary: junk });
+  const anyUse = fc.record({
+    secret: fc.constantFrom(...SECRETS),
+    uses: lines(USES),
+    templates: lines(TEMPLATES),
+    states: fc.constantFrom("", ...STATES),
+    schema: fc.constantFrom(...SCHEMAS),
+    flaws: fc.tuple(fc.oneof(flaw, junk), flaw, flaw, flaw),
+    strict: fc.boolean(),
+  });
   const seen = { served: 0, broken: 0 };
-  const law = (recipe) => {
-    const { leaks, isServed } = leaksOf(recipe);
+  const law = (kind, use) => {
+    const { leaks, isServed } = leaksOf({ ...kind, ...use });
     seen[isServed ? "served" : "broken"]++;
     expect(leaks).toEqual([]);
   };
-  fc.assert(fc.property(anyTree, law), seeded(100));
+  fc.assert(fc.property(fc.constantFrom(...KINDS), anyUse, law), seeded(100));
   // The secret is really there to leak, and the trees really break.
   expect(Math.min(seen.served, seen.broken)).toBeGreaterThan(0);
-}, 120_000);
+}, 600_000);
+
+/** Each command with its formats. Of one that prints real values, only the standard error counts. */
+const COMMANDS = {
+  resolve: { args: ["n"], isReal: true },
+  inventory: { isReal: true },
+  highstate: { args: ["n"], isReal: true },
+  top: { args: ["n"] },
+  nodes: { args: ["--class", "vault"] },
+  values: { args: ["*"] },
+  find: { args: ["*"] },
+  secrets: {},
+  explain: { args: ["n"] },
+  diff: { args: ["SOUND", "."], formats: ["text", "markdown"] },
+  check: { formats: ["text", "github", "junit"] },
+  graph: {},
+};
+
+/** These read no values: `salt` has its own tests with a real Salt, and the others print only what we wrote. */
+const WITHOUT_VALUES = ["salt", "init", "completion", "help"];
+
+test("the law runs every command", () => {
+  const listed = run(plainTree({}), ["--help"])
+    .stdout.split("Commands:")[1]
+    .split("Examples:")[0]
+    .match(/(?<=^ {2})\w+/gm);
+  expect(listed.sort()).toEqual([...Object.keys(COMMANDS), ...WITHOUT_VALUES].sort());
+});
 
 test.each([
-  ["check", "text"],
-  ["check", "json"],
-  ["check", "github"],
-  ["check", "junit"],
-  ["diff", "text"],
-  ["diff", "markdown"],
-])("nor does %s as %s, where the secret's own line is broken", (command, format) => {
-  const root = makeTree({ ...SOUND, "classes/vault.yml": `pillars:\n  word: !secret ${SECRET}: x` });
-  const args = command === "diff" ? [command, makeTree(SOUND), "-o", format] : [command, "-o", format];
-  const { stdout, stderr } = run(root, args);
-  expect(stdout).toContain("yaml-syntax");
-  expect(stdout + stderr).not.toMatch(LEAK);
-});
+  ["it is used", { keeping: "name", uses: USES[1], templates: TEMPLATES[3], states: STATES[2] }, 0],
+  ["its own line is broken", { keeping: "name", dialect: "pillar", flaws: [[4, ": "]] }, 1],
+  ["an input file is broken", { keeping: "answer", dialect: "reclass", flaws: [[4, ": "]] }, 1],
+])(
+  "no command prints a secret where %s",
+  (_, recipe, status) => {
+    const { root, sound, given } = plant(recipe);
+    const inputs = Object.entries(given).flatMap(([name, path]) => [`--${name}`, path]);
+    const ids = join(plainTree({ "ids.txt": "n\npeer\n" }), "ids.txt");
+    for (const [command, { args = [], formats = [undefined], isReal }] of Object.entries(COMMANDS)) {
+      for (const format of formats) {
+        const words = [
+          command,
+          ...args.map((word) => (word === "SOUND" ? sound : word)),
+          ...(format ? ["-o", format] : []),
+        ];
+        const result = run(root, [...words, ...inputs, "--ids", ids]);
+        expect(result.status, `${command}: ${result.stdout}${result.stderr}`).toBe(status);
+        expect((isReal ? "" : result.stdout) + result.stderr, command).not.toMatch(LEAK);
+      }
+    }
+  },
+  120_000,
+);

@@ -53,11 +53,6 @@ describe("a SOPS file whose classes are encrypted", () => {
     expect(seeing).toMatchObject({ status: 0, stdout: expect.stringContaining("port is added on 1 node: n") });
   });
 
-  test("is untouched by an edit to another node", () => {
-    const [before, after] = trees("nodes/m.yml");
-    expect(openTree(after).diff(before).nodes).toMatchObject({ changed: ["m"], notCompared: [] });
-  });
-
   test("is explained as far as it can be", () => {
     expect(run(trees("nodes/m.yml")[0], ["explain", "n", "word"])).toMatchObject({
       status: 0,

@@ -1,0 +1,72 @@
+import { expect, test } from "vitest";
+import { openTree } from "../../../src/index.js";
+import { makeTree, plainTree } from "../../support/trees.js";
+
+const PGP = JSON.stringify("-----BEGIN PGP MESSAGE-----\n\nAAAA\n-----END PGP MESSAGE-----\n");
+
+function secretsOf(root, options = {}) {
+  const { secrets, failed } = openTree(root).secrets(options);
+  expect(failed).toEqual([]);
+  return secrets.map(({ key, position, kind, nodes }) =>
+    `${position?.file}:${position?.line} ${key} ${kind} ${nodes}`.trim(),
+  );
+}
+
+test.each([
+  ["word: !secret tr0ub4dor", "word marked"],
+  ["word: !secret abc", "word marked"],
+  [`word: ${PGP}`, "word encrypted"],
+  ["password: tr0ub4dor", "password guessed"],
+  ["password: admin", "password guessed"],
+])("%s is listed once, with those who get a copy by a reference or a query", (entry, described) => {
+  const [key] = entry.split(":");
+  const root = makeTree({
+    "classes/db.yml": `pillars:\n  ${entry}`,
+    "nodes/db1.yml": `classes: [db]\npillars: {url: 'pg://app:\${${key}}@db'}\nexports: {login: 'app/\${${key}}', user: admin}`,
+    "nodes/web1.yml": "pillars:\n  logins: $[ exports:login ]",
+    "nodes/mail1.yml": "pillars:\n  users: $[ exports:user ]",
+  });
+  expect(secretsOf(root)).toEqual([`classes/db.yml:2 ${described} db1,web1`]);
+});
+
+test("a secret that is overridden, or in a class that no node uses, reaches nobody", () => {
+  const root = makeTree({
+    "classes/a.yml": "pillars:\n  password: changeme\n  token: changeme",
+    "classes/old.yml": "pillars: {api_key: abc}",
+    "nodes/n.yml": "classes: [a]\npillars: {password: other}",
+  });
+  expect(secretsOf(root)).toEqual([
+    "classes/a.yml:2 password guessed",
+    "classes/a.yml:3 token guessed n",
+    "classes/old.yml:1 api_key guessed",
+    "nodes/n.yml:2 password guessed n",
+  ]);
+  expect(secretsOf(root, { glob: "n" })).toHaveLength(2);
+});
+
+test("a value that a password refers to is the secret", () => {
+  const root = makeTree({ "nodes/n.yml": "pillars:\n  word: hunter\n  password: ${word}" });
+  expect(secretsOf(root)).toEqual(["nodes/n.yml:2 password guessed n"]);
+});
+
+test("a template's copy counts for the line that it was copied from, and a call's result for its own", () => {
+  const root = makeTree({
+    "classes/a.yml": "pillars: {word: !secret tr0ub4dor}",
+    "classes/b.yml": "pillars:\n  word: !remove\n  dsn: a/{{ pillar.word }}\n  token: {{ salt['vault.read']('x') }}",
+    "nodes/n.yml": "classes: [a, b]",
+  });
+  expect(secretsOf(root)).toEqual(["classes/a.yml:1 word marked n", "classes/b.yml:4 token computed n"]);
+});
+
+test("in a plain pillar, with an import and the gpg renderer", () => {
+  const root = plainTree({
+    "top.sls": "base: {'db*': [db], '*': [app]}",
+    "db.sls": `#!yaml|gpg\nroot: ${PGP}`,
+    "d.yml": "user: app\npassword: tr0ub4dor",
+    "app.sls": "{% import_yaml 'd.yml' as d %}\ndsn: {{ d.user }}/{{ d.password }}",
+  });
+  expect(secretsOf(root, { ids: ["db1", "web1"] })).toEqual([
+    "d.yml:2 password guessed db1,web1",
+    "db.sls:2 root encrypted db1",
+  ]);
+});
