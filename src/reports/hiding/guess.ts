@@ -48,22 +48,32 @@ const ARMOURED_PUBLIC_KEY = /^-----BEGIN (?:[A-Z]+ )?(?:PUBLIC KEY|CERTIFICATE)/
 
 const SWITCH = /^(?:yes|no|true|false|on|off|)$/i;
 
-export function namesSecret(name: string): boolean {
-  const words = name
+/** Base64 can begin with a slash too, but has capitals and no dots. */
+const FILE_PATH = /^(?:\/[a-z\d_.*@-]+){2,}\/?$|^(?:\/[\w.*@-]+){2,}\.[a-z]+$/;
+
+/** `keys.example.org` is a host, whatever its labels spell. */
+const HOST_NAME = /^(?:[a-z\d-]+\.){2,}(?!keys?$|pwd?$|psk$|pin$)[a-z]{2,3}$/;
+
+function inSnakeCase(name: string): string {
+  return name
     .slice(0, LONGEST_NAME)
     .replace(/([a-z\d])([A-Z])/g, "$1_$2")
     .replace(/[^a-z\d]+/gi, "_")
     .toLowerCase();
-  return SECRET_NAME.test(words) && !HARMLESS_NAME.test(words);
+}
+
+export function namesSecret(name: string): boolean {
+  const words = inSnakeCase(name);
+  return SECRET_NAME.test(words) && !HARMLESS_NAME.test(words) && (namesPassword(name) || !HOST_NAME.test(name));
 }
 
 export function spellsSecret(text: string): boolean {
   return SECRET_TEXT.test(text.replace(HARMLESS_TEXT, ""));
 }
 
-/** Whether a value is no secret whatever its key is called: a switch, or public keys. */
+/** Whether a value is no secret whatever its key is called: a switch, a file's path, or public keys. */
 export function isHarmless(text: string): boolean {
-  if (SWITCH.test(text)) return true;
+  if (SWITCH.test(text) || FILE_PATH.test(text)) return true;
   const lines = text.trim().split("\n");
   const isPublic = ARMOURED_PUBLIC_KEY.test(text) || lines.every((line) => SSH_PUBLIC_KEY.test(line));
   return isPublic && !spellsSecret(text);
@@ -88,4 +98,25 @@ export function isDistinctive(text: string, name: string): boolean {
   if (text.length < 6 || ADDRESS.test(text)) return false;
   if (text.length >= 32) return true;
   return namesPassword(name) ? text.length >= 10 || /[^a-z]/i.test(text) : text.length >= 8 && !WORDS.test(text);
+}
+
+/** A URL that carries no login, query or token. */
+const PLAIN_URL = /^\w+:\/\/(?!.*[A-Za-z\d]{20})[^\s@?]*$/;
+
+/** A number, a date, or an address or a network of IPv6. */
+const FIGURES = /^[\d.:TZ +-]+$|^[\da-f]*:[\da-f:]+(?:\/\d+)?$|^[\d.]+\/\d+$/;
+
+/** In `token_lifetime` and `key_algo`, the word only says what the value is about. */
+const ENDS_IN_SECRET = /(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|psk|pin|creds|credentials?|community)s?_?\d*$/;
+
+/**
+ * Whether a guess is good enough to list the value as a secret. To hide a value by mistake costs little, but to list
+ * one raises a false alarm. `isOwnKey` says that `name` is the value's own key, and not one further up.
+ */
+export function isLikelySecret(text: string, name: string, isOwnKey: boolean): boolean {
+  const isNamed = isOwnKey && ENDS_IN_SECRET.test(inSnakeCase(name));
+  if (PLAIN_URL.test(text) || (FIGURES.test(text) && !(isNamed && /^\d+$/.test(text)))) return false;
+  if (namesPassword(name)) return true;
+  if (ADDRESS.test(text) || (text.includes(" ") && !text.includes("\n"))) return false;
+  return isNamed || (text.length >= 16 && /^[\w+/=\n-]+$/.test(text) && /\d/.test(text) && !WORDS.test(text));
 }

@@ -1,7 +1,7 @@
 import { segmentIndex } from "../../base/values/path.js";
 import { type Key, revealed } from "../../base/values/value.js";
 import { KeyPattern } from "../key-pattern.js";
-import { namesSecret } from "./guess.js";
+import { namesPassword, namesSecret } from "./guess.js";
 import type { Hiding } from "./levels.js";
 
 /** The settings `hide` and `show`. */
@@ -67,10 +67,11 @@ export class KeyTrail {
     return this.hide.length + this.show.length === 0;
   }
 
-  /** The same trail, where something other than a key says that all below it is a secret. */
+  /** The same trail, with all below it taken for a secret. A nearer name takes the place of a doubtful one. */
   guessed(cause: string): KeyTrail {
     const { rules, verdict, depth, hide, show } = this;
-    return verdict === "open" ? new KeyTrail(rules, "guessed", cause, depth, hide, show) : this;
+    const isSurer = verdict === "guessed" && !namesPassword(this.cause);
+    return verdict === "open" || isSurer ? new KeyTrail(rules, "guessed", cause, depth, hide, show) : this;
   }
 
   /** `holder` is the map that has the key. In `{name: DB_PASSWORD, value: x}`, it is the name that tells. */

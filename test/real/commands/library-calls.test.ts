@@ -44,14 +44,16 @@ test("a fault throws a TreeError whose message holds no source text", () => {
   );
 });
 
-test("an unknown id throws from a tree, and gives a host empty metadata unless strict", () => {
+test("an unknown id throws, from a tree and for a host, unless a pattern says that it gets nothing", () => {
   const path = makeTree({ "nodes/n.yml": "states: [ssh]" });
   expect(() => openTree(path).resolve("other")).toThrow(/node-not-found/);
+  expect(() => extPillar("other", {}, { path })).toThrow(/node-not-found/);
+  expect(() => top("other", { path })).toThrow(/node-not-found/);
+  writeFiles(path, { "pillarclass.yml": "node_patterns: {'*': []}" });
   expect(extPillar("other", {}, { path })).toEqual({
     __saltclass__: { states: [], classes: [], environment: "base", nodename: "other" },
   });
   expect([top("n", { path }), top("other", { path })]).toEqual([{ base: ["ssh"] }, { base: [] }]);
-  expect(() => top("other", { path, strict: true })).toThrow(/node-not-found/);
   expect(() => extPillar("n", {}, { path: `${path}/nowhere` })).toThrow(/tree-not-found/);
 });
 

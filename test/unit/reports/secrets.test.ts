@@ -44,6 +44,25 @@ test("a secret that is overridden, or in a class that no node uses, reaches nobo
   expect(secretsOf(root, { glob: "n" })).toHaveLength(2);
 });
 
+test.each([
+  ["ssl_certificate_key: /etc/ssl/private/site.key", false],
+  ["elasticsearch: {private: 10.0.0.1}", false],
+  ["endpoints: {token: 'https://auth.example.com/v1/token'}", false],
+  ["keys.example.org: {admin: Pat, keyid: '0x0B7F8B60E3EDFAE3'}", false],
+  ["backends: {community: {mode: http, port: 80}}", false],
+  ["csrf_token_lifetime: 14", false],
+  ["HostKeyAlgorithms: ssh-ed25519", false],
+  ["snmp: {community: public}", true],
+  ["pin: 1234", true],
+  ["password_admin: hunter", true],
+  ["credentials: {user: app, pass: hunter}", true],
+  ["keys: {signing: 5f4dcc3b5aa765d61d8327deb882cf99}", true],
+  ["hook_token: 'https://example.com/T0AAAAAAAAAAAAAAAAAAAAAAA1'", true],
+  ["env: [{name: API_KEY, value: hunter}]", true],
+])("a guess is listed only where it is likely: %s", (entry, isListed) => {
+  expect(secretsOf(makeTree({ "nodes/n.yml": `pillars: {${entry}}` }))).toHaveLength(isListed ? 1 : 0);
+});
+
 test("a value that a password refers to is the secret", () => {
   const root = makeTree({ "nodes/n.yml": "pillars:\n  word: hunter\n  password: ${word}" });
   expect(secretsOf(root)).toEqual(["nodes/n.yml:2 password guessed n"]);
