@@ -23,7 +23,7 @@ export interface Explained {
 }
 
 /** What a key asks about, besides the pillars: `classes`, `__saltclass__:states:0`, or the name of a class or a state. */
-class Question {
+class AskedKey {
   readonly segments: readonly string[];
   /** What the key leads to in the node's result. */
   readonly value: Value | undefined;
@@ -54,7 +54,7 @@ class Question {
 }
 
 /** The classes that were asked about, and those that set a value where there is more to say of them. */
-function fileReasons(request: Request, hierarchy: Hierarchy, question: Question, setters: Set<string>): FullReason[] {
+function fileReasons(request: Request, hierarchy: Hierarchy, question: AskedKey, setters: Set<string>): FullReason[] {
   const spelled = canonicalName(question.key ?? "");
   const isAsked = (name: string): boolean => question.asksAbout("classes", name, spelled);
   const setsValue = ({ file }: Visit): boolean => setters.has(file);
@@ -76,7 +76,7 @@ function fileReasons(request: Request, hierarchy: Hierarchy, question: Question,
 function withMetadata(
   node: ResolvedNode,
   resolution: Resolution,
-  question: Question,
+  question: AskedKey,
   files: FullReason[],
 ): FullReason[] {
   const { metadata } = question;
@@ -91,7 +91,7 @@ function explainAttempt(request: Request, attempt: Attempt, key: string | undefi
   const hierarchy = resolution?.hierarchy;
   if (node === undefined || resolution === undefined || hierarchy === undefined) throw new TreeError(diagnostics);
   const gaps = gapsIn(hierarchy, request);
-  const question = new Question(key, node, request.settings.metadata);
+  const question = new AskedKey(key, node, request.settings.metadata);
   const { origins, dropped } = resolution.trace(question.segments);
   const setters = new Set(origins.flatMap(({ setBy }) => setBy.position?.file ?? []));
   const reasons = withMetadata(node, resolution, question, fileReasons(request, hierarchy, question, setters));

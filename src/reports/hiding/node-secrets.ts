@@ -10,8 +10,8 @@ import type { FileData } from "../../model/hierarchy.js";
 import { holdsPgp } from "../../secrets/pgp-text.js";
 import type { Attempt } from "../../workspace/request.js";
 import type { Copies } from "./copies.js";
-import { type HeldSecret, textOf } from "./held-secrets.js";
 import { isLikelySecret } from "./guess.js";
+import { type HeldSecret, textOf } from "./held-secrets.js";
 import { KnownTexts, SecretTexts } from "./known-texts.js";
 import { withoutExcerpt } from "./quoting.js";
 import type { SavedFiles } from "./saved-files.js";
@@ -51,7 +51,9 @@ const CIPHERTEXT = /-----BEGIN PGP MESSAGE|\bENC\[AES|\$ANSIBLE_VAULT|^!vault\b/
 function isLikely({ kind, text, cause, path }: HeldSecret): boolean {
   const ownKey = path.findLast((key) => typeof key === "string");
   const isUnanswered = text.startsWith("(unknown) ");
-  return kind !== "name" || isLikelySecret(isUnanswered ? "unknown" : text, cause, ownKey === cause || ownKey === "value");
+  return (
+    kind !== "name" || isLikelySecret(isUnanswered ? "unknown" : text, cause, ownKey === cause || ownKey === "value")
+  );
 }
 
 export class SecretReach {
@@ -65,7 +67,9 @@ export class SecretReach {
   /** The secrets that one file holds itself, whether or not any node gets them. */
   writtenIn(file: FileData): NodeSecret[] {
     const held = this.sources.inFile(file).flatMap(({ secrets }) => secrets);
-    return held.filter((secret) => isLikely(secret) && !this.isPrinted(secret)).map((secret) => this.describe(secret, secret.path));
+    return held
+      .filter((secret) => isLikely(secret) && !this.isPrinted(secret))
+      .map((secret) => this.describe(secret, secret.path));
   }
 
   of(attempt: Attempt, copies: Copies): NodeSecret[] {
@@ -80,7 +84,8 @@ export class SecretReach {
 
     const reached = new Map<HeldSecret, NodeSecret>();
     const add = (secrets: readonly HeldSecret[], path: readonly Key[], line?: HeldSecret["position"]): void => {
-      for (const secret of secrets.filter(isLikely)) if (!reached.has(secret)) reached.set(secret, this.describe(secret, path, line));
+      for (const secret of secrets.filter(isLikely))
+        if (!reached.has(secret)) reached.set(secret, this.describe(secret, path, line));
     };
     const brought = [...suspects.filter(({ broughtBy }) => broughtBy !== undefined), ...sources.inAnswers(files)];
     const explained = new Set<string>();

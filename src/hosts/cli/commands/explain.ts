@@ -3,11 +3,11 @@ import { recordValue } from "../../../base/values/record.js";
 import type { Hiding } from "../../../reports/hiding/levels.js";
 import { formatData } from "../../../yaml/format.js";
 import { withWorkspace } from "../open.js";
-import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
+import { addTreeOptions, examples, outputOption, type TreeFlags } from "../options.js";
 import { coloursFor, print, printFaults } from "../output.js";
 import { hideOption } from "../showing.js";
 
-interface ExplainFlags extends TreeOptions {
+interface ExplainFlags extends TreeFlags {
   readonly output: "text" | "json";
   readonly hide: Hiding;
   readonly merged?: boolean;

@@ -2,13 +2,13 @@ import type { Command } from "commander";
 import type { Hiding } from "../../../reports/hiding/levels.js";
 import { reportJson } from "../formats/words.js";
 import { withWorkspace } from "../open.js";
-import { addTreeOptions, examples, outputOption, statesOption, type TreeOptions } from "../options.js";
+import { addTreeOptions, examples, outputOption, statesOption, type TreeFlags } from "../options.js";
 import { coloursFor, print, printFaults, printMessage } from "../output.js";
 import { ProgressLine } from "../progress.js";
 import { addSelectionOptions, type SelectionFlags, selectionFrom } from "../selection.js";
 import { hideOption } from "../showing.js";
 
-interface FindFlags extends TreeOptions, SelectionFlags {
+interface FindFlags extends TreeFlags, SelectionFlags {
   readonly hide: Hiding;
   readonly output: "text" | "json";
 }

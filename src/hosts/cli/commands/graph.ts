@@ -4,7 +4,7 @@ import type { Graph } from "../../../reports/graph.js";
 import type { Hiding } from "../../../reports/hiding/levels.js";
 import { reportJson } from "../formats/words.js";
 import { withWorkspace } from "../open.js";
-import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
+import { addTreeOptions, examples, outputOption, type TreeFlags } from "../options.js";
 import { coloursFor, print, printDiagnostics, printFaults } from "../output.js";
 import { ProgressLine } from "../progress.js";
 import { addSelectionOptions, type SelectionFlags, selectionFrom } from "../selection.js";
@@ -12,7 +12,7 @@ import { hideOption } from "../showing.js";
 
 const FORMATS = ["text", "dot", "mermaid", "svg", "json"] as const;
 
-interface GraphFlags extends TreeOptions, SelectionFlags {
+interface GraphFlags extends TreeFlags, SelectionFlags {
   readonly hide: Hiding;
   readonly output: (typeof FORMATS)[number];
 }

@@ -7,13 +7,13 @@ import { DATA_FORMATS, type DataFormat } from "../../../yaml/format.js";
 import { someOf } from "../formats/words.js";
 import { MapStream } from "../map-stream.js";
 import { withWorkspace } from "../open.js";
-import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
+import { addTreeOptions, examples, outputOption, type TreeFlags } from "../options.js";
 import { print, printFaults, printMessage } from "../output.js";
 import { ProgressLine } from "../progress.js";
 import { addSelectionOptions, type SelectionFlags, selectionFrom } from "../selection.js";
 import { addPillarOptions } from "../showing.js";
 
-interface InventoryFlags extends TreeOptions, PillarRequest, SelectionFlags {
+interface InventoryFlags extends TreeFlags, PillarRequest, SelectionFlags {
   readonly output: DataFormat;
 }
 

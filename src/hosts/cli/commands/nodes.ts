@@ -3,13 +3,13 @@ import { printable } from "../../../base/diagnostics/render.js";
 import type { Hiding } from "../../../reports/hiding/levels.js";
 import { formatData } from "../../../yaml/format.js";
 import { withWorkspace } from "../open.js";
-import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
+import { addTreeOptions, examples, outputOption, type TreeFlags } from "../options.js";
 import { print, printFaults } from "../output.js";
 import { ProgressLine } from "../progress.js";
 import { addSelectionOptions, type SelectionFlags, selectionFrom } from "../selection.js";
 import { hideOption } from "../showing.js";
 
-interface NodesFlags extends TreeOptions, SelectionFlags {
+interface NodesFlags extends TreeFlags, SelectionFlags {
   readonly hide: Hiding;
   readonly output: "text" | "json";
 }

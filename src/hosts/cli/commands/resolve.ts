@@ -2,11 +2,11 @@ import type { Command } from "commander";
 import { type Attempter, type PillarRequest, resolvePillar } from "../../../reports/pillars.js";
 import { DATA_FORMATS, type DataFormat, formatData } from "../../../yaml/format.js";
 import { withWorkspace } from "../open.js";
-import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
+import { addTreeOptions, examples, outputOption, type TreeFlags } from "../options.js";
 import { print, printFaults } from "../output.js";
 import { addPillarOptions } from "../showing.js";
 
-interface ResolveFlags extends TreeOptions, PillarRequest {
+interface ResolveFlags extends TreeFlags, PillarRequest {
   readonly class?: readonly string[];
   readonly output: DataFormat;
 }

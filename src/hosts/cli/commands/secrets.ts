@@ -1,12 +1,12 @@
 import type { Command } from "commander";
 import { reportJson } from "../formats/words.js";
 import { withWorkspace } from "../open.js";
-import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
+import { addTreeOptions, examples, outputOption, type TreeFlags } from "../options.js";
 import { print, printFaults } from "../output.js";
 import { ProgressLine } from "../progress.js";
 import { addSelectionOptions, type SelectionFlags, selectionFrom } from "../selection.js";
 
-interface SecretsFlags extends TreeOptions, SelectionFlags {
+interface SecretsFlags extends TreeFlags, SelectionFlags {
   readonly merged?: boolean;
   readonly output: "text" | "json";
 }

@@ -3,11 +3,11 @@ import { Hider } from "../../../reports/hiding/hider.js";
 import type { Hiding } from "../../../reports/hiding/levels.js";
 import { DATA_FORMATS, type DataFormat, formatData } from "../../../yaml/format.js";
 import { withWorkspace } from "../open.js";
-import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
+import { addTreeOptions, examples, outputOption, type TreeFlags } from "../options.js";
 import { print, printDiagnostics } from "../output.js";
 import { hideOption } from "../showing.js";
 
-interface TopFlags extends TreeOptions {
+interface TopFlags extends TreeFlags {
   readonly hide: Hiding;
   readonly output: DataFormat;
 }

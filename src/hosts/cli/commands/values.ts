@@ -3,13 +3,13 @@ import { recordValue } from "../../../base/values/record.js";
 import type { Hiding } from "../../../reports/hiding/levels.js";
 import { formatData } from "../../../yaml/format.js";
 import { withWorkspace } from "../open.js";
-import { addTreeOptions, examples, outputOption, type TreeOptions } from "../options.js";
+import { addTreeOptions, examples, outputOption, type TreeFlags } from "../options.js";
 import { coloursFor, print, printFaults } from "../output.js";
 import { ProgressLine } from "../progress.js";
 import { addSelectionOptions, type SelectionFlags, selectionFrom } from "../selection.js";
 import { hideOption } from "../showing.js";
 
-interface ValuesFlags extends TreeOptions, SelectionFlags {
+interface ValuesFlags extends TreeFlags, SelectionFlags {
   readonly hide: Hiding;
   readonly merged?: boolean;
   readonly output: "text" | "json";

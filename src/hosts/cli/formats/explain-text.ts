@@ -13,8 +13,8 @@ const DEEPEST_INDENT = 4;
 
 const EFFECTS = { replace: "replaces what it inherits", append: "keeps repeats", final: "final" };
 
-type Row = readonly [label: string, position: Position | null, text: string];
-type Block = readonly [heading: string, rows: readonly Row[], whyHidden?: string | undefined];
+type ExplainRow = readonly [label: string, position: Position | null, text: string];
+type Block = readonly [heading: string, rows: readonly ExplainRow[], whyHidden?: string | undefined];
 
 function inline(value: Value): string {
   if (isList(value)) return `[${value.slice(0, VALUE_WIDTH).map(brief).join(", ")}]`;
@@ -28,7 +28,7 @@ function brief(value: Value): string {
   return text.length > VALUE_WIDTH ? `${text.slice(0, VALUE_WIDTH - 3)}...` : text;
 }
 
-function row(label: string, { position, written, tag }: Statement<Value>): Row {
+function row(label: string, { position, written, tag }: Statement<Value>): ExplainRow {
   return [
     label,
     position,
@@ -42,7 +42,7 @@ function hopWord({ found, exporter, fromHost }: Hop<Value>): string {
   return { key: "from", default: "default", query: "query", nothing: "missing" }[found];
 }
 
-function hopRow(hop: Hop<Value>, named: boolean): Row {
+function hopRow(hop: Hop<Value>, named: boolean): ExplainRow {
   const word = hopWord(hop);
   const [label, position, text] = row(" ".repeat(2 * Math.min(hop.depth, DEEPEST_INDENT)) + word, hop);
   const needsName = hop.exporter !== undefined || (named && hop.found === "key");
@@ -94,13 +94,13 @@ function reasonBlock(reason: FullReason): Block {
     if (!present) return "removed by";
     return kind === "environment" ? "set by" : "named by";
   };
-  const line = (label: string, { position, written }: Naming): Row => [label, position, written];
+  const line = (label: string, { position, written }: Naming): ExplainRow => [label, position, written];
   return [
     reasonHeading(reason),
     [
       ...chain.map((naming, index) => line(labelAt(index), naming)),
       ...others.map((naming) => line(kind === "environment" ? "overrides" : "also at", naming)),
-      ...shadows.map((file): Row => ["shadows", startOf(file), "(not read)"]),
+      ...shadows.map((file): ExplainRow => ["shadows", startOf(file), "(not read)"]),
     ],
   ];
 }

@@ -43,7 +43,7 @@ function isInline(value: Value): boolean {
 export function valuesText({ key, groups, lacking }: FleetValuesOf<Value>, { bold }: Colours): string {
   const inline = (value: Value): string => printable(isScalar(value) ? scalarYaml(value) : toYaml(value).trim());
   const blocks = groups.map(({ key: path, value, nodes }) => {
-    const heading = `${bold(`${printable(path)} =${isInline(value) ? ` ${inline(value)}` : ""}`)} on ${nodesText(nodes)}\n`;
+    const heading = `${bold(`${printable(path)}${isInline(value) ? ` = ${inline(value)}` : ""}`)} on ${nodesText(nodes)}\n`;
     return isInline(value) ? heading : heading + toYaml(value).replace(/^(?=.)/gm, "    ");
   });
   if (lacking.length > 0 && groups.length > 0)
