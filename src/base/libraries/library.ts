@@ -12,6 +12,7 @@ interface Libraries {
   ipaddr: typeof import("ipaddr.js");
   jmespath: typeof import("jmespath");
   jsonc: Pick<typeof import("jsonc-parser"), "visit">;
+  lsp: typeof import("vscode-languageserver/node") & typeof import("vscode-languageserver-textdocument");
   yaml: typeof import("yaml");
 }
 

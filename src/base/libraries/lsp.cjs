@@ -1,0 +1,1 @@
+module.exports = { ...require("vscode-languageserver/node"), ...require("vscode-languageserver-textdocument") };
