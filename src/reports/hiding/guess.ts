@@ -11,7 +11,7 @@ function anyOf(patterns: readonly RegExp[], flags: string = ""): RegExp {
 const SECRET_NAME = anyOf([
   /(?<!no_?)passw|passphrase|secret|token|credential/,
   /(?:api|access|auth|priv|private|license)key/,
-  /(?<!by|com|proxy_)pass\d*(?:_|$)/,
+  /(?<!by|com|(?:proxy|uwsgi|[fs]cgi|fastcgi|grpc|memcached)_)pass\d*(?:_|$)/,
   /(?:^|_)(?:(?:root|bind)?pw|pwd|psk|pin|keys?|creds|authorization|community|encrypt)\d*(?:_|$)/,
   /(?:^|_)private\d*(?:$|_(?!ip|addr|net|subnet|interface|dns))/,
 ]);
@@ -20,7 +20,7 @@ const SECRET_NAME = anyOf([
 const HARMLESS_NAME = anyOf([
   /_(?:ttl|timeout|days|age|size|bits|length|file|path|dir|port|type|policy)$/,
   /password_?authentication$|permit_?empty_?passwords$/,
-  /(?:^|_)(?:pub|public|authorized)_keys?$/,
+  /(?:^|_)(?:pub|public|authorized|cache|routing|foreign|sort)_keys?$/,
 ]);
 
 const SECRET_TEXT = anyOf(
@@ -103,11 +103,14 @@ export function isDistinctive(text: string, name: string): boolean {
 /** A URL that carries no login, query or token. */
 const PLAIN_URL = /^\w+:\/\/(?!.*[A-Za-z\d]{20})[^\s@?]*$/;
 
+/** Where a vault keeps a secret, such as `ops/db/root`. */
+const VAULT_PATH = /^[a-z][a-z\d_.-]*(?:\/(?:[a-z\d_.*%-]|(?<=-)[A-Z])+)+$/;
+
 /** A number, a date, or an address or a network of IPv6. */
 const FIGURES = /^[\d.:TZ +-]+$|^[\da-f]*:[\da-f:]+(?:\/\d+)?$|^[\d.]+\/\d+$/;
 
 /** In `token_lifetime` and `key_algo`, the word only says what the value is about. */
-const ENDS_IN_SECRET = /(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|psk|pin|creds|credentials?|community)s?_?\d*$/;
+const ENDS_IN_SECRET = /(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|psk|pin|creds|credentials?|community)_?\d*$/;
 
 /**
  * Whether a guess is good enough to list the value as a secret. To hide a value by mistake costs little, but to list
@@ -115,8 +118,12 @@ const ENDS_IN_SECRET = /(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|psk|pin
  */
 export function isLikelySecret(text: string, name: string, isOwnKey: boolean): boolean {
   const isNamed = isOwnKey && ENDS_IN_SECRET.test(inSnakeCase(name));
-  if (PLAIN_URL.test(text) || (FIGURES.test(text) && !(isNamed && /^\d+$/.test(text)))) return false;
+  if (PLAIN_URL.test(text) || VAULT_PATH.test(text) || (FIGURES.test(text) && !(isNamed && /^\d+$/.test(text))))
+    return false;
   if (namesPassword(name)) return true;
   if (ADDRESS.test(text) || (text.includes(" ") && !text.includes("\n"))) return false;
-  return isNamed || (text.length >= 16 && /^[\w+/=\n-]+$/.test(text) && /\d/.test(text) && !WORDS.test(text));
+  const mayHoldKeys = /key|cred|priv/i.test(name);
+  return (
+    isNamed || (mayHoldKeys && text.length >= 16 && /^[\w+/=\n-]+$/.test(text) && /\d/.test(text) && !WORDS.test(text))
+  );
 }
