@@ -83,7 +83,7 @@ export class FileCache implements Watcher {
     return state;
   }
 
-  /** For a guess from a file's words. Empty where there is no such file, or it cannot be read. */
+  /** It is empty where there is no such file, or it cannot be read. */
   textOf(path: string): string {
     const state = this.file(path).current();
     return state === undefined || state instanceof TreeError ? "" : state.text;

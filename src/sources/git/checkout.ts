@@ -54,21 +54,22 @@ export class Checkout {
   /** The checkout that holds a folder: the one that GIT_DIR and GIT_WORK_TREE name, or else the one that git finds. */
   static around(path: string): Checkout | NoCheckout {
     const folder = nearestOnDisk(resolve(path));
-    const found = layoutAt(folder);
+    const enclosing = layoutAt(folder);
     const variables = repositoryVariables();
     if (variables.GIT_DIR === undefined && variables.GIT_WORK_TREE === undefined) {
-      return found instanceof NoCheckout ? found : new Checkout(found);
+      return enclosing instanceof NoCheckout ? enclosing : new Checkout(enclosing);
     }
     const named = namedLayout(variables);
     if (named instanceof NoCheckout) return named;
-    if (found instanceof NoCheckout) return isWithin(folder, named.top) ? new Checkout(named, variables) : found;
+    if (enclosing instanceof NoCheckout)
+      return isWithin(folder, named.top) ? new Checkout(named, variables) : enclosing;
     // A hook has only GIT_DIR, with which git would take any current folder for the top.
-    if (found.gitFolder === named.gitFolder && variables.GIT_WORK_TREE === undefined) {
-      return new Checkout(found, variables);
+    if (enclosing.gitFolder === named.gitFolder && variables.GIT_WORK_TREE === undefined) {
+      return new Checkout(enclosing, variables);
     }
     // The folder may belong to another repository than the hook's, such as a submodule.
-    const isNested = found.top !== named.top && isWithin(found.top, named.top);
-    return isNested || !isWithin(folder, named.top) ? new Checkout(found) : new Checkout(named, variables);
+    const isNested = enclosing.top !== named.top && isWithin(enclosing.top, named.top);
+    return isNested || !isWithin(folder, named.top) ? new Checkout(enclosing) : new Checkout(named, variables);
   }
 
   /** The real path of its top folder. */

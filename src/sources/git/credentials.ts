@@ -16,11 +16,11 @@ const HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$PILLARCLASS_GIT_U
  * each program that it starts, and `ps` shows their arguments to everyone.
  */
 export function accessTo(written: string): RemoteAccess {
-  const [, scheme, user = "", password, host, path] =
+  const [, scheme, user = "", password, server, path] =
     /^((?:http|ftp)s?:\/\/)([^/:]*)(?::([^/]*))?@([^/]*)(.*)$/is.exec(written) ?? [];
   if (scheme === undefined) return { url: written, flags: [], env: {} };
-  // The helper answers for this host alone, so a redirect does not take the password elsewhere.
-  const section = `credential.${scheme}${host}`;
+  // The helper answers for this server alone, so a redirect does not take the password elsewhere.
+  const section = `credential.${scheme}${server}`;
   // A password beats the helpers of the user's own configuration. With none, those may have it, and are asked first.
   const helpers = password === undefined ? [HELPER] : ["", HELPER];
   const settings = Number(process.env.GIT_CONFIG_COUNT ?? 0);
@@ -32,5 +32,5 @@ export function accessTo(written: string): RemoteAccess {
     [`GIT_CONFIG_VALUE_${settings}`]: percentDecoded(user),
   };
   const flags = helpers.flatMap((helper) => ["-c", `${section}.helper=${helper}`]);
-  return { url: `${scheme}${host}${path}`, flags, env };
+  return { url: `${scheme}${server}${path}`, flags, env };
 }

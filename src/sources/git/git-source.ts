@@ -28,7 +28,7 @@ export interface GitSourceOptions {
   readonly fetchScript?: string | undefined;
 }
 
-export interface Served {
+export interface ServedRef {
   /** The same object while the commit is the same. */
   readonly files: Files;
   /** The name of the branch or tag. */
@@ -93,12 +93,12 @@ export class GitSource {
   }
 
   /** The tree of a Salt environment. The name is only looked up in a table, so a minion may choose it. */
-  environment(name: string): Served {
+  environment(name: string): ServedRef {
     return this.branch(name === "base" ? undefined : name);
   }
 
   /** The tree of a branch, or else of a tag, or else of the fallback. With no name, that of the default branch. */
-  branch(name: string | undefined): Served {
+  branch(name: string | undefined): ServedRef {
     const state = this.updater.servedState();
     if (state !== this.state) this.adopt(state);
     const named = (wanted: string | undefined): Ref | undefined =>

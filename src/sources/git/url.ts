@@ -27,13 +27,13 @@ export function isLocal(url: string): boolean {
 /** A submodule's URL. One that starts with `./` or `../` is relative to its parent's. */
 export function submoduleUrl(written: string, parentUrl: string): string {
   if (!/^\.\.?\//.test(written)) return written;
-  // The host, in any of git's spellings, is out of the reach of "..".
-  const [, host = "", path = ""] = /^(\w[\w+.-]*:\/\/[^/]*|[^/]*:)?(.*)$/s.exec(parentUrl) ?? [];
+  // The server, in any of git's spellings, is out of the reach of "..".
+  const [, server = "", path = ""] = /^(\w[\w+.-]*:\/\/[^/]*|[^/]*:)?(.*)$/s.exec(parentUrl) ?? [];
   const names = path.split("/").filter((name) => name !== "");
   for (const name of written.split("/")) {
     if (name === "..") names.pop();
     else if (name !== "." && name !== "") names.push(name);
   }
-  const isAbsolute = path.startsWith("/") || host.includes("://");
-  return `${host}${isAbsolute ? "/" : ""}${names.join("/")}`;
+  const isAbsolute = path.startsWith("/") || server.includes("://");
+  return `${server}${isAbsolute ? "/" : ""}${names.join("/")}`;
 }

@@ -29,11 +29,11 @@ import { describeMaster, type MasterFacts } from "../../salt/setup/master.js";
 import type { SaltSite } from "../../salt/setup/site.js";
 import { count, someOf } from "../formats/words.js";
 import { withWorkspace } from "../open.js";
-import type { TreeOptions } from "../options.js";
+import type { TreeFlags } from "../options.js";
 import { coloursFor, EXIT_FAULT, print, printDiagnostics } from "../output.js";
 import { ProgressLine } from "../progress.js";
 
-export interface CompareOptions extends TreeOptions {
+export interface CompareOptions extends TreeFlags {
   readonly configDir?: string;
   readonly masterless?: boolean;
   readonly python?: string;

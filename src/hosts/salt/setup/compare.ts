@@ -13,7 +13,7 @@ import type { ResolvedNode } from "../../../workspace/node.js";
 export type SaltOutcome = { readonly pillar: ValueMap } | { readonly error: string };
 
 /** The other side of a comparison. */
-export interface Baseline {
+export interface SaltSide {
   /** Undefined where no Salt was run. */
   readonly saltVersion: string | undefined;
   /** Called once for each node, in the fleet's order. */
@@ -68,7 +68,7 @@ function sidesAt(path: readonly Value[], theirs: ValueMap, ours: ValueMap): Valu
 /** Throws a `TreeError` if Salt cannot be run. */
 export async function compareFleet(
   fleet: Fleet,
-  baseline: Baseline,
+  baseline: SaltSide,
   hider: Hider,
   selector: Selector,
 ): Promise<SaltComparison> {

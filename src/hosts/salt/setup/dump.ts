@@ -2,7 +2,7 @@ import { keyText } from "../../../base/values/json.js";
 import { pythonStr } from "../../../base/values/python.js";
 import { isList, isMap, isScalar, type Key, type Value, type ValueMap } from "../../../base/values/value.js";
 import type { ResolvedNode } from "../../../workspace/node.js";
-import type { Baseline, SaltOutcome } from "./compare.js";
+import type { SaltOutcome, SaltSide } from "./compare.js";
 
 const METADATA_KEYS = ["__saltclass__", "__reclass__"];
 
@@ -42,7 +42,7 @@ function outcomeOf(entry: Value | undefined): SaltOutcome {
 }
 
 /** The output of `salt '*' pillar.items --static --out=json`. */
-export class Dump implements Baseline {
+export class Dump implements SaltSide {
   readonly saltVersion: undefined = undefined;
   private readonly pillars: ReadonlyMap<string, Value>;
 

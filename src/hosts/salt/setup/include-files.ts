@@ -19,8 +19,8 @@ export function filesMatching(pattern: string): string[] {
 
   // fast-glob walks a looser pattern, and the matcher that follows Python chooses among what it finds.
   const loose = pattern.slice(folder.length).replace(NOT_PORTABLE, "*").replace(/\*+/g, "*");
-  const found = library("fast-glob").sync(loose, { cwd: folder });
+  const candidates = library("fast-glob").sync(loose, { cwd: folder });
   const exact = parts.slice(depth).map(globRegex);
-  const chosen = found.filter((path) => path.split("/").every((name, index) => exact[index]?.test(name)));
+  const chosen = candidates.filter((path) => path.split("/").every((name, index) => exact[index]?.test(name)));
   return chosen.map((path) => join(folder, path)).sort(compareText);
 }

@@ -5,7 +5,7 @@ import { saltOptions } from "../../../pillar/host.js";
 import type { SaltCaller } from "../../../template/salt/caller.js";
 import type { Request } from "../../../workspace/request.js";
 import { unpackMap, WireWriter } from "../wire.js";
-import type { Baseline, SaltOutcome } from "./compare.js";
+import type { SaltOutcome, SaltSide } from "./compare.js";
 import { runTool } from "./salt-python.js";
 
 export interface SaltRun {
@@ -50,7 +50,7 @@ function answeredCalls(request: Request, id: string): ValueMap[] {
 }
 
 /** The installed Salt's own SaltClass, or its own pillar compiler. Throws a `TreeError` if Salt cannot be run. */
-export async function installedSalt(request: Request, ids: readonly string[], run: SaltRun): Promise<Baseline> {
+export async function installedSalt(request: Request, ids: readonly string[], run: SaltRun): Promise<SaltSide> {
   const { tool, tree } = toolFor(request, run);
   const nodes = ids.map((id) => {
     const { grains, pillar } = request.inputsOf(id);
