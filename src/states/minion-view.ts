@@ -69,7 +69,7 @@ export interface RenderedText extends Pick<LoadedFile, "diagnostics" | "unanswer
   readonly text: MarkedText | undefined;
 }
 
-type RenderOutcome = Pick<
+type LoadResult = Pick<
   LoadedFile,
   "diagnostics" | "unanswered" | "changes" | "pillarReads" | "failedRead" | "mayReadMore"
 >;
@@ -150,7 +150,7 @@ export class MinionView {
   }
 
   /** Whether a render may have gone another way, had the whole pillar been known. */
-  private missesUnknownKey({ pillarReads }: RenderOutcome): boolean {
+  private missesUnknownKey({ pillarReads }: LoadResult): boolean {
     return this.minion.isPillarPartial && pillarReads.some(({ value }) => value === undefined);
   }
 
@@ -173,7 +173,7 @@ export class MinionView {
   }
 
   /** Keeps what a render has read and changed, and gives the faults that are certain. */
-  private take(outcome: RenderOutcome, data?: ValueMap): readonly Diagnostic[] {
+  private take(outcome: LoadResult, data?: ValueMap): readonly Diagnostic[] {
     const { diagnostics, changes, pillarReads, failedRead } = outcome;
     if (changes.grains !== undefined) this.grains = lookupOf(changes.grains);
     if (changes.opts !== undefined) this.opts = lookupOf(changes.opts);

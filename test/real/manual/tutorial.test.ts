@@ -37,7 +37,7 @@ test("the tutorial works from start to end", () => {
   expect(results.length, stdout).toBe(steps.length);
   for (const [index, { command, shown }] of steps.entries()) {
     const [, output, status] = results[index];
-    expect(status, `${command}\n${output}`).toBe(shown?.startsWith("error") ? "1" : "0");
+    expect(status, `${command}\n${output}`).toBe(/^(?:error|warning)/.test(shown ?? "") ? "1" : "0");
     if (shown !== undefined) expectOutput(output, shown);
   }
 });
