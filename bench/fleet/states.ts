@@ -53,18 +53,23 @@ function roleFile(product: string, role: string): string {
 {% set role = settings.get('${role}', {}) %}
 include:
   - ${product}
-{% for section, options in role | dictsort if options is mapping %}
-/etc/${product}/conf.d/${role}-{{ section }}.conf:
+/etc/${product}/conf.d/${role}.conf:
   file.managed:
-    - source: salt://${product}/files/section.conf
+    - source: salt://${product}/files/role.conf
     - template: jinja
     - mode: '0640'
     - context:
-        section: {{ section }}
-        options: {{ options | json }}
+        role: {{ role | json }}
     - require:
       - file: ${product}-folders
     - watch_in:
+      - service: ${product}-${role}
+{% for section, options in role | dictsort if options is mapping %}
+/var/lib/${product}/${role}/{{ section }}:
+  file.directory:
+    - user: {{ options.get('user', settings.user) | json }}
+    - makedirs: true
+    - require_in:
       - service: ${product}-${role}
 {% endfor %}
 ${product}-${role}:
@@ -87,9 +92,11 @@ function commonTemplate(product: string): string {
 `;
 }
 
-const SECTION_TEMPLATE = `[{{ section }}]
+const ROLE_TEMPLATE = `{%- for section, options in role | dictsort if options is mapping %}
+[{{ section }}]
 {%- for key, value in options | dictsort %}
 {{ key }} = {{ value | join(',') if value is list else value }}
+{%- endfor %}
 {%- endfor %}
 `;
 
@@ -102,7 +109,7 @@ export function addStates(root: string): void {
     files[`${folder}/defaults.yaml`] = defaultsFile(product);
     files[`${folder}/init.sls`] = initFile(product);
     files[`${folder}/files/common.conf`] = commonTemplate(product);
-    files[`${folder}/files/section.conf`] = SECTION_TEMPLATE;
+    files[`${folder}/files/role.conf`] = ROLE_TEMPLATE;
     for (const role of ROLES) files[`${folder}/${role}.sls`] = roleFile(product, role);
   }
   writeFiles(root, files);

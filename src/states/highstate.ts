@@ -55,6 +55,8 @@ export interface Highstate {
   /** In running order. With an error among the diagnostics, only those that could be compiled. */
   readonly chunks: readonly Chunk[];
   readonly files: readonly ManagedFile[];
+  /** Each SLS that the minion is given or that one includes, whether or not it renders. */
+  readonly slsNames: readonly string[];
   /** At the levels that the settings give them. */
   readonly diagnostics: readonly Diagnostic[];
   /** What a report could not know: a call with no answer, or a renderer that we lack. */

@@ -80,6 +80,7 @@ export class MinionView {
   readonly options: StateOptions;
   /** The environment that the highstate is confined to, if one was asked for. */
   readonly saltenv: string | undefined;
+  readonly slsNames: Set<string> = new Set();
   readonly reads: ReadCollector = new ReadCollector();
   /** As in Salt, what one template changes in its `grains`, `pillar` or `opts` shows in all the later ones. */
   grains: Lookup;

@@ -148,6 +148,7 @@ export class StateTree {
     return {
       chunks,
       files,
+      slsNames: [...view.slsNames],
       diagnostics,
       gaps,
       mayReadMore,

@@ -41,6 +41,7 @@ class StateWalk {
       for (const sls of namesFor(given.value, globbedIn)) {
         const key = `${environment.name}:${sls}`;
         if (this.rendered.has(key)) continue;
+        if (!given.isSecret) this.view.slsNames.add(sls);
         const file = environment.find(sls);
         if (file === undefined) {
           this.reportMissing(sls, given, environment);
