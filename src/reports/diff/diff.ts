@@ -1,7 +1,6 @@
-import { type Diagnostic, isError } from "../../base/diagnostics/diagnostic.js";
+import { isError } from "../../base/diagnostics/diagnostic.js";
 import { fault } from "../../base/diagnostics/tree-error.js";
 import type { Value } from "../../base/values/value.js";
-import type { Highstate } from "../../states/highstate.js";
 import { Fleet, lacksNode, type Progress } from "../../workspace/fleet.js";
 import { hasStates, stateTreeOf } from "../../workspace/highstate.js";
 import type { Attempt, Request } from "../../workspace/request.js";
@@ -14,6 +13,7 @@ import { caveatsOf } from "./caveats.js";
 import { Changes } from "./changes.js";
 import { areIdentical, compileStates, followCiphertexts, needsPlaintext } from "./compile-states.js";
 import { type DifferenceOf, type Fate, noNodes } from "./difference.js";
+import { graver, healthOf, healthOfStates, isAbsent, type Judgement, judge, UNCHANGED } from "./fate.js";
 import { Ignored } from "./ignored.js";
 import { NewSecrets } from "./new-secrets.js";
 import { Reach } from "./reach.js";
@@ -31,27 +31,6 @@ export interface ComparisonOptions {
   /** Resolves both sides of every node, and not just of those that an edit can reach. The result is the same. */
   readonly exhaustive?: boolean | undefined;
 }
-
-/** Lines move, so they do not count. */
-function gist({ code, message, positions }: Diagnostic): string {
-  return `${code} ${message} ${positions[0]?.file}`;
-}
-
-function areAlike(some: readonly Diagnostic[], others: readonly Diagnostic[]): boolean {
-  return some.map(gist).join() === others.map(gist).join();
-}
-
-function isAbsent({ diagnostics }: Attempt): boolean {
-  return diagnostics[0]?.code === "node-not-found";
-}
-
-/** What could not be known of a node that resolves. */
-function gapsOf({ node, resolution }: Attempt): readonly Diagnostic[] {
-  return (node && resolution?.hierarchy?.gaps) ?? [];
-}
-
-/** A node that changes in its pillar and in its states gets the later of its two fates here. */
-const RISING: readonly (Fate | undefined)[] = [undefined, "changed", "added", "mended", "notCompared", "broken"];
 
 /** One comparison of two requests. */
 class Comparison {
@@ -123,8 +102,10 @@ class Comparison {
     if (!isReached && !(this.comparesStates && this.reach.touchesStates)) return undefined;
     const now = this.attemptOn(this.after, id);
     const old = isReached ? this.attemptOn(this.before, id) : undefined;
-    const fates = [old && this.compareNodes(old, now), this.comparesStates ? this.compareStates(old, now) : undefined];
-    return RISING.indexOf(fates[1]) > RISING.indexOf(fates[0]) && fates[0] !== "removed" ? fates[1] : fates[0];
+    const ofPillar = old === undefined ? UNCHANGED : this.comparePillars(old, now);
+    const ofStates = this.comparesStates && now.node !== undefined ? this.compareStates(old, now) : UNCHANGED;
+    this.tally.addAll([...ofPillar.diagnostics, ...ofStates.diagnostics], id);
+    return graver(ofPillar.fate, ofStates.fate);
   }
 
   /**
@@ -141,70 +122,41 @@ class Comparison {
     return hasHostPillar && (listsEveryMinion || !getsNothing) ? hostOnly : attempt;
   }
 
-  private compareNodes(old: Attempt, now: Attempt): Fate | undefined {
-    const { id } = now;
-    if (isAbsent(now)) return isAbsent(old) ? undefined : "removed";
-    const wasBroken = old.node === undefined && !isAbsent(old);
-    const failsAlike = wasBroken && now.node === undefined && areAlike(old.diagnostics, now.diagnostics);
-    if (failsAlike && !this.reach.mayReadEdit(id)) return undefined;
-    this.noteFaults(id, old.diagnostics, now.diagnostics);
-    if (now.node === undefined) return wasBroken ? "notCompared" : "broken";
-    const [oldGaps, gaps] = [gapsOf(old), gapsOf(now)];
-    // Where the sides lack different parts, a key would seem to come or go that does neither.
-    const lackAlike = areAlike(oldGaps, gaps);
-    const hasChanges = old.node !== undefined && lackAlike && this.changes.addNodes(old, now);
-    if (isAbsent(old) || (!wasBroken && oldGaps.length === 0) || hasChanges) this.secrets.add(old, now);
-    if (gaps.length + oldGaps.length > 0 && (hasChanges || !lackAlike || this.reach.mayReadEdit(id))) {
-      this.tally.addAll(gaps.length > 0 ? gaps : oldGaps, id);
-      return "notCompared";
-    }
-    if (old.node === undefined) return wasBroken ? "mended" : "added";
-    return hasChanges ? "changed" : undefined;
+  private comparePillars(old: Attempt, now: Attempt): Judgement {
+    const [was, is] = [healthOf(old), healthOf(now)];
+    if (is === undefined) return was === undefined ? UNCHANGED : { fate: "removed", diagnostics: [] };
+    // Where the old side is not known in full, a secret that it seems to lack may have been there all along.
+    const isOldKnown = was === undefined || (!was.isBroken && was.gaps.length <= is.gaps.length);
+    if (isOldKnown) this.secrets.add(old, now);
+    const mayReadEdit = (): boolean => this.reach.mayReadEdit(now.id);
+    return judge(was, is, mayReadEdit, () => this.changes.addNodes(old, now));
   }
 
   /** `reached` is the node on the old side. It is undefined where its pillar is known to be the same there. */
-  private compareStates(reached: Attempt | undefined, now: Attempt): Fate | undefined {
+  private compareStates(reached: Attempt | undefined, now: Attempt): Judgement {
     const { before, after, hider, reach } = this;
-    if (now.node === undefined) return undefined;
     const hasSamePillar =
       reached === undefined ||
       (reached.node !== undefined && areIdentical(before.minionPillar(reached), after.minionPillar(now)));
-    if (hasSamePillar && !reach.touchesStates) return undefined;
+    if (hasSamePillar && !reach.touchesStates) return UNCHANGED;
     const { result: states, readsEdit, searchesEdit } = reach.watch(() => compileStates(after, now, hider));
-    const gaps = [...gapsOf(now), ...states.gaps];
     // An unknown part of the node may name any state.
-    const mayReadEdit = !hasSamePillar || readsEdit || states.mayReadMore || gapsOf(now).length > 0;
-    if (!mayReadEdit && !searchesEdit) return undefined;
+    const mayReadEdit = !hasSamePillar || readsEdit || states.mayReadMore || healthOf(now)?.gaps.length !== 0;
+    if (!mayReadEdit && !searchesEdit) return UNCHANGED;
+
     const old = reached ?? this.attemptOn(before, now.id);
     const oldStates = old.node && compileStates(before, old, hider);
-    const [wasBroken, isBroken] = [oldStates, states].map((side) => side?.diagnostics.some(isError));
-    if (isBroken && !mayReadEdit && areAlike(oldStates?.diagnostics ?? [], states.diagnostics)) return undefined;
-    this.noteFaults(now.id, oldStates?.diagnostics ?? [], states.diagnostics);
-    if (isBroken) return wasBroken ? "notCompared" : "broken";
-    const isComparable = oldStates !== undefined && !wasBroken && this.lackAlike(old, oldStates, gaps);
-    const pair = isComparable ? (followCiphertexts([before, old], [after, now], hider) ?? [oldStates, states]) : [];
-    const [from, to] = pair;
-    const isLost = pair.some((side) => side.diagnostics.some(isError));
-    const hasChanges = from && to && !isLost && this.changes.addStates(old, now, from, to);
-    if (isComparable && !mayReadEdit && !hasChanges) return undefined;
-    const reasons = isLost ? [needsPlaintext()] : gaps.length > 0 ? gaps : (oldStates?.gaps ?? []);
-    this.tally.addAll(reasons, now.id);
-    if (reasons.length > 0) return "notCompared";
-    if (wasBroken) return "mended";
-    return hasChanges ? "changed" : undefined;
-  }
-
-  private lackAlike(old: Attempt, oldStates: Highstate, gaps: readonly Diagnostic[]): boolean {
-    return areAlike([...gapsOf(old), ...oldStates.gaps], gaps);
-  }
-
-  /** Every error of the new side is news, and so is a warning that the old side did not have. */
-  private noteFaults(id: string, old: readonly Diagnostic[], now: readonly Diagnostic[]): void {
-    const known = new Set(old.map(gist));
-    this.tally.addAll(
-      now.filter((diagnostic) => isError(diagnostic) || !known.has(gist(diagnostic))),
-      id,
-    );
+    const was = oldStates === undefined ? healthOf(old) : healthOfStates(old, oldStates);
+    let lacksPlaintext = false;
+    const listChanges = (): boolean => {
+      const [from = oldStates, to = states] = followCiphertexts([before, old], [after, now], hider) ?? [];
+      lacksPlaintext = [from, to].some((side) => side?.diagnostics.some(isError));
+      return from !== undefined && !lacksPlaintext && this.changes.addStates(old, now, from, to);
+    };
+    const judgement = judge(was, healthOfStates(now, states), () => mayReadEdit, listChanges);
+    return lacksPlaintext
+      ? { fate: "notCompared", diagnostics: [...judgement.diagnostics, needsPlaintext()] }
+      : judgement;
   }
 }
 

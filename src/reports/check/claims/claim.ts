@@ -84,14 +84,9 @@ export function describeClaim(claim: ClaimSet, inputs: NodeInputs): string {
   const [grains, pillar, opts] = (["grains", "pillar", "opts"] as const).map((about) =>
     claimed(about, whole, EMPTY_MAP),
   );
-  const json = (value: Value): string =>
-    toJson(value)
-      .replace(/\n\s*/g, " ")
-      .replace(/(?<=[{[]) | (?=[}\]])/g, "")
-      .trim();
   return [
-    ...(grains?.size ? [`the grains ${json(grains)}`] : []),
-    ...(pillar?.size ? [`pillar='${json(pillar)}'`] : []),
+    ...(grains?.size ? [`the grains ${toJson(grains)}`] : []),
+    ...(pillar?.size ? [`pillar='${toJson(pillar)}'`] : []),
     ...Array.from(opts ?? [], ([name, value]) => `${pythonStr(name)}=${pythonStr(value)}`),
   ].join(" and ");
 }

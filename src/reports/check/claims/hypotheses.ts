@@ -1,16 +1,8 @@
 /** Puts the claims in the order in which they are worth trying, each with the minions to try it on. */
 
-import { isList } from "../../../base/values/value.js";
+import { isScalar, type Value } from "../../../base/values/value.js";
 import type { NodeInputs } from "../../../model/resolution.js";
-import {
-  type ClaimedKey,
-  type ClaimSet,
-  claimKey,
-  type Fact,
-  type Opening,
-  presentValue,
-  subjectKey,
-} from "./claim.js";
+import { type ClaimedKey, type ClaimSet, claimKey, type Opening, presentValue, subjectKey } from "./claim.js";
 
 /** One opening may suggest a thousand claims, and must not hold up the others. */
 const CLAIMS_A_ROUND = 16;
@@ -44,77 +36,86 @@ function variedFirst(claimants: readonly Claimant[]): Claimant[] {
   return ranked.sort((one, other) => one.rank - other.rank).map(({ claimant }) => claimant);
 }
 
-function subjectsOf(openings: readonly Opening[]): ClaimedKey[] {
-  return [...new Map(openings.flatMap(({ subjects }) => subjects).map((each) => [subjectKey(each), each])).values()];
+function distinct(keys: readonly ClaimedKey[]): Map<string, ClaimedKey> {
+  return new Map(keys.map((key) => [subjectKey(key), key]));
 }
 
-/** Where no minion has the grain, nothing tells whether a template takes it for one value or loops over it. */
-function shapesOf(claim: ClaimSet, holds: (subject: ClaimedKey) => "nothing" | "a list" | "one value"): ClaimSet[] {
-  const asList = (fact: Fact): Fact => (isList(fact.value) ? fact : { ...fact, value: [fact.value] });
-  const [only] = claim;
-  if (only === undefined || claim.length > 1 || only.about === "opts" || typeof only.value !== "string") return [claim];
-  return { nothing: [claim, [asList(only)]], "a list": [claim, [asList(only)]], "one value": [claim] }[holds(only)];
+/** What the fleet's minions look at, and what they have there. */
+class Claimants {
+  readonly all: readonly Claimant[];
+  readonly openings: readonly Opening[];
+  private readonly subjects = new Map<readonly Opening[], Map<string, ClaimedKey>>();
+  private readonly readers = new Map<string, Claimant[]>();
+  private readonly samples = new Map<string, Value | undefined>();
+
+  constructor(
+    claimants: readonly Claimant[],
+    private readonly ids: ReadonlySet<string>,
+  ) {
+    this.all = variedFirst(claimants);
+    for (const list of new Set(this.all.map(({ openings }) => openings))) {
+      this.subjects.set(list, distinct(list.flatMap(({ subjects }) => subjects)));
+    }
+    this.openings = [...new Set([...this.subjects.keys()].flat())];
+  }
+
+  /** Only a minion that looks at a key can gain by claiming it. */
+  readersOf(claim: ClaimSet): Claimant[] {
+    const keys = claim.map(subjectKey);
+    const reads = ({ id, openings }: Claimant): boolean =>
+      this.ids.has(id) && keys.some((key) => this.subjects.get(openings)?.has(key));
+    const readers = this.readers.get(keys.join()) ?? this.all.filter(reads);
+    this.readers.set(keys.join(), readers);
+    return readers;
+  }
+
+  /** All that one minion has where it looks. With that, another passes for it in everything but its id. */
+  impersonation({ openings, inputs }: Claimant): ClaimSet {
+    return [...(this.subjects.get(openings)?.values() ?? [])].flatMap(({ about, path }) => {
+      const value = presentValue({ about, path }, inputs);
+      return value === undefined ? [] : { about, path, value };
+    });
+  }
+
+  /** A template may loop over a grain, so a word is also claimed as a list, unless the fleet has single values there. */
+  shapesOf(claim: ClaimSet): ClaimSet[] {
+    const [fact, another] = claim;
+    if (fact === undefined || another !== undefined || fact.about === "opts" || typeof fact.value !== "string")
+      return [claim];
+    const key = subjectKey(fact);
+    if (!this.samples.has(key)) {
+      this.samples.set(
+        key,
+        this.all.map(({ inputs }) => presentValue(fact, inputs)).find((value) => value !== undefined),
+      );
+    }
+    return isScalar(this.samples.get(key)) ? [claim] : [claim, [{ ...fact, value: [fact.value] }]];
+  }
 }
 
 /** Every claimant lends its grains, and those in `ids` make the claims. */
 export function hypothesesOf(all: readonly Claimant[], ids: ReadonlySet<string>): Hypothesis[] {
-  const varied = variedFirst(all);
-  const claimants = varied.filter(({ id }) => ids.has(id));
-  const lists = [...new Set(varied.map(({ openings }) => openings))];
-  const openings = [...new Set(lists.flat())];
-  const offers = [...new Set(openings.flatMap((opening) => opening.offers ?? []))];
-
-  // Only a minion that looks at a subject can gain by claiming it.
-  const looksAt = new Map(
-    lists.map((list) => [
-      list,
-      new Set(list.flatMap(({ subjects, claims }) => [...subjects, ...(claims[0] ?? [])]).map(subjectKey)),
-    ]),
-  );
-  const readers = new Map<string, Claimant[]>();
-  const readersOf = (claim: ClaimSet): Claimant[] => {
-    const keys = claim.map(subjectKey);
-    const known =
-      readers.get(keys.join()) ?? claimants.filter((each) => keys.some((key) => looksAt.get(each.openings)?.has(key)));
-    readers.set(keys.join(), known);
-    return known;
+  const fleet = new Claimants(all, ids);
+  const offers = [...new Set(fleet.openings.flatMap((opening) => opening.offers ?? []))];
+  const suggestedBy = ({ claims, subjects, takesOffers }: Opening): ClaimSet[] => {
+    const offered = takesOffers ? subjects.flatMap((subject) => offers.map((value) => [{ ...subject, value }])) : [];
+    return [...offered, ...claims].flatMap((claim) => fleet.shapesOf(claim));
   };
-  const held = new Map<string, "nothing" | "a list" | "one value">();
-  const holds = (subject: ClaimedKey): "nothing" | "a list" | "one value" => {
-    const holder = held.has(subjectKey(subject))
-      ? undefined
-      : varied.find(({ inputs }) => presentValue(subject, inputs) !== undefined);
-    const shape =
-      held.get(subjectKey(subject)) ??
-      (holder === undefined ? "nothing" : isList(presentValue(subject, holder.inputs)) ? "a list" : "one value");
-    held.set(subjectKey(subject), shape);
-    return shape;
-  };
-
+  const queues = [
+    ...fleet.openings.filter(({ takesOffers }) => !takesOffers).map(suggestedBy),
+    fleet.all.map((claimant) => fleet.impersonation(claimant)),
+    // A line that only prints a grain is the commonest opening and the least likely one, so those share a queue.
+    fleet.openings.filter(({ takesOffers }) => takesOffers).flatMap(suggestedBy),
+  ];
   const hypotheses = new Map<string, Hypothesis>();
-  const add = (claims: Iterable<ClaimSet>): void => {
-    let count = 0;
-    for (const claim of claims) {
+  for (const queue of queues) {
+    let place = 0;
+    for (const claim of queue) {
       const key = claimKey(claim);
       if (claim.length === 0 || hypotheses.has(key)) continue;
-      const firstRound = Math.floor(count++ / CLAIMS_A_ROUND);
-      hypotheses.set(key, { claim, claimants: readersOf(claim), firstRound, tried: 0, isProved: false });
+      const firstRound = Math.floor(place++ / CLAIMS_A_ROUND);
+      hypotheses.set(key, { claim, claimants: fleet.readersOf(claim), firstRound, tried: 0, isProved: false });
     }
-  };
-  const suggested = ({ claims, subjects, takesOffers }: Opening): ClaimSet[] => {
-    const offered = takesOffers ? subjects.flatMap((subject) => offers.map((value) => [{ ...subject, value }])) : [];
-    return [...offered, ...claims].flatMap((claim) => shapesOf(claim, holds));
-  };
-  const subjects = new Map(lists.map((list) => [list, subjectsOf(list)]));
-  const impersonations = varied.map(({ openings, inputs }) =>
-    (subjects.get(openings) ?? []).flatMap(({ about, path }) => {
-      const value = presentValue({ about, path }, inputs);
-      return value === undefined ? [] : [{ about, path, value }];
-    }),
-  );
-  for (const opening of openings) if (!opening.takesOffers) add(suggested(opening));
-  add(impersonations);
-  // A line that only prints a grain is the commonest opening and the least likely one, so all of those share their turns.
-  add(openings.filter(({ takesOffers }) => takesOffers).flatMap(suggested));
+  }
   return [...hypotheses.values()];
 }

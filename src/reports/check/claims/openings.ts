@@ -108,5 +108,6 @@ function environmentOpenings({ minion }: PillarWalk): Opening[] {
   const [position] = options.positionsOf("pillar_roots");
   const names = [...roots.keys()].filter((name) => name !== ENVIRONMENT_MARK);
   if (position === undefined || names.length < 2) return [];
-  return [{ position, subjects: [], claims: names.map((value) => [{ about: "opts", path: ["pillarenv"], value }]) }];
+  const subject = { about: "opts", path: ["pillarenv"] } as const;
+  return [{ position, subjects: [subject], claims: names.map((value) => [{ ...subject, value }]) }];
 }

@@ -187,9 +187,7 @@ export class ClaimSearch {
   /** Of the openings that the claim touches, the last one before the line that brings the secret in. */
   private culprit({ id, claim, attempt }: Proof, secret: NodeSecret, openings: readonly Opening[]): Position {
     const subjects = new Set(claim.map(subjectKey));
-    const touched = openings.filter((opening) =>
-      [...opening.subjects, ...(opening.claims[0] ?? [])].some((each) => subjects.has(subjectKey(each))),
-    );
+    const touched = openings.filter((opening) => opening.subjects.some((each) => subjects.has(subjectKey(each))));
     const candidates = (touched.length > 0 ? touched : openings).map(({ position }) => position);
     if (candidates.length === 1) return candidates[0] as Position;
     let entry = secret.position();

@@ -68,7 +68,7 @@ function referenceOpenings(source: SourceFile, words: readonly string[], context
       const values = fillings(word.replace(REFERENCE, "*"), context.names());
       const start = Math.max(0, source.text.indexOf(word)) + word.indexOf(written);
       const claims = values.map((value) => [{ ...subject, value }]);
-      return { position: source.position(start, start + written.length), subjects: [], claims, offers: values };
+      return { position: source.position(start, start + written.length), subjects: [subject], claims, offers: values };
     }),
   );
 }
