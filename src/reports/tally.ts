@@ -9,8 +9,14 @@ export interface Finding extends Diagnostic {
   readonly nodes: string[];
 }
 
-/** One note for each line that loses something, whatever it meets in each node. */
-const ONCE_A_LINE: readonly Code[] = ["type-changed", "repeat-dropped", "list-replaced"];
+/** The fault is in the first line, whichever other line it meets in each node. */
+const ONCE_A_LINE: readonly Code[] = [
+  "type-changed",
+  "repeat-dropped",
+  "list-replaced",
+  "pillar-key-not-found",
+  "pillar-not-visible",
+];
 
 function keyOf(diagnostic: Diagnostic): string {
   if (ONCE_A_LINE.includes(diagnostic.code)) {

@@ -67,11 +67,14 @@ test("a file past the limit is refused in a revision too", () => {
 });
 
 test("the number of git calls does not grow with the files", () => {
-  const nodes = Array.from({ length: 50 }, (_, index) => [`nodes/${index}/n${index}.yml`, `pillars: {x: ${index}}`]);
-  const root = repository(fleet("{}", Object.fromEntries(nodes)));
-  const trace = join(tempFolder(), "trace");
-  expect(run(root, ["diff"], { GIT_TRACE: trace }).stdout).toContain("no change on 52 nodes");
-  expect(readFileSync(trace, "utf8").match(/built-in: git/g)).toHaveLength(6);
+  const callsWith = (length) => {
+    const nodes = Array.from({ length }, (_, index) => [`nodes/${index}/n${index}.yml`, `pillars: {x: ${index}}`]);
+    const root = repository(fleet("{}", Object.fromEntries(nodes)));
+    const trace = join(tempFolder(), "trace");
+    expect(run(root, ["diff"], { GIT_TRACE: trace }).stdout).toContain(`no change on ${length + 2} nodes`);
+    return readFileSync(trace, "utf8").match(/built-in: git/g).length;
+  };
+  expect(callsWith(50)).toBe(callsWith(5));
 });
 
 test.each([
