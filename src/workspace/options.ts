@@ -47,6 +47,8 @@ export interface WorkspaceOptions extends InputOptions, Omit<Overrides, "environ
   readonly dialect?: DialectName | undefined;
   /** The folder that `salt record` wrote. */
   readonly recorded?: string | undefined;
+  /** With false, no request has keys, so that neither gpg nor sops is ever run. */
+  readonly decrypts?: boolean | undefined;
   readonly gpgKeydir?: string | undefined;
   readonly sopsAgeKeyFile?: string | undefined;
   /** Whether the workspace's `profile` notes where the time goes. */

@@ -49,7 +49,7 @@ function newMemory(files: Files, options: WorkspaceOptions, caches: Caches): Mem
 /** A tree, with what stands in for Salt and with the keys. Every host makes its requests through one. */
 export class Workspace {
   readonly files: Files;
-  private readonly keys: Keyring;
+  private readonly keys: Keyring | undefined;
 
   /** `openWorkspace` makes the first one, and `with` and `at` make others from it. */
   constructor(
@@ -60,8 +60,8 @@ export class Workspace {
     readonly profile: Profile | undefined,
   ) {
     this.files = memory.cache.files;
-    const { gpgKeydir, sopsAgeKeyFile } = options;
-    this.keys = new Keyring({ gpgKeydir: absolute(gpgKeydir), sopsAgeKeyFile: absolute(sopsAgeKeyFile) }, caches);
+    const keyFiles = { gpgKeydir: absolute(options.gpgKeydir), sopsAgeKeyFile: absolute(options.sopsAgeKeyFile) };
+    this.keys = options.decrypts === false ? undefined : new Keyring(keyFiles, caches);
   }
 
   /** The same tree, with more of what stands in for Salt. Throws a `TreeError`. */

@@ -1,8 +1,5 @@
-import type { Source } from "../../../base/diagnostics/source.js";
 import { joinPath, splitPath, valueAt } from "../../../base/values/path.js";
 import { isMap } from "../../../base/values/value.js";
-import { DecryptError, Failure } from "../../../secrets/failure.js";
-import { Keyring } from "../../../secrets/keyring.js";
 import { Fleet } from "../../../workspace/fleet.js";
 import type { ResolvedNode } from "../../../workspace/node.js";
 import type { Request } from "../../../workspace/request.js";
@@ -13,13 +10,6 @@ import type { CompletionCursor } from "./cursor.js";
 
 /** With no node on the line, keys and states come from this many at most, so that Tab is quick on a large fleet. */
 const SAMPLE_SIZE = 20;
-
-/** Pressing Tab must not ask for a passphrase, or call a key service. */
-class EmptyKeyring extends Keyring {
-  override sops(source: Source): never {
-    throw new DecryptError(new Failure("missing-key", "completion opens no secret", ""), source.position(0));
-  }
-}
 
 /** The names in the tree that the line has chosen. Its methods throw a `TreeError`. */
 export class TreeNames {
@@ -33,8 +23,9 @@ export class TreeNames {
   static open(cursor: CompletionCursor): TreeNames {
     const lastGiven = Array.from(cursor.given, ([name, all]) => [name, name === "states" ? all : all.at(-1)]);
     const options: TreeFlags = Object.fromEntries(lastGiven);
-    const workspace = openWorkspace(withRoot(options));
-    return new TreeNames(workspace.request({ forReport: true, keys: new EmptyKeyring({}, workspace.caches) }), cursor);
+    // Pressing Tab must not ask for a passphrase, or call a key service.
+    const workspace = openWorkspace({ ...withRoot(options), decrypts: false });
+    return new TreeNames(workspace.request({ forReport: true }), cursor);
   }
 
   nodeIds(): readonly string[] {
