@@ -5,7 +5,7 @@ import { fault, type TreeError } from "../../base/diagnostics/tree-error.js";
 import { globRegex } from "../../base/values/glob.js";
 import { ENVIRONMENT_MARK, inEnvironment } from "../../sources/environment-mark.js";
 import { rootOf } from "../../workspace/root.js";
-import type { Source, Stanza } from "./request.js";
+import type { Stanza, TreeSource } from "./request.js";
 
 const LONGEST_NAME = 200;
 
@@ -17,7 +17,7 @@ function notFound(name: string, reason: string): TreeError {
 }
 
 /** Whether the request's environment chooses the files. */
-export function followsEnvironment({ git, root, branch }: Source): boolean {
+export function followsEnvironment({ git, root, branch }: TreeSource): boolean {
   return git === undefined ? root.includes(ENVIRONMENT_MARK) : branch === ENVIRONMENT_MARK;
 }
 

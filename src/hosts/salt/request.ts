@@ -6,7 +6,7 @@ const WANTS = ["pillar", "top", "nodes", "sources", "update"] as const;
 const DEFAULT_TIMEOUT = 30;
 
 /** Where files come from. `__env__` may stand in a folder's `root`, or for the `branch`. */
-export interface Source {
+export interface TreeSource {
   /** A folder on the disk, or in the repository. */
   readonly root: string;
   readonly git: string | undefined;
@@ -18,9 +18,9 @@ export interface Source {
 export interface Stanza {
   /** The same for stanzas that say the same. */
   readonly key: string;
-  readonly source: Source;
+  readonly source: TreeSource;
   /** For reclass's `yaml_git` and `mixed` storage, which take the place of `source`. */
-  readonly storage: { readonly nodes: Source; readonly classes: Source } | undefined;
+  readonly storage: { readonly nodes: TreeSource; readonly classes: TreeSource } | undefined;
   readonly environments: readonly string[] | undefined;
   readonly fallback: string | undefined;
   /** Whether the nodes that a query reads see Salt's own pillar. */
@@ -67,7 +67,7 @@ function seconds(json: unknown): number | undefined {
   return typeof json === "number" ? json : undefined;
 }
 
-function sourceOf(json: unknown): Source {
+function sourceOf(json: unknown): TreeSource {
   if (!isRecord(json) || typeof json.root !== "string") throw new WireError("a request lacks its tree");
   const { root, git, branch, updateInterval } = json;
   return { root, git: text(git), branch: text(branch), updateInterval: seconds(updateInterval) };

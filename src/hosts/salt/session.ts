@@ -15,7 +15,7 @@ import type { HostRequest } from "./request.js";
 import { checkSendable } from "./sendable.js";
 import { Sources } from "./sources.js";
 import { WireWriter } from "./wire.js";
-import { type Served, Workspaces } from "./workspaces.js";
+import { type ServedWorkspace, Workspaces } from "./workspaces.js";
 
 /** The share of a request's time for one run of gpg or sops, or for a deploy: what hangs is then named by its error. */
 const SHARE_FOR_WAITING = 1 / 3;
@@ -67,7 +67,12 @@ export class Session {
     return want === "pillar" ? node.extPillar() : node.top();
   }
 
-  private attempt(asked: HostRequest, { workspace, peers }: Served, profile: Profile, deadline: number): Attempt {
+  private attempt(
+    asked: HostRequest,
+    { workspace, peers }: ServedWorkspace,
+    profile: Profile,
+    deadline: number,
+  ): Attempt {
     const { id, stanza } = asked;
     const { sopsAgeKeyFile, sopsKeyServices } = stanza;
     const patience = asked.timeout * SHARE_FOR_WAITING;

@@ -6,13 +6,13 @@ import { FolderFiles } from "../../sources/folder-files.js";
 import { GitSource } from "../../sources/git/git-source.js";
 import { rootOf } from "../../workspace/root.js";
 import { folderFor, followsEnvironment } from "./environment.js";
-import type { HostRequest, Source } from "./request.js";
+import type { HostRequest, TreeSource } from "./request.js";
 import { WireError } from "./wire.js";
 
 /** The share of a request's time that it may spend waiting for a fetch. */
 const SHARE_FOR_FETCH = 2 / 3;
 
-export interface Opened {
+export interface OpenedSource {
   /** Names the folder or the branch, whichever commit that is at. */
   readonly name: string;
   readonly files: Files;
@@ -27,7 +27,7 @@ export class Sources {
   constructor(private readonly caches: Caches) {}
 
   /** The request's environment must have been checked. Throws a `TreeError`. */
-  open(source: Source, request: HostRequest): Opened {
+  open(source: TreeSource, request: HostRequest): OpenedSource {
     const { environment } = request;
     if (source.git === undefined) {
       const { root } = source;
@@ -68,7 +68,7 @@ export class Sources {
     for (const remote of this.remotes.values()) void remote.close();
   }
 
-  private remotesOf(request: HostRequest): { source: Source; remote: GitSource }[] {
+  private remotesOf(request: HostRequest): { source: TreeSource; remote: GitSource }[] {
     const { source, storage } = request.stanza;
     const sources = storage === undefined ? [source] : [storage.nodes, storage.classes];
     return sources.flatMap((one) =>
@@ -76,7 +76,11 @@ export class Sources {
     );
   }
 
-  private remote(url: string, { root, updateInterval }: Source, { cachedir, stanza, timeout }: HostRequest): GitSource {
+  private remote(
+    url: string,
+    { root, updateInterval }: TreeSource,
+    { cachedir, stanza, timeout }: HostRequest,
+  ): GitSource {
     if (cachedir === undefined) throw new WireError("there is no cachedir to keep a mirror in");
     const options = { url, cachedir, root, updateInterval, fallback: stanza.fallback, wait: timeout * SHARE_FOR_FETCH };
     const key = JSON.stringify(options);

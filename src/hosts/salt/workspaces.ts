@@ -7,19 +7,19 @@ import { checkEnvironment, followsEnvironment } from "./environment.js";
 import { MountedFiles } from "./mounted-files.js";
 import type { PeerInputs } from "./peer-inputs.js";
 import type { Remarks } from "./remarks.js";
-import type { HostRequest, Source } from "./request.js";
-import type { Opened, Sources } from "./sources.js";
+import type { HostRequest, TreeSource } from "./request.js";
+import type { OpenedSource, Sources } from "./sources.js";
 
 /** With a fallback, minions can ask for ever-new environments, and each needs a workspace. */
 const MOST_WORKSPACES = 64;
 
 /** A workspace, with what its exports were built from. */
-export interface Served {
+export interface ServedWorkspace {
   readonly workspace: Workspace;
   readonly peers: PeerInputs;
 }
 
-interface Kept extends Served {
+interface KeptWorkspace extends ServedWorkspace {
   /** A push gives a branch other `Files`. A folder stays the same one, and is undefined here. */
   readonly commits: readonly (Files | undefined)[];
 }
@@ -27,7 +27,7 @@ interface Kept extends Served {
 /** The workspaces that were used last. They share one `Caches`, so branches share the files that they have in common. */
 export class Workspaces {
   /** The one that was used longest ago comes first. */
-  private readonly kept = new Map<string, Kept>();
+  private readonly kept = new Map<string, KeptWorkspace>();
 
   constructor(
     private readonly caches: Caches,
@@ -36,11 +36,11 @@ export class Workspaces {
   ) {}
 
   /** Adds what git has to say to `remarks`. Throws a `TreeError`. */
-  workspaceFor(request: HostRequest, remarks: Remarks): Served {
+  workspaceFor(request: HostRequest, remarks: Remarks): ServedWorkspace {
     const { stanza, environment } = request;
     const { source, storage, reclass, master } = stanza;
     checkEnvironment(environment, stanza);
-    const open = (one: Source): Opened => {
+    const open = (one: TreeSource): OpenedSource => {
       const opened = this.sources.open(one, request);
       for (const warning of opened.warnings) remarks.warn(warning);
       return opened;
@@ -53,7 +53,7 @@ export class Workspaces {
       return this.keep(stanza.key, [opened], options, () => opened.files);
     }
     const nodes = open(storage.nodes);
-    const withClasses = (classes: Opened | undefined): Served => {
+    const withClasses = (classes: OpenedSource | undefined): ServedWorkspace => {
       const mounts = new Map(Object.entries({ nodes: nodes.files, classes: classes?.files }));
       const parts = classes === undefined ? [nodes] : [nodes, classes];
       return this.keep(stanza.key, parts, { dialect, reclass, master }, () => new MountedFiles(mounts));
@@ -67,7 +67,12 @@ export class Workspaces {
     return branch === undefined ? alone : withClasses(open({ ...storage.classes, branch }));
   }
 
-  private keep(stanzaKey: string, parts: readonly Opened[], options: WorkspaceOptions, filesOf: () => Files): Served {
+  private keep(
+    stanzaKey: string,
+    parts: readonly Opened[],
+    options: WorkspaceOptions,
+    filesOf: () => Files,
+  ): ServedWorkspace {
     const key = [stanzaKey, options.env, ...parts.map(({ name }) => name)].join("\0");
     const commits = parts.map(({ files }) => (files.revision === undefined ? undefined : files));
     let kept = this.kept.get(key);

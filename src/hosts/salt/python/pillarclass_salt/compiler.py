@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextvars
-import copy
 import os
 from collections.abc import Mapping
 from typing import cast
@@ -39,9 +38,8 @@ def compile_before(opts: Options, stanza: Stanza, grains: Options, with_pillar: 
         own_opts.update(ext_pillar=[], pillar_roots={"base": []})
     # A masterless minion's options hold the whole pillar of this run.
     own_opts.pop("pillar", None)
-    # Salt writes a minion's grains into the options, so it gets a copy.
     compiler = salt.pillar.Pillar(
-        copy.deepcopy(own_opts), dict(grains), grains["id"], opts.get("saltenv"), pillarenv=opts.get("pillarenv")
+        own_opts, dict(grains), grains["id"], opts.get("saltenv"), pillarenv=opts.get("pillarenv")
     )
     top, top_errors = compiler.get_top()
     earlier_ext_pillars = compiler.ext_pillar
