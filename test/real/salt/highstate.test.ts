@@ -22,7 +22,7 @@ pillars:
 });
 
 const STATES = {
-  "top.sls": "base:\n  '*': [common]\n  'role:web': [{match: grain}, tuning]\n  'db*': [absent]",
+  "top.sls": "base:\n  '*': [common, contents]\n  'role:web': [{match: grain}, tuning]\n  'db*': [absent]",
   "common.sls": `
 {{ pillar.out }}/motd:
   file.managed:
@@ -37,6 +37,31 @@ markers:
     - require_in:
       - file: config
       - test: restart`,
+  "contents.sls": `
+{% for name, arguments in {
+  'unended': [{'contents': 'text'}, {'contents_newline': false}],
+  'two-keys': [{'contents_pillar': ['app:banner', 'app:url']}],
+  'templated': [{'contents': '{{ who }} on {{ grains.id }}'}, {'template': 'jinja'}, {'context': {'who': 'app'} }],
+  'integer': [{'contents': 42}],
+  'fallback': [{'source': ['salt://files/absent', 'salt://files/crlf']}],
+  'gathered': [{'source': 'salt://files/gathered'}, {'template': 'jinja'}],
+}.items() %}
+{{ pillar.out }}/{{ name }}:
+  file.managed: {{ arguments | json }}
+{% endfor %}
+{% for text in ['one', ['two', 'one']] %}
+gather {{ loop.index }}:
+  file.accumulated:
+    - name: lines
+    - filename: {{ pillar.out }}/gathered
+    - text: {{ text | json }}
+    - require_in:
+      - file: {{ pillar.out }}/gathered
+{% endfor %}`,
+  "files/crlf": "one\r\ntwo {{ kept }}\r\n",
+  "files/gathered": "{% for line in accumulator.lines %}{{ line }};{% endfor %}\n",
+  "app/conf.d/skipped.bak": "",
+  "app/conf.d/sub/too/deep": "",
   "app/map.jinja": "{% set app = salt['pillar.get']('app', {'user': 'app', 'port': 1}, merge=True) %}",
   "app/init.sls": `{% from tpldir ~ '/map.jinja' import app with context %}
 include: [.service]
@@ -53,6 +78,8 @@ config:
   file.recurse:
     - source: salt://app/conf.d
     - template: jinja
+    - exclude_pat: '*.bak'
+    - maxdepth: 1
     - order: last`,
   "app/service.sls": `
 restart:
@@ -102,7 +129,7 @@ afterAll(() => site.close());
 
 test("the minion's state.show_lowstate is ours", async () => {
   const { value } = await site.call("web", "state.show_lowstate");
-  expect(value).toHaveLength(8);
+  expect(value).toHaveLength(16);
   expect(JSON.parse(await predict("--low", "--output", "json"))).toEqual(value);
 });
 
@@ -113,6 +140,9 @@ test("each file that its highstate writes is ours", async () => {
   const files = entries
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath ?? entry.path, entry.name));
-  expect(files).toHaveLength(6);
-  for (const file of files) expect(await predict("--file", file), file).toBe(readFileSync(file, "utf8"));
+  expect(files).toHaveLength(12);
+  for (const file of files) expect.soft(await predict("--file", file), file).toBe(readFileSync(file, "utf8"));
+  for (const name of ["skipped.bak", "sub/too/deep"]) {
+    await expect(predict("--file", at(`out/conf.d/${name}`))).rejects.toThrow(/no state/);
+  }
 });
