@@ -116,8 +116,7 @@ test("given only what `salt record` wrote, the command line gives each minion th
   expect(got.web02[1]).toEqual({ base: ["proxy", "motd"] });
 
   await shell("pillarclass salt record --dir clear --hide none");
-  const check = example("salt.md", "pillarclass check --answers").replaceAll("recorded/", "clear/");
-  const flags = check.trim().replace("pillarclass check", "");
+  const flags = "--recorded clear";
   for (const id of MINIONS) {
     const [pillar, top] = structuredClone(got[id]);
     expect(pillar.__saltclass__.revision).toBe(remote.commit);
@@ -131,7 +130,7 @@ test("given only what `salt record` wrote, the command line gives each minion th
 }, 400_000);
 
 test("by default the recording hides what looks secret, is private, and passes `check`", async () => {
-  await shell(example("salt.md", "pillarclass salt record") + example("salt.md", "pillarclass check --answers"));
+  await shell(`${example("salt-tools.md", "pillarclass salt record --dir")}pillarclass check --recorded recorded`);
   for (const name of ["answers.yml", "grains.json", "pillar.json", "ids.txt"]) {
     expect(statSync(at(`repo/recorded/${name}`)).mode & 0o777).toBe(0o600);
     expect(site.read(`repo/recorded/${name}`)).not.toContain("hunter2");
@@ -141,12 +140,7 @@ test("by default the recording hides what looks secret, is private, and passes `
 
 test("the manual's way from a branch to a merge, with two minions on two branches", async () => {
   const page = (start) => example("environments.md", start);
-  await shell(
-    page("git switch -c").replace(
-      "pillarclass diff main",
-      "$& --answers recorded/answers.yml --pillar-by-node recorded/pillar.json",
-    ),
-  );
+  await shell(page("git switch -c").replace("pillarclass diff main", "$& --recorded recorded"));
   const [tried, [other]] = await Promise.all([shell(page("salt-run")), callAs("web02", [["pillar.items", {}]])]);
   expect(tried).toMatch(/server:\s+time\.example\.com/);
   expect(tried).toMatch(/ID: time\.example\.com/);
