@@ -1,5 +1,5 @@
 // A request as python/pillarclass_salt sends it. That side has already checked the stanza, and names its faults.
-import type { ValueMap } from "../../base/values/value.js";
+import { EMPTY_MAP, type ValueMap } from "../../base/values/value.js";
 import { isRecord, type Message, parseMessage, unpackMap, WireError } from "./wire.js";
 
 const WANTS = ["pillar", "top", "nodes", "sources", "update"] as const;
@@ -33,7 +33,7 @@ export interface Stanza {
   /** Whether a `gpg` ext_pillar follows, which opens the PGP messages that we leave. */
   readonly isDecryptedLater: boolean;
   /** The master's options that shape a pillar. */
-  readonly master: ValueMap | undefined;
+  readonly master: ValueMap;
   /** The other options of a `reclass` stanza. */
   readonly reclass: ValueMap | undefined;
 }
@@ -86,7 +86,7 @@ function stanzaOf(tree: Message): Stanza {
     sopsAgeKeyFile: text(tree.sopsAgeKeyFile),
     sopsKeyServices: texts(tree.sopsKeyServices),
     isDecryptedLater: tree.isDecryptedLater === true,
-    master: tree.master === undefined ? undefined : unpackMap(tree.master),
+    master: tree.master === undefined ? EMPTY_MAP : unpackMap(tree.master),
     reclass: tree.reclass === undefined ? undefined : unpackMap(tree.reclass),
   };
 }

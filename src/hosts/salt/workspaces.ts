@@ -53,7 +53,7 @@ export class Workspaces {
       return this.keep(stanza.key, [opened], options, () => opened.files);
     }
     const nodes = open(storage.nodes);
-    const withClasses = (classes: OpenedSourceSource | undefined): ServedWorkspace => {
+    const withClasses = (classes: OpenedSource | undefined): ServedWorkspace => {
       const mounts = new Map(Object.entries({ nodes: nodes.files, classes: classes?.files }));
       const parts = classes === undefined ? [nodes] : [nodes, classes];
       return this.keep(stanza.key, parts, { dialect, reclass, master }, () => new MountedFiles(mounts));
