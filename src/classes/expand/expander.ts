@@ -133,8 +133,8 @@ export class Expander implements Opener, Walker {
 
   findInTree(reference: Reference): Unresolved | Missing | undefined {
     if (reference.segments !== undefined) return this.locate(reference.segments, reference);
-    const path = revealed(this.join(reference.path, "clear"));
     if (reference.path.some((part) => part instanceof Reference && this.isMissing(part))) return undefined;
+    const path = revealed(this.join(reference.path, "clear"));
     if (typeof path === "string") return this.locate(splitPath(path), reference);
     return path === FAILED ? undefined : UNKNOWN;
   }
@@ -289,11 +289,12 @@ export class Expander implements Opener, Walker {
   private target(reference: Reference): Unresolved {
     const found = this.find(reference);
     if (found !== undefined && !(found instanceof Missing)) return found;
+    // Only now is a missing reference inside the path reported, since reclass excuses one that is overridden.
+    if (found === undefined) for (const part of reference.path) this.demand(part);
     if (reference.fallback !== undefined && (this.endsInLists || found?.lacksKey)) return reference.fallback;
     const { whenMissing = "reported" } = this.context;
     if (this.isForeign(reference, found)) return foreignText(reference);
     if (whenMissing === "unknown" && !found?.ownKey) return UNKNOWN;
-    // With no path, the reference inside it has had its own report.
     if (found !== undefined && whenMissing === "reported") {
       const exists = (path: readonly string[]): boolean => !(this.locate(path, reference) instanceof Missing);
       this.report(unresolvedReference(reference, this.misses++ < SUGGESTIONS_A_NODE ? found : undefined, exists));

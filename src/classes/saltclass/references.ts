@@ -51,7 +51,9 @@ class SaltclassScanner {
       }
       const scanned = this.scan(at, 1);
       if (scanned === undefined) {
-        const opened = before === "\\" || before === "$" ? "" : this.match(this.angles ? OPENED : OPENED_BRACE, at);
+        // In a secret, that is more likely a part of the password.
+        const isText = before === "\\" || before === "$" || this.options.scalar.isSecret;
+        const opened = isText ? "" : this.match(this.angles ? OPENED : OPENED_BRACE, at);
         if (opened === "") continue;
         pushText(parts, text.slice(done, at));
         parts.push(new UnclosedReference(opened, this.options.scalar, at, splitPath(opened.slice(2).trim())));
