@@ -20,6 +20,12 @@ test("a chain may be deeper than the stack", () => {
   expect(fold([`${links.join(", ")}, k1900: ''`]).plain.k0).toBe("x".repeat(1900));
 });
 
+test("a cycle lists only its own references, and has a line even where it is made of merged entries", () => {
+  expect(fold(["z: $<a>, a: $<b>, b: $<a>"]).found[0].positions).toHaveLength(2);
+  const { found } = fold(["a: {x: $<b>}, b: $<a>", "b: {y: 1}"]);
+  expect(found.map(({ code, positions }) => [code, positions.length > 0])).toEqual([["reference-cycle", true]]);
+});
+
 test("a cycle is reported once with each hop, and what needs it fails in silence", () => {
   const { value, found } = fold(["a: $<b>, b: x$<c>, c: $<a>, d: y$<a>, e: $<d>"]);
   expect(found.map(({ message }) => message)).toEqual(["references form a cycle: $<b> -> $<c> -> $<a> -> $<b>"]);

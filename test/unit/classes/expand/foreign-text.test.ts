@@ -39,6 +39,9 @@ test.each([
   ["${db:port::5432}", "$<db:port ?? value>"],
   ["${pool ?? 10}", "$<pool ?? value>"],
   ["${db::host}", 'did you mean "db:host"?'],
+  ["${db::hots}", "or if it is text"],
+  ["${port::x}", "$<port ?? value>"],
+  ["${ DB_HOST }", 'did you mean "DB_HOST"?'],
   ["${db.host}", 'did you mean "db:host"?'],
   ["${db/host}", 'did you mean "db:host"?'],
   ["${ db:host }", 'did you mean "db:host"?'],
@@ -91,6 +94,12 @@ describe("the message", () => {
   test.each(["${nothing}", "x${db:pasword}", "www.${domian}", "cd /srv/${nothing}"])("names the path of %s", (text) => {
     const [{ message }] = attempt(`pillars:\n  db: {}\n  domain: d\n  a: ${text}`).diagnostics;
     expect(message).toBe(`nothing is found at "${/\{(.*)\}/.exec(text)[1]}"`);
+  });
+
+  test("offers no escape for a name, and !unsafe for a script", () => {
+    expect(attempt("states: [a.$<nothing>]").diagnostics[0]).not.toHaveProperty("help");
+    expect(attempt("states: [a.$<nothing>]").diagnostics[0].message).toContain('"nothing"');
+    expect(attempt("pillars:\n  a: |\n    cd /\n    rm ${x}\n").diagnostics[0].help).toContain("!unsafe");
   });
 
   test.each(["'", '"', ""])("gives an escape that works between the quotes <%s>", (quote) => {

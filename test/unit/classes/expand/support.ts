@@ -1,4 +1,5 @@
 import { Caches } from "../../../../src/base/caches.js";
+import { faultKey } from "../../../../src/base/diagnostics/diagnostic.js";
 import { SourceFile } from "../../../../src/base/diagnostics/source.js";
 import { toPlain } from "../../../../src/base/values/plain.js";
 import { Expander } from "../../../../src/classes/expand/expander.js";
@@ -25,7 +26,7 @@ export function fold(layers: string[], { lists, listKeys = {}, reclass, ...acces
     merger,
     shared: values,
     unsealer: new Unsealer(access, "result"),
-    report: (diagnostic) => found.push(diagnostic),
+    report: (diagnostic) => found.some((known) => faultKey(known) === faultKey(diagnostic)) || found.push(diagnostic),
     answer: ({ written }) => written,
   });
   const value = expander.expand(expander.root);

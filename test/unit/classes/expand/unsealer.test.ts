@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { contentOf } from "../../../../src/base/values/opacity.js";
 import { toPlain } from "../../../../src/base/values/plain.js";
+import { attempt, REPORT } from "../support.js";
 import { fold } from "./support.js";
 
 const HIDDEN = "(hidden)";
@@ -42,4 +43,35 @@ test("!vault is for Ansible alone, and merges as a scalar", () => {
   expect(() => fold(layers)).toThrow("error[decrypt]: only Ansible can open a !vault value at 2:1:21");
   expect(fold(["a: !vault cipher", "a: 1"]).plain).toEqual({ a: 1 });
   expect(fold(["a: !vault cipher, b: x$<a>"], { ansibleTags: true }).faults).toEqual(["reference-type in 1"]);
+});
+
+test("gpg is told of every message that the node will need, and of none that is overridden", () => {
+  const message = (name) => JSON.stringify(BLOCK.replace("AAAA", name));
+  const told = new Set();
+  const keys = {
+    decryptsPgp: true,
+    pgp(text, _position, others) {
+      for (const other of others()) told.add(other.split("\n")[2]);
+      return text.replace(/-----BEGIN.*\n\n(.*)\n.*MESSAGE-----/, "$1").replace(/\n+$/, "");
+    },
+  };
+  const { pillars } = attempt(
+    {
+      "classes/c.yml": `pillars: {a: ${message("old")}, m: {} }`,
+      "nodes/n.yml": `classes: [c]\npillars: {a: 1, l: [${message("one")}], r: !replace ${message("two")}, m: ${message("three")} }`,
+    },
+    { keys },
+  );
+  expect([pillars, [...told].sort()]).toEqual([{ a: 1, l: ["one"], r: "two", m: "three" }, ["one", "three", "two"]]);
+});
+
+test("a template sees references as written, and what a secret holds stays data when it is printed", () => {
+  const files = {
+    "nodes/n.yml": "classes: [a, b]\npillars: {host: db, o: no}",
+    "classes/a.yml": "pillars: {one: !secret 'p$<', two: !secret 'p$<o', at: $<host>, hid: !secret $<host>}",
+    "classes/b.yml":
+      "pillars:\n  both: '$<host> {{ pillar.two }}> {{ pillar.one }}o> {{ pillar.two }}>'\n  seen: {{ pillar.at | length }}\n  copy: {{ pillar.hid }}",
+  };
+  expect(attempt(files).pillars).toMatchObject({ both: "db p$<o> p$<o> p$<o>", seen: 7, copy: "db" });
+  expect(attempt(files, REPORT).pillars).toMatchObject({ both: "(hidden)", seen: 7, copy: "(hidden)" });
 });

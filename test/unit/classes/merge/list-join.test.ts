@@ -16,11 +16,46 @@ test.each([
   ["an index counts after later removals", ["l: [a, b]", "l: [!remove a, $<l:0>-c]"], ["b", "b-c"]],
   ["a removal leaves later entries alone", ["l: [1]", "l: [!remove 1]", "l: [1]"], [1]],
   ["an entry that was removed is no longer inherited", ["l: [1]", "l: [2]", "l: [!remove 1, 1]"], [2, 1]],
+  [
+    "an entry may refer to an earlier one of its own list",
+    ["l: [a]", "l: [b, $<l:1>-c, $<l:2>-d]"],
+    ["a", "b", "b-c", "b-c-d"],
+  ],
+  ["a removal may refer to the list as another key has it", ["m: [a, b], l: $<m>", "l: [!remove $<m:0>]"], ["b"]],
   ["!append keeps repeats", ["l: [1]", "l: !append [1]"], [1, 1]],
   ["a caret replaces", ["l: [1]", "l: [^, 2]"], [2]],
   ["a secret equals its value", ["l: [a]", "l: [!secret a, !secret b]"], ["a", "b"]],
 ])("%s", (_, layers, expected) => {
   expect(joined(layers)).toEqual(expected);
+});
+
+test.each([
+  [["first: $<l:0>, l: [a, b]", "l: [!remove a]"], "b"],
+  [["first: $<l:0>, l: [a, b]", "l: [c]", "l: [!remove a]"], "b"],
+  [["first: $<l:0>, l: [a, b]", "l: [!remove a]", "l: [!remove b, c]"], "c"],
+  [["first: $<l:5 ?? none>, l: [a]", "l: [a]"], "none"],
+])("an index that is asked for before the list of %j is %s", (layers, first) => {
+  expect(fold(layers).plain.first).toBe(first);
+});
+
+test("an inherited entry may need a later one while the two are compared", () => {
+  expect(joined(["l: [a, $<second>-x]", "second: $<l:0>, l: [b]"])).toEqual(["a", "a-x", "b"]);
+});
+
+test("each dropped entry says why, and a repeat names the first of its kind", () => {
+  const [{ value }] = fold(["l: [1, 1, 2]", "l: [1, !remove 2]"]).outcomes;
+  const told = value.dropped.map(({ reason, entry, because }) => [reason, entry.value, because.key]);
+  expect(told).toEqual([
+    ["removed", 2, 0],
+    ["repeat", 1, 0],
+  ]);
+});
+
+test("entries that have failed are not taken for one another", () => {
+  expect(fold(["l: [x$<m>], m: {}", "l: [y$<m>, [z$<m>]]", "l: [[w$<m>]]"], { forReport: true }).plain.l).toHaveLength(
+    4,
+  );
+  expect(fold(["l: [x$<m>], m: {}", "l: [y$<m>]"]).plain.l).toHaveLength(2);
 });
 
 describe("lists: replace", () => {
@@ -61,6 +96,12 @@ describe("list_keys", () => {
     expect(joined(["l: [{n: a, x: 1}]", "l: [{n: a, y: 2}]"], { lists, listKeys: { l: "n" } })).toEqual([
       a({ x: 1, y: 2 }),
     ]);
+  });
+
+  test("a path acts on its own list only, and a star also below a key that another path names", () => {
+    const layer = (value) => `m: {k: {in: [{p: 1, v: ${value}}]}}, l: [{n: a, in: [{n: a, v: ${value}}]}]`;
+    const { plain } = fold([layer(1), layer(2)], { listKeys: { "m:k:other": "p", "m:*:in": "p", "l:*:in": "n" } });
+    expect([plain.m.k.in, plain.l.length]).toEqual([[{ p: 1, v: 2 }], 2]);
   });
 
   test("a star is any key, or any entry of a list", () => {
