@@ -46,7 +46,7 @@ export async function failuresAs(site: SaltSite, name: string): Promise<SharedFa
 export function lenientSettings(errors: readonly string[]): string[] {
   const codes = new Set(errors.flatMap((error) => error.match(/(?<=error\[)[a-z-]+(?=\])/g) ?? []));
   // References are not judged on a node that lacks a class, so their faults would show only on the next run.
-  if (codes.has("class-not-found")) codes.add("unresolved-reference");
+  if (codes.has("class-not-found") || codes.has("empty-glob")) codes.add("unresolved-reference");
   const rules = SLIP_CODES.filter((code) => codes.has(code)).map((code) => `  ${code}: warning`);
   return [
     ...(rules.length === 0 ? [] : ["rules:", ...rules]),

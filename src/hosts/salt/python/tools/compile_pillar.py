@@ -93,8 +93,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for line in sys.stdin.buffer:
             task = wire.decode(line)
-            opts = master_options(scratch, task["options"])
-            for node in task["nodes"]:
+            opts = master_options(scratch, cast("Mapping[str, object]", task["options"]))
+            for node in cast("list[Mapping[str, object]]", task["nodes"]):
                 try:
                     outcome = {"value": wire.pack(compile_minion(opts, task, node))}
                 except Exception as error:
