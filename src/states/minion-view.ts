@@ -4,6 +4,7 @@ import { type SourceFile, startOf } from "../base/diagnostics/source.js";
 import { TreeError } from "../base/diagnostics/tree-error.js";
 import { EMPTY_LOOKUP, type Lookup, lookupOf } from "../base/values/lookup.js";
 import { EMPTY_MAP, type Key, Opaque, type Value, type ValueMap } from "../base/values/value.js";
+import type { OpaqueSpan } from "../jinja/runtime/output.js";
 import type { Environment } from "../pillar/environment.js";
 import { type SaltCaller, type TemplateContext, type TemplateFiles, withId } from "../template/context.js";
 import type { FileLoader, LoadedFile } from "../template/file-loader.js";
@@ -14,7 +15,7 @@ import { templateVariables } from "../template/sls/variables.js";
 import { filesUnder } from "../template/template-files.js";
 import type { Faults } from "./faults.js";
 import type { FileServer } from "./file-server.js";
-import type { MarkedText } from "./highstate.js";
+import type { FileContent } from "./highstate.js";
 import { minionOptions, withFileServer } from "./minion-options.js";
 import { keyNotFound } from "./missing-key.js";
 import type { StateOptions } from "./options.js";
@@ -66,7 +67,7 @@ export interface RenderedData {
 
 export interface RenderedText extends Pick<LoadedFile, "diagnostics" | "unanswered"> {
   /** Undefined if the template failed. */
-  readonly text: MarkedText | undefined;
+  readonly content: FileContent | undefined;
 }
 
 type LoadResult = Pick<
@@ -146,8 +147,16 @@ export class MinionView {
     const loaded = this.loaders.texts.load(source, () => this.inputs(source, environment, variables), this.mode);
     const { rendering, unanswered } = loaded;
     const diagnostics = this.take(loaded);
-    if (loaded.diagnostics.some(isError)) return { diagnostics, unanswered, text: undefined };
-    return { diagnostics, unanswered, text: { text: loaded.source.text, spans: rendering?.opaqueSpans() ?? [] } };
+    if (loaded.diagnostics.some(isError)) return { diagnostics, unanswered, content: undefined };
+    const content: FileContent = {
+      kind: "text",
+      text: loaded.source.text,
+      // `check` never asks for these.
+      get spans(): readonly OpaqueSpan[] {
+        return rendering?.opaqueSpans() ?? [];
+      },
+    };
+    return { diagnostics, unanswered, content };
   }
 
   /** Whether a render may have gone another way, had the whole pillar been known. */

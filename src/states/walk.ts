@@ -1,6 +1,7 @@
 /** Renders the SLS files that a minion is given, and those that they include: Salt's `render_highstate`. */
 
 import { diagnostic } from "../base/diagnostics/diagnostic.js";
+import { startOf } from "../base/diagnostics/source.js";
 import { didYouMean } from "../base/diagnostics/suggest.js";
 import { fault } from "../base/diagnostics/tree-error.js";
 import { isGlob } from "../base/values/glob.js";
@@ -8,7 +9,7 @@ import { LIMITS } from "../base/values/limits.js";
 import { describeType, isMap, Opaque } from "../base/values/value.js";
 import type { Environment, FoundSls } from "../pillar/environment.js";
 import { helpFor } from "../pillar/faults.js";
-import { emptyHighData, type HighData, isReserved } from "./high-data.js";
+import { type Declaration, emptyHighData, type HighData, isReserved } from "./high-data.js";
 import type { MinionView } from "./minion-view.js";
 import { readStateFile } from "./sls-file.js";
 import type { GivenSls } from "./top.js";
@@ -127,15 +128,28 @@ class StateWalk {
     for (const [key, declaration] of declarations) {
       const other = high.declarations.get(key);
       high.declarations.set(key, declaration);
-      if (other === undefined) continue;
-      const positions = [
-        ...declaration.positions(),
-        ...labelled(other.positions(), `also declared here, in ${other.sls}`),
-      ];
-      const help = "an ID is unique among all of a minion's states: rename one, or change the other with extend";
-      this.view.faults.mayLackStates = true;
-      this.view.faults.error("duplicate-id", `the ID ${quoted(declaration.id)} is declared twice`, positions, help);
+      if (other !== undefined) this.reportTwice(declaration, other);
     }
+  }
+
+  private reportTwice(declaration: Declaration, other: Declaration): void {
+    const { faults } = this.view;
+    const [here, there] = [declaration.positions(), other.positions()];
+    const [name, otherName] = [declaration.sls, other.sls].sort();
+    faults.mayLackStates = true;
+    if (
+      here[0] !== undefined &&
+      here[0].file === there[0]?.file &&
+      name?.replaceAll("/", ".") === otherName?.replaceAll("/", ".")
+    ) {
+      const names = name === otherName ? "in two environments" : `as "${name}" and as "${otherName}"`;
+      const message = `the minion is given this file twice, ${names}, so each ID in it is declared twice`;
+      faults.error("duplicate-id", message, [startOf(here[0].file)], "name it in one way everywhere");
+      return;
+    }
+    const positions = [...here, ...labelled(there, `also declared here, in ${other.sls}`)];
+    const help = "an ID is unique among all of a minion's states: rename one, or change the other with extend";
+    faults.error("duplicate-id", `the ID ${quoted(declaration.id)} is declared twice`, positions, help);
   }
 
   private reportMissing(sls: string, { positions, chain = [], isSecret }: GivenSls, environment: Environment): void {

@@ -6,10 +6,10 @@
  */
 
 import { distance } from "fastest-levenshtein";
-import { type Diagnostic, diagnostic, isError, type Position } from "../../base/diagnostics/diagnostic.js";
+import { type Diagnostic, diagnostic, faultKey, isError, type Position } from "../../base/diagnostics/diagnostic.js";
 import { describePosition } from "../../base/diagnostics/render.js";
 import { joinPath } from "../../base/values/path.js";
-import { pythonStr } from "../../base/values/python.js";
+import { compareText, pythonStr } from "../../base/values/python.js";
 import { isMap, type Key, Opaque, type ValueMap } from "../../base/values/value.js";
 import type { TrackedRead } from "../../jinja/runtime/read-log.js";
 import { missIn, setHere } from "../../states/missing-key.js";
@@ -94,8 +94,17 @@ export class StateReview {
 
   /** The setting `rules` has not been applied to these. */
   finish(): FleetFinding[] {
-    const missed = [...this.missed.values()].filter(({ position }) => !this.failed.has(describePosition(position)));
-    return [...missed.flatMap((read) => this.judge(read) ?? []), ...(this.options.unread ? this.unreadKeys() : [])];
+    // Of the lines that miss one key, the first tells it for all.
+    const byMessage = new Map<string, FleetFinding>();
+    for (const read of this.missed.values()) {
+      const finding = this.failed.has(describePosition(read.position)) ? undefined : this.judge(read);
+      if (finding === undefined) continue;
+      const { code, message } = finding.diagnostic;
+      const key = code === "misspelt-key" ? message : faultKey(finding.diagnostic);
+      const first = byMessage.get(key) ?? finding;
+      byMessage.set(key, { ...first, ids: [...new Set([...first.ids, ...finding.ids])].sort(compareText) });
+    }
+    return [...byMessage.values(), ...(this.options.unread ? this.unreadKeys() : [])];
   }
 
   /** A key that a reference copies elsewhere is read, though no state names it. */

@@ -213,7 +213,7 @@ class FileFinder {
     for (const diagnostic of loaded.diagnostics) {
       if (variables.isComplete || diagnostic.code === "pillar-key-not-found") faults.add(place(diagnostic));
     }
-    return loaded.text === undefined ? unknown("its template does not render") : { kind: "text", ...loaded.text };
+    return loaded.content ?? unknown("its template does not render");
   }
 
   /** What stands for a file whose template is not Jinja. Throws a `TreeError` if Salt has no such language either. */

@@ -110,3 +110,10 @@ test("rules can lower a missing state for a report, and never for what is printe
   expect(faultsOf(files)).toEqual([]);
   expect(shown({}, files).diagnostics.map(brief)).toEqual(["error state-not-found nodes/n.yml:1"]);
 });
+
+test("a file that is given under two names is one fault, however many IDs it has", () => {
+  const files = { "salt/app.sls": "include: [a.b, a/b]", "salt/a/b.sls": "x: test.nop\ny: test.nop" };
+  expect(compiled(files).diagnostics.map(({ message }) => message)).toEqual([
+    expect.stringContaining('"a.b" and as "a/b"'),
+  ]);
+});

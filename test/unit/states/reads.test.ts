@@ -67,6 +67,11 @@ test("the warning names only the minions that have the near key", () => {
   expect(checked(site(files, PILLAR)).map(({ nodes }) => nodes)).toEqual([["n"]]);
 });
 
+test("a misspelt key is reported once, however many lines miss it", () => {
+  const text = `{% set port = pillar.app.get('port') %}\n${state("pillar.app.get('port', 80)")}`;
+  expect(warnings({ "salt/app.sls": text })).toEqual(["warning misspelt-key app.sls:1 nodes/n.yml:4"]);
+});
+
 test("a read that fails is reported once", () => {
   expect(warnings({ "salt/app.sls": state("pillar.app.port") })).toEqual([
     "error pillar-key-not-found app.sls:3 nodes/n.yml:4",
