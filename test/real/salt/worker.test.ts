@@ -1,4 +1,5 @@
 import { chmodSync, cpSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { makeAgeKey, makePgpKey } from "../../support/tools.js";
@@ -271,6 +272,35 @@ describe("git", () => {
     expect(listed).toMatchObject({ renderer: "jinja|yaml" });
     expect(JSON.stringify(listed)).not.toMatch(/hunter2|file:/);
     expect((await compile("harmless")).a).toBe("open jinja|yaml default");
+  });
+
+  test("a branch's SOPS file reaches a key service only if the stanza lists it", async () => {
+    const age = makeAgeKey();
+    let requests = 0;
+    const vault = createServer((_, response) => {
+      requests++;
+      response.writeHead(403).end();
+    });
+    onTestFinished(() => void [age.remove(), vault.close()]);
+    await new Promise((resolve) => vault.listen(0, "127.0.0.1", resolve));
+    const address = `http://127.0.0.1:${vault.address().port}`;
+    const key = {
+      vault_address: address,
+      engine_path: "transit",
+      key_name: "salt",
+      created_at: "2026-01-01T00:00:00Z",
+    };
+    const file = JSON.parse(age.encrypt("pillars: {from: sops}", "--output-type", "json"));
+    file.sops.hc_vault = [{ ...key, enc: "vault:v1:YQ==" }];
+    remote.push("sops", { "tree/nodes/a.yml": JSON.stringify(file, null, 2) });
+    const stanza = { git: remote.url, root: "tree", branch: "__env__", environments: ["sops"] };
+    const open = (options) =>
+      worker.ext("a", { ...stanza, ...options }, { pillarenv: "sops", cachedir: at("sops-cache") });
+    expect(await open({ sops_age_key_file: age.keyFile })).toMatchObject({ from: "sops" });
+    expect(await open({})).toEqual(error(/\[decrypt\].*sops_key_services/));
+    expect(requests).toBe(0);
+    expect(await open({ sops_key_services: [`${address}/v1/transit/keys/*`] })).toEqual(error(/\[decrypt\]/));
+    expect(requests).toBeGreaterThan(0);
   });
 
   test("with no commit at all, the pillar fails", async () => {
