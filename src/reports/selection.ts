@@ -7,6 +7,7 @@ import { globRegex } from "../base/values/glob.js";
 import { isReadable, mapScalars } from "../base/values/opacity.js";
 import { isList, revealed, type Value } from "../base/values/value.js";
 import { canonicalName } from "../classes/walk/class-index.js";
+import { hasStates, highstateOf } from "../workspace/highstate.js";
 import type { ResolvedNode } from "../workspace/node.js";
 import type { Attempt, Request } from "../workspace/request.js";
 import { suggestKey } from "./key-lookup.js";
@@ -66,6 +67,11 @@ class NameTest implements NodeTest {
 /** reclass lists names as they are written, with their references, so the files that were read count too. */
 function classesOf(node: ResolvedNode, { resolution }: Attempt): string[] {
   return [...node.classes, ...(resolution?.hierarchy?.visits ?? []).flatMap(({ className }) => className ?? [])];
+}
+
+/** The states that a node's classes name, and where the states are known, those that their top and includes add. */
+function statesOf(request: Request, { states }: ResolvedNode, attempt: Attempt): readonly string[] {
+  return hasStates(request) ? [...states, ...highstateOf(request, attempt, { stage: "high" }).slsNames] : states;
 }
 
 /** Looks for a key over a fleet, and has a suggestion ready in case no node has it. */
@@ -129,7 +135,7 @@ export class Selector {
   ) {
     this.tests = [
       ...classes.map((name) => new NameTest("class", canonicalName(name), classesOf)),
-      ...states.map((name) => new NameTest("state", name, (node) => node.states)),
+      ...states.map((name) => new NameTest("state", name, (node, attempt) => statesOf(request, node, attempt))),
       ...where.map((condition) => new ValueTest(condition)),
     ];
   }

@@ -1,7 +1,8 @@
 import { type Diagnostic, diagnostic, isError } from "../base/diagnostics/diagnostic.js";
+import type { Resolution } from "../model/resolution.js";
 import { Fleet, type Progress } from "../workspace/fleet.js";
 import type { ResolvedNode } from "../workspace/node.js";
-import type { Attempt, Request } from "../workspace/request.js";
+import type { Attempt, Request, Started } from "../workspace/request.js";
 import { gapsIn } from "./gaps.js";
 import type { Hiding } from "./hiding/levels.js";
 import { type Selection, Selector } from "./selection.js";
@@ -70,12 +71,9 @@ export class Survey {
    * a warning, unless the question `needsAnswers`. A node that fails passes only where there is nothing to judge.
    */
   admits(attempt: Attempt, needsAnswers: boolean = false): boolean {
-    const { request, selector } = this;
+    const { selector } = this;
     const { id, node, diagnostics, resolution } = attempt;
-    const isLenient = !needsAnswers && !request.settings.strict;
-    const gaps = gapsIn(resolution?.hierarchy, request).map(
-      (gap): Diagnostic => (isLenient ? { ...gap, severity: "warning" } : gap),
-    );
+    const gaps = this.gapsOf(resolution, needsAnswers);
     const verdict = node !== undefined && selector.judge(node, attempt);
     const doubts =
       node === undefined ? diagnostics.filter(isError) : [...gaps, ...(Array.isArray(verdict) ? verdict : [])];
@@ -85,11 +83,22 @@ export class Survey {
     return !selector.needsNodes;
   }
 
+  /** As `admits`, for a question that the node's files answer. It is merged only if the selection needs that. */
+  admitsWalk({ resolution, finish }: Started): boolean {
+    const isSound = resolution?.diagnostics.length === 0 && resolution.hierarchy?.gaps.length === 0;
+    return (isSound && !this.selector.needsNodes) || this.admits(finish());
+  }
+
   /** The nodes that resolve and pass the selection. */
   *nodes(needsAnswers: boolean = false): Generator<ResolvedAttempt> {
     for (const attempt of this.fleet.attempts()) {
       if (this.admits(attempt, needsAnswers) && this.failed.at(-1) !== attempt.id) yield attempt as ResolvedAttempt;
     }
+  }
+
+  private gapsOf(resolution: Resolution | undefined, needsAnswers: boolean): Diagnostic[] {
+    const gaps = gapsIn(resolution?.hierarchy, this.request);
+    return needsAnswers || this.request.settings.strict ? gaps : gaps.map((gap) => ({ ...gap, severity: "warning" }));
   }
 
   /** `doubts` are the question's own, which a fault would explain as well. */

@@ -21,10 +21,10 @@ export function findClassUses(workspace: Workspace, name: string, options: Surve
       if (position !== undefined) tally.add({ kind: "includes", path: [className], position }, id);
     };
     const visited = new Set<string>();
-    for (const attempt of survey.fleet.attempts()) {
-      if (!survey.admits(attempt)) continue;
-      const { id, resolution } = attempt;
-      for (const { file, parents } of visitsOf(resolution?.hierarchy)) {
+    for (const id of survey.fleet) {
+      const started = request.start(id);
+      if (!survey.admitsWalk(started)) continue;
+      for (const { file, parents } of visitsOf(started.resolution?.hierarchy)) {
         visited.add(file);
         for (const { className, via } of parents) add(className, via, id);
       }

@@ -25,6 +25,9 @@ import { referrersAmong, usesIn, type WrittenUse } from "./written-uses.js";
 /** How far below its own key a read of each kind takes in the data. */
 const REACH = { step: 0, loop: 1, whole: Number.POSITIVE_INFINITY };
 
+/** A `$` in the section of states, which ends at the next line that begins with a letter. */
+const REFERENCE_IN_STATES = /\b(?:states|applications)["']?:(?:[^$\n]|\n(?![a-z]))*\$/;
+
 function namesOf({ hierarchy, mentions, environmentSetters }: Resolution): Name[] {
   const classes = visitsOf(hierarchy).flatMap(({ parents }) => parents.map(({ via }) => via));
   return [...classes, ...[...mentions, ...environmentSetters].map(({ name }) => name)];
@@ -35,6 +38,7 @@ class KeyFinder {
   private readonly pattern: KeyPattern;
   private readonly byData = new WeakMap<object, readonly WrittenUse[]>();
   private readonly readsByFile = new Map<string, readonly WrittenUse[]>();
+  private readonly refersInStates = new Map<string, boolean>();
   private readonly visited = new Set<string>();
   /** The paths that the node in hand has looked at. */
   private looked = new Set<string>();
@@ -52,20 +56,25 @@ class KeyFinder {
     const { request } = this;
     const compilesStates = this.statesMayRead();
     for (const id of survey.fleet) {
-      const started = this.watching(() => request.start(id));
+      const { resolution, finish } = this.watching(() => request.start(id));
       const walked = [...this.looked];
-      const attempt = started.finish();
-      const { resolution } = attempt;
-      if (!survey.admits(attempt) || resolution === undefined) continue;
+      // To merge a node costs more than all the rest, so that is put off until something needs it.
+      let merged: Attempt | undefined;
+      const attempt = (): Attempt => {
+        merged ??= finish();
+        return merged;
+      };
+      if (!survey.admitsWalk({ resolution, finish: attempt }) || resolution === undefined) continue;
+      if (visitsOf(resolution.hierarchy).some(({ file }) => this.mayReferInStates(file))) attempt();
       const uses = [
         ...visitsOf(resolution.hierarchy).flatMap((visit) => this.usesOf(visit)),
         ...namesOf(resolution).flatMap((name) => this.usesOfName(name)),
         ...walked.flatMap((path) => this.readsIn(path)),
-        ...(compilesStates && attempt.node !== undefined ? this.stateReads(attempt) : []),
+        ...(compilesStates && attempt().node !== undefined ? this.stateReads(attempt()) : []),
       ];
       const isNews = uses.filter((use) => this.tally.add(use, id)).length > 0;
       // The lines are quoted, so the hider must know the secrets of a node that has them.
-      if (isNews) this.hider.learn(attempt);
+      if (isNews) this.hider.learn(attempt());
     }
   }
 
@@ -91,6 +100,13 @@ class KeyFinder {
     const mayName = (text: string): boolean =>
       /_pillar|I@|J@|match: *pillar/.test(text) && (this.pattern.hasGlob || text.includes(first));
     return this.stateSources().some(({ file, text }) => this.readsIn(file).length > 0 || mayName(text));
+  }
+
+  /** A state's name may hold a reference, and a node's states are known only once it is merged. */
+  private mayReferInStates(file: string): boolean {
+    const mayRefer = this.refersInStates.get(file) ?? REFERENCE_IN_STATES.test(this.request.tree.cache.textOf(file));
+    this.refersInStates.set(file, mayRefer);
+    return mayRefer;
   }
 
   private stateReads(attempt: Attempt): WrittenUse[] {

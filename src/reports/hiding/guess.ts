@@ -39,6 +39,9 @@ const SECRET_TEXT = anyOf(
   "i",
 );
 
+/** Each of the above holds one of these. Nearly all of a fleet's values fail this far cheaper test. */
+const HINT = /pass|secret|token|key|@|mysql|curl|bearer|authorization|\$/i;
+
 /** The tags of a sudo rule, and sshd's switches. */
 const HARMLESS_TEXT = /\b(?:NO)?PASSWD[ \t]*:|PasswordAuthentication|PermitEmptyPasswords/g;
 
@@ -68,7 +71,7 @@ export function namesSecret(name: string): boolean {
 }
 
 export function spellsSecret(text: string): boolean {
-  return SECRET_TEXT.test(text.replace(HARMLESS_TEXT, ""));
+  return HINT.test(text) && SECRET_TEXT.test(text.replace(HARMLESS_TEXT, ""));
 }
 
 /** Whether a value is no secret whatever its key is called: a switch, a file's path, or public keys. */

@@ -108,7 +108,9 @@ function inContainer(container: Container, trail: KeyTrail, rules: KeyRules): Ho
   const collects: string[] = [];
   const holder = container instanceof Map ? container : undefined;
   (container as ReadonlyMap<Key, Unresolved>).forEach((item, key) => {
-    const below = secretsHeldBy(item, rules, trail.under(key, holder), () => positionOf(container, key, "value"));
+    const under = trail.under(key, holder);
+    if (isScalar(item) && kindOf(item, under, rules) === undefined) return;
+    const below = secretsHeldBy(item, rules, under, () => positionOf(container, key, "value"));
     for (const secret of below.secrets) secrets.push({ ...secret, path: [writtenKey(container, key), ...secret.path] });
     for (const collected of below.collects) collects.push(collected);
   });
@@ -130,11 +132,10 @@ export function secretsHeldBy(
   const container = entriesOf(value) ?? itemsOf(value);
   if (container === undefined) return NOTHING;
   if (!trail.isSettled) return inContainer(container, trail, rules);
-  const searchedAs = `${rules.guesses} ${trail.verdict} ${trail.cause}`;
-  let holdings = SearchedForSecrets.get(value, searchedAs);
+  let holdings = SearchedForSecrets.get(value, trail.identity);
   if (holdings === undefined) {
     holdings = inContainer(container, trail, rules);
-    SearchedForSecrets.set(value, searchedAs, holdings);
+    SearchedForSecrets.set(value, trail.identity, holdings);
   }
   return holdings;
 }

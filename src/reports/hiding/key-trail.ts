@@ -18,7 +18,7 @@ export class KeyRules {
   readonly guesses: boolean;
   readonly root: KeyTrail;
   /** The top of data that is not the pillar, to which the settings' paths do not apply. */
-  readonly unset: KeyTrail = new KeyTrail(this, "open", "", 0, [], []);
+  readonly unset: KeyTrail;
   private readonly names = new Map<string, boolean>();
 
   constructor(
@@ -27,14 +27,14 @@ export class KeyRules {
   ) {
     const compile = (paths: readonly string[]): KeyPattern[] => paths.map((path) => new KeyPattern(path));
     this.guesses = hiding === "secrets" || hiding === "all";
+    this.unset = new KeyTrail(this, "open", "", 0, [], []);
     this.root = new KeyTrail(this, "open", "", 0, compile(hide), compile(show));
   }
 
   namesSecret(name: string): boolean {
     if (!this.guesses) return false;
-    const verdict = this.names.get(name) ?? namesSecret(name);
-    this.names.set(name, verdict);
-    return verdict;
+    const known = this.names.get(name);
+    return known ?? this.names.set(name, namesSecret(name)).get(name) === true;
   }
 
   /** For a line of a file, where the keys around it are known, and their order is not. */
@@ -52,6 +52,9 @@ export class KeyRules {
 
 /** The way from the top of a pillar down to a value, with the settings that can still apply below it. */
 export class KeyTrail {
+  /** Two trails that are settled, and equal in this, treat all that is below them alike. */
+  readonly identity: string;
+
   constructor(
     private readonly rules: KeyRules,
     readonly verdict: KeyVerdict,
@@ -60,7 +63,9 @@ export class KeyTrail {
     private readonly depth: number,
     readonly hide: readonly KeyPattern[],
     readonly show: readonly KeyPattern[],
-  ) {}
+  ) {
+    this.identity = `${rules.guesses} ${verdict} ${cause}`;
+  }
 
   /** Whether a value's treatment from here on depends on the verdict alone. */
   get isSettled(): boolean {

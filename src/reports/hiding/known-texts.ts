@@ -4,10 +4,20 @@ import type { HeldSecret } from "./held-secrets.js";
 /** A secret shorter than this is looked for only as a whole word. */
 const STEM = 4;
 
+const NONE: readonly never[] = [];
+
+/** A number that equal stems share, which spares the search from cutting each one out of the text. */
+function stemCode(text: string, at: number): number {
+  let code = 0;
+  for (let index = at; index < at + STEM; index++) code = (code * 31 + text.charCodeAt(index)) & 0xffffff;
+  return code;
+}
+
 /** Secrets that have been seen, to find them again inside other text. The search is linear in that text. */
 export class KnownTexts<Entry> {
   private readonly byText = new Map<string, Entry[]>();
-  private readonly lengthsByStem = new Map<string, Set<number>>();
+  private readonly lengthsByStem = new Map<number, Set<number>>();
+  private hasShort = false;
 
   /** With `isAlone`, an entry is dropped where its text is known already. */
   add(secret: string, entry: Entry, isAlone: boolean = false): void {
@@ -16,24 +26,27 @@ export class KnownTexts<Entry> {
     if (entries !== undefined && !isAlone) entries.push(entry);
     if (entries !== undefined || text === "") return;
     this.byText.set(text, [entry]);
-    const stem = text.slice(0, STEM);
+    this.hasShort ||= text.length < STEM;
+    if (text.length < STEM) return;
+    const stem = stemCode(text, 0);
     this.lengthsByStem.set(stem, (this.lengthsByStem.get(stem) ?? new Set<number>()).add(text.length));
   }
 
   /** The known texts that occur in `text`. */
-  textsIn(text: string): string[] {
+  textsIn(text: string): readonly string[] {
     const { byText } = this;
-    if (byText.size === 0) return [];
-    const candidates = [text.trim(), ...text.split(/[^\p{L}\d]+/u)];
+    if (byText.size === 0) return NONE;
+    const candidates = this.hasShort ? [text.trim(), ...text.split(/[^\p{L}\d]+/u)] : [];
     for (let at = 0; at + STEM <= text.length; at++) {
-      const lengths = this.lengthsByStem.get(text.slice(at, at + STEM));
+      const lengths = this.lengthsByStem.get(stemCode(text, at));
       if (lengths !== undefined) for (const length of lengths) candidates.push(text.slice(at, at + length));
     }
-    return [...new Set(candidates.filter((candidate) => byText.has(candidate)))];
+    return candidates.length === 0 ? NONE : [...new Set(candidates.filter((candidate) => byText.has(candidate)))];
   }
 
-  entriesIn(text: string): Entry[] {
-    return this.textsIn(text).flatMap((known) => this.byText.get(known) ?? []);
+  entriesIn(text: string): readonly Entry[] {
+    const texts = this.textsIn(text);
+    return texts.length === 0 ? NONE : texts.flatMap((known) => this.byText.get(known) ?? []);
   }
 }
 

@@ -109,7 +109,7 @@ export class NodeHider {
   /** As `value`, but even `all` leaves the keys. */
   pillar(value: Value, path: readonly Key[] = []): Value {
     if (this.rules.hiding !== "all") return this.value(value, path);
-    return this.replace(value, path, this.rules.root, this.isCopy, () => HIDDEN);
+    return this.replace(value, [...path], this.rules.root, this.isCopy, () => HIDDEN);
   }
 
   /** As `value`, for what one line of a file says, which need not be what the node gets. */
@@ -134,8 +134,7 @@ export class NodeHider {
       for (const piece of secret.text.split("\n")) if (/[\p{L}\d]/u.test(piece)) pieces.add(piece, secret, true);
     }
     const withoutKnown = (line: string): string =>
-      pieces
-        .textsIn(line)
+      [...pieces.textsIn(line)]
         .sort((one, other) => other.length - one.length)
         .reduce((rest, piece) => rest.replaceAll(piece, HIDDEN), line);
     return hideInLines(lines, this.rules, withoutKnown);
@@ -224,23 +223,26 @@ export class NodeHider {
   private shown(value: Value, path: readonly Key[], trail: KeyTrail, isCopy: CopyTest): Value {
     if (this.rules.hiding === "all") return HIDDEN;
     if (this.rules.hiding === "none") return screenedWhole(mapScalars(value, unmarked, unmarked));
-    return this.replace(value, path, trail, isCopy, asText);
+    return this.replace(value, [...path], trail, isCopy, asText);
   }
 
-  /** A map or a list in which nothing is replaced comes back as it is, so that nodes still share it. */
-  private replace(value: Value, path: readonly Key[], trail: KeyTrail, isCopy: CopyTest, by: Replacement): Value {
+  /** `path` grows and shrinks with the walk. A map or a list that gets no mark is kept, so that nodes still share it. */
+  private replace(value: Value, path: Key[], trail: KeyTrail, isCopy: CopyTest, by: Replacement): Value {
     if (isScalar(value))
       return by(value, this.rules.hiding === "all" ? undefined : this.judge(value, path, trail, isCopy));
     const holder = isMap(value) ? value : undefined;
-    let isChanged = false;
-    const entries = Array.from(value.entries(), ([key, item]): [Key, Value] => {
-      const replaced = this.replace(item, [...path, key], trail.under(key, holder), isCopy, by);
-      isChanged ||= replaced !== item;
-      return [by === asMark ? key : this.key(key), replaced];
+    let changed: Map<Key, Value> | undefined;
+    (value as ValueMap).forEach((item, key) => {
+      path.push(key);
+      const replaced = this.replace(item, path, trail.under(key, holder), isCopy, by);
+      path.pop();
+      if (replaced !== item) changed = (changed ?? new Map<Key, Value>()).set(key, replaced);
     });
-    if (!isChanged && by === asMark) return value;
-    if (holder === undefined) return entries.map(([, item]) => item);
-    return by === asMark ? new Map(entries) : Screened.mark(new Map(entries));
+    if (changed === undefined && by === asMark) return value;
+    if (isList(value)) return value.map((item, index) => changed?.get(index) ?? item);
+    const copy = new Map<Key, Value>();
+    for (const [key, item] of value) copy.set(by === asMark ? key : this.key(key), changed?.get(key) ?? item);
+    return by === asMark ? copy : Screened.mark(copy);
   }
 
   private judge(value: Scalar, path: readonly Key[], trail: KeyTrail, isCopy: CopyTest): WhyHidden | undefined {
@@ -249,10 +251,10 @@ export class NodeHider {
     if (verdict === "hidden") return { kind: "setting", cause };
     if (saysNothing(value)) return undefined;
     const text = pythonStr(value);
-    const guesses = this.rules.guesses && verdict !== "shown" && !isHarmless(text);
-    if (guesses && verdict === "guessed") return { kind: "name", cause };
-    if (guesses && spellsSecret(text)) return { kind: "shape", cause: null };
-    const counts = ({ kind }: HeldSecret): boolean => guesses || kind === "marked" || kind === "setting";
+    const guesses = (): boolean => this.rules.guesses && verdict !== "shown" && !isHarmless(text);
+    if (verdict === "guessed" && guesses()) return { kind: "name", cause };
+    if (spellsSecret(text) && guesses()) return { kind: "shape", cause: null };
+    const counts = ({ kind }: HeldSecret): boolean => kind === "marked" || kind === "setting" || guesses();
     const { distinctive, common } = this.texts();
     const original =
       distinctive.entriesIn(text).find(counts) ??

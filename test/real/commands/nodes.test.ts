@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { openTree, TreeError } from "../../../src/index.js";
-import { makeTree, run } from "../../support/trees.js";
+import { makeTree, plainTree, run } from "../../support/trees.js";
 
 const FILES = {
   "classes/base.yml": "states: [ssh]\npillars: {ports: [22], version: '16', debug: false}",
@@ -78,6 +78,18 @@ test("the library takes typed values, and grains by node", () => {
   expect(tree.nodes({ grains: { os: "a" }, grainsByNode: { web2: { os: "b" } }, where: { os: "b" } })).toEqual([
     "web2",
   ]);
+});
+
+test("in a plain pillar, a state counts that the states' top or an include gives", () => {
+  const root = plainTree({
+    "pillarclass.yml": "file_roots: {base: [salt]}",
+    "top.sls": "base: {'*': [a]}",
+    "a.sls": "a: 1",
+    "salt/top.sls": "base: {'web*': [app]}",
+    "salt/app.sls": "include: [nginx]",
+    "salt/nginx.sls": "nginx: pkg.installed",
+  });
+  expect(openTree(root).nodes({ ids: ["db1", "web1"], states: ["nginx"], classes: ["a"] })).toEqual(["web1"]);
 });
 
 test("in reclass, a class that a reference chose counts", () => {
