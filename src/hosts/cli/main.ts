@@ -1,23 +1,29 @@
 #!/usr/bin/env node
 import { Command } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
-import { addCheck } from "./commands/check.js";
-import { addCompletion } from "./commands/completion.js";
-import { addDiff } from "./commands/diff.js";
-import { addExplain } from "./commands/explain.js";
-import { addFind } from "./commands/find.js";
-import { addGraph } from "./commands/graph.js";
-import { addHighstate } from "./commands/highstate.js";
-import { addInit } from "./commands/init.js";
-import { addInventory } from "./commands/inventory.js";
-import { addNodes } from "./commands/nodes.js";
-import { addResolve } from "./commands/resolve.js";
-import { addSaltCommands } from "./commands/salt.js";
-import { addSecrets } from "./commands/secrets.js";
-import { addTop } from "./commands/top.js";
-import { addValues } from "./commands/values.js";
 import { examples } from "./options.js";
 import { runProgram } from "./run.js";
+
+type AddCommand = (program: Command) => void;
+
+/** The commands, in the order of the help. Each is loaded only when it is needed, since every start would pay for it. */
+const COMMANDS: Readonly<Record<string, () => Promise<AddCommand>>> = {
+  resolve: async () => (await import("./commands/resolve.js")).addResolve,
+  top: async () => (await import("./commands/top.js")).addTop,
+  highstate: async () => (await import("./commands/highstate.js")).addHighstate,
+  inventory: async () => (await import("./commands/inventory.js")).addInventory,
+  nodes: async () => (await import("./commands/nodes.js")).addNodes,
+  values: async () => (await import("./commands/values.js")).addValues,
+  find: async () => (await import("./commands/find.js")).addFind,
+  secrets: async () => (await import("./commands/secrets.js")).addSecrets,
+  explain: async () => (await import("./commands/explain.js")).addExplain,
+  diff: async () => (await import("./commands/diff.js")).addDiff,
+  check: async () => (await import("./commands/check.js")).addCheck,
+  graph: async () => (await import("./commands/graph.js")).addGraph,
+  salt: async () => (await import("./commands/salt.js")).addSaltCommands,
+  init: async () => (await import("./commands/init.js")).addInit,
+  completion: async () => (await import("./commands/completion.js")).addCompletion,
+};
 
 const program = new Command("pillarclass")
   .description("Resolves nodes that inherit from classes into Salt pillars and states.")
@@ -34,23 +40,15 @@ const program = new Command("pillarclass")
     ),
   );
 
-const commands = [
-  addResolve,
-  addTop,
-  addHighstate,
-  addInventory,
-  addNodes,
-  addValues,
-  addFind,
-  addSecrets,
-  addExplain,
-  addDiff,
-  addCheck,
-  addGraph,
-  addSaltCommands,
-  addInit,
-  addCompletion,
-];
-for (const add of commands) add(program);
+/** The help, a misspelt command and shell completion need them all. */
+function commandsFor([first = ""]: readonly string[]): string[] {
+  if (first === "--version") return [];
+  return Object.hasOwn(COMMANDS, first) && first !== "completion" ? [first] : Object.keys(COMMANDS);
+}
 
-void runProgram(program);
+async function main(): Promise<void> {
+  for (const name of commandsFor(process.argv.slice(2))) (await COMMANDS[name]?.())?.(program);
+  await runProgram(program);
+}
+
+void main();

@@ -3,7 +3,6 @@ import { DIALECT_NAMES } from "../../workspace/dialects.js";
 import type { WorkspaceOptions } from "../../workspace/options.js";
 
 /** The flags of a command that reads a tree. */
-export type TreeOptions = TreeFlags;
 export type TreeFlags = WorkspaceOptions & {
   readonly [Input in "grains" | "grainsByNode" | "pillar" | "pillarByNode" | "answers" | "ids"]?: string;
 };
