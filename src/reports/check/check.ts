@@ -47,6 +47,17 @@ export interface CheckRunOptions {
   /** With one, only what these nodes meet is reported. */
   readonly selection?: Selection | undefined;
   readonly progress?: Progress | undefined;
+  /** Told of each node once its pillar is resolved, and before its states are compiled. */
+  readonly onNode?: ((attempt: Attempt) => void) | undefined;
+  /** For an editor, which cannot wait for the fleet. What only the whole fleet can show is then left out. */
+  readonly sample?: ((request: Request) => CheckSample) | undefined;
+}
+
+export interface CheckSample {
+  /** Each is asked for once the last has been checked, so the caller can stop when its time is up. */
+  readonly ids: Iterable<string>;
+  /** A class among these that none of the nodes reads is checked by itself. */
+  readonly files: readonly string[];
 }
 
 function nothingChecked({ kind }: Tree, isSelecting: boolean): Diagnostic {
@@ -103,11 +114,13 @@ class Check {
     const onAbsent = (absence: Diagnostic, id: string): void => this.tally.add(absence, id);
     const fleet = new Fleet(request, { glob: options.selection?.glob, progress: options.progress, onAbsent });
     this.add(fleet.faults);
-    for (const id of fleet) {
+    const sample = options.sample?.(request);
+    for (const id of sample?.ids ?? fleet) {
       const attempt = (this.claims ?? request).attempt(id);
       if (this.selector.admits(attempt)) this.addNode(attempt);
     }
-    this.addOfFleet();
+    if (sample === undefined) this.addOfFleet();
+    else if (this.files instanceof ClassReview) this.add(this.files.finishSome(sample.files));
     const findings = this.tally.findings();
     const ok = findings.every(({ severity }) => severity === "note");
     return {
@@ -123,6 +136,7 @@ class Check {
     const { id, node, diagnostics } = attempt;
     const hierarchy = attempt.resolution?.hierarchy;
     this.ids.add(id);
+    this.options.onNode?.(attempt);
     this.add(diagnostics, id);
     if (hierarchy !== undefined) this.files.add(hierarchy, node === undefined);
     else if (this.files instanceof ClassReview) this.files.addUnwalked(id);

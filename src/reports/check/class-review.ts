@@ -81,6 +81,14 @@ export class ClassReview implements Review {
     return this.findings.all();
   }
 
+  /** In place of `finish`, where only some nodes were seen: the faults of those classes among `paths` that none read. */
+  finishSome(paths: readonly string[]): Diagnostic[] {
+    const { classes, settings } = this.tree;
+    const left = paths.filter((path) => !this.reached.has(path) && !isVendored(settings, path));
+    for (const file of classes.all().found) if (left.includes(file.path)) this.checkAlone(file);
+    return this.findings.all();
+  }
+
   /** Reports the classes that node patterns give and that do not exist. Gives every name, with `*` for its open parts. */
   private checkPatterns(): string[] {
     const names: string[] = [];
