@@ -72,10 +72,12 @@ export function openSopsFile(parsed: Parsed, source: Source, plaintexts: Plainte
     const failure = new Failure("damaged", "sops did not decrypt this value", "write the file again with sops");
     throw new DecryptError(failure, source.position(Math.max(0, source.text.indexOf(saved))));
   }
-  const topOffsets = parsed instanceof Map ? placesOf(parsed)?.offsets : undefined;
+  const offsets = parsed instanceof Map ? placesOf(parsed)?.offsets : undefined;
+  // Only the offsets of keys count, since a nested map starts where its first key does.
+  const topKeyOffsets = offsets?.filter((_, index) => index % 2 === 0);
   return rewrite(parsed, {
     scalar,
-    keepsKey: (key, { keyOffset }) => key !== "sops" || !topOffsets?.includes(keyOffset),
+    keepsKey: (key, { keyOffset }) => key !== "sops" || !topKeyOffsets?.includes(keyOffset),
     // SOPS saves a comment inside a list as one more entry.
     keepsItem: (item) => encryptedType(item) !== "comment",
   });

@@ -190,12 +190,12 @@ test("Ansible renders no decrypted string, nor one built from it, and gets no ci
   const block = JSON.stringify(pgp.encrypt(word));
   const root = makeTree({
     "classes/vault.yml": age.encrypt(`pillars: {sops: '${word}', port: 5432}`, "--encrypted-regex", "^pillars$"),
-    "nodes/db.yml": `classes: [vault]
+    "classes/later.yml": "pillars: {printed: {{ ('x' ~ pillar.sops) | json }} }",
+    "nodes/db.yml": `classes: [vault, later]
 pillars:
   pgp: ${block}
   copy: $<sops>
   url: db://$<pgp>@h
-  printed: {{ ('x' ~ pillar.sops) | json }}
   carried: !unsafe ${block}`,
     "play.yml": `
 - hosts: db

@@ -131,6 +131,11 @@ test("a file that only carries a SOPS file, or has a key named sops, is not one"
   expect([`pillars:\n  file: |\n${carried}`, "sops: {version: 3}\n"].map(isSopsFile)).toEqual([false, false]);
 });
 
+test("a key named sops below the top is kept, wherever it stands in its map", () => {
+  const { root } = open(key.encrypt("a: {sops: x, b: y}\nc: {d: y, sops: x}\n"));
+  expect(plain(root)).toEqual({ a: { sops: secret("x"), b: secret("y") }, c: { d: secret("y"), sops: secret("x") } });
+});
+
 test("with no key it is an error, and a report goes on with the ciphertext", () => {
   const text = key.encrypt("classes:\n  # why\n  - a\n");
   expect(failureOf(() => open(text, noKey()))).toMatchObject({
