@@ -16,13 +16,19 @@ import {
   type Value,
   type ValueMap,
 } from "../base/values/value.js";
+import { pgpFragmentIn } from "../secrets/fragments.js";
 import { holdsPgp } from "../secrets/pgp-text.js";
 import type { RequestMode } from "../template/request-mode.js";
 import { decryptScalar } from "../template/sls/gpg.js";
 import { type Collection, type MergeHistory, positionOfWrite } from "./history.js";
 import type { PillarSettings } from "./settings.js";
 
-/** A scalar that holds a PGP message. */
+const NO_RENDERER = {
+  message: "nothing will decrypt this PGP message, so the minion would get the ciphertext",
+  help: "make #!jinja|yaml|gpg the first line of its file, or list its key in decrypt_pillar",
+};
+
+/** A scalar that holds a PGP message, or a part of one. */
 interface Ciphertext {
   readonly holder: Collection;
   readonly key: Key;
@@ -31,7 +37,8 @@ interface Ciphertext {
 
 export function holdsCiphertext(value: Value): boolean {
   const scalar = revealed(value);
-  if (isScalar(scalar)) return typeof scalar === "string" && holdsPgp(scalar);
+  if (typeof scalar === "string") return holdsPgp(scalar) || pgpFragmentIn(scalar) !== undefined;
+  if (isScalar(scalar)) return false;
   for (const child of scalar.values()) if (holdsCiphertext(child)) return true;
   return false;
 }
@@ -92,9 +99,9 @@ export function settleCiphertext(
     replacements.set(each.holder, (replacements.get(each.holder) ?? new Map<Key, Value>()).set(each.key, value));
   }
   for (const each of mode.refusesCiphertext ? ciphertextsIn(pillar) : []) {
-    if (replacements.get(each.holder)?.has(each.key)) continue;
-    const message = "nothing will decrypt this PGP message, so the minion would get the ciphertext";
-    const help = "make #!jinja|yaml|gpg the first line of its file, or list its key in decrypt_pillar";
+    const fragment = pgpFragmentIn(String(revealed(each.value)));
+    if (fragment === undefined && replacements.get(each.holder)?.has(each.key)) continue;
+    const { message, help } = fragment ?? NO_RENDERER;
     errors.push(diagnostic("error", "decrypt", message, [positionOf(each)], help));
   }
   return listed.length === 0 || isInSalt(mode) ? pillar : (replaced(pillar, replacements, history) as ValueMap);

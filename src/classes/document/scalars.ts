@@ -1,7 +1,8 @@
-import type { Diagnostic } from "../../base/diagnostics/diagnostic.js";
+import { type Diagnostic, diagnostic } from "../../base/diagnostics/diagnostic.js";
 import type { Source } from "../../base/diagnostics/source.js";
 import { diagnosticsOf } from "../../base/diagnostics/tree-error.js";
 import { type ClearScalar, Opaque, type Scalar } from "../../base/values/value.js";
+import { fragmentIn, mayBeCiphertext } from "../../secrets/fragments.js";
 import { holdsPgp } from "../../secrets/pgp-text.js";
 import { Printed } from "../../template/printed.js";
 import { parseData } from "../../yaml/data.js";
@@ -30,12 +31,12 @@ export const NO_MARKS: Marks = { secret: false, unsafe: false };
 /** Compiles a map or a list that is a reference's default. */
 type DefaultCompiler = (parsed: Parsed, source: Source, marks: Marks) => Unresolved;
 
-/** No shorter text can hold the two lines around a PGP message. */
-const SHORTEST_PGP = 50;
+/** No shorter text can hold a PGP message or a value that SOPS has encrypted. */
+const SHORTEST_CIPHERTEXT = 50;
 
 /** Whether a string is surely nothing but text. Nearly all are, so this is all the work that they cost. */
 export function isPlainText(text: string): boolean {
-  return !text.includes("$") && (text.length < SHORTEST_PGP || !holdsPgp(text));
+  return !text.includes("$") && (text.length < SHORTEST_CIPHERTEXT || !mayBeCiphertext(text));
 }
 
 /** Finds the references, queries and secrets in the scalars of one file. */
@@ -57,6 +58,11 @@ export class ScalarCompiler {
     );
     if (typeof value !== "string") return conceal(value, scalar);
     if (marks.unsafe) return new AnsibleText(value, scalar, "unsafe");
+    const fragment = fragmentIn(value);
+    if (fragment !== undefined) {
+      const help = `${fragment.help}; to pass it on as data, tag it !unsafe`;
+      this.findings.push(diagnostic("error", "decrypt", fragment.message, [scalar.position()], help));
+    }
     return seal(value, this.parseOrReport(value, scalar), scalar);
   }
 

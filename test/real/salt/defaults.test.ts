@@ -21,9 +21,14 @@ const SLIPS = {
   "malformed query": ["pillars:\n  value: $[ if exports:address = 1 ]", "invalid-query", "nodes/slip.yml:2"],
   "misspelt export": ["pillars:\n  value: $[ exports:adress ]", "unknown-export", "nodes/slip.yml:2"],
   "PGP message": [`pillars:\n  value: "${PGP}"`, "decrypt", "nodes/slip.yml:2"],
-  "conflict markers": [including("data/conflict.txt"), "[a-z-]+", "data/conflict.txt:1"],
-  "pointer of Git LFS": [including("data/lfs.txt"), "[a-z-]+", "data/lfs.txt:1"],
-  "git-crypt's bytes": [including("data/crypt.txt"), "[a-z-]+", "data/crypt.txt:1"],
+  "PGP message with no end": [
+    `pillars:\n  value: "-----BEGIN PGP MESSAGE-----\\n\\n${"hQEM".repeat(16)}"`,
+    "decrypt",
+    "nodes/slip.yml:2",
+  ],
+  "conflict markers": [including("data/conflict.txt"), "merge-conflict", "data/conflict.txt:1"],
+  "pointer of Git LFS": [including("data/lfs.txt"), "unreadable-file", "data/lfs.txt:1"],
+  "git-crypt's bytes": [including("data/crypt.txt"), "unreadable-file", "data/crypt.txt:1"],
   "SOPS ciphertext": [importing("data/sops.yml"), "decrypt", "data/sops.yml:"],
 };
 
