@@ -8,6 +8,9 @@ export interface RemoteAccess {
   readonly env: NodeJS.ProcessEnv;
 }
 
+/** A token that was pasted in may hold a bare slash. Only digits before that slash would be a port. */
+const WITH_LOGIN = /^((?:http|ftp)s?:\/\/)([^/:[]*)(?::([^/]*|(?!\d*\/)[^@]*))?@([^/]*)(.*)$/is;
+
 /** `printf` is built into the shell, so no process has the values among its arguments. */
 const HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$PILLARCLASS_GIT_USER" "$PILLARCLASS_GIT_PASSWORD"; }; f`;
 
@@ -16,8 +19,7 @@ const HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$PILLARCLASS_GIT_U
  * each program that it starts, and `ps` shows their arguments to everyone.
  */
 export function accessTo(written: string): RemoteAccess {
-  const [, scheme, user = "", password, server, path] =
-    /^((?:http|ftp)s?:\/\/)([^/:]*)(?::([^/]*))?@([^/]*)(.*)$/is.exec(written) ?? [];
+  const [, scheme, user = "", password, server, path] = WITH_LOGIN.exec(written) ?? [];
   if (scheme === undefined) return { url: written, flags: [], env: {} };
   // The helper answers for this server alone, so a redirect does not take the password elsewhere.
   const section = `credential.${scheme}${server}`;

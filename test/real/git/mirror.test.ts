@@ -415,6 +415,7 @@ server.listen(0, "127.0.0.1", () => console.log(server.address().port));`;
 
 test.each([
   ["a password", "deploy:tr0ub4dor%2F%40'$x", "deploy:tr0ub4dor/@'$x", "wrong"],
+  ["a password with a bare slash", "deploy:tr0ub4dor/x=", "deploy:tr0ub4dor/x=", undefined],
   ["a token alone", "tr0ub4dor", "tr0ub4dor:", undefined],
   ["a user whose password git's own helper has", "tr0ub4dor", "tr0ub4dor:stored", "stored"],
 ])("%s in a URL logs in, and is in no process's arguments", async (_, written, login, stored) => {
