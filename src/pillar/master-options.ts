@@ -18,6 +18,7 @@ export const MASTER_OPTIONS = [
   "pillar_source_merging_strategy",
   "pillar_merge_lists",
   "pillar_includes_override_sls",
+  "pillar_raise_on_missing",
   "renderer",
   "renderer_blacklist",
   "renderer_whitelist",

@@ -188,6 +188,17 @@ def run():
     expect(await both("lists", { pillar_merge_lists: true })).toEqual({ list: [1, 2] });
   });
 
+  test("and fails where Salt does, under pillar_raise_on_missing", async () => {
+    writeFiles(at("missing"), { "top.sls": "base: {'*': [one]}", "one.sls": "a: x{{ salt['pillar.get']('b') }}" });
+    expect(await both("missing", {})).toEqual({ a: "x" });
+    const [strict, stanza] = [{ pillar_raise_on_missing: true }, ours("missing", { salt_functions: [] })];
+    const salts = await pillar("a", { ...strict, ext_pillar: [], pillar_roots: { base: [at("missing")] } });
+    expect(salts).toEqual(error(/Rendering SLS 'one' failed/));
+    expect(await pillar("a", { ...strict, ...NO_PILLAR, ext_pillar: [stanza] })).toEqual(
+      error(/no such key.* one.sls:1/),
+    );
+  });
+
   test("under the master's renderer, and under its decrypt_pillar", async () => {
     const pgp = makePgpKey();
     onTestFinished(() => pgp.remove());

@@ -126,6 +126,12 @@ describe("Salt functions", () => {
     expect(await worker.ext("changer", { path: site.tree })).toEqual(expect.objectContaining(changed));
   });
 
+  test("a function that Salt lacks is named as such", async () => {
+    makeTree({ "nodes/a.yml": "pillars:\n  a: {{ salt['test.ecko']('x') }}" }, at("lacks"));
+    const lacking = error(/"test.ecko" does not exist in Salt at nodes\/a.yml:2/);
+    expect(await worker.ext("a", { path: at("lacks") })).toEqual(lacking);
+  });
+
   test("salt_functions limits what reaches Salt, and leaves the built-in ones", async () => {
     const ask = (salt_functions) => worker.ext("caller", { path: site.tree, salt_functions });
     expect(await ask(["test.e*"])).toMatchObject({ a: "x", b: "caller" });

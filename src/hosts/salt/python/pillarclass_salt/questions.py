@@ -115,7 +115,7 @@ class Answerer:
         elif name in compilation.functions:
             function = compilation.functions[name]
         else:
-            return {"error": "Salt has no such function"}
+            return {"refused": "does not exist in Salt"}
         return calls.call(function, question)
 
     def _ask_fork(self, minion: Minion, question: Options, deadline: float) -> Options:
