@@ -75,7 +75,7 @@ function partsOf(value: Unresolved): Iterable<Unresolved> {
   return value instanceof PendingList ? value.items : [];
 }
 
-function referencesIn(value: Unresolved): Reference[] {
+export function referencesIn(value: Unresolved): Reference[] {
   if (isScalar(value)) return [];
   const inside = [...partsOf(value)].flatMap(referencesIn);
   return value instanceof Reference ? [value, ...inside] : inside;
