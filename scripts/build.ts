@@ -17,6 +17,7 @@ const PROGRAMS = {
   ansible: "./src/hosts/ansible/main.ts",
   "salt-engine": "./src/hosts/salt/engine-main.ts",
   "git-fetch": "./src/sources/git/fetch-main.ts",
+  "lsp-worker": "./src/hosts/lsp/worker-main.ts",
 };
 const LIBRARY = "./src/index.ts";
 const GRAPHVIZ = "@hpcc-js/wasm-graphviz";

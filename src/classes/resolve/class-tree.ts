@@ -69,6 +69,10 @@ export class ClassTree implements Tree {
     this.mergesKey = JSON.stringify(rules.merging);
   }
 
+  get syntax(): DocumentRules {
+    return this.rules.syntax;
+  }
+
   requireFolders(): void {
     for (const folder of this.settings.classesDirs) this.requireFolder(folder);
   }

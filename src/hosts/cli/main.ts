@@ -20,6 +20,7 @@ const COMMANDS: Readonly<Record<string, () => Promise<AddCommand>>> = {
   diff: async () => (await import("./commands/diff.js")).addDiff,
   check: async () => (await import("./commands/check.js")).addCheck,
   graph: async () => (await import("./commands/graph.js")).addGraph,
+  lsp: async () => (await import("./commands/lsp.js")).addLsp,
   salt: async () => (await import("./commands/salt.js")).addSaltCommands,
   init: async () => (await import("./commands/init.js")).addInit,
   completion: async () => (await import("./commands/completion.js")).addCompletion,

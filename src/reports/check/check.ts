@@ -48,7 +48,7 @@ export interface CheckRunOptions {
   readonly selection?: Selection | undefined;
   readonly progress?: Progress | undefined;
   /** Told of each node once its pillar is resolved, and before its states are compiled. */
-  readonly onNode?: ((attempt: Attempt) => void) | undefined;
+  readonly onNode?: ((attempt: Attempt, request: Request) => void) | undefined;
   /** For an editor, which cannot wait for the fleet. What only the whole fleet can show is then left out. */
   readonly sample?: ((request: Request) => CheckSample) | undefined;
 }
@@ -136,7 +136,7 @@ class Check {
     const { id, node, diagnostics } = attempt;
     const hierarchy = attempt.resolution?.hierarchy;
     this.ids.add(id);
-    this.options.onNode?.(attempt);
+    this.options.onNode?.(attempt, this.request);
     this.add(diagnostics, id);
     if (hierarchy !== undefined) this.files.add(hierarchy, node === undefined);
     else if (this.files instanceof ClassReview) this.files.addUnwalked(id);
