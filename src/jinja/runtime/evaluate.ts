@@ -334,6 +334,10 @@ export function call(run: Run, node: CallNode, scope: Scope, caller?: PyValue): 
   const unansweredBefore = run.unanswered.size;
   const result = operate(run, reach, operandsOf(given), () => callee.call?.(given.args, named) ?? null);
   run.suspects?.tookPart(callee, result);
+  // The default of `pillar.get('password', 'x')` stands in for that key.
+  const [key] = given.args;
+  if (run.suspects && typeof key === "string" && /\bget\W*$/.test(spell(node.callee)))
+    run.suspects.gotUnder(key, result);
   if (result === UNKNOWN) {
     run.unknowns.skippedCode ||= run.unanswered.size === unansweredBefore;
     // The call did not happen, so what it would have merged into is unknown too.

@@ -204,11 +204,18 @@ function readVerbatim(run: Run, source: SourceFile, format: Format, output: Outp
 export function importFile(run: Run, { file, withContext, format }: ImportNode, scope: Scope): PyValue {
   const source = findTemplate(run, file, scope);
   if (source === undefined) return UNKNOWN;
-  const decrypted = format === undefined || format === "text" ? undefined : run.environment.decrypt(source)?.data;
+  const context = withContext ? scope : undefined;
+  if (format === undefined) return load(run, source, context);
+  const data = importData(run, source, format, context);
+  // The name of `secrets.yml` or `db.password` tells as much as a key would.
+  run.suspects?.gotUnder(source.file.slice(source.file.lastIndexOf("/") + 1), data);
+  return data;
+}
+
+function importData(run: Run, source: SourceFile, format: string, context: Scope | undefined): PyValue {
+  const decrypted = format === "text" ? undefined : run.environment.decrypt(source)?.data;
   if (decrypted !== undefined) return run.environment.admit(decrypted);
-  const module = load(run, source, withContext ? scope : undefined);
-  if (format === undefined) return module;
-  const { output } = module;
+  const { output } = load(run, source, context);
   spend(output.text.length >> 4);
   const isVerbatim =
     output.pieces <= 1 && !output.hasSecret && !output.hasUnknown && source.text.startsWith(output.text);

@@ -1,18 +1,12 @@
 /** Hides the secrets in the text of a configuration file, of whatever format, and keeps each line in its place. */
 
-import { isHarmless, spellsSecret } from "./guess.js";
+import { isHarmless, namedValueIn, spellsSecret } from "./guess.js";
 import type { KeyRules } from "./key-trail.js";
 import { HIDDEN } from "./levels.js";
 import { LONGEST_LINE } from "./source-lines.js";
 
 const KEY_BEGINS = /-----BEGIN [A-Z ]*PRIVATE KEY/;
 const KEY_ENDS = /-----END [A-Z ]*PRIVATE KEY/;
-
-/** A name before its value: `name = `, `"name": `, `<name>`, `'name', `, or a line's first word and a space. */
-const NAMED_VALUE = /(?<![\w./-])([\w.-]+)(?:["']?\]?[ \t]*(?:=>?|:(?!\/\/)|>)|["'],|(?<=^\s*[\w.-]+)[ \t])[ \t]*/g;
-
-/** A value that is hidden already, a path, or what opens a block. */
-const NO_SECRET_VALUE = /^["']?(?:\(hidden\)|\/[\w./-]*["';,\s]*$)|^[|>{[][-+]?\s*$/;
 
 function indentOf(line: string): number {
   return line.search(/\S/);
@@ -23,13 +17,8 @@ function blank(line: string): string {
 }
 
 function withoutNamedValues(line: string, rules: KeyRules): string {
-  for (const { 0: opening, 1: name = "", index } of line.matchAll(NAMED_VALUE)) {
-    const start = index + opening.length;
-    const value = line.slice(start);
-    const isShown = NO_SECRET_VALUE.test(value) || isHarmless(value.replace(/^["']|["';,\s]+$/g, ""));
-    if (!isShown && rules.hidesUnder([name])) return line.slice(0, start) + HIDDEN;
-  }
-  return line;
+  const start = namedValueIn(line, (name) => rules.hidesUnder([name]));
+  return start === undefined ? line : line.slice(0, start) + HIDDEN;
 }
 
 /** `withoutKnown` blanks the secrets whose text is known. */

@@ -10,7 +10,7 @@ function anyOf(patterns: readonly RegExp[], flags: string = ""): RegExp {
 /** These test a name in snake case. */
 const SECRET_NAME = anyOf([
   /(?<!no_?)passw|passphrase|secret|token|credential/,
-  /(?:api|access|auth|priv|private|license)key/,
+  /(?:api|access|auth|priv|private|license)key|masterauth/,
   /(?<!by|com|(?:proxy|uwsgi|[fs]cgi|fastcgi|grpc|memcached)_)pass\d*(?:_|$)/,
   /(?:^|_)(?:(?:root|bind)?pw|pwd|psk|pin|keys?|creds|authorization|community|encrypt)\d*(?:_|$)/,
   /(?:^|_)private\d*(?:$|_(?!ip|addr|net|subnet|interface|dns))/,
@@ -26,24 +26,32 @@ const HARMLESS_NAME = anyOf([
 const SECRET_TEXT = anyOf(
   [
     /PRIVATE KEY(?: BLOCK)?-----|AGE-SECRET-KEY-/,
-    // A password in a URL, a setting, a flag or a header.
-    /:\/\/[^\s/:@]*:[^\s/@]+@/,
-    /(?:password|passwd|secret|token|api_?key)\w{0,20}["']?[ \t]*[=:][ \t]*\S/,
+    // A password in a URL, SQL, a flag or a header.
+    /:\/\/[^\s/:@]*:(?!\d+\/)[^\s@]{1,200}@|:\/\/[\w-]{20,200}@/,
+    /\b(?:IDENTIFIED BY|(?:WITH|ENCRYPTED|LOGIN) PASSWORD) +'/,
     /(?:^|\s)--?[\w-]{0,30}(?:password|passwd|passphrase|secret|token|api-?key)[ \t=]+[^\s-]/,
     /(?:^|\s)--pass[ \t=]+[^\s-]|\bsshpass +-p|\bmysql\w* [^\n]{0,200}(?<= )-p[^\s\d]/,
     /\bcurl [^\n]{0,200}(?<= )(?:-u|--user) +\S{1,100}:\S/,
     /\bBearer +\S|\bAuthorization["']?: *\S/,
-    // A hashed password, as in /etc/shadow.
-    /^\$(?:[156y]|2[aby]|argon2\w*)\$/,
+    // The tokens of GitHub, GitLab, Slack and Vault, and Slack's hooks.
+    /\b(?:gh[pousr]_|github_pat_|glpat-|xox[abp]-|hvs\.)[\w-]{20}|hooks\.slack\.com\/services\/\S/,
+    // A hashed password, as in /etc/shadow or htpasswd.
+    /(?:^|:)\$(?:[156y]|2[aby]|apr1|argon2\w*)\$[\w./=,$]{8}|^\$(?:[156y]|2[aby])\$/m,
   ],
   "i",
 );
 
 /** Each of the above holds one of these. Nearly all of a fleet's values fail this far cheaper test. */
-const HINT = /pass|secret|token|key|@|mysql|curl|bearer|authorization|\$/i;
+const HINT = /pass|pw|psk|secret|token|key|auth|@|mysql|curl|bearer|identified|gh._|pat[_-]|xox|hvs|slack|\$/i;
 
-/** The tags of a sudo rule, and sshd's switches. */
-const HARMLESS_TEXT = /\b(?:NO)?PASSWD[ \t]*:|PasswordAuthentication|PermitEmptyPasswords/g;
+/** A name before its value: `name = `, `"name": `, `<name>`, `'name', `, or a line's first word and a space. */
+const NAMED_VALUE = /(?<![\w./-])([\w.-]+)(?:["']?\]?[ \t]*(?:=>?|:(?!\/\/)|>)|["'],|(?<=^\s*[\w.-]+)[ \t])[ \t]*/g;
+
+/** A value that is hidden already, a path, or what opens a block. */
+const NO_SECRET_VALUE = /^["']?(?:\(hidden\)|\/[\w./-]*["';,\s]*$)|^[|>{[][-+]?\s*$/;
+
+/** The tags of a sudo rule. */
+const HARMLESS_TEXT = /\b(?:NO)?PASSWD[ \t]*:/g;
 
 /** An SSH key begins with its type, which these spell in base64. */
 const SSH_PUBLIC_KEY = /(?:^|\s)AAAA(?:B3Nza|C3Nza|E2Vj|GnNr|InNr)/;
@@ -70,8 +78,31 @@ export function namesSecret(name: string): boolean {
   return SECRET_NAME.test(words) && !HARMLESS_NAME.test(words) && (namesPassword(name) || !HOST_NAME.test(name));
 }
 
+/** Where a secret's value begins, in a line of a configuration file of any format. `opening` is all that names it. */
+export function namedValueIn(line: string, isName: (name: string, opening: string) => boolean): number | undefined {
+  for (const { 0: opening, 1: name = "", index } of line.matchAll(NAMED_VALUE)) {
+    if (!isName(name, opening)) continue;
+    const value = line.slice(index + opening.length);
+    if (!NO_SECRET_VALUE.test(value) && !isHarmless(value.replace(/^["']|["';,\s]+$/g, "")))
+      return index + opening.length;
+  }
+  return undefined;
+}
+
+/** Whether a text holds a secret by its own words, as `PGPASSWORD=x psql` does. */
 export function spellsSecret(text: string): boolean {
-  return HINT.test(text) && SECRET_TEXT.test(text.replace(HARMLESS_TEXT, ""));
+  if (!HINT.test(text)) return false;
+  const lines = text.replace(HARMLESS_TEXT, "").trim().split("\n");
+  // Any text may be prose, so a name must be plain: `key` and `community` are not, nor is a sentence's first word.
+  const setsSecret = (line: string): boolean => {
+    const isSetting = lines.length > 1 && /^\s*\S+\s+\S+\s*$/.test(line);
+    const isName = (name: string, opening: string): boolean =>
+      (namesPassword(name) || /psk$|auth$|api_?key/i.test(name) || name.endsWith("_KEY")) &&
+      (isSetting || /[=:>]/.test(opening)) &&
+      namesSecret(name);
+    return namedValueIn(line, isName) !== undefined;
+  };
+  return SECRET_TEXT.test(text) || lines.some(setsSecret);
 }
 
 /** Whether a value is no secret whatever its key is called: a switch, a file's path, or public keys. */
@@ -107,7 +138,7 @@ export function isDistinctive(text: string, name: string): boolean {
 const PLAIN_URL = /^\w+:\/\/(?!.*[A-Za-z\d]{20})[^\s@?]*$/;
 
 /** Where a vault keeps a secret, such as `ops/db/root`. */
-const VAULT_PATH = /^[a-z][a-z\d_.-]*(?:\/(?:[a-z\d_.*%-]|(?<=-)[A-Z])+)+$/;
+const VAULT_PATH = /^[a-z][a-z\d_.-]*(?:\/(?:[a-z\d_.*%-]|(?<=-)[A-Z]|(?<=[a-z]{3})[A-Z](?=[a-z]{3}))+)+$/;
 
 /** A number, a date, or an address or a network of IPv6. */
 const FIGURES = /^[\d.:TZ +-]+$|^[\da-f]*:[\da-f:]+(?:\/\d+)?$|^[\d.]+\/\d+$/;
@@ -115,18 +146,26 @@ const FIGURES = /^[\d.:TZ +-]+$|^[\da-f]*:[\da-f:]+(?:\/\d+)?$|^[\d.]+\/\d+$/;
 /** In `token_lifetime` and `key_algo`, the word only says what the value is about. */
 const ENDS_IN_SECRET = /(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|psk|pin|creds|credentials?|community)_?\d*$/;
 
+/** Under `secrets` or in `token_type`, such a key describes a secret and holds none. */
+const DESCRIBES =
+  /(?:^|_)(?:id|type|kind|name|user(?:name)?|owner|group|mode|engine|backend|provider|driver|method|format|description|threshold|version|region|host|algo\w*)$/;
+
+/** What people write where there is no password yet. */
+const PLACEHOLDER = /^(?:none|null|unset|disabled|[*!x]|\{\{.*\}\}|\$\{?[A-Z_]+\}?)$/i;
+
 /**
  * Whether a guess is good enough to list the value as a secret. To hide a value by mistake costs little, but to list
- * one raises a false alarm. `isOwnKey` says that `name` is the value's own key, and not one further up.
+ * one raises a false alarm. `name` is the key that suggests a secret, and `ownKey` is that or one below it.
  */
-export function isLikelySecret(text: string, name: string, isOwnKey: boolean): boolean {
+export function isLikelySecret(text: string, name: string, ownKey: string): boolean {
+  const isOwnKey = ownKey === name || ownKey === "value";
   const isNamed = isOwnKey && ENDS_IN_SECRET.test(inSnakeCase(name));
-  if (PLAIN_URL.test(text) || VAULT_PATH.test(text) || (FIGURES.test(text) && !(isNamed && /^\d+$/.test(text))))
-    return false;
+  const isAbout = DESCRIBES.test(inSnakeCase(isOwnKey ? name : ownKey)) && !/secret_?id$/i.test(ownKey);
+  if (isAbout || [PLACEHOLDER, PLAIN_URL, VAULT_PATH].some((pattern) => pattern.test(text))) return false;
+  if (FIGURES.test(text)) return isNamed && /^\d+$/.test(text);
   if (namesPassword(name)) return true;
   if (ADDRESS.test(text) || (text.includes(" ") && !text.includes("\n"))) return false;
-  const mayHoldKeys = /key|cred|priv/i.test(name);
-  return (
-    isNamed || (mayHoldKeys && text.length >= 16 && /^[\w+/=\n-]+$/.test(text) && /\d/.test(text) && !WORDS.test(text))
-  );
+  // `credentials: gerrit` and `key: designate` say which one is meant. SNMP's communities are words too.
+  if (WORDS.test(text)) return isNamed && !/(?:cred\w*|^key)$/i.test(name);
+  return isNamed || (/key|cred|priv/i.test(name) && text.length >= 16 && /^[\w+/=\n-]+$/.test(text) && /\d/.test(text));
 }

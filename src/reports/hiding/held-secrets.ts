@@ -3,15 +3,18 @@
 import type { Position } from "../../base/diagnostics/diagnostic.js";
 import { Annotation } from "../../base/values/annotation.js";
 import { contentOf } from "../../base/values/opacity.js";
+import { splitPath } from "../../base/values/path.js";
 import { pythonStr } from "../../base/values/python.js";
 import { isScalar, type Key, Opaque, type Scalar, type Value } from "../../base/values/value.js";
 import {
   Concealed,
   entriesOf,
+  Interpolation,
   itemsOf,
   Marked,
   PgpText,
   Query,
+  Reference,
   RepeatedKey,
   type Unresolved,
 } from "../../classes/document/unresolved.js";
@@ -71,8 +74,14 @@ export function saysNothing(value: Scalar): boolean {
   return value === null || typeof value === "boolean" || value === "";
 }
 
+/** `{password:x}`, with no space, is one key. */
+export function isRunTogether(key: string): boolean {
+  return /[:=]/.test(key) && spellsSecret(key);
+}
+
 /** A key of a file's own data, as a report may print it. A template may have built it from a secret. */
 export function writtenKey(container: Container, key: Key): Key {
+  if (typeof key === "string" && isRunTogether(key)) return new Opaque("secret", key);
   const places = placesOf(container);
   const source: Partial<Pick<Rendering, "opacityAt">> & object = places?.source ?? {};
   if (places === undefined || source.opacityAt === undefined || typeof key === "number") return key;
@@ -117,6 +126,18 @@ function inContainer(container: Container, trail: KeyTrail, rules: KeyRules): Ho
   return secrets.length + collects.length === 0 ? NOTHING : { secrets, collects };
 }
 
+/** In `$<db:password ?? x>`, the default stands in for that key, and is as secret. */
+function inDefaults(value: Reference | Interpolation, rules: KeyRules, trail: KeyTrail): Holdings {
+  let secrets = NOTHING.secrets;
+  for (const part of value instanceof Reference ? [value] : value.parts) {
+    if (!(part instanceof Reference) || !isScalar(part.fallback)) continue;
+    const keys = splitPath(part.path.filter((each) => typeof each === "string").join(""));
+    const held = inScalar(part.fallback, trail.along(keys), rules, () => part.position());
+    secrets = [...secrets, ...held.secrets];
+  }
+  return secrets.length === 0 ? NOTHING : { secrets, collects: [] };
+}
+
 export function secretsHeldBy(
   value: Unresolved,
   rules: KeyRules,
@@ -128,6 +149,7 @@ export function secretsHeldBy(
   if (value instanceof RepeatedKey) return secretsHeldBy(value.values.at(-1) ?? null, rules, trail, position);
   if (value instanceof Concealed) return inScalar(value.value, trail, rules, () => value.position());
   if (value instanceof PgpText) return inScalar(value.written, trail, rules, () => value.position());
+  if (value instanceof Reference || value instanceof Interpolation) return inDefaults(value, rules, trail);
   if (value instanceof Query) return { secrets: [], collects: [value.question.collect ?? []].flat() };
   const container = entriesOf(value) ?? itemsOf(value);
   if (container === undefined) return NOTHING;

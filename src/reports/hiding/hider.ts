@@ -73,8 +73,10 @@ export class Hider {
       namesSecret: (name) => this.rules.namesSecret(name),
       learn: (id, suspect) => this.sources.noteSuspect(id, suspect),
     };
-    for (const { observers, mode } of requests) {
+    for (const { observers, mode, options } of requests) {
       observers.push((attempt) => this.observe(attempt));
+      // What `check` finds across nodes quotes the lines of nodes that have no fault of their own.
+      if (options.keepsNotes) observers.push((attempt) => this.learnFiles(attempt));
       // To follow suspects slows a template, and a host that gets neither values, lines nor help has no use for them.
       if (this.rules.guesses && (quotes || mode.forReport)) mode.guess = guess;
     }
@@ -121,7 +123,7 @@ export class Hider {
   /** Learns a node's secrets, to keep them out of lines and help. */
   learn(attempt: Attempt): void {
     const { sources } = this;
-    for (const visit of visitsOf(attempt.resolution?.hierarchy)) this.learnFile(visit);
+    this.learnFiles(attempt);
     // Only a help or a line can show these, and Salt would have to send its whole pillar for them.
     const others = this.quotes ? [...sources.inPillars(attempt), ...sources.inInputs(attempt)] : [];
     for (const secret of [...sources.inTemplates(attempt.id), ...others]) this.secrets.add(secret, true);
@@ -138,6 +140,10 @@ export class Hider {
   /** The secrets that a file holds itself, whether or not any node gets them. */
   secretsWrittenIn(file: FileData): NodeSecret[] {
     return this.reach.writtenIn(file);
+  }
+
+  private learnFiles({ resolution }: Attempt): void {
+    for (const visit of visitsOf(resolution?.hierarchy)) this.learnFile(visit);
   }
 
   /** A report's records are plain objects and arrays. A `Map` in one is data of the tree. */

@@ -79,9 +79,13 @@ export class KeyTrail {
     return verdict === "open" || isSurer ? new KeyTrail(rules, "guessed", cause, depth, hide, show) : this;
   }
 
+  along(keys: readonly Key[]): KeyTrail {
+    return keys.reduce((above: KeyTrail, key) => above.under(key), this);
+  }
+
   /** `holder` is the map that has the key. In `{name: DB_PASSWORD, value: x}`, it is the name that tells. */
   under(key: Key, holder?: ReadonlyMap<Key, unknown>): KeyTrail {
-    const name = revealed(key === "value" ? holder?.get("name") : key);
+    const name = revealed(key === "value" ? (holder?.get("name") ?? holder?.get("key")) : key);
     const named = typeof name === "string" && this.rules.namesSecret(name) ? this.guessed(name) : this;
     if (this.isSettled) return named;
     const { depth } = this;

@@ -19,7 +19,7 @@ import { visitsOf } from "../visits.js";
 import { Copies } from "./copies.js";
 import { hideInLines } from "./file-lines.js";
 import { isHarmless, namesPassword, spellsSecret } from "./guess.js";
-import { type HeldSecret, saysNothing, secretsHeldBy } from "./held-secrets.js";
+import { type HeldSecret, isRunTogether, saysNothing, secretsHeldBy } from "./held-secrets.js";
 import type { KeyRules, KeyTrail } from "./key-trail.js";
 import { KnownTexts, SecretTexts } from "./known-texts.js";
 import { HIDDEN, type WhyHidden } from "./levels.js";
@@ -119,8 +119,7 @@ export class NodeHider {
 
   /** As `value`, for data that is not the pillar, such as a state's argument under the name `keys`. */
   data(value: Value, keys: readonly Key[] = []): Value {
-    const trail = keys.reduce((above: KeyTrail, key) => above.under(key), this.rules.unset);
-    return this.shown(value, keys, trail, isFromTemplate);
+    return this.shown(value, keys, this.rules.unset.along(keys), isFromTemplate);
   }
 
   /** The lines of a whole file, each in its place, with the secrets in them blanked. */
@@ -156,6 +155,7 @@ export class NodeHider {
   key(key: Key): Key {
     if (this.rules.hiding === "none") return unmarked(key);
     if (typeof key !== "string") return key;
+    if (this.rules.guesses && isRunTogether(key)) return new Opaque("secret", key);
     const { distinctive, common } = this.printedTexts();
     const files = (): string[] =>
       this.attempts.flatMap(({ resolution }) => visitsOf(resolution?.hierarchy).map(({ file }) => file));

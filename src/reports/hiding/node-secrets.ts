@@ -49,11 +49,8 @@ function* leavesOf(value: Value, path: readonly Key[] = []): Generator<[readonly
 const CIPHERTEXT = /-----BEGIN PGP MESSAGE|\bENC\[AES|\$ANSIBLE_VAULT|^!vault\b/;
 
 function isLikely({ kind, text, cause, path }: HeldSecret): boolean {
-  const ownKey = path.findLast((key) => typeof key === "string");
-  const isUnanswered = text.startsWith("(unknown) ");
-  return (
-    kind !== "name" || isLikelySecret(isUnanswered ? "unknown" : text, cause, ownKey === cause || ownKey === "value")
-  );
+  const ownKey = path.findLast((key) => typeof key === "string") ?? "";
+  return kind !== "name" || isLikelySecret(text.startsWith("(unknown) ") ? "unknown" : text, cause, ownKey);
 }
 
 export class SecretReach {

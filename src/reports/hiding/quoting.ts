@@ -184,7 +184,9 @@ export class Quoting {
       !onlyRefers(part) &&
       (hidesAll || this.spellsSecret(withoutReferences(part)) || this.rules.hidesUnder([...above, ...keys]));
     const entry = entryAt(text, offset);
-    const mayHoldSecret = hasMark || text.length > LONGEST_LINE || isHidden(text, keysOn(text));
+    // A comment may keep the old password.
+    const remarks = wordsOf(/(?:^|\s)#.*/.exec(text)?.[0] ?? "").filter(namesPassword);
+    const mayHoldSecret = hasMark || text.length > LONGEST_LINE || isHidden(text, [...keysOn(text), ...remarks]);
     return {
       text,
       mayQuote: this.quotes && !hidesAll && !mayHoldSecret,

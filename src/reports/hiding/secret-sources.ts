@@ -126,7 +126,7 @@ export class SecretSources {
     for (const secret of written) known.add(secret);
     const stretch = this.files.stretchAt(position);
     const read = isScalar(value) ? namesReadIn(stretch).find((name) => this.rules.hidesUnder([name])) : undefined;
-    const trail = splitPath(path).reduce((above, key) => above.under(key), this.rules.unset);
+    const trail = this.rules.unset.along(splitPath(path));
     const held = secretsHeldBy(value, this.rules, read === undefined ? trail : trail.guessed(read)).secrets;
     return scalarsIn(value).flatMap((scalar): HeldSecret[] => {
       const text = textOf(scalar);

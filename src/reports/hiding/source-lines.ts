@@ -5,6 +5,11 @@ import type { Position } from "../../base/diagnostics/diagnostic.js";
 /** What stands before a colon: `a`, `"a"` and each key of `{a: {b: 1}}`. Also a variable that a template sets. */
 const KEY = /([^\s"'{}[\],:#=~]+)["']?[ \t]*[:=]/g;
 
+const KEY_WITH_SPACES = /^[\s-]*["']?(\w[\w.-]*(?: [\w.-]+)+)["']?:/;
+
+/** A comment, or a template's tag that ends on its own line. */
+const NO_LAYOUT = /^\s*(?:#|\{#|\{%.*%\}|$)/;
+
 /** A reference with no default holds names and nothing else. */
 const BARE_REFERENCE = /\$\{[\w.-]+(?::\w[\w.-]*)*\}|\$<[\w.-]+(?::\w[\w.-]*)*>/g;
 
@@ -16,13 +21,13 @@ const COMPUTED = /\$\{[^}]*\}|\$<[^>]*>|\$\[[^\]]*\]|\{\{.*?\}\}|\{%.*?%\}/gs;
 /** Past this, a line is data and not layout. */
 export const LONGEST_LINE = 2000;
 
-export function indentOf(line: string): number {
+function indentOf(line: string): number {
   return /^[ \t]*(?:- +)?/.exec(line)?.[0].length ?? 0;
 }
 
 export function keysOn(line: string): string[] {
   const text = withoutReferences(line.slice(0, LONGEST_LINE));
-  return Array.from(text.matchAll(KEY), ([, key = ""]) => key);
+  return [...Array.from(text.matchAll(KEY), ([, key = ""]) => key), ...(KEY_WITH_SPACES.exec(text)?.slice(1) ?? [])];
 }
 
 export function withoutReferences(line: string): string {
@@ -49,20 +54,24 @@ export function namesReadIn(text: string): string[] {
   return (text.match(COMPUTED) ?? []).flatMap((computed) => computed.match(/[\w-]+/g) ?? []);
 }
 
-/** The keys of each line that a line is nested in. Beside a `value`, the `name` counts as its key. */
+/**
+ * The keys of each line that a line is nested in. Beside a `value`, the `name` counts as its key. A line with no key, or
+ * with a tab before it, may have slipped out of its place, and so counts as a part of the last entry above it.
+ */
 export function keysAbove(lines: readonly string[], index: number): string[] {
   const own = lines[index] ?? "";
   const keys: string[] = [];
-  let indent = indentOf(own);
+  const mayHaveSlipped = /^ *\t/.test(own) || !/^\s*(?:["']?\w[^:]*:(?:\s|$)|- |\{[%#]|#)/.test(own);
+  let indent = mayHaveSlipped ? Number.POSITIVE_INFINITY : indentOf(own);
   for (let at = index - 1; at >= 0 && indent > 0; at--) {
     const line = lines[at] ?? "";
-    if (/^\s*(?:#|\{[%#]|$)/.test(line) || indentOf(line) >= indent) continue;
-    indent = indentOf(line);
-    keys.push(...keysOn(line));
+    const theirs = NO_LAYOUT.test(line) || indentOf(line) >= indent ? [] : keysOn(line);
+    if (theirs.length > 0) indent = indentOf(line);
+    keys.push(...theirs);
   }
   if (![...keys, ...keysOn(own)].includes("value")) return keys;
   const near = lines.slice(Math.max(0, index - 2), index + 3).join("\n");
-  return [...keys, ...Array.from(near.matchAll(/\bname["']?: *["']?([\w.-]+)/g), ([, name = ""]) => name)];
+  return [...keys, ...Array.from(near.matchAll(/\b(?:name|key)["']?: *["']?([\w.-]+)/g), ([, name = ""]) => name)];
 }
 
 /** Quoted text and what is computed, which hide their brackets and commas; or else one bracket or comma. */

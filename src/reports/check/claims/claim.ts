@@ -4,7 +4,7 @@ import type { Position } from "../../../base/diagnostics/diagnostic.js";
 import { equal, fingerprint } from "../../../base/values/equality.js";
 import { toJson } from "../../../base/values/json.js";
 import { type Lookup, lookupOf } from "../../../base/values/lookup.js";
-import { childAt } from "../../../base/values/path.js";
+import { childAt, joinPath } from "../../../base/values/path.js";
 import { pythonStr } from "../../../base/values/python.js";
 import { EMPTY_MAP, isList, isMap, type Key, type Value, type ValueMap } from "../../../base/values/value.js";
 import type { NodeInputs } from "../../../model/resolution.js";
@@ -16,7 +16,8 @@ export interface ClaimedKey {
 }
 
 export interface Fact extends ClaimedKey {
-  readonly value: Value;
+  /** It is undefined where the minion keeps quiet about a grain. */
+  readonly value: Value | undefined;
 }
 
 /** Facts that are claimed together. */
@@ -27,7 +28,7 @@ export function subjectKey({ about, path }: ClaimedKey): string {
 }
 
 export function claimKey(claim: ClaimSet): string {
-  return claim.map((fact) => `${subjectKey(fact)}=${fingerprint(fact.value)}`).join();
+  return claim.map((fact) => `${subjectKey(fact)}=${fact.value === undefined ? "" : fingerprint(fact.value)}`).join();
 }
 
 /** What a minion has at a subject today. */
@@ -40,8 +41,9 @@ export function presentValue(
 
 export function isTrue(fact: Fact, inputs: NodeInputs): boolean {
   const value = presentValue(fact, inputs);
-  if (value === undefined) return false;
-  return equal(value, fact.value) || (isList(value) && value.some((entry) => equal(entry, fact.value)));
+  const claimed = fact.value;
+  if (value === undefined || claimed === undefined) return value === claimed;
+  return equal(value, claimed) || (isList(value) && value.some((entry) => equal(entry, claimed)));
 }
 
 /** A single value that is claimed for a list, such as one more role, joins the list. */
@@ -56,9 +58,20 @@ function laidOver(present: Value | undefined, [key, ...rest]: readonly Key[], va
   return new Map(map).set(key, laidOver(map.get(key), rest, value));
 }
 
+function without(map: Value | undefined, [key = null, ...rest]: readonly Key[]): Value {
+  if (!isMap(map) || !map.has(key)) return map ?? null;
+  const copy = new Map(map);
+  if (rest.length === 0) copy.delete(key);
+  else copy.set(key, without(map.get(key), rest));
+  return copy;
+}
+
 function claimed(about: ClaimedKey["about"], claim: ClaimSet, start: ValueMap): ValueMap {
   const facts = claim.filter((fact) => fact.about === about);
-  return facts.reduce((map, { path, value }) => laidOver(map, path, value) as ValueMap, start);
+  return facts.reduce(
+    (map, { path, value }) => (value === undefined ? without(map, path) : laidOver(map, path, value)) as ValueMap,
+    start,
+  );
 }
 
 /**
@@ -80,14 +93,17 @@ export function withClaim(inputs: NodeInputs, claim: ClaimSet, hostPillar: Looku
 
 /** As it could be pasted into a file for `--grains`, or after `salt-call pillar.items`. */
 export function describeClaim(claim: ClaimSet, inputs: NodeInputs): string {
-  const whole = claim.map((fact) => ({ ...fact, value: laidOver(presentValue(fact, inputs), [], fact.value) }));
+  const whole = claim.flatMap(({ value, ...key }) =>
+    value === undefined ? [] : { ...key, value: laidOver(presentValue(key, inputs), [], value) },
+  );
   const [grains, pillar, opts] = (["grains", "pillar", "opts"] as const).map((about) =>
     claimed(about, whole, EMPTY_MAP),
   );
   return [
-    ...(grains?.size ? [`the grains ${toJson(grains)}`] : []),
-    ...(pillar?.size ? [`pillar='${toJson(pillar)}'`] : []),
-    ...Array.from(opts ?? [], ([name, value]) => `${pythonStr(name)}=${pythonStr(value)}`),
+    ...(grains?.size ? [`with the grains ${toJson(grains)}`] : []),
+    ...(pillar?.size ? [`with pillar='${toJson(pillar)}'`] : []),
+    ...Array.from(opts ?? [], ([name, value]) => `with ${pythonStr(name)}=${pythonStr(value)}`),
+    ...claim.flatMap(({ path, value }) => (value === undefined ? `without the grain "${joinPath(path)}"` : [])),
   ].join(" and ");
 }
 
@@ -98,6 +114,8 @@ export interface Opening {
   readonly subjects: readonly ClaimedKey[];
   /** What the line itself suggests. */
   readonly claims: readonly ClaimSet[];
+  /** The claims that would fail its test, for the sake of an `else`, a `not` or a `!=`. */
+  readonly denials?: readonly ClaimSet[];
   /** For a class name with a reference in it, the values that would make it name a class. */
   readonly offers?: readonly Value[];
   /** Whether the line only passes a value on, so that it may end up in such a name. */

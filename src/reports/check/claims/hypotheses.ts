@@ -73,7 +73,7 @@ class Claimants {
   impersonation({ openings, inputs }: Claimant): ClaimSet {
     return [...(this.subjects.get(openings)?.values() ?? [])].flatMap(({ about, path }) => {
       const value = presentValue({ about, path }, inputs);
-      return value === undefined ? [] : { about, path, value };
+      return value === undefined && about !== "grains" ? [] : { about, path, value };
     });
   }
 
@@ -104,6 +104,7 @@ export function hypothesesOf(all: readonly Claimant[], ids: ReadonlySet<string>)
   const queues = [
     ...fleet.openings.filter(({ takesOffers }) => !takesOffers).map(suggestedBy),
     fleet.all.map((claimant) => fleet.impersonation(claimant)),
+    fleet.openings.flatMap(({ denials = [] }) => denials),
     // A line that only prints a grain is the commonest opening and the least likely one, so those share a queue.
     fleet.openings.filter(({ takesOffers }) => takesOffers).flatMap(suggestedBy),
   ];

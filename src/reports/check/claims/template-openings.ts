@@ -11,7 +11,7 @@ import { claimsOf } from "../../../template/salt/matchers/claims.js";
 import { compileTarget } from "../../../template/salt/matchers/compile.js";
 import { TargetError } from "../../../template/salt/matchers/target.js";
 import { wordsUnder } from "../mentions.js";
-import { type ClaimSet, type Opening, subjectKey } from "./claim.js";
+import { type ClaimSet, type Fact, type Opening, subjectKey } from "./claim.js";
 
 /** What the search knows of the tree around a file. */
 export interface OpeningContext {
@@ -90,13 +90,17 @@ export function templateOpenings(source: SourceFile, context: OpeningContext): O
     if (section === "pillar" && comparedWith.length + names.length === 0) return [];
     const subject = { about: section, path };
     // A value that is not compared may be tested for truth, or be a key of a table.
-    const values = comparedWith.length > 0 ? comparedWith : [...names, true, ...analysis.constants.filter(isWord)];
-    const claims = [...new Set(values)].map((value) => [{ ...subject, value }]);
+    const isCompared = comparedWith.length > 0;
+    const values = isCompared ? comparedWith : [...names, true, ...analysis.constants.flatMap(asValues)];
+    const others = isCompared ? comparedWith.flatMap(unlike) : [false];
+    const claimsFor = (some: readonly Fact["value"][]): ClaimSet[] =>
+      [...new Set(some)].map((value) => [{ ...subject, value }]);
     return {
       position: source.position(start, end),
       subjects: [subject],
-      claims,
-      takesOffers: comparedWith.length === 0,
+      claims: claimsFor(values),
+      denials: section === "grains" ? claimsFor([...others, undefined]) : [],
+      takesOffers: !isCompared,
     };
   });
   return [
@@ -108,8 +112,14 @@ export function templateOpenings(source: SourceFile, context: OpeningContext): O
   ];
 }
 
-function isWord(constant: Scalar): boolean {
-  return typeof constant === "string" && /^[\w.-]+$/.test(constant);
+/** A number is also passed on either side, since the test may be `>` or `<`. */
+function unlike(constant: Scalar): Scalar[] {
+  return typeof constant === "number" ? [constant + 1, constant - 1] : ["other"];
+}
+
+function asValues(constant: Scalar): Scalar[] {
+  if (typeof constant === "number") return unlike(constant);
+  return typeof constant === "string" && /^[\w.-]+$/.test(constant) ? [constant] : [];
 }
 
 /** `role == 'db' and site == 'ams'` needs both at once, and so does one condition inside another. */

@@ -13,7 +13,7 @@ function leaks(root, grainsByNode = FLEET, options = {}) {
   return findings
     .filter(({ code }) => code === "secret-by-grain")
     .map(({ positions, nodes, help }) => {
-      const [, id, claim] = /^(\S+) gets .*? with (.*)\. Salt/.exec(help);
+      const [, id, claim] = /^(\S+) gets (?:it|one or more) (?:with )?(.*)\. Salt/.exec(help);
       const grains = /^the grains (\{.*\})$/.exec(claim)?.[1];
       if (grains !== undefined) {
         const pillarWith = (more) =>
@@ -75,6 +75,56 @@ describe("in a plain pillar", () => {
     "  '?*': [db]\n  'G@role:db': [db]",
     "  'I@role:db': [db]",
   ])("%j gives nothing away", (top) => expect(leaks(pillar(top))).toEqual([]));
+
+  const behind = (test) => pillar("", { "common.sls": `{% if ${test} %}\ninclude: [db]\n{% endif %}\nzone: UTC` });
+
+  test.each([
+    ["grains.role != 'web'", 'the grains {"role":"other"}'],
+    ["grains.cpus > 64", 'the grains {"cpus":65}'],
+    ["not grains.dmz", 'the grains {"dmz":false}'],
+    ["grains.dmz is not defined", 'without the grain "dmz"'],
+  ])("the condition %j, which no minion passes today", (test, claim) => {
+    const fleet = { web1: { role: "web", cpus: 2, dmz: true } };
+    expect(leaks(behind(test), fleet)).toEqual([`common.sls:1 db.sls:1 web1 ${claim}`]);
+  });
+
+  test("a grain that must hold a password is a lock, and is not printed", () => {
+    const { findings } = openTree(behind("grains.get('token') == 'c0rr3ct-h0rse'")).check({ grainsByNode: FLEET });
+    expect(findings.map(({ code }) => code)).toEqual(["unused-class"]);
+  });
+
+  test.each([
+    ["a: {{ grains.missing }}", ["secret-by-grain"]],
+    ["password: ''\ninclude: [gone]", []],
+  ])("Salt sends what the other files set, where one fails with %j", (other, expected) => {
+    const root = pillar("  'G@role:vault': [db, other]", { "other.sls": other });
+    const codes = openTree(root)
+      .check({ grainsByNode: FLEET })
+      .findings.map(({ code }) => code);
+    expect(codes.filter((code) => code === "secret-by-grain")).toEqual(expected);
+  });
+
+  test.each(["#!py\ndef run(): return {}", "a: {{ salt['site.read']() }}", "a: {{ grains.missing }}"])(
+    "a claim that leads to %j is named as not judged",
+    (other) => {
+      const { findings } = openTree(pillar("  'G@role:vault': [other]", { "other.sls": other })).check({
+        grainsByNode: FLEET,
+      });
+      expect(findings.filter(({ code }) => code === "not-tried")).toMatchObject([
+        { positions: [{ file: "other.sls" }], help: expect.stringContaining('{"role":"vault"}') },
+      ]);
+    },
+  );
+
+  test("a password that is derived from a grain is given away only if it is another minion's", () => {
+    const root = pillar("", { "common.sls": "password: {{ (grains.site ~ 'pepper') | sha256 }}" });
+    const found = (grainsByNode) =>
+      openTree(root)
+        .check({ grainsByNode })
+        .findings.map(({ message }) => message);
+    expect(found(FLEET)).toContain("a minion can get a secret by claiming a grain");
+    expect(found({ web1: FLEET.web1 }).join()).not.toContain("can get");
+  });
 
   test("a pillar override counts only where the master lets SLS files see it", () => {
     const root = pillar("  'I@role:db': [db]", { "pillarclass.yml": "ext_pillar_first: true" });
@@ -155,6 +205,7 @@ describe.each([
   test.each([
     `SECTION: {url: 'pg://app:${SECRET}@{{ grains.site }}/db'}`,
     "SECTION: {token: {{ grains.site }} }",
+    "SECTION: {token: {{ grains.site | upper }} }",
     "{% if minion_id == 'db1' %}\nclasses: [roles.db]\n{% endif %}",
   ])("%j gives nothing away", (base) => expect(leaks(tree(base))).toEqual([]));
 

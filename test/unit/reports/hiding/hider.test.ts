@@ -31,6 +31,17 @@ describe("the guess", () => {
     "Authorization: Basic aHVudGVyMg==",
     "app ALL=NOPASSWD: /bin/dump --password hunter2",
     "AGE-SECRET-KEY-1ABC",
+    "MYSQL_PWD=hunter2",
+    "ENCRYPTION_KEY=hunter2",
+    "Server=db;Uid=app;Pwd=hunter2;",
+    "port 6379\nrequirepass hunter2",
+    "[wifi]\npsk=hunter2",
+    "<password>hunter2</password>",
+    "CREATE USER app IDENTIFIED BY 'hunter2'",
+    "pg://app:hun/ter2@db",
+    `https://${"a".repeat(20)}@git.example.com/a`,
+    `ghp_${"a".repeat(36)}`,
+    "alice:$apr1$abcdefgh$ijkl",
   ])("hides %j", (text) => {
     expect(shown({ line: text })).toEqual({ line: "(hidden)" });
   });
@@ -42,6 +53,7 @@ describe("the guess", () => {
     { sshd: { PasswordAuthentication: "no", PermitEmptyPasswords: "no" }, answer: "no" },
     { sshd_config: "Port 22\nPasswordAuthentication=no\n" },
     { tls_key: "-----BEGIN PUBLIC KEY-----\nAAAA" },
+    { url: "https://example.com:8443/users/@me", note: "Tokens expire", sort: "key=name" },
     { command: "login --password-stdin --password-file /etc/word" },
   ])("shows %j", (data) => {
     expect(shown(data)).toEqual(data);
@@ -109,6 +121,11 @@ describe("an excerpt", () => {
     "pillars:\n  password: $<a ?? HERE>",
     "pillars:\n  password: ${FROM_SHELL:-HERE}",
     "{% set password = 'HERE' %}",
+    "{% set passwords = [\n'HERE' x] %}",
+    "pillars:\n  password for db: HERE: x",
+    "pillars:\n  private_key: |\n    first\nHERE",
+    "pillars:\n  secrets:\n\tdb: HERE",
+    "pillars:\n  port: 80  # the old password was HERE",
     "pillars:\n  a: !secret\n    b: 1\nHERE",
   ])("is left out of %j, unless nothing is hidden", (text) => {
     expect([quoted(text), quoted(text, "none")]).toEqual([false, true]);
@@ -183,6 +200,31 @@ test("a rare word that is a secret is hidden where it was pasted too, but only o
       .values("dsn")
       .groups.map(({ value }) => value),
   ).toEqual(["x", "(hidden)"]);
+});
+
+test.each([
+  ["a reference's default", { "nodes/n.yml": "pillars:\n  dsn: a/$<db:password ?? tr0ub4dor>" }],
+  ["a call's default", { "nodes/n.yml": "pillars:\n  dsn: a/{{ salt['pillar.get']('db:password', 'tr0ub4dor') }}" }],
+  ["a key with no space after it", { "nodes/n.yml": "pillars: {user: a, password:tr0ub4dor}" }],
+  ["the value beside a key", { "nodes/n.yml": "pillars:\n  env:\n  - key: DB_PASSWORD\n    value: tr0ub4dor" }],
+  [
+    "a file that is named like one",
+    {
+      "secrets.yml": "db: tr0ub4dor",
+      "nodes/n.yml": "{% import_yaml 'secrets.yml' as d %}\npillars: {dsn: a/{{ d.db }} }",
+    },
+  ],
+  [
+    "a line that a note quotes",
+    {
+      "classes/a.yml": "pillars:\n  password: tr0ub4dor\n  dsn: a/tr0ub4dor",
+      "nodes/n.yml": "classes: [a]\npillars:\n  dsn: a/tr0ub4dor",
+    },
+  ],
+])("a secret in %s is in no report", (_, files) => {
+  const tree = openTree(makeTree(files));
+  expect(JSON.stringify(tree.resolve("n").pillars)).toContain("tr0ub4dor");
+  expect(JSON.stringify([tree.explain("n"), tree.values("*"), tree.find("*"), tree.check()])).not.toContain("tr0ub");
 });
 
 test("a secret on a line does not blank the name of another entry's reference", () => {
