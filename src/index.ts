@@ -14,6 +14,7 @@ export type {
   NodeFilters,
   NodesOptions,
   PillarOptions,
+  RenameOptions,
 } from "./hosts/library/fleet.js";
 export type { ResolveOptions, TreeOptions } from "./hosts/library/inputs.js";
 export type { NodeResult } from "./hosts/library/node.js";
@@ -23,5 +24,6 @@ export type { CheckReport } from "./reports/check/check.js";
 export type { Use, Uses } from "./reports/find/uses.js";
 export type { Graph } from "./reports/graph.js";
 export type { Hiding, WhyHidden } from "./reports/hiding/levels.js";
+export type { RenamePlan } from "./reports/rename/plan.js";
 export type { SecretLine, SecretList } from "./reports/secrets.js";
 export type { Finding } from "./reports/tally.js";

@@ -40,6 +40,7 @@ export const ERROR_CODES = [
   "pillar-key-not-found",
   "file-not-found",
   "unsupported",
+  "unsafe-rename",
 ] as const;
 
 /**

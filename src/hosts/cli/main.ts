@@ -15,6 +15,7 @@ const COMMANDS: Readonly<Record<string, () => Promise<AddCommand>>> = {
   nodes: async () => (await import("./commands/nodes.js")).addNodes,
   values: async () => (await import("./commands/values.js")).addValues,
   find: async () => (await import("./commands/find.js")).addFind,
+  rename: async () => (await import("./commands/rename.js")).addRename,
   secrets: async () => (await import("./commands/secrets.js")).addSecrets,
   explain: async () => (await import("./commands/explain.js")).addExplain,
   diff: async () => (await import("./commands/diff.js")).addDiff,

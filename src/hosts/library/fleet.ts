@@ -42,6 +42,11 @@ export interface CheckOptions extends GateOptions {
   readonly unread?: boolean | undefined;
 }
 
+export interface RenameOptions extends ResolveOptions, Pick<CheckOptions, "states" | "allowUnknown"> {
+  /** Gives the plan, and changes no file. */
+  readonly dryRun?: boolean | undefined;
+}
+
 export interface DiffOptions extends GateOptions, PillarOptions {
   /** Key paths with `*` to leave out, or `classes`, `states` or `environment`. */
   readonly ignore?: readonly string[] | undefined;

@@ -14,6 +14,9 @@ import { type Graph, graphOf } from "../../reports/graph.js";
 import { Hider } from "../../reports/hiding/hider.js";
 import { listNodes } from "../../reports/nodes.js";
 import type { Attempter, ShownValue } from "../../reports/pillars.js";
+import { applyRename } from "../../reports/rename/apply.js";
+import type { Rename, RenamePlan } from "../../reports/rename/plan.js";
+import { planRename } from "../../reports/rename/rename.js";
 import { listSecrets, type SecretList } from "../../reports/secrets.js";
 import { showHighstate } from "../../reports/states/show.js";
 import type { SurveyOptions } from "../../reports/survey.js";
@@ -32,6 +35,7 @@ import {
   hidingOf,
   type NodesOptions,
   type PillarOptions,
+  type RenameOptions,
   selectionOf,
 } from "./fleet.js";
 import type { ResolveOptions, TreeOptions } from "./inputs.js";
@@ -144,6 +148,27 @@ export class Tree {
   /** What includes what, for one node or for the selected ones. */
   graph(id?: string, options: NodesOptions = {}): Graph {
     return structuredClone(this.#call(options, (workspace) => graphOf(workspace, id, surveyOf(options))));
+  }
+
+  /** Gives a key a new last part in every file. It throws, and changes nothing, if anything else would change. */
+  rename(from: string, to: string, options: RenameOptions = {}): RenamePlan {
+    return this.#rename({ kind: "key", from, to }, options);
+  }
+
+  /** As `rename`, for a class. */
+  renameClass(from: string, to: string, options: RenameOptions = {}): RenamePlan {
+    return this.#rename({ kind: "class", from, to }, options);
+  }
+
+  #rename(rename: Rename, options: RenameOptions): RenamePlan {
+    const { states, allowUnknown, dryRun } = options;
+    return this.#call(options, (own) => {
+      if (own.files.revision !== undefined && !dryRun)
+        throw new TypeError("a revision can be renamed only with dryRun");
+      const plan = planRename(own.at({ states, allowUnknown }), rename, { hide: hidingOf(options) });
+      if (!dryRun) applyRename(own.files.root, plan);
+      return structuredClone(plan);
+    });
   }
 
   #resolve(id: string, options: PillarOptions, attempter: Attempter): NodeResult {

@@ -1,4 +1,6 @@
-import type { Diagnostic } from "../../base/diagnostics/diagnostic.js";
+import type { Diagnostic, Position } from "../../base/diagnostics/diagnostic.js";
+import type { Progress } from "../../workspace/fleet.js";
+import type { Hiding } from "../hiding/levels.js";
 
 export interface Rename {
   readonly kind: "class" | "key";
@@ -8,6 +10,11 @@ export interface Rename {
   readonly to: string;
 }
 
+export interface RenameOptions {
+  readonly hide?: Hiding | undefined;
+  readonly progress?: Progress | undefined;
+}
+
 /** Its offsets count as a `Position`'s do: each line ending is one, and a BOM is none. It holds no line ending. */
 export interface TextEdit {
   /** From the root, under the name that it has before any move. */
@@ -15,6 +22,9 @@ export interface TextEdit {
   readonly start: number;
   readonly end: number;
   readonly text: string;
+  /** The text that it replaces. */
+  readonly old: string;
+  readonly position: Position;
 }
 
 export interface FileMove {
