@@ -26,7 +26,7 @@ interface Setting {
   readonly nodes: string[];
 }
 
-interface Leaf {
+interface Override {
   readonly path: readonly Key[];
   readonly value: Scalar;
   readonly setting: Setting;
@@ -56,7 +56,7 @@ function isReadEarly({ visits }: Hierarchy, path: readonly Key[]): boolean {
 export class RedundantOverrides {
   private readonly byFile = new Map<string, Map<string, Setting>>();
   /** The leaves of each file's data that no node has cleared yet. */
-  private readonly suspects = new WeakMap<WrittenMap, readonly Leaf[]>();
+  private readonly suspects = new WeakMap<WrittenMap, readonly Override[]>();
   /** Such a node may need any line, and its faults matter more. */
   private hasBrokenNode = false;
 
@@ -87,10 +87,10 @@ export class RedundantOverrides {
     });
   }
 
-  private leavesOf(file: string, map: WrittenMap, above: readonly Key[] = []): Leaf[] {
+  private leavesOf(file: string, map: WrittenMap, above: readonly Key[] = []): Override[] {
     const byKey = this.byFile.get(file) ?? new Map<string, Setting>();
     this.byFile.set(file, byKey);
-    return [...map].flatMap(([key, value]): Leaf | Leaf[] => {
+    return [...map].flatMap(([key, value]): Override | Override[] => {
       const path = [...above, key];
       if (value instanceof Map) return this.leavesOf(file, value, path);
       const setting = byKey.get(joinPath(path)) ?? {
@@ -107,7 +107,7 @@ export class RedundantOverrides {
   }
 
   private repeats(
-    { path, value, setting }: Leaf,
+    { path, value, setting }: Override,
     index: number,
     hierarchy: Hierarchy,
     resolution: Resolution,

@@ -81,8 +81,8 @@ describe("a class that no node reaches", () => {
 
   test("two files for its name are ambiguous, and each is checked", () => {
     expect(findings(fleet("{}", { "classes/b.yml": "", "classes/b/init.yml": "[" }))).toEqual([
-      "error yaml-syntax classes/b/init.yml:1",
       "error ambiguous-class classes/b.yml:1",
+      "error yaml-syntax classes/b/init.yml:1",
       UNUSED,
     ]);
   });
@@ -170,7 +170,7 @@ test("annotations name files from the top of the checkout, and a name cannot sta
   const top = repository({ "a,b/classes/.keep": "", "a,b/nodes/web.yml": 'classes: ["100%\\n::error::x"]' });
   const [annotation, summary] = run(join(top, "a,b/nodes"), ["check", "-o", "github"]).stdout.split("\n");
   expect(annotation).toBe(
-    '::error file=a%2Cb/nodes/web.yml,line=1,col=11,title=class-not-found::there is no class "100%25\\n::error::x"%0Aon 1 node: web',
+    '::error file=a%2Cb/nodes/web.yml,line=1,col=11,title=class-not-found::there is no class "100%25\\n::error::x"%0Ahelp: if it may be missing, put !optional before it%0Aon 1 node: web',
   );
   expect(summary).toBe("Checked 1 node and 0 classes: 1 error.");
 });

@@ -31,7 +31,7 @@ test("inventory --key names the nodes that lack it, and fails when all do", () =
   });
 });
 
-test("--ids adds the minions that a pattern matches, and warns of the others", () => {
+test("--ids adds the minions that a pattern matches, and fails for the others", () => {
   const root = makeTree({
     "pillarclass.yml": "node_patterns: {'web*': [a]}",
     "classes/a.yml": "pillars: {k: {{ pillar.k }} }",
@@ -39,9 +39,9 @@ test("--ids adds the minions that a pattern matches, and warns of the others", (
     "pillars.json": '{"web1": {"k": 1}}',
   });
   expect(run(root, ["inventory", "--ids", "keys.json", "--pillar-by-node", "pillars.json", "--key", "k"])).toEqual({
-    status: 0,
+    status: 1,
     stdout: "web1: 1\n",
-    stderr: expect.stringContaining('warning[node-not-found]: the minion "db1" gets nothing'),
+    stderr: expect.stringContaining('error[node-not-found]: there is no node "db1"'),
   });
 });
 
@@ -60,7 +60,7 @@ test("an XML parser reads the JUnit report as these cases", () => {
     "nodes/good.yml": "",
     "nodes/partial.yml": "pillars: {k: {{ salt['cmd.run']() }} }",
   });
-  const { status, stdout } = run(root, ["check", "--output", "junit"]);
+  const { status, stdout } = run(root, ["check", "--allow-unknown", "--output", "junit"]);
   const script = `
 import json, sys, xml.etree.ElementTree as xml
 suite = xml.parse(sys.stdin.buffer).find("testsuite")
@@ -106,7 +106,10 @@ describe("a plain pillar", () => {
 
   test("with no minions named, the commands say so", () => {
     const root = plainTree();
-    expect(run(root, ["check"]).stdout).toMatch(/^No node was checked, only 3 SLS files/);
+    expect(run(root, ["check"])).toMatchObject({
+      status: 1,
+      stdout: expect.stringMatching(/^No node was checked, only 3 SLS files/m),
+    });
     expect(run(root, ["graph"]).stdout).toBe("old\n\nweb\n└── common\n");
     expect(run(root, ["inventory"]).stderr).toContain("--ids or --grains-by-node");
   });
@@ -136,8 +139,10 @@ test("a SOPS file needs its key to be printed, and reports say what they could n
   expect(word("--hide", "secrets").stdout).toBe("(encrypted)\n");
   expect(word("--hide", "secrets", ...withKey).stdout).toBe("(hidden)\n");
 
-  expect(json(root, ["check"])).toMatchObject({ ok: true, partlyChecked: ["n"], findings: [{ code: "decrypt" }] });
-  expect(run(root, ["check", "--strict"]).status).toBe(1);
+  // Both have an encrypted value, but only n has a class that cannot be read.
+  expect(json(root, ["check"])).toMatchObject({ ok: false, partlyChecked: ["n"], findings: [{ code: "decrypt" }] });
+  expect(run(root, ["check", "m"]).status).toBe(0);
+  expect(run(root, ["check", "--allow-unknown"]).status).toBe(0);
   const doubt = { status: 0, stderr: expect.stringContaining("warning[decrypt]") };
   expect(run(root, ["nodes", "--class", "b"])).toMatchObject({ ...doubt, stdout: "m\n" });
   expect(run(root, ["nodes", "m", "--where", "word=tr0ub4dor"])).toMatchObject({ ...doubt, stdout: "" });
