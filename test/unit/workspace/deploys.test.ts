@@ -73,7 +73,9 @@ test.each([
 test("a checkout that holds git's lock is waited for, and fails the request if it never ends", () => {
   const { root, workspace } = warmWorkspace();
   writeFiles(root, { ".git/index.lock": "", "classes/a.yml": "pillars: {a: new}\n" });
-  expect(() => workspace.whenQuiet({}, pillarsOf, 3000)).toThrow(/error\[tree-changing\].* at /);
+  expect(() => workspace.whenQuiet({}, pillarsOf, 3000)).toThrow(
+    /error\[tree-changing\].*\.git\/index\.lock is still there/,
+  );
   rmSync(join(root, ".git/index.lock"));
   expect(workspace.whenQuiet({}, pillarsOf)).toEqual({ ...OLD, a: "new" });
 });
