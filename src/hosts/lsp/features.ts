@@ -13,11 +13,11 @@ import type {
   WorkspaceEdit,
 } from "vscode-languageserver";
 import { printable, summarize } from "../../base/diagnostics/render.js";
-import { diagnosticsOf } from "../../base/diagnostics/tree-error.js";
+import { diagnosticsOf, TreeError } from "../../base/diagnostics/tree-error.js";
 import { library } from "../../base/libraries/library.js";
 import { joinPath } from "../../base/values/path.js";
 import { type Choice, completeAt } from "../../reports/editor/completion.js";
-import { fixesFor } from "../../reports/editor/fixes.js";
+import { betterFileName, fixesFor } from "../../reports/editor/fixes.js";
 import type { OpenFile } from "../../reports/editor/open-file.js";
 import { type EditorSubject, subjectAt } from "../../reports/editor/subject.js";
 import { screened } from "../../reports/hiding/hider.js";
@@ -134,14 +134,19 @@ export class Features {
 
   fixes(range: Range, publisher: Publisher): CodeAction[] {
     const { file, uri, text } = this.document;
-    return this.tree.findings.flatMap((finding) => {
+    return this.tree.findings.flatMap((finding): CodeAction[] => {
       const [place] = finding.places;
-      if (place?.file !== file || finding.positions[0]?.start === undefined) return [];
+      if (place?.file !== file) return [];
       if (place.range.end.line < range.start.line || place.range.start.line > range.end.line) return [];
+      const action = { kind: "quickfix", diagnostics: [publisher.diagnosticOf(finding, place)] };
+      const name = betterFileName(finding, file);
+      if (name !== undefined) {
+        const move = { kind: "rename", oldUri: uri, newUri: this.documents.uriOf(resolve(file, "..", name)) } as const;
+        return [{ ...action, title: printable(`Rename the file to ${name}`), edit: { documentChanges: [move] } }];
+      }
       return fixesFor(finding, text.source.text, text.spanOf(place.range)).map((fix) => ({
         title: printable(fix.title),
-        kind: "quickfix",
-        diagnostics: [publisher.diagnosticOf(finding, place)],
+        ...action,
         edit: { changes: { [uri]: [{ range: text.rangeOf(fix), newText: fix.text }] } },
       }));
     });
@@ -184,7 +189,10 @@ export class Features {
   private at(position: EditorPosition): { readonly file: OpenFile; readonly subject: EditorSubject | undefined } {
     const { text } = this.document;
     const file = this.tree.fileAt(this.document.file);
-    return { file, subject: subjectAt(text.source.text, text.offsetAt(position), file) };
+    return {
+      file,
+      subject: subjectAt(text.source.text, text.offsetAt(position), file, this.tree.reads.get(this.document.file)),
+    };
   }
 
   private renamed(position: EditorPosition): Omit<Rename, "to"> & { readonly subject: EditorSubject } {
@@ -204,6 +212,7 @@ export class Features {
     const classes = subject.kind === "name" && subject.of === "class" ? file.filesNamed(subject) : [];
     if (subject.kind !== "key" && classes.length === 0) return fileHover(pathsOf(subject, file));
     await tree.digested(tree.view.size === 0 ? PATIENCE_MS : HOVER_PATIENCE_MS);
+    if (tree.faults.length > 0) throw new TreeError(tree.faults);
     const paragraphs =
       subject.kind === "key" ? keyHover(subject, file.path, tree.view) : classHover(classes, tree.view);
     return [...paragraphs, ...(!tree.isDigested ? [BEHIND] : tree.view.size === 0 ? [NO_NODES] : [])];

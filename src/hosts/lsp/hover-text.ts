@@ -5,7 +5,7 @@ import { joinPath } from "../../base/values/path.js";
 import { isScalar } from "../../base/values/value.js";
 import { areScalars, type FleetView, type PackedGroup, type Setter } from "../../reports/editor/fleet-view.js";
 import type { NamedFile } from "../../reports/editor/open-file.js";
-import { type Packed, unpack } from "../../reports/editor/packed.js";
+import { type Packed, pack, unpack } from "../../reports/editor/packed.js";
 import type { KeySubject } from "../../reports/editor/subject.js";
 import { scalarYaml, toYaml } from "../../yaml/write.js";
 import { count, someOf } from "../cli/formats/words.js";
@@ -47,11 +47,11 @@ export function scalarText(packed: Packed): string | undefined {
 
 function groupText({ key, value, nodes }: PackedGroup, asked: string): string {
   const name = key === asked ? "" : `${code(key)} = `;
-  const data = unpack(value);
+  const data = unpack(value, 3 * MOST_LINES);
   const lines = isScalar(data) ? [scalarYaml(data)] : toYaml(data).trimEnd().split("\n");
   if (isScalar(data) || [...data.keys()].length === 0)
     return `${name}${code(cut(lines.join()))} on ${nodesText(nodes)}`;
-  const more = lines.length > MOST_LINES ? [`# and ${count(lines.length - MOST_LINES, "more line")}`] : [];
+  const more = lines.length > MOST_LINES || pack(data) !== value ? ["# and more"] : [];
   const yaml = [...lines.slice(0, MOST_LINES).map(cut), ...more].join("\n");
   const fence = fenceFor(yaml, 3);
   return `${name === "" ? "On" : `${code(key)} on`} ${nodesText(nodes)}\n${fence}yaml\n${yaml}\n${fence}`;

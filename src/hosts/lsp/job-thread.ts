@@ -8,7 +8,7 @@ const GRACE_MS = 2000;
 /** A template that eats memory then ends its thread, and not the server. */
 const HEAP_MEBIBYTES = 2048;
 
-export type JobName = "poll" | "check" | "sample" | "digest" | "find" | "rename";
+export type JobName = "poll" | "check" | "sample" | "digest" | "reads" | "find" | "rename";
 
 export interface ThreadSetup {
   readonly options: ServedOptions;
@@ -41,6 +41,8 @@ export class JobThread {
     private readonly options: ServedOptions,
     private readonly drafts: ReadonlyMap<string, string>,
     private readonly onNews: (news: DigestNews) => void,
+    /** Told when a job would not stop, and all that its thread knew of the tree is lost. */
+    private readonly onLoss: () => void,
   ) {}
 
   run<Name extends JobName>(name: Name, ...args: Parameters<Jobs[Name]>): Promise<JobOutcome<ReturnType<Jobs[Name]>>> {
@@ -55,7 +57,10 @@ export class JobThread {
   cancel(): void {
     if (this.finish === undefined) return;
     Atomics.store(this.cancelled, 0, 1);
-    this.grace ??= setTimeout(() => this.stop(), GRACE_MS);
+    this.grace ??= setTimeout(() => {
+      this.onLoss();
+      this.stop();
+    }, GRACE_MS);
   }
 
   stop(outcome: JobOutcome<never> = { isCancelled: true }): void {

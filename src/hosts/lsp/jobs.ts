@@ -8,11 +8,13 @@ import { SourceFile } from "../../base/diagnostics/source.js";
 import { diagnosticsOf } from "../../base/diagnostics/tree-error.js";
 import { type CheckRunOptions, type CheckSample, checkTree } from "../../reports/check/check.js";
 import { type DigestedFleet, Digester, type FileDigest, type NodeDigest } from "../../reports/editor/digest.js";
+import { spread } from "../../reports/editor/fleet-view.js";
 import { OpenFile } from "../../reports/editor/open-file.js";
+import { type RenderedRead, renderedReads } from "../../reports/editor/rendered-reads.js";
 import { findClassUses } from "../../reports/find/find-class.js";
 import { findKeyUses } from "../../reports/find/find-key.js";
 import type { Use } from "../../reports/find/uses.js";
-import { screened } from "../../reports/hiding/hider.js";
+import { reportOn, screened } from "../../reports/hiding/hider.js";
 import type { FileMove, Rename } from "../../reports/rename/plan.js";
 import { planRename } from "../../reports/rename/rename.js";
 import type { Finding } from "../../reports/tally.js";
@@ -150,6 +152,25 @@ export class Jobs {
     }
   }
 
+  /** The reads in each open state or file template, by its absolute path. It needs the readers that a check finds. */
+  reads(): Map<string, RenderedRead[]> {
+    const { host } = this;
+    function* whileWanted(ids: readonly string[]): Generator<string> {
+      for (const id of spread(ids, SAMPLE_NODES)) {
+        host.stopIfCancelled();
+        yield id;
+      }
+    }
+    const byFile = reportOn(this.open().workspace, { merged: true }, (request, hider) =>
+      [...this.drafts.keys()].flatMap((absolute): [string, RenderedRead[]][] => {
+        const { home, path } = new OpenFile(request, absolute);
+        const ids = whileWanted(this.readers.get(path) ?? []);
+        return home?.holds === "state" ? [[absolute, renderedReads(request, hider, path, ids)]] : [];
+      }),
+    );
+    return new Map(byFile);
+  }
+
   find(kind: "key" | "class", name: string): (FileRange & Pick<Use, "kind">)[] {
     const find = kind === "key" ? findKeyUses : findClassUses;
     const { uses } = find(this.open().workspace, name, { progress: () => this.host.stopIfCancelled() });
@@ -158,7 +179,9 @@ export class Jobs {
   }
 
   rename(rename: Rename): PlacedRename {
-    const { edits, moves, warnings } = planRename(this.open().workspace, rename);
+    const { edits, moves, warnings } = planRename(this.open().workspace, rename, {
+      progress: () => this.host.stopIfCancelled(),
+    });
     const { root } = this.options;
     const sourceOf = this.sources();
     return {
@@ -219,7 +242,7 @@ export class Jobs {
   }
 }
 
-/** Those that read the files are spread over the fleet, since nodes with like names are alike. */
+/** Where the readers of a file are not known, as before the first check, any node may be one. */
 function sampleOrder(
   request: Request,
   files: readonly string[],
@@ -239,10 +262,8 @@ function sampleOrder(
   const isClass = (file: string): boolean => tree.classes.all().found.some(({ path }) => path === file);
   const readersOf = (file: string): readonly string[] =>
     readers.get(file) ?? (own.length > 0 || (readers.size > 0 && isClass(file)) ? [] : all);
-  const spread = (ids: readonly string[]): string[] => {
-    const step = Math.ceil(ids.length / SAMPLE_NODES);
-    return ids.filter((_, index) => index % step === 0);
-  };
   const known = new Set(all);
-  return [...new Set([...own, ...first, ...files.map(readersOf).flatMap(spread)])].filter((id) => known.has(id));
+  return [...new Set([...own, ...first, ...files.flatMap((file) => spread(readersOf(file), SAMPLE_NODES))])].filter(
+    (id) => known.has(id),
+  );
 }

@@ -4,16 +4,18 @@
  * 1. a sample of the nodes that read the edited files, so that their faults show at once;
  * 2. the digests of the nodes that the change reaches, for a moment, which is enough for most edits;
  * 3. the check of the whole fleet;
- * 4. the rest of the digests.
+ * 4. the rest of the digests, and what the open states read when they are rendered.
  *
  * A question that needs the thread, such as a rename, goes before all of them. Hover and completion never need it.
  */
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { Caches } from "../../base/caches.js";
+import type { Diagnostic } from "../../base/diagnostics/diagnostic.js";
 import { diagnosticsOf } from "../../base/diagnostics/tree-error.js";
 import { FleetView } from "../../reports/editor/fleet-view.js";
 import { OpenFile } from "../../reports/editor/open-file.js";
+import type { RenderedRead } from "../../reports/editor/rendered-reads.js";
 import { isWithin } from "../../sources/files.js";
 import { openWorkspace, type Workspace } from "../../workspace/workspace.js";
 import { type JobName, type JobOutcome, JobThread } from "./job-thread.js";
@@ -44,6 +46,7 @@ class Edition {
   hasFirstDigests = false;
   isDigested = false;
   isChecked = false;
+  hasCrashed = false;
 
   constructor(readonly number: number) {}
 }
@@ -51,14 +54,19 @@ class Edition {
 export class ServedTree {
   readonly view: FleetView = new FleetView();
   findings: readonly ShownFinding[] = [];
+  /** Why the nodes cannot be resolved at all, if they cannot. */
+  faults: readonly Diagnostic[] = [];
+  /** By the absolute path of each open state or file template that has not been edited since. */
+  reads: Map<string, RenderedRead[]> = new Map();
   private readonly thread: JobThread;
   private workspace: Workspace | undefined;
   private edition = new Edition(0);
   /** The absolute paths that have been edited or opened since the last sample or check. */
   private readonly edited = new Set<string>();
   private readonly questions: (() => Promise<void>)[] = [];
-  private checkMs = Number.POSITIVE_INFINITY;
+  private isSlow = true;
   private running: "nothing" | "background" | "question" = "nothing";
+  private isReadsDue = false;
   private isPollDue = false;
   private pollMs = POLL_MS;
   private timer: NodeJS.Timeout | undefined;
@@ -72,10 +80,18 @@ export class ServedTree {
     private readonly drafts: ReadonlyMap<string, string>,
     private readonly listener: TreeListener,
   ) {
-    this.thread = new JobThread(options, drafts, ({ nodes, loneFiles }) => {
-      for (const node of nodes) this.view.addNode(node);
-      for (const file of loneFiles) this.view.addLoneFile(file);
-    });
+    this.thread = new JobThread(
+      options,
+      drafts,
+      ({ nodes, loneFiles }) => {
+        for (const node of nodes) this.view.addNode(node);
+        for (const file of loneFiles) this.view.addLoneFile(file);
+      },
+      () => {
+        // Only a check looks at every file, so that a change to any is noticed.
+        this.edition.isChecked = false;
+      },
+    );
   }
 
   /** Whether the view shows the files as they are now. */
@@ -102,13 +118,16 @@ export class ServedTree {
 
   /** For a file that the editor has begun to show. */
   open(file: string): void {
-    if (!this.edition.isChecked) this.edited.add(file);
+    if (this.edition.isChecked) this.listener.onFindings();
+    else this.edited.add(file);
+    this.isReadsDue = true;
     this.work();
   }
 
   edit(file: string, before: string, after: string): void {
     this.findings = afterEdit(this.findings, file, before, after);
     this.edited.add(file);
+    this.reads.delete(file);
     this.change();
   }
 
@@ -191,14 +210,14 @@ export class ServedTree {
 
   /** Where there is none for now, it sets the timer. */
   private nextJob(): (() => Promise<void>) | undefined {
-    const { edition } = this;
-    const isSlow = this.checkMs > QUICK_CHECK_MS;
+    const { edition, isSlow } = this;
     if (isSlow && this.edited.size > 0) return () => this.sample(edition);
     if (!edition.hasFirstDigests) return () => this.digest(edition, FIRST_DIGESTS_MS);
     const pause = isSlow && edition.number > 0 ? edition.began + PAUSE_MS - performance.now() : 0;
     if (pause > 0) this.timer = setTimeout(() => this.work(), pause);
     else if (!edition.isChecked) return () => this.check(edition);
     else if (!edition.isDigested) return () => this.digest(edition, Number.POSITIVE_INFINITY);
+    else if (this.isReadsDue) return () => this.findReads(edition);
     else if (this.isPollDue) return () => this.lookAtDisk();
     else this.timer = setTimeout(() => this.poll(), this.pollMs);
     return undefined;
@@ -209,15 +228,15 @@ export class ServedTree {
     edition: Edition,
     name: Name,
     ...args: Parameters<Jobs[Name]>
-  ): Promise<{ readonly value?: ReturnType<Jobs[Name]> } | undefined> {
+  ): Promise<{ readonly value?: ReturnType<Jobs[Name]>; readonly faults?: readonly Diagnostic[] } | undefined> {
     const outcome = await this.thread.run(name, ...args);
     if ("crash" in outcome) {
-      Object.assign(edition, { hasFirstDigests: true, isDigested: true, isChecked: true });
+      Object.assign(edition, { hasFirstDigests: true, isDigested: true, isChecked: true, hasCrashed: true });
       this.edited.clear();
       this.listener.onCrash(outcome.crash);
     }
     if ("crash" in outcome || "isCancelled" in outcome || edition !== this.edition) return undefined;
-    return "value" in outcome ? outcome : {};
+    return outcome;
   }
 
   private async sample(edition: Edition): Promise<void> {
@@ -235,18 +254,33 @@ export class ServedTree {
     if (done === undefined) return;
     edition.hasFirstDigests = true;
     if (done.value !== undefined) this.view.finish(done.value);
-    // With no value at all, the tree cannot be opened, and the check says why.
-    edition.isDigested = done.value !== undefined || !("value" in done);
+    this.faults = done.faults ?? [];
+    edition.isDigested = done.value !== undefined || done.faults !== undefined;
   }
 
   private async check(edition: Edition): Promise<void> {
     const start = performance.now();
+    // An edit can make a quick fleet slow, and the edited file must not wait for it.
+    const giveWay = (): void => {
+      this.isSlow = true;
+      if (this.edited.size > 0) this.thread.cancel();
+    };
+    const timer = setTimeout(giveWay, QUICK_CHECK_MS);
     const done = await this.run(edition, "check");
+    clearTimeout(timer);
     if (done === undefined) return;
-    this.checkMs = performance.now() - start;
+    this.isSlow = performance.now() - start >= QUICK_CHECK_MS;
+    this.isReadsDue = true;
     edition.isChecked = true;
     this.edited.clear();
     this.show(done.value ?? []);
+  }
+
+  private async findReads(edition: Edition): Promise<void> {
+    this.isReadsDue = false;
+    const done = await this.run(edition, "reads");
+    if (done !== undefined) this.reads = done.value ?? new Map();
+    else this.isReadsDue ||= !edition.hasCrashed;
   }
 
   private async lookAtDisk(): Promise<void> {

@@ -47,7 +47,7 @@ export class ServedTrees {
 
   /** Call it once `documents` has the new text. `before` is undefined for a file that has just been opened. */
   update(file: string, before: string | undefined): void {
-    if (before === undefined || !this.roots.has(file)) this.assign(file);
+    if (before === undefined) this.assign(file);
     this.tell(file, before ?? savedText(file), this.documents.drafts.get(file));
   }
 

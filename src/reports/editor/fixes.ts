@@ -1,5 +1,6 @@
 /** Turns the advice in a diagnostic's help into edits, so that an editor offers just what `check` says. */
 
+import { posix } from "node:path";
 import { distance } from "fastest-levenshtein";
 import type { Diagnostic } from "../../base/diagnostics/diagnostic.js";
 import { OPTIONAL_TAG } from "../../classes/document/compile.js";
@@ -72,6 +73,12 @@ function optionalAt({ message }: Diagnostic, text: string, culprit: Span): numbe
   const name = /"([^"]+)"/.exec(message)?.[1] ?? "";
   const at = spanOfName(name, text, { start: culprit.end, end: culprit.end + FARTHEST_NAME })?.start;
   return at !== undefined && /["']/.test(text[at - 1] ?? "") ? at - 1 : at;
+}
+
+/** A node's id is its file's name, so that is what a suggested id mends. */
+export function betterFileName({ code, help = "" }: Diagnostic, file: string): string | undefined {
+  const id = code === "unused-node" ? SUGGESTED.exec(help)?.[1] : undefined;
+  return id === undefined || /[/\\]/.test(id) ? undefined : id + posix.extname(file);
 }
 
 /** `culprit` is where the diagnostic's first position lies in `text`. */

@@ -6,6 +6,15 @@ import { type DigestedFleet, type FileDigest, keepOnly, type NodeDigest } from "
 import { type KeyLine, KeyLineSearch } from "./file-keys.js";
 import { eachKey, isPackedScalar, type Packed, PackedSearch } from "./packed.js";
 
+/** Completion lists the keys of this many pillars at most, since a thousand would take a tenth of a second. */
+const MOST_OPENED = 60;
+
+/** At most this many of some nodes, from all over their list, since nodes with like names are alike. */
+export function spread<Node>(nodes: readonly Node[], most: number): Node[] {
+  const step = Math.ceil(nodes.length / most);
+  return nodes.filter((_, index) => index % step === 0);
+}
+
 export interface PackedGroup {
   readonly key: string;
   readonly value: Packed;
@@ -25,7 +34,7 @@ export interface Setter extends KeyLine {
 
 export interface KeyChoice {
   readonly name: string;
-  /** The scalar that it is on every node that has it, if there is one. */
+  /** The scalar that it is on every node that has it, if there is one and the nodes are few. */
   readonly value: Packed | undefined;
 }
 
@@ -124,23 +133,23 @@ export class FleetView {
   keysBelow(path: readonly string[], file: string): KeyChoice[] {
     const readers = this.nodesReading([file]).filter(({ lastPillar }) => lastPillar !== undefined);
     const nodes = readers.length > 0 ? readers : [...this.nodes.values()];
+    const opened = spread(nodes, MOST_OPENED);
     const search = new PackedSearch(path);
     const values = new Map<string, Packed | undefined>();
-    for (const { pillar, lastPillar } of nodes) {
+    const mayGiveValues = opened.length === nodes.length && nodes.every(({ pillar }) => pillar !== undefined);
+    for (const { lastPillar } of opened) {
       for (const { value: map } of lastPillar === undefined ? [] : search.matchesIn(lastPillar)) {
         eachKey(map, (name, start, end) => {
-          const known = values.get(name);
-          if (known === undefined && values.has(name)) return;
-          const value = map.slice(start, end);
-          const isSure = pillar !== undefined && isPackedScalar(value) && (known ?? value) === value;
-          if (known === undefined || !isSure) values.set(name, isSure ? value : undefined);
+          const value = mayGiveValues ? map.slice(start, end) : "";
+          const isSure = mayGiveValues && isPackedScalar(value) && (!values.has(name) || values.get(name) === value);
+          values.set(name, isSure ? value : undefined);
         });
       }
     }
-    // What gives no pillar still has files that spell keys.
+    // The other nodes, and those with no pillar, have files that spell their keys.
     const written = new KeyLineSearch(path);
-    const failed = nodes.filter(({ pillar }) => pillar === undefined);
-    for (const { keys } of [...filesOf(failed), ...(readers.length > 0 ? [] : this.loneFiles.values())]) {
+    const others = opened.length < nodes.length ? nodes : nodes.filter(({ pillar }) => pillar === undefined);
+    for (const { keys } of [...filesOf(others), ...(readers.length > 0 ? [] : this.loneFiles.values())]) {
       for (const name of written.childrenIn(keys)) if (!values.has(name)) values.set(name, undefined);
     }
     return Array.from(values, ([name, value]) => ({ name, value }));

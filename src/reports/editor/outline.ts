@@ -8,7 +8,7 @@ import { library } from "../../base/libraries/library.js";
 /** Stands for each character of a `{{ }}`. It is of Unicode's private area, so that it reads as plain text. */
 const PRINTED = "\ue000";
 
-const JINJA_TAG = /\{\{.*?(?:\}\}|$)|\{%[\s\S]*?(?:%\}|(?![\s\S]))|\{#[\s\S]*?#\}/gm;
+const JINJA_TAG = /\{\{.*?(?:\}\}|$)|\{%[\s\S]*?(?:%\}|(?![\s\S]))|\{#[\s\S]*?(?:#\}|(?![\s\S]))/gm;
 
 /** The lexer's own marks, which are not in the text. */
 const MARKS = ["doc-mode", "flow-error-end", "scalar"];

@@ -59,9 +59,9 @@ function endOfValue(packed: Packed, at: number): number {
   return next + 1 + length;
 }
 
-function partsOf(packed: Packed): Packed[] {
+function partsOf(packed: Packed, most: number = Number.POSITIVE_INFINITY): Packed[] {
   const parts: Packed[] = [];
-  for (let at = bodyStart(packed, 0); at < packed.length; at = endOfValue(packed, at)) {
+  for (let at = bodyStart(packed, 0); at < packed.length && parts.length < most; at = endOfValue(packed, at)) {
     parts.push(packed.slice(at, endOfValue(packed, at)));
   }
   return parts;
@@ -71,12 +71,24 @@ export function isPackedScalar(packed: Packed): boolean {
   return packed[0] !== "m" && packed[0] !== "l";
 }
 
-export function unpack(packed: Packed): Value {
-  if (packed[0] === "l") return partsOf(packed).map(unpack);
-  if (packed[0] === "m") {
-    const parts = partsOf(packed).map(unpack);
-    return new Map(parts.flatMap((key, index) => (index % 2 ? [] : [[key as Key, parts[index + 1] ?? null] as const])));
-  }
+/** With `most`, only that many entries are unpacked in all, counted in reading order. */
+export function unpack(whole: Packed, most: number = Number.POSITIVE_INFINITY): Value {
+  let left = most;
+  const unpacked = (packed: Packed): Value => {
+    if (isPackedScalar(packed)) return scalarOf(packed);
+    const width = packed[0] === "m" ? 2 : 1;
+    const parts = partsOf(packed, width * Math.max(left, 1));
+    const entries: [Key, Value][] = [];
+    for (let at = 0; at < parts.length && (at === 0 || left > 0); at += width) {
+      left--;
+      entries.push([width === 2 ? scalarOf(parts[at] as Packed) : at, unpacked(parts[at + width - 1] as Packed)]);
+    }
+    return width === 2 ? new Map(entries) : entries.map(([, item]) => item);
+  };
+  return unpacked(whole);
+}
+
+function scalarOf(packed: Packed): Scalar {
   const body = packed.slice(bodyStart(packed, 0));
   if (packed[0] === "i") return integer(BigInt(body));
   if (packed[0] === "f") return new Float(Number(body.replace("inf", "Infinity")));

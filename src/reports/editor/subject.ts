@@ -1,6 +1,7 @@
 /** What stands at an offset of an open file: a key, the name of a class or a state, or the name of a file. */
 
 import { SourceFile } from "../../base/diagnostics/source.js";
+import { LIMITS } from "../../base/values/limits.js";
 import { splitPath } from "../../base/values/path.js";
 import { pythonStr } from "../../base/values/python.js";
 import type { DocumentRules } from "../../classes/document/rules.js";
@@ -10,6 +11,7 @@ import type { Span } from "../../jinja/syntax/lexer.js";
 import { analyse } from "../../template/analyse.js";
 import type { OpenFile, WrittenName } from "./open-file.js";
 import { type OutlinedScalar, outlineAt } from "./outline.js";
+import type { RenderedRead } from "./rendered-reads.js";
 
 export interface KeySubject extends Span {
   readonly kind: "key";
@@ -33,14 +35,18 @@ export type EditorSubject = KeySubject | NameSubject | FileSubject;
 export const PATH_CALL =
   /(?:\[\s*["'](?:pillar|config)\.\w+["']\s*\]|\b(?:pillar|config)\.(?:get|fetch|items?|keys))\(\s*["']/;
 
+const NEAR = 1000;
+
 const SALT_URL = /salt:\/\/(?:\{\{.*?\}\}|[^\s"',\]}])*/g;
 
 /** The arguments of `file.managed` and its like that name a key of the pillar. */
 const PILLAR_ARGUMENT = /^\w+_pillar$/;
 
+/** Of a very long line it is only the part near the offset, which bounds the time of every search in it. */
 export function lineAround(text: string, offset: number): Span {
+  const start = offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
   const end = text.indexOf("\n", offset);
-  return { start: offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1, end: end < 0 ? text.length : end };
+  return { start: Math.max(start, offset - NEAR), end: Math.min(end < 0 ? text.length : end, offset + NEAR) };
 }
 
 /** Whether `$<a>` is a reference depends on the dialect and on a setting, so the parser is asked. */
@@ -72,7 +78,7 @@ export function openReference(line: string, file: OpenFile): string | undefined 
 
 /** Where the part of a path that `offset` is in ends: at a colon, or at whatever closes the path. */
 function partEnd(text: string, offset: number): number {
-  return offset + (/^(?:\\:|[^:\s"'$}>?])*/.exec(text.slice(offset, offset + 1000))?.[0].length ?? 0);
+  return offset + (/^(?:\\:|[^:\s"'$}>?])*/.exec(text.slice(offset, offset + NEAR))?.[0].length ?? 0);
 }
 
 /** `typed` is a path up to `end`, where one of its parts ends. */
@@ -94,11 +100,13 @@ function referenceAt(text: string, offset: number, file: OpenFile): KeySubject |
 }
 
 /** The narrowest read around the offset, up to the key that the offset is on. */
-function readAt(text: string, offset: number, { reads }: Analysis): KeySubject | undefined {
-  const around = reads.filter(({ section, start, end }) => section === "pillar" && start <= offset && offset <= end);
-  const [read] = around.sort((one, other) => one.end - one.start - (other.end - other.start));
+function readAt(text: string, offset: number, reads: readonly RenderedRead[]): KeySubject | undefined {
+  const around = reads.filter(({ start, end }) => start <= offset && offset <= end);
+  const [read] = around.sort(
+    (one, other) => one.end - one.start - (other.end - other.start) || other.path.length - one.path.length,
+  );
   if (read === undefined || read.path.length === 0) return undefined;
-  const path = read.path.map(pythonStr);
+  const { path } = read;
   let before = read.end;
   for (const [index, key] of [...path.entries()].reverse()) {
     const start = text.lastIndexOf(key, before - key.length);
@@ -195,12 +203,20 @@ function yamlSubjectAt(text: string, offset: number, file: OpenFile): EditorSubj
   return { kind: "key", path, isSetHere: true, start: start + scalar.text.length - key.length, end };
 }
 
-/** `text` has `\n` for each line ending. */
-export function subjectAt(text: string, offset: number, file: OpenFile): EditorSubject | undefined {
-  const line = lineAround(text, offset);
-  const mayBeJinja = file.isTemplate && /\{[{%]/.test(text.slice(0, line.end));
+/** `text` has `\n` for each line ending. `rendered` are its reads as some minions made them, if those are known. */
+export function subjectAt(
+  text: string,
+  offset: number,
+  file: OpenFile,
+  rendered: readonly RenderedRead[] = [],
+): EditorSubject | undefined {
+  if (text.length > LIMITS.fileBytes) return undefined;
+  const mayBeJinja = file.isTemplate && /\{[{%]/.test(text.slice(0, lineAround(text, offset).end));
   const analysis = mayBeJinja ? analyse(new SourceFile(file.path, text), file.style) : undefined;
-  const inTemplate =
-    analysis && (readAt(text, offset, analysis) ?? callAt(text, offset) ?? importAt(text, offset, analysis));
+  const written = (analysis?.reads ?? [])
+    .filter(({ section }) => section === "pillar")
+    .map((read) => ({ ...read, path: read.path.map(pythonStr) }));
+  const read = readAt(text, offset, written) ?? readAt(text, offset, rendered);
+  const inTemplate = analysis && (read ?? callAt(text, offset) ?? importAt(text, offset, analysis));
   return inTemplate ?? referenceAt(text, offset, file) ?? urlAt(text, offset) ?? yamlSubjectAt(text, offset, file);
 }
