@@ -8,7 +8,7 @@ import { gapsIn } from "./gaps.js";
 import { type Hider, reportOn } from "./hiding/hider.js";
 import { readAlone } from "./lone-class.js";
 import { Selector } from "./selection.js";
-import { noMinions, type SurveyOptions } from "./survey.js";
+import { type SurveyOptions, unlistedMinions } from "./survey.js";
 import { Tally } from "./tally.js";
 
 /** A node or a class. */
@@ -60,7 +60,7 @@ class GraphBuilder {
     const selector = new Selector(this.request, selection);
     // Classes with no nodes folder are a library, and can be drawn.
     this.tally.addAll(fleet.faults.filter(({ code }) => code !== "tree-not-found"));
-    this.tally.addAll(noMinions(this.request));
+    this.tally.addAll(unlistedMinions(this.request));
     for (const id of fleet) {
       if (selector.needsNodes && !selector.admits(this.request.attempt(id))) continue;
       try {

@@ -15,7 +15,7 @@ import {
   showPillar,
 } from "./pillars.js";
 import { Selector } from "./selection.js";
-import { noMinions, type SurveyOptions } from "./survey.js";
+import { type SurveyOptions, unlistedMinions } from "./survey.js";
 
 /** One node's pillar or key. An entry with no value may still have something to report. */
 export interface InventoryEntry extends ShownValue {
@@ -57,7 +57,7 @@ export class InventoryReport {
   /** Throws a `TreeError` when the glob matches nothing. */
   *entries(): Generator<InventoryEntry> {
     const { request, options } = this;
-    const absences = noMinions(request);
+    const absences = unlistedMinions(request);
     const onAbsent = (absence: Diagnostic): number => absences.push(absence);
     const { progress, selection } = options;
     const fleet = new Fleet(request, { glob: selection?.glob, progress, onAbsent }).requireListed();

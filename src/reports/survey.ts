@@ -1,4 +1,4 @@
-import { type Diagnostic, diagnostic, isError } from "../base/diagnostics/diagnostic.js";
+import { type Diagnostic, diagnostic, isError, type Position } from "../base/diagnostics/diagnostic.js";
 import type { Resolution } from "../model/resolution.js";
 import { Fleet, type Progress } from "../workspace/fleet.js";
 import type { ResolvedNode } from "../workspace/node.js";
@@ -27,11 +27,18 @@ export interface Coverage {
 
 export type ResolvedAttempt = Attempt & { readonly node: ResolvedNode };
 
-/** A warning where the fleet is empty only because a plain pillar's minions have no files. */
-export function noMinions(request: Request): Diagnostic[] {
-  if (request.tree.kind !== "plain" || request.nodeIds().length > 0) return [];
-  const help = "name them with --ids or --grains-by-node";
-  return [diagnostic("warning", "node-not-found", "a plain pillar does not list its minions", [], help)];
+/** Warnings of the minions that only a list of ids would show: those of a plain pillar, and those of a pattern. */
+export function unlistedMinions(request: Request): Diagnostic[] {
+  const ids = request.nodeIds();
+  const warning = (message: string, positions: readonly Position[], options: string): Diagnostic =>
+    diagnostic("warning", "node-not-found", message, positions, `name them with ${options}`);
+  if (request.tree.kind === "plain") {
+    return ids.length > 0 ? [] : [warning("a plain pillar does not list its minions", [], "--ids or --grains-by-node")];
+  }
+  const patterns = request.options.listsEveryMinion ? [] : request.settings.nodePatterns;
+  return patterns
+    .filter((pattern) => pattern.classes.length > 0 && !ids.some((id) => pattern.classesFor(id)))
+    .map(({ positions }) => warning("the minions that this pattern matches are left out", positions, "--ids"));
 }
 
 /** One pass over the selected nodes, for a question. It keeps account of all that it could not see. */
@@ -49,7 +56,7 @@ export class Survey {
     { selection, progress }: SurveyOptions,
   ) {
     this.glob = selection?.glob;
-    this.absences = noMinions(request);
+    this.absences = unlistedMinions(request);
     const onAbsent = (absence: Diagnostic): number => this.absences.push(absence);
     this.fleet = new Fleet(request, { glob: this.glob, progress, onAbsent });
     this.selector = new Selector(request, selection);

@@ -51,6 +51,24 @@ function parse(source: SourceFile): Value {
   }
 }
 
+/** What `salt` prints in the place of data, or beside it, each with what it means and its cure. */
+const NOT_DATA: readonly (readonly [pattern: RegExp, message: string, help: string])[] = [
+  [/^\S+:\n +-{10}$/m, "this is Salt's output for people, and no data", "run Salt's command again with --out=json"],
+  [/^No minions matched the target/m, "Salt found no minion for its target", "run Salt's command again"],
+];
+
+/** Salt's last words on standard error, where a minion did not answer. That minion's own entry says more. */
+const SALT_COMPLAINT = /^ERROR: Minions returned with non-zero exit code\s*$(?![^])/m;
+
+/** A map as Salt prints it, or as a person writes it. */
+function parseOutput(source: SourceFile): ValueMap {
+  for (const [pattern, message, help] of NOT_DATA) {
+    const offset = source.text.search(pattern);
+    if (offset >= 0) throw fault("invalid-document", message, [source.position(offset)], help);
+  }
+  return parseMap(new SourceFile(source.file, source.text.replace(SALT_COMPLAINT, "")));
+}
+
 export function parseMap(source: SourceFile): ValueMap {
   const data = parse(source) ?? EMPTY_MAP;
   if (isMap(data)) return data;
@@ -71,7 +89,7 @@ export function mapIsByNode(kind: InputKind, map: ValueMap, id: string): TreeErr
 
 /** One minion's map, bare or as `salt-call` prints it. */
 export function parseOneMinion(source: SourceFile, kind: InputKind): ValueMap {
-  const all = parseMap(source);
+  const all = parseOutput(source);
   const map = saltCallAnswer(all) ?? all;
   if (kind === "pillar" || map.has("id") || CORE_GRAINS.some((name) => map.has(name))) return map;
   for (const [key, value] of map) {
@@ -83,7 +101,11 @@ export function parseOneMinion(source: SourceFile, kind: InputKind): ValueMap {
 
 /** A map from each minion's id to a map, as `salt '*' grains.items --out=json` prints it. */
 export function parseByNode(source: SourceFile, kind: InputKind): Map<string, ValueMap> {
-  const all = parseMap(source);
+  if (source.text.trim() === "") {
+    const help = "a command that failed leaves such a file; if no minion is meant, write {}";
+    throw fault("invalid-document", "the file is empty", [startOf(source.file)], help);
+  }
+  const all = parseOutput(source);
   const answer = saltCallAnswer(all);
   const ownId = answer?.get("id");
   if (kind === "grains" && answer !== undefined && typeof ownId === "string") return new Map([[ownId, answer]]);

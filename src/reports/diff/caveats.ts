@@ -26,6 +26,19 @@ function sharedFolders(before: Request, after: Request): string[] {
   return shared.map((folder) => `both sides read the same folder, ${folder}`);
 }
 
+/** Where some node's grains are not known, an edited file that no node reads may be one that they would choose. */
+function behindGrains(before: Request, after: Request): string[] {
+  const { cache, classes } = after.tree;
+  const read = new Set(cache.reads.checked.map(({ path }) => path));
+  const lacksGrains = after.nodeIds().some((id) => after.givenInputs(id).grains === undefined);
+  if (!lacksGrains || ![...read].some((path) => /grain|[GPS]@|nodegroup/.test(cache.textOf(path)))) return [];
+  const isEdited = (path: string): boolean => cache.textOf(path) !== before.tree.cache.textOf(path);
+  const [first, ...others] = classes.all().found.filter(({ path }) => !read.has(path) && isEdited(path));
+  if (first === undefined) return [];
+  const files = others.length === 0 ? first.path : `${first.path} and ${others.length} more`;
+  return [`no node reads the edit to ${files}, unless its grains choose that; give them with --grains-by-node`];
+}
+
 /** What a comparison of these two could not see, and what it took from elsewhere. Ask once it is done. */
 export function caveatsOf(before: Request, after: Request): string[] {
   const [old, now] = [before.settings, after.settings];
@@ -42,6 +55,7 @@ export function caveatsOf(before: Request, after: Request): string[] {
   if (patternsGiveClasses && !after.options.listsEveryMinion) {
     caveats.push("minions that match node_patterns and have no file were not compared; name them with --ids");
   }
+  caveats.push(...behindGrains(before, after));
   if ((old.hostPillar ?? now.hostPillar) !== undefined && !after.options.merged) {
     caveats.push("the keys of host_pillar itself were not compared; add --merged");
   }

@@ -46,6 +46,7 @@ const HELP_WITHOUT_VALUES: readonly Code[] = [
   "nothing-checked",
   "secret-by-grain",
   "not-tried",
+  "unsafe-rename",
   "decrypt",
 ];
 

@@ -21,7 +21,7 @@ import type { Workspace } from "../../workspace/workspace.js";
 import { plainScalar } from "../../yaml/scalars.js";
 import { namesSecret } from "../hiding/guess.js";
 import { Hider, reportOn } from "../hiding/hider.js";
-import { noMinions } from "../survey.js";
+import { unlistedMinions } from "../survey.js";
 import { Census } from "./census.js";
 import { ClassChange, ClassEditor } from "./class-edits.js";
 import { isNesting } from "./data-paths.js";
@@ -171,7 +171,7 @@ export function planRename(workspace: Workspace, rename: Rename, options: Rename
     const draft = new Draft(request);
     const fleet = new Fleet(request, { progress }).requireListed();
     if (fleet.ids.length === 0) {
-      throw fault("node-not-found", "there is no node to check the rename on", [], noMinions(request)[0]?.help);
+      throw fault("node-not-found", "there is no node to check the rename on", [], unlistedMinions(request)[0]?.help);
     }
     const census = new Census(request, hider, fleet, draft, key);
     const from = tree.classes.find(canonicalName(rename.from)).found[0]?.name ?? "";

@@ -37,6 +37,14 @@ function diffRoots(roots, options, onNode) {
 
 const keysOf = ({ changes }) => changes.map(({ section, path }) => path.join(":") || section);
 
+test("an edit that only unknown grains could bring in is pointed out", () => {
+  const files = { "top.sls": "base: {'*': [a], 'G@os:Debian': [b]}", "a.sls": "a: 1", "b.sls": "b: 1" };
+  const caveats = (edits, options) => diff(files, edits, { ids: ["n"], ...options }, plainTree).caveats;
+  expect(caveats({ "b.sls": "b: 2" })).toEqual([expect.stringMatching(/edit to b.sls.*--grains-by-node/)]);
+  expect(caveats({ "a.sls": "a: 2" })).toEqual([]);
+  expect(caveats({ "b.sls": "b: 2" }, { grains: { os: "Suse" } })).toEqual([]);
+});
+
 describe("a node that cannot be resolved in full", () => {
   const files = {
     "pillarclass.yml": "answers: answers.yml",

@@ -209,8 +209,8 @@ const COMMANDS = {
   graph: {},
 };
 
-/** These read no values: `salt` has its own tests with a real Salt, and the others print only what we wrote. */
-const WITHOUT_VALUES = ["salt", "init", "completion", "help"];
+/** `salt` and `lsp` have their own tests of this, with a real Salt and a client. The others print only what we wrote. */
+const WITHOUT_VALUES = ["salt", "lsp", "init", "completion", "help"];
 
 test("the law runs every command", () => {
   const listed = run(plainTree({}), ["--help"])

@@ -51,6 +51,13 @@ test.each(['{"n": {"os": "Debian"}}', '{"other": {"id": "other"}}', '{"m": {"sal
   (text) => expect(() => osOf("grains", text)).toThrow(/the grains hold an entry for the minion/),
 );
 
+test.each([
+  ["grains", "local:\n    ----------\n    os:\n        Debian\n", /output for people.*given:1:1/],
+  ["grainsByNode", "No minions matched the target. No command was sent, no jid was assigned.\n{}\n", /found no minion/],
+  ["grainsByNode", "\n", /the file is empty/],
+  ["grainsByNode", '{"a": false}\nERROR: Minions returned with non-zero exit code\n', /"a" did not answer/],
+])("%s refuses %j, and says why", (option, text, why) => expect(() => osOf(option, text)).toThrow(why));
+
 test("every minion that did not answer is named", () => {
   const text = '{"a": "Minion did not return. [No response]"}\n{"n": {}}\n{"b": false}\n';
   expect(() => osOf("grainsByNode", text)).toThrow(/"a" did not answer.*given:1:2\n.*"b" did not answer.*given:3:2/);

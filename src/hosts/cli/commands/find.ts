@@ -27,7 +27,7 @@ async function run(
     key === undefined
       ? (await import("../../../reports/find/find-class.js")).findClassUses
       : (await import("../../../reports/find/find-key.js")).findKeyUses;
-  const { usesText } = await import("../formats/fleet-answers.js");
+  const { leftOutText, usesText } = await import("../formats/fleet-answers.js");
   await withWorkspace(flags, async (workspace) => {
     const report = find(workspace, subject, {
       selection,
@@ -38,6 +38,7 @@ async function run(
     printFaults(diagnostics);
     if (uses.length + diagnostics.length === 0) printMessage("No line was found.\n");
     await print(flags.output === "json" ? reportJson(report) : usesText(uses, coloursFor(process.stdout)));
+    printMessage(leftOutText(report));
   });
 }
 

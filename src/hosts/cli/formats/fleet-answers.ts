@@ -5,6 +5,7 @@ import { printable } from "../../../base/diagnostics/render.js";
 import { isScalar, type Value } from "../../../base/values/value.js";
 import type { Use } from "../../../reports/find/uses.js";
 import type { SecretLine } from "../../../reports/secrets.js";
+import type { Coverage } from "../../../reports/survey.js";
 import type { FleetValuesOf } from "../../../reports/values.js";
 import { scalarYaml, toYaml } from "../../../yaml/write.js";
 import type { Colours } from "../output.js";
@@ -62,6 +63,11 @@ export function usesText(uses: readonly Use[], { dim }: Colours): string {
       return `${rows[index]}\n${quote === "" || kind === "includes" ? "" : `    ${dim(quote)}\n`}`;
     })
     .join("");
+}
+
+/** The last line of an answer that is short, since the errors above it may have scrolled out of view. */
+export function leftOutText({ failed }: Coverage): string {
+  return failed.length === 0 ? "" : `The answer leaves out what failed, on ${nodesText(failed)}\n`;
 }
 
 export function secretsText(secrets: readonly SecretLine[]): string {
