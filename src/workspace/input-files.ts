@@ -58,7 +58,7 @@ const NOT_DATA: readonly (readonly [pattern: RegExp, message: string, help: stri
 ];
 
 /** Salt's last words on standard error, where a minion did not answer. That minion's own entry says more. */
-const SALT_COMPLAINT = /^ERROR: Minions returned with non-zero exit code\s*$(?![^])/m;
+const SALT_COMPLAINT = /(?<=\n)ERROR: Minions returned with non-zero exit code\s*$/;
 
 /** A map as Salt prints it, or as a person writes it. */
 function parseOutput(source: SourceFile): ValueMap {

@@ -30,8 +30,8 @@ function sharedFolders(before: Request, after: Request): string[] {
 function behindGrains(before: Request, after: Request): string[] {
   const { cache, classes } = after.tree;
   const read = new Set(cache.reads.checked.map(({ path }) => path));
-  const lacksGrains = after.nodeIds().some((id) => after.givenInputs(id).grains === undefined);
-  if (!lacksGrains || ![...read].some((path) => /grain|[GPS]@|nodegroup/.test(cache.textOf(path)))) return [];
+  if (![...read].some((path) => /grain|[GPS]@|nodegroup/.test(cache.textOf(path)))) return [];
+  if (after.nodeIds().every((id) => after.givenInputs(id).grains !== undefined)) return [];
   const isEdited = (path: string): boolean => cache.textOf(path) !== before.tree.cache.textOf(path);
   const [first, ...others] = classes.all().found.filter(({ path }) => !read.has(path) && isEdited(path));
   if (first === undefined) return [];
