@@ -43,9 +43,10 @@ function listed(server: FileServer, name: string, args: ValueList, kwargs: Value
   const environment = textOf(kwargs.get("saltenv") ?? args[0]) ?? "base";
   if (name === "cp.list_states") return server.environment(environment)?.matching("*") ?? [];
   if (name !== "cp.list_master" && name !== "cp.list_master_dirs") return undefined;
-  const path = textOf(kwargs.get("prefix") ?? args[1])?.replace(/^\/+|\/+$/g, "") ?? "";
-  const { files, folders } = server.list({ path, environment });
-  return name === "cp.list_master" ? files : folders;
+  // The prefix is text and no folder, so `d` also finds `dd`.
+  const prefix = textOf(kwargs.get("prefix") ?? args[1])?.replace(/^\/+|\/+$/g, "") ?? "";
+  const { files, folders } = server.list({ path: prefix.replace(/\/?[^/]*$/, ""), environment });
+  return (name === "cp.list_master" ? files : folders).filter((path) => path !== "." && path.startsWith(prefix));
 }
 
 /** Answers the functions that list the file roots, and hands any other call to `salt`. */

@@ -63,8 +63,11 @@ const CORNERS = [
   // What templates see.
   "a:\n  test.nop: [k: {{ [opts.id, opts.saltenv, opts.test, salt['cp.list_master'](), salt['cp.list_states']()] | json }}]\n",
   {
-    "a.sls":
-      "a: {test.nop: [k: {{ salt['cp.list_master_dirs']() | json }}, j: {{ salt['cp.list_master'](prefix='d') | json }}]}",
+    "a.sls": `{% for prefix in ['', 'd', '/d/', 'd/e', 'd/e/f', 'd//e', './d', '../salt', 'x/y'] %}
+a{{ loop.index }}:
+  test.nop: [k: {{ [salt['cp.list_master_dirs'](prefix=prefix), salt['cp.list_master']('base', prefix)] | json }}]
+{% endfor %}`,
+    "d/ee": "",
     "d/e/f": "",
     dd: "",
   },
