@@ -7,7 +7,7 @@ import { PillarTree } from "./tree.js";
 /** Salt's own pillar: a top file, and the SLS files that it gives to minions. */
 export const PILLAR: Dialect<PillarTree> = {
   name: "pillar",
-  settingKeys: ["pillar_roots", ...MASTER_OPTIONS],
+  settingKeys: ["pillar_roots", "master_paths", ...MASTER_OPTIONS],
   marks: [TOP_FILE],
   claims({ files, folders }, { classesDir, reclass }, config) {
     const namesClasses = classesDir !== undefined || reclass !== undefined || config.has("classes_dir");

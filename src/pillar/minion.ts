@@ -12,6 +12,7 @@ import type { Targets } from "../template/sls/targets.js";
 import { templateVariables } from "../template/sls/variables.js";
 import { filesUnder } from "../template/template-files.js";
 import type { Environment } from "./environment.js";
+import { withMasterPaths } from "./master-paths.js";
 import type { Environments, Roots } from "./roots.js";
 import type { PillarSettings } from "./settings.js";
 import type { SlsFile } from "./sls-file.js";
@@ -103,7 +104,8 @@ export class Minion {
       tracksReads: this.tracksReads,
       variables: templateVariables(sls, environment.name, absolutePath, defaults),
     };
-    return [context, filesUnder(this.shared.cache, environment.folders, file, (read) => this.imported.add(read.file))];
+    const files = filesUnder(this.shared.cache, environment.folders, file, (read) => this.imported.add(read.file));
+    return [context, withMasterPaths(files, this.shared.settings.masterPaths)];
   }
 
   /** The master's options, with those that Salt sets while it compiles a pillar. */

@@ -13,6 +13,7 @@ import { pillarStyle, type TemplateStyle } from "../template/style.js";
 import { decryptPillarEntries } from "./decrypt-pillar.js";
 import { TOP_FILE } from "./environment.js";
 import { MasterOptions } from "./master-options.js";
+import { type MasterPaths, readMasterPaths } from "./master-paths.js";
 import type { SaltMergeRules } from "./merge.js";
 
 /** These would have no effect here, and a setting that is ignored misleads. */
@@ -35,6 +36,7 @@ export interface PillarSettings extends Settings {
   readonly roots: ReadonlyMap<string, readonly string[]>;
   /** The folders that hold those of every environment. */
   readonly folders: readonly string[];
+  readonly masterPaths: MasterPaths;
   readonly pillarenv: string | undefined;
   /** The path of the top file in each environment. */
   readonly topFile: string;
@@ -174,6 +176,7 @@ export function readPillarSettings(given: GivenSettings): PillarSettings {
     metadata: undefined,
     roots,
     folders: [...new Set([...roots.values()].flat().map(fixedPart))],
+    masterPaths: readMasterPaths(given),
     pillarenv,
     topFile: readTopPath(options),
     merging: readMerging(options),

@@ -160,3 +160,15 @@ test("Salt gets the same answers, and runs nothing that a template names, even t
   expect([same, failures.map(({ node }) => node), existsSync(join(cwd, "touched"))]).toEqual([1, ["nested"], false]);
   expect(failures[0].salt).toBeDefined();
 });
+
+test("Salt's side follows master_paths too", async () => {
+  const { status, stdout } = await compare({
+    "pillarclass.yml": "pillar_roots: {base: [pillar]}\nmaster_paths: {/no/such/pillar: pillar}",
+    "pillar/top.sls": "base: {n: [a]}",
+    "pillar/a.sls": `host: {{ salt['slsutil.renderer'](path='/no/such/pillar/n.yml') | tojson }}
+there: {{ [salt['file.file_exists']('/no/such/pillar/n.yml'), salt['file.directory_exists']('/no/such/pillar')] }}`,
+    "pillar/n.yml": "port: 1",
+    "grains.json": '{"n": {}}',
+  });
+  expect([status, stdout]).toEqual([0, expect.stringContaining("1 the same")]);
+});

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { fault } from "../../../base/diagnostics/tree-error.js";
 import { EMPTY_MAP, type Value, type ValueMap } from "../../../base/values/value.js";
 import { saltOptions } from "../../../pillar/host.js";
+import { isPillarSettings } from "../../../pillar/settings.js";
 import type { SaltCaller } from "../../../template/salt/caller.js";
 import type { Request } from "../../../workspace/request.js";
 import { unpackMap, WireWriter } from "../wire.js";
@@ -25,7 +26,9 @@ function toolFor(request: Request, { gpgKeydir }: SaltRun): { tool: string; tree
   const options = saltOptions(request);
   if (options !== undefined) {
     const keys = gpgKeydir === undefined ? [] : [["gpg_keydir", resolve(gpgKeydir)] as const];
-    return { tool: "compile_pillar", tree: { options: new Map([...options, ...keys]) } };
+    const paths = isPillarSettings(tree.settings) ? tree.settings.masterPaths : [];
+    const folders = new Map(paths.map(({ onMaster, here }) => [onMaster, here]));
+    return { tool: "compile_pillar", tree: { options: new Map([...options, ...keys]), master_paths: folders } };
   }
   const folders = tree.kind === "classes" ? [...tree.settings.classesDirs, tree.settings.nodesDir] : [];
   if (tree.settings.dialect !== "saltclass" || folders.join() !== "classes,nodes") {

@@ -21,7 +21,7 @@ type InsideKind = Exclude<PathKind, "outside">;
 function kindOnMaster({ style, inputs }: CallScope, path: string): InsideKind {
   if (style === "state") needsSalt("a minion's own files");
   const kind = path.startsWith("/") && !path.includes("\0") ? inputs.kindAt(path) : "outside";
-  if (kind === "outside") needsSalt("a path outside the tree");
+  if (kind === "outside") needsSalt("a path outside the tree and its master_paths");
   return kind === "file" && /\/\.?$/.test(path) ? "missing" : kind;
 }
 

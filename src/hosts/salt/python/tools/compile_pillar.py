@@ -2,10 +2,11 @@
 
 Each line of input is one tree, in the wire format:
 
-    options     master options, such as pillar_roots
-    nodes       each minion's id, grains and, optionally, the pillar that it has so far and its answered `calls`
-    functions   optional: Salt functions that may run, beyond PURE_FUNCTIONS
-    answers     optional: for a function's name, the value that every call of it returns
+    options       master options, such as pillar_roots
+    nodes         each minion's id, grains and, optionally, the pillar that it has so far and its answered `calls`
+    functions     optional: Salt functions that may run, beyond PURE_FUNCTIONS
+    master_paths  optional: the folder in the tree for each of the master's that templates name
+    answers       optional: for a function's name, the value that every call of it returns
 
 A comparison must not run whatever a tree names, so any other function, renderer or network filter is an error.
 """
@@ -66,7 +67,7 @@ def compile_minion(opts: Mapping[str, object], task: Mapping[str, object], node:
         *cast("list[Call]", node.get("calls", [])),
         *({"name": name, "returns": answers[name]} for name in answers),
     ]
-    functions = Functions(compiler.functions, allowed, calls)
+    functions = Functions(compiler.functions, allowed, calls, cast("Mapping[str, str]", task.get("master_paths", {})))
     # Only so does Salt stop at the modules named, and not load all of them in search of one that is missing.
     compiler.functions.whitelist = sorted({"cp", *(name.partition(".")[0] for name in allowed)})
     compiler.rend = Renderers(compiler.rend, functions, calls)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
 from typing import NoReturn, Protocol, cast
 
 import salt.loader
@@ -22,6 +23,7 @@ PURE_FUNCTIONS = (
     *("hashutil.base64_encodestring", "hashutil.base64_decodestring"),
     *("log.debug", "log.info", "log.warning", "log.error", "log.critical", "log.exception"),
 )
+READS_A_PATH = ("slsutil.renderer", "file.file_exists", "file.directory_exists")
 RENDERERS = ("jinja", "yaml", "json", "gpg")
 RENDER = "pillarclass.render"
 
@@ -51,10 +53,33 @@ def with_no_url(render: Function) -> Function:
     return guarded
 
 
+def with_master_paths(function: Function, folders: Mapping[str, str]) -> Function:
+    """Leads a path of the master into the tree, as the setting master_paths does. Inner folders come first."""
+
+    def local(path: object) -> object:
+        for on_master, here in folders.items():
+            if isinstance(path, str) and Path(path).is_relative_to(on_master) and not Path(path).is_relative_to(here):
+                return here + path.removeprefix(on_master.rstrip("/"))
+        return path
+
+    def led(*args: object, **kwargs: object) -> object:
+        named = {key: local(value) if key == "path" else value for key, value in kwargs.items()}
+        return function(*map(local, args[:1]), *args[1:], **named)
+
+    return led
+
+
 class Functions:
     """Stands for __salt__, in both of its spellings: salt["grains.get"] and salt.grains.get."""
 
-    def __init__(self, loader: salt.loader.LazyLoader, allowed: Collection[str], calls: Sequence[Call]) -> None:
+    def __init__(
+        self,
+        loader: salt.loader.LazyLoader,
+        allowed: Collection[str],
+        calls: Sequence[Call],
+        master_paths: Mapping[str, str] | None = None,
+    ) -> None:
+        self._master_paths = master_paths or {}
         self._loader = loader
         self._allowed = allowed
         self._calls = calls
@@ -82,6 +107,8 @@ class Functions:
         if name not in self._allowed:
             return refusal(name)
         function = cast("Function", self._loader[name])
+        if name in READS_A_PATH:
+            function = with_master_paths(function, self._master_paths)
         return with_no_url(function) if name == "slsutil.renderer" else function
 
 
