@@ -25,9 +25,14 @@ export class Faults {
     return this.findings.all();
   }
 
-  /** An encrypted value that only fills in a value leaves nothing unchecked. */
+  /**
+   * An encrypted value that only fills in a value leaves nothing unchecked. A file template cannot tell such a value from
+   * the result of a call that had no answer, so where there is such a call, it alone is named.
+   */
   get gaps(): Diagnostic[] {
-    return [...this.gapsByFault.values()].filter(({ code }) => this.mayReadMore || code !== "decrypt");
+    const all = [...this.gapsByFault.values()];
+    const calls = all.filter(({ code }) => code !== "decrypt");
+    return this.mayReadMore && !calls.some(({ unanswered }) => unanswered) ? all : calls;
   }
 
   /** Something unknown stands where states, or the names of files that hold them, should be. */

@@ -10,7 +10,7 @@ import { UNKNOWN } from "./unknowns.js";
  * |---|---|---|---|
  * | `stores` | `append` | is stored like any other | stays as it is |
  * | `picks` | `first` | makes the result unknown only if it is an operand | stays as it is |
- * | `merges` | `defaults.merge` | makes the result unknown at any depth | stays as it is |
+ * | `merges` | `defaults.merge` | makes the result unknown at any depth, unless it is only encrypted | stays as it is |
  * | `selects` | `sort` | makes the result unknown at any depth | stays as it is |
  * | `computes` | `join` | makes the result unknown at any depth | makes the result secret |
  *
@@ -40,6 +40,7 @@ export function reachOfFilter(name: string, args: readonly PyValue[], named: Nam
 
 function isBlocked({ unknowns }: Run, reach: OperandUse, operands: readonly PyValue[]): boolean {
   if (reach === "stores" || !(unknowns.any || unknowns.tolerated)) return false;
+  if (reach === "merges") return operands.some((operand) => unknowns.is(operand) || unknowns.hidesShape(operand));
   return operands.some((operand) => (reach === "picks" ? unknowns.is(operand) : unknowns.isWithin(operand)));
 }
 

@@ -47,9 +47,13 @@ export class Unknowns {
   }
 
   isWithin(value: PyValue): boolean {
-    // A dict that is fetched key by key may hold one that has not been met yet.
-    const unseen = this.tolerated && (value instanceof DictView ? value.dict : value) instanceof LazyDict;
-    return (this.any || unseen) && someWithin(value, (part) => this.is(part));
+    return this.mayBeWithin(value) && someWithin(value, (part) => this.is(part));
+  }
+
+  /** Whether a part of the value may be a dict or a list that we cannot see. An encrypted value is always a scalar. */
+  hidesShape(value: PyValue): boolean {
+    const isEncrypted = (part: PyValue): boolean => part instanceof Opaque && part.reason === "encrypted";
+    return this.mayBeWithin(value) && someWithin(value, (part) => this.is(part) && !isEncrypted(part));
   }
 
   spoil(value: PyValue): void {
@@ -59,5 +63,10 @@ export class Unknowns {
   /** Digits are valid anywhere in YAML and JSON, quoted or not. No two are alike, so they make no duplicate keys. */
   placeholder(): string {
     return `9${String(++this.placeholders).padStart(PLACEHOLDER_LENGTH - 1, "0")}`;
+  }
+
+  private mayBeWithin(value: PyValue): boolean {
+    // A dict that is fetched key by key may hold one that has not been met yet.
+    return this.any || (this.tolerated && (value instanceof DictView ? value.dict : value) instanceof LazyDict);
   }
 }

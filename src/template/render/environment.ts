@@ -22,6 +22,7 @@ import { compile } from "../language.js";
 import { parseLikeSalt } from "../salt/extension.js";
 import { type InnerRendering, needsSalt } from "../salt/functions/scope.js";
 import { SaltFunctions } from "../salt/functions.js";
+import { markOrdered } from "../salt/ordered-dicts.js";
 import { decryptValues } from "../sls/gpg.js";
 import { renderJson } from "../sls/json.js";
 import { renderersOf } from "../sls/shebang.js";
@@ -169,6 +170,7 @@ export class TreeEnvironment implements RenderEnvironment {
       data = decryptValues(data, text, this.attempt.mode);
     }
     const value = this.admit(data);
+    if (format === "yaml") markOrdered(value);
     if (output?.hasSecret) this.tracking.secrets.add(value);
     this.tracking.suspects?.addAll(this.tracking.suspects.search(value));
     return value;
@@ -216,6 +218,7 @@ export class TreeEnvironment implements RenderEnvironment {
     if (given === undefined) return undefined;
     const { readLog, suspects } = this.tracking;
     const value = this.admit(given);
+    if (this.style !== "saltclass") markOrdered(value);
     const paths = readLog && variables === undefined ? this.inputs.variablePaths(name) : undefined;
     if (isList(paths)) readLog?.track(value, paths as readonly (readonly Key[])[], currentMeter().spot());
     suspects?.stored(name, value);

@@ -1,16 +1,13 @@
 import { joinText, visit } from "../../jinja/python/fuel.js";
 import { type Dict, type PyValue, Tuple, unmarked } from "../../jinja/python/objects.js";
 import { repr, str } from "../../jinja/python/text.js";
-import { doubleQuoted } from "../salt/filters/yaml.js";
-
-/** What Salt's dumper escapes in double quotes, where Unicode is allowed. */
-const SPECIAL = /["\\\u2028\u2029\ufeff]|[^ -~\xa0-\ud7ff\ue000-\ufffd]/gu;
+import { doubleQuoted, ESCAPED_IN_UNICODE } from "../salt/filters/yaml-dump.js";
 
 function writeDict(dict: Dict, writeOther: (item: PyValue) => string): string {
   const entries = joinText(dict, ", ", ([key, item]) => {
     const text = unmarked(item);
     if (typeof text !== "string") return `${repr(key)}: ${writeOther(item)}`;
-    return `${repr(key)}: ${/[\n\r\t]/.test(text) ? doubleQuoted(text, SPECIAL) : repr(item)}`;
+    return `${repr(key)}: ${/[\n\r\t]/.test(text) ? doubleQuoted(text, ESCAPED_IN_UNICODE) : repr(item)}`;
   });
   return `{${entries}}`;
 }

@@ -1,10 +1,13 @@
 import { deepmergeCustom } from "deepmerge-ts";
-import { isScalar } from "../../base/values/value.js";
+import { isScalar, Opaque } from "../../base/values/value.js";
 import { contains } from "../../jinja/python/comparison.js";
 import { changing, newDict, setItem } from "../../jinja/python/container-methods.js";
 import { checkListLength, currentMeter, spend, visit } from "../../jinja/python/fuel.js";
 import { findItem } from "../../jinja/python/members.js";
 import { type Dict, type PyValue, Tuple } from "../../jinja/python/objects.js";
+import { someWithin } from "../../jinja/runtime/contents.js";
+import { UNKNOWN } from "../../jinja/runtime/unknowns.js";
+import { asOrdered, isOrdered } from "./ordered-dicts.js";
 
 /** Python's `copy.deepcopy`: a list or dict that appears twice is copied once. */
 export function deepCopy<Original extends PyValue>(original: Original): Original {
@@ -23,7 +26,7 @@ export function deepCopy<Original extends PyValue>(original: Original): Original
   }
 
   function copyDict(dict: Dict, depth: number): Dict {
-    const fresh = newDict();
+    const fresh = isOrdered(dict) ? asOrdered(newDict()) : newDict();
     for (const [key, item] of dict) setItem(fresh, key, copy(item, depth + 1));
     return fresh;
   }
@@ -31,10 +34,11 @@ export function deepCopy<Original extends PyValue>(original: Original): Original
   return copy(original, 0) as Original;
 }
 
-/** A copy of a list, and then the entries of `more` that it lacks. */
-export function withNewEntries(list: PyValue[], more: readonly PyValue[]): PyValue[] {
+/** A copy of a list, and then the entries of `more` that it lacks. Which those are is unknown if any entry is. */
+export function withNewEntries(list: PyValue[], more: PyValue[]): PyValue {
   spend(list.length + more.length);
   currentMeter().opened(more);
+  if (someWithin([list, more], (part) => part instanceof Opaque)) return UNKNOWN;
   const joined = [...deepCopy(list), ...more.filter((entry) => !contains(list, entry))];
   checkListLength(joined.length);
   return joined;

@@ -24,7 +24,9 @@ import { REFUSED_FILTERS } from "./filters/refused.js";
 import { REGEX_FILTERS, REGEX_TESTS } from "./filters/regex.js";
 import { TEXT_FILTERS } from "./filters/text.js";
 import { XML_FILTERS } from "./filters/xml.js";
-import { YAML_FILTERS } from "./filters/yaml.js";
+import { dumpFilters, YAML_FILTERS } from "./filters/yaml.js";
+import { YAML_WIDTH } from "./filters/yaml-dump.js";
+import { asOrdered } from "./ordered-dicts.js";
 
 /** A fault in computed text is laid to the filter that reads it. */
 function load(format: Format, value: PyValue): PyValue {
@@ -71,7 +73,7 @@ export const SALT_EXTENSION: Extension = {
   ],
   tests: { ...REGEX_TESTS, "list()": (value) => Array.isArray(value) },
   functions: {
-    odict: { variadic: (_, args, named) => fillDict(newDict(), args, named) },
+    odict: { variadic: (_, args, named) => fillDict(asOrdered(newDict()), args, named) },
     "raise(msg)": (_, message) => fail('the template called "raise"', str(message)),
   },
   formats: { yaml: parseData, json: readJson, text: ({ text }) => text },
@@ -85,6 +87,10 @@ export function parseLikeSalt(source: Source): Value {
 /** The same, as Salt's `jinja` renderer has them for SLS files. */
 export const SLS_EXTENSION: Extension = {
   ...SALT_EXTENSION,
-  overridingFilters: [OVERRIDING_FILTERS, { "load_yaml()": (value) => load(parseLikeSalt, value) }],
+  overridingFilters: [
+    OVERRIDING_FILTERS,
+    dumpFilters(YAML_WIDTH),
+    { "load_yaml()": (value) => load(parseLikeSalt, value) },
+  ],
   formats: { ...SALT_EXTENSION.formats, yaml: parseLikeSalt },
 };

@@ -56,6 +56,21 @@ test("an encrypted value is a gap only where it chooses something", () => {
   expect(gapsOf(`a:\n  pkg.installed:\n    - name: {{ pillar.word }}\n${NEEDS}`)).toBe(1);
 });
 
+test("an encrypted value spoils no other value of a formula's merged settings", () => {
+  const text = `{% set map = salt['grains.filter_by']({'default': {'pkg': 'db', 'word': {'a': 1}} }, merge=pillar) %}
+{% do salt['defaults.merge'](map, {'port': 1}) %}
+{{ map.pkg }}: {pkg.installed: [port: {{ map.port }}, word: {{ map.word }}]}`;
+  const { chunks, gaps } = compiled({ "salt/app.sls": text }, ENCRYPTED);
+  expect(gaps).toEqual([]);
+  expect(chunks.map(({ id, args }) => `${id} ${args.get("port")} ${args.get("word")}`)).toEqual(["db 1 (unknown)"]);
+});
+
+test("a call with no answer is not taken for an encrypted value in the template that gets its result", () => {
+  const state = `/a:\n  file.managed:\n    - source: salt://a\n    - template: jinja\n    - context:\n        ip: {{ ${CALL} }}\n`;
+  const { gaps } = compiled({ "salt/app.sls": state, "salt/a": "{% if ip %}{{ ip }}{% endif %}" });
+  expect(gaps.map(brief)).toEqual(["error salt-function app.sls:6"]);
+});
+
 test("an option that only the minion knows is asked of it, and is otherwise unknown", () => {
   const files = { "salt/app.sls": "/a: {file.managed: [contents: '{{ opts.cachedir }} {{ opts.id }}']}" };
   const answers = { "config.get": [{ args: ["cachedir"], returns: "/cache" }] };

@@ -30,7 +30,6 @@ describe("built-in functions", () => {
   test.each([
     "salt['slsutil.serialize']('toml', {})",
     "salt['slsutil.serialize']('json', {}, separators=[',', ':'])",
-    "salt['slsutil.serialize']('yaml', 'word ' * 30)",
     "salt['slsutil.deserialize']('yaml', '!!python/name:os.sep a')",
     "salt['slsutil.merge']({}, {}, 'aggregate')",
     "salt['config.get']('token')",

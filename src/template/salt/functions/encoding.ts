@@ -10,12 +10,9 @@ import { copyData } from "../../../jinja/runtime/copy-on-write.js";
 import { parseWith } from "../../../jinja/runtime/files.js";
 import { parseData } from "../../../yaml/data.js";
 import { parseJson } from "../../../yaml/json-data.js";
-import { dumpYaml } from "../filters/yaml.js";
+import { dumpYaml, YAML_WIDTH } from "../filters/yaml-dump.js";
 import { bytesOf, decodeBase64, hexDigest, hmacSha256 } from "../hashes.js";
 import { type CallScope, needsSalt } from "./scope.js";
-
-/** PyYAML folds a line that is longer. */
-const YAML_WIDTH = 80;
 
 /** The serializer's name and its input, which may be given by position or by name, and the remaining options. */
 function serializerCall(args: readonly PyValue[], named: Named, inputName: string): [PyValue, PyValue, Named] {
@@ -42,10 +39,8 @@ function serialize(_scope: CallScope, args: readonly PyValue[], named: Named): s
   }
   if (serializer !== "yaml") needsSalt("a serializer other than json and yaml");
   allowOnly(options, ["default_flow_style"]);
-  const text = dumpYaml(value, options.get("default_flow_style") ?? null);
-  // The result is a string that may be used as it stands, so it must be Salt's to the character.
-  const mayDiffer = /[^\n -~]|\\|''\s*:/.test(text) || text.split("\n").some((line) => line.length > YAML_WIDTH);
-  return mayDiffer ? needsSalt("YAML with long lines, or with strings that need escapes") : text;
+  const flowStyle = options.get("default_flow_style") ?? null;
+  return dumpYaml(value, { flowStyle, width: YAML_WIDTH, allowsUnicode: false, keepsOrder: false });
 }
 
 function deserialize(_scope: CallScope, args: readonly PyValue[], named: Named): PyValue {
