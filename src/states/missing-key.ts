@@ -4,7 +4,7 @@ import { type Diagnostic, diagnostic, type Position } from "../base/diagnostics/
 import { closest } from "../base/diagnostics/suggest.js";
 import { childAt, joinPath } from "../base/values/path.js";
 import { pythonStr } from "../base/values/python.js";
-import { isMap, type Key, type Value, type ValueMap } from "../base/values/value.js";
+import { describeType, isList, isMap, type Key, type Value, type ValueMap } from "../base/values/value.js";
 
 /** Where a path leaves the pillar. */
 export interface Miss {
@@ -46,6 +46,12 @@ export function keyNotFound(
   const miss = missIn(minion.pillar, path);
   const near = miss && closest(pythonStr(miss.key), siblingsOf(miss));
   const message = `the pillar has no key "${joinPath(path)}"`;
+  if (miss !== undefined && !isMap(miss.parent)) {
+    const all = [...positions, ...setHere(minion.whereSet(miss.parentPath), miss.parentPath)];
+    const help = `"${joinPath(miss.parentPath)}" is ${describeType(miss.parent)}, where a map is expected`;
+    if (!isList(miss.parent) || !/^-?\d+$/.test(pythonStr(miss.key)))
+      return diagnostic("error", "pillar-key-not-found", message, all, help);
+  }
   if (miss === undefined || near === undefined)
     return diagnostic("error", "pillar-key-not-found", message, positions, otherHelp);
   const nearPath = [...miss.parentPath, near];

@@ -7,10 +7,10 @@
  */
 
 import { compareText } from "../base/values/python.js";
-import { Float, revealed } from "../base/values/value.js";
+import { Float, isMap, revealed } from "../base/values/value.js";
 import { type LowChunk, realText } from "./chunks.js";
 import type { Faults } from "./faults.js";
-import { labelled, quoted, type Written } from "./written.js";
+import { labelled, quoted, textOf, type Written } from "./written.js";
 
 /** Of the chunks that wait for one, Salt passes over any whose requisite is earlier here than one it has looked at. */
 const WEIGHTS = [
@@ -50,11 +50,19 @@ function addEdge(needed: ChunkRun, step: ChunkRun, requisite: string, written: W
   step.needs.add(needed);
 }
 
+/** Whether a requisite reaches the chunk only as part of an SLS that includes the chunk's own. */
+function namesIncluder(requisite: Written | undefined, { declaration }: LowChunk): boolean {
+  const sls = isMap(requisite?.value) ? textOf(requisite.value.get("sls")) : undefined;
+  return sls !== undefined && sls !== declaration.sls && declaration.includedFrom.includes(sls);
+}
+
 export class RunningOrder {
   private readonly steps = new Map<string, ChunkRun>();
   private readonly tests = new Map<string, ChunkRun>();
   /** The `order` of a chunk that has none, which lies beyond all that have one. */
   private cap = 1;
+  /** The steps that a cycle has led through. One line can tie dozens of cycles through them, and is one fault. */
+  private readonly tangled = new Set<ChunkRun>();
 
   constructor(
     chunks: readonly LowChunk[],
@@ -165,20 +173,27 @@ export class RunningOrder {
     let repeated = start;
     for (; !path.has(repeated); repeated = neededBy(repeated)) path.add(repeated);
     const cycle = [...path].slice([...path].indexOf(repeated));
+    const isReported = cycle.some((step) => this.tangled.has(step));
+    for (const step of cycle) this.tangled.add(step);
+    if (isReported) return [repeated, neededBy(repeated)];
     // Starting at the least tag makes one fault of the cycle, wherever a minion enters it.
     const first = cycle.indexOf(cycle.reduce((least, step) => (compareText(step.tag, least.tag) < 0 ? step : least)));
     const steps = [...cycle.slice(first), ...cycle.slice(0, first)];
-    const positions = steps.flatMap((step) => {
-      const [written] = neededBy(step).waiting.get(step)?.values() ?? [];
-      return labelled(
-        written?.positions() ?? [],
+    const requisiteOf = (step: ChunkRun): Written | undefined =>
+      neededBy(step).waiting.get(step)?.values().next().value;
+    const positions = steps.flatMap((step) =>
+      labelled(
+        requisiteOf(step)?.positions() ?? [],
         `${quoted(step.chunk.id)} waits for ${quoted(neededBy(step).chunk.id)}`,
-      );
-    });
+      ),
+    );
+    const isByInclude = steps.some((step) => namesIncluder(requisiteOf(step), neededBy(step).chunk));
+    const help =
+      'since Salt 3008, "sls:" also names the states of all that the SLS includes; name the states themselves';
     const names = [...new Set(steps.map(({ chunk }) => quoted(chunk.id)))];
     const message =
       names.length === 1 ? `the state ${names} waits for itself` : `the states ${names.join(", ")} wait for each other`;
-    this.faults.error("requisite-cycle", message, positions);
+    this.faults.error("requisite-cycle", message, positions, isByInclude ? help : undefined);
     return [repeated, neededBy(repeated)];
   }
 }

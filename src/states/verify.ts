@@ -80,8 +80,9 @@ function verifyCall(module: string, call: Call, declaration: Declaration, faults
   } else if (first === undefined) {
     if (declaration.isPartial || entries.some((entry) => isUnknowable(entry.value))) faults.meetUnknownStates();
     else {
+      const laxer = module === "require" || module === "watch" ? "; Salt 3006 ignores it here, and 3008 fails" : "";
       const help = REQUISITES.has(module.replace(/_in$/, ""))
-        ? `indent it as an argument: "- ${module}:"`
+        ? `indent it as an argument: "- ${module}:"${laxer}`
         : `write "${module}.FUNCTION:"`;
       complain(`names no function of "${module}"`, positions, help);
     }

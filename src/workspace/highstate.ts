@@ -1,11 +1,13 @@
 /** A request's way to a minion's states. It stands apart from `Request`, so that Salt's engine never loads the compiler. */
 
-import type { ValueMap } from "../base/values/value.js";
+import type { Position } from "../base/diagnostics/diagnostic.js";
+import type { Key, ValueMap } from "../base/values/value.js";
 import { chainTo } from "../model/hierarchy.js";
 import type { Tree } from "../model/tree.js";
 import type { CompileOptions, Highstate } from "../states/highstate.js";
 import type { StateMinion } from "../states/minion-view.js";
 import { StateTree } from "../states/tree.js";
+import { positionOf } from "../yaml/places.js";
 import { type Attempt, nodeOf, type Request } from "./request.js";
 
 const TREE_BYTES = 4000;
@@ -24,6 +26,16 @@ export function stateTreeOf({ tree, settings }: Request): StateTree {
   const kept = tree.cache.caches.shared<Tree, StateTree>("state trees");
   const { fileRoots: roots, stateOptions: options } = settings;
   return kept.get(tree) ?? kept.set(tree, new StateTree(tree.cache, { roots, options }), TREE_BYTES);
+}
+
+/** The key itself, in the file that sets its value. For a key that no file spells out, it is the value's line. */
+export function whereKeyIs(request: Request, attempt: Attempt, path: readonly Key[]): Position | undefined {
+  const value = request.whereSet(attempt, path);
+  const { visits = [], hostPillar } = attempt.resolution?.hierarchy ?? {};
+  let holder: unknown = [...visits, ...(hostPillar?.visits ?? [])].find(({ file }) => file === value?.file)?.pillars;
+  for (const key of path.slice(0, -1)) holder = holder instanceof Map ? holder.get(key) : undefined;
+  const key = path.at(-1) ?? null;
+  return (holder instanceof Map && holder.has(key) ? positionOf(holder, key) : undefined) ?? value;
 }
 
 /** Each state of the node, with the last line that names it. */
@@ -52,7 +64,7 @@ export function highstateOf(request: Request, attempt: Attempt, options: MinionS
     isPillarPartial: attempt.resolution?.hierarchy?.gaps.some(({ code }) => code !== "decrypt") ?? false,
     environment: nodeOf(attempt).environment,
     named: namedStates(attempt),
-    whereSet: (path) => request.whereSet(attempt, path),
+    whereSet: (path) => whereKeyIs(request, attempt, path),
   };
   return stateTreeOf(request).compile(minion, { ...options, mode: request.mode, strictness: request.settings });
 }

@@ -13,7 +13,7 @@ import { compareText, pythonStr } from "../../base/values/python.js";
 import { isMap, type Key, Opaque, type ValueMap } from "../../base/values/value.js";
 import type { TrackedRead } from "../../jinja/runtime/read-log.js";
 import { missIn, setHere } from "../../states/missing-key.js";
-import { highstateOf, stateTreeOf } from "../../workspace/highstate.js";
+import { highstateOf, stateTreeOf, whereKeyIs } from "../../workspace/highstate.js";
 import type { Attempt, Request } from "../../workspace/request.js";
 import { referrersAmong } from "../find/written-uses.js";
 import { KeyPattern } from "../key-pattern.js";
@@ -168,7 +168,7 @@ export class StateReview {
     const { request } = this;
     const holders = ids.filter((id) => missIn(request.minionPillar(request.attempt(id)), written) === undefined);
     if (holders[0] === undefined) return undefined;
-    const positions = [position, ...setHere(request.whereSet(request.attempt(holders[0]), written), written)];
+    const positions = [position, ...setHere(whereKeyIs(request, request.attempt(holders[0]), written), written)];
     const message = `no minion has the key "${joinPath(wanted)}", and no state reads "${joinPath(written)}"`;
     const help = "the read gets its default; if the two are meant to be one key, spell them alike";
     return { diagnostic: diagnostic("warning", "misspelt-key", message, positions, help), ids: holders };
@@ -191,7 +191,7 @@ export class StateReview {
       const attempt = request.attempt(id);
       for (const path of this.unreadIn(request.minionPillar(attempt), this.usage, [])) {
         const name = joinPath(path);
-        const positions = (): Position[] => [request.whereSet(attempt, path) ?? []].flat();
+        const positions = (): Position[] => [whereKeyIs(request, attempt, path) ?? []].flat();
         const finding = byPath.get(name) ?? {
           diagnostic: diagnostic("note", "unread-key", `no state reads the key "${name}"`, positions()),
           ids: [],

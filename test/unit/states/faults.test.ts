@@ -90,6 +90,31 @@ test("each cycle is one fault, with the line of each of its requisites", () => {
   ]);
 });
 
+test("the cycles that one requisite on an including SLS ties are one fault, which says why", () => {
+  const files = {
+    "salt/app.sls": "include: [service]\nconfig: test.nop\n",
+    "salt/service.sls": ["a", "b", "c"].map((id) => `${id}:\n  test.nop: [require: [sls: app]]\n`).join(""),
+  };
+  expect(compiled(files).diagnostics).toMatchObject([
+    { code: "requisite-cycle", help: expect.stringContaining("since Salt 3008") },
+  ]);
+});
+
+test("a renamed key is shown at its own line, and not at the first value under it", () => {
+  const files = {
+    "nodes/n.yml": "states: [app]\npillars:\n  shops:\n    db:\n      port: 1\n",
+    "salt/app.sls": "a: {test.nop: [k: {{ pillar['shop'] }}]}",
+  };
+  expect(faultsOf(files)).toEqual(["error pillar-key-not-found app.sls:1 nodes/n.yml:3"]);
+});
+
+test("a list that is read as a map is named as the cause", () => {
+  const files = { "salt/app.sls": "{% for k, v in pillar.jobs.items() %}{% endfor %}" };
+  const { diagnostics } = compiled(files, "{jobs: [a]}");
+  expect(diagnostics.map(brief)).toEqual(["error pillar-key-not-found app.sls:1 nodes/n.yml:2"]);
+  expect(diagnostics[0].help).toBe('"jobs" is a list, where a map is expected');
+});
+
 test("a broken file causes no fault in the files that need its states", () => {
   const files = { "salt/app.sls": "include: [b]\na:\n  test.nop: [require: [in-b]]\n", "salt/b.sls": "in-b: {{ x }}" };
   expect(faultsOf(files)).toEqual(["error template b.sls:1"]);
