@@ -163,7 +163,7 @@ test("Salt gets the same answers, and runs nothing that a template names, even t
 
 test("Salt's side follows master_paths too", async () => {
   const { status, stdout } = await compare({
-    "pillarclass.yml": "pillar_roots: {base: [pillar]}\nmaster_paths: {/no/such/pillar: pillar}",
+    "pillarclass.yml": "dialect: pillar\npillar_roots: {base: [pillar]}\nmaster_paths: {/no/such/pillar: pillar}",
     "pillar/top.sls": "base: {n: [a]}",
     "pillar/a.sls": `host: {{ salt['slsutil.renderer'](path='/no/such/pillar/n.yml') | tojson }}
 there: {{ [salt['file.file_exists']('/no/such/pillar/n.yml'), salt['file.directory_exists']('/no/such/pillar')] }}`,
