@@ -206,8 +206,8 @@ test("quick fixes follow each piece of advice", async () => {
   }
   for (const [path, right, wrong, title, mended] of [
     [web, "- base", "- base\n  - 'local'", "Mark it !optional", "- !optional 'local'"],
-    [web, "url:", "sh: echo ${HOME}\n  url:", "Escape it, to keep it as text", "echo \\${HOME}"],
-    [web, "url:", 'sh: "echo ${HOME}"\n  url:', "Escape it, to keep it as text", "echo \\\\${HOME}"],
+    [web, "url:", "sh: echo ${home}\n  url:", "Escape it, to keep it as text", "echo \\${home}"],
+    [web, "url:", 'sh: "echo ${home}"\n  url:', "Escape it, to keep it as text", "echo \\\\${home}"],
     [
       "pillarclass.yml",
       "file_",

@@ -153,7 +153,7 @@ test("no text and no position makes a question fail", async () => {
     }
     editor.close(path);
   }
-  expect(await marks(editor)).toEqual([expect.stringContaining("classes/binary.yml encoding")]);
+  expect(await marks(editor)).toEqual(["classes/binary.yml encoding: ", "classes/binary.yml unused-class: "]);
   expect(editor.output).not.toContain("window/showMessage");
 });
 
@@ -236,7 +236,7 @@ test("a tree's text stays text in a hover", async () => {
   });
   await opened(editor, "classes/a.yml");
   expect(await editor.hover("classes/a.yml", "‸a:")).toBe(
-    '**`a`**\n\n``` "` ![x](x.png) ``" ``` on 1 node: `![y](y.png)`',
+    "**`a`**\n\n``` '` ![x](x.png) ``' ``` on 1 node: `![y](y.png)`",
   );
   expect(await editor.hover("classes/a.yml", "‸b:")).toMatch(/\n````yaml\n[\s\S]*\n````$/);
 });
