@@ -12,6 +12,7 @@ import { cold } from "./rows/cold.js";
 import { deploy } from "./rows/deploy.js";
 import { inventory, review, yaml } from "./rows/fleet.js";
 import { fromGit } from "./rows/git.js";
+import { lsp } from "./rows/lsp.js";
 import { memory } from "./rows/memory.js";
 import { ownTree } from "./rows/own-tree.js";
 import { pillar } from "./rows/pillar.js";
@@ -27,7 +28,7 @@ type Rows = (workspace: Workspace) => AsyncIterable<Result> | Iterable<Result>;
 
 const ROWS: Readonly<Record<string, Rows>> = {
   ...{ whole, cold, inventory, yaml, review, warm, query, edit: queryAfterEdit, secrets, pillar },
-  ...{ git: fromGit, memory, deploy, scaling, targets },
+  ...{ git: fromGit, memory, deploy, scaling, targets, lsp },
 };
 
 const FEWEST_NODES = 20;
