@@ -191,7 +191,11 @@ export class Features {
     const file = this.tree.fileAt(this.document.file);
     return {
       file,
-      subject: subjectAt(text.source.text, text.offsetAt(position), file, this.tree.reads.get(this.document.file)),
+      subject: subjectAt(
+        file.written(text.source.text),
+        text.offsetAt(position),
+        this.tree.reads.get(this.document.file),
+      ),
     };
   }
 
@@ -232,5 +236,5 @@ function pathsOf(subject: EditorSubject, file: OpenFile): string[] {
 function classNameOf(subject: EditorSubject & { readonly kind: "name" }, file: OpenFile): string | undefined {
   if (subject.of !== "class") return undefined;
   const [only, other] = file.filesNamed(subject);
-  return only === undefined || other !== undefined ? subject.written : (file.classAt(only.path) ?? only.name);
+  return only === undefined || other !== undefined ? subject.text : (file.classAt(only.path) ?? only.name);
 }

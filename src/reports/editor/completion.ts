@@ -1,13 +1,19 @@
 /** What could be typed at an offset. Only the text before it counts, since the rest of the line is often not there yet. */
 
+import { SourceFile } from "../../base/diagnostics/source.js";
 import { joinPath, splitPath } from "../../base/values/path.js";
 import { OPTIONAL_TAG, TAGS } from "../../classes/document/compile.js";
+import type { DocumentRules } from "../../classes/document/rules.js";
+import { WrittenScalar } from "../../classes/document/written-scalar.js";
 import { scalarYaml } from "../../yaml/write.js";
+import { dataPathsAt } from "../written/data-paths.js";
+import { namesAt } from "../written/names.js";
+import type { OutlineScalar } from "../written/outline.js";
+import type { WrittenFile } from "../written/written-file.js";
 import type { FleetView } from "./fleet-view.js";
 import type { OpenFile } from "./open-file.js";
-import { type OutlinedScalar, outlineAt } from "./outline.js";
 import type { Packed } from "./packed.js";
-import { isPillarArgument, lineAround, nameIn, openReference, PATH_CALL, pillarKeysAbove } from "./subject.js";
+import { lineAround } from "./subject.js";
 
 export interface Choice {
   readonly kind: "class" | "state" | "section" | "tag" | "key";
@@ -30,8 +36,43 @@ export interface Choices {
 const DICT_READ =
   /(?<![\w.'"])(?:pillar|__pillar__)((?:\.\w+|\[["'][^"']*["']\])*)(?:\.|\[["']|\.get\(\s*["'])([\w.-]*)$/;
 
+/** A call that takes a key path, with as much of the path as there is. */
+const PATH_CALL =
+  /(?:\[\s*["'](?:pillar|config)\.\w+["']\s*\]|\b(?:pillar|config)\.(?:get|fetch|items?|keys))\(\s*["']([^"']*)$/;
+
 /** Stands for what has not been typed yet, so that there is a scalar to outline. */
 const NEXT_LETTER = "x";
+
+/** Whether `$<a>` is a reference depends on the dialect and on a setting, so the parser is asked. */
+function readsAngles({ parseText }: DocumentRules): boolean {
+  const source = new SourceFile("", "$<a>");
+  const scalar = new WrittenScalar(source, 0, source.text);
+  return typeof parseText(source.text, { scalar, readDefault: String }) !== "string";
+}
+
+/** The key path of the innermost reference that is open at the end of `line`. A reference inside it is a `*`. */
+function openReference(line: string, syntax: DocumentRules): string | undefined {
+  const hasAngles = readsAngles(syntax);
+  const open: { readonly closer: string; path: string }[] = [];
+  for (const [token] of line.matchAll(/\\\$|\$[{<]|\{\{.*?\}\}|./g)) {
+    if (token === "${" || (token === "$<" && hasAngles)) open.push({ closer: token === "${" ? "}" : ">", path: "" });
+    else {
+      const isComputed = token.startsWith("{{") || (token === open.at(-1)?.closer && open.pop() !== undefined);
+      const inner = open.at(-1);
+      if (inner !== undefined) inner.path += isComputed ? "*" : token;
+    }
+  }
+  const path = open.at(-1)?.path;
+  return path?.includes("??") ? undefined : path;
+}
+
+/** A word that begins a line and has no colon yet is a value to YAML, but may become a key. */
+function asKey(scalar: OutlineScalar): OutlineScalar {
+  const { source, start } = scalar.place;
+  const opensLine = source.text.slice(lineAround(source.text, start).start, start).trim() === "";
+  const mayBeKey = !scalar.isKey && opensLine && !/\s/.test(scalar.text);
+  return mayBeKey ? { ...scalar, isKey: true, trail: [...scalar.trail, scalar] } : scalar;
+}
 
 class Completer {
   constructor(
@@ -41,18 +82,18 @@ class Completer {
   ) {}
 
   complete(): Choices | undefined {
-    const { before, file } = this;
+    const { before } = this;
     const line = before.slice(lineAround(before, before.length).start);
+    const [, tag = ""] = /(?:^|[:,[{-]\s+|[[{,])\s*(!\w*)$/.exec(line) ?? [];
+    const end = before.length - tag.length;
+    const written = this.file.written(before.slice(0, end) + NEXT_LETTER);
     const lastOf = (...marks: readonly string[]): number => Math.max(...marks.map((mark) => before.lastIndexOf(mark)));
-    if (file.isTemplate && lastOf("{{", "{%") > lastOf("}}", "%}")) return this.inTemplate(line);
-    const reference = openReference(line, file);
+    if (written.style && lastOf("{{", "{%") > lastOf("}}", "%}")) return this.inTemplate(line);
+    const reference = written.syntax && openReference(line, written.syntax);
     if (reference !== undefined) return this.inPath(reference);
-    if (file.kind === "template") return undefined;
-    const [, tag] = /(?:^|[:,[{-]\s+|[[{,])\s*(!\w*)$/.exec(line) ?? [];
-    const typed = tag === undefined ? before : before.slice(0, -tag.length);
-    const scalar = outlineAt(typed + NEXT_LETTER, typed.length, file.isTemplate);
+    const scalar = written.outline().findLast(({ place }) => place.start <= end && end < place.end);
     if (scalar === undefined) return undefined;
-    return tag === undefined ? this.inYaml(scalar) : this.tags(scalar, typed.length);
+    return tag === "" ? this.inYaml(asKey(scalar), written) : this.tags(scalar, written, end);
   }
 
   private inTemplate(line: string): Choices | undefined {
@@ -61,7 +102,7 @@ class Completer {
       const keys = Array.from(steps.matchAll(/\.(\w+)|["']([^"']*)["']/g), ([, name, quoted]) => name ?? quoted ?? "");
       return this.keys(keys, part.length, String);
     }
-    const path = new RegExp(`${PATH_CALL.source}([^"']*)$`).exec(line)?.[1];
+    const path = PATH_CALL.exec(line)?.[1];
     return path === undefined ? undefined : this.inPath(path);
   }
 
@@ -76,34 +117,31 @@ class Completer {
     return { start: this.before.length - typedLength, choices };
   }
 
-  private tags(scalar: OutlinedScalar, start: number): Choices | undefined {
-    const { file } = this;
-    const isName = nameIn(scalar, file)?.of === "class";
-    if (file.kind !== "class" && !(file.kind === "settings" && isName)) return undefined;
+  private tags(scalar: OutlineScalar, written: WrittenFile, start: number): Choices | undefined {
+    const isName = namesAt(scalar, written).some(({ of }) => of === "class");
+    if (written.kind !== "class" && !(written.kind === "settings" && isName)) return undefined;
     const tags = TAGS.filter((tag) => (tag === OPTIONAL_TAG) === isName);
     return { start, choices: tags.map((name) => ({ kind: "tag", name })) };
   }
 
-  private inYaml(scalar: OutlinedScalar): Choices | undefined {
-    const { before, file } = this;
-    const start = Math.max(scalar.start, before.length - (/[^\s~]*$/.exec(before.slice(-500))?.[0].length ?? 0));
-    const name = nameIn(scalar, file);
+  private inYaml(scalar: OutlineScalar, written: WrittenFile): Choices | undefined {
+    const name = namesAt(scalar, written).at(-1);
     if (name !== undefined) {
-      return {
-        start,
-        choices: file.choicesFor(name).map((each) => ({ kind: name.of, name: each.name, path: each.path })),
-      };
+      const choices = this.file.choicesFor(name).map((each) => ({ kind: name.of, name: each.name, path: each.path }));
+      return { start: name.place.start, choices };
     }
-    if (isPillarArgument(scalar, file)) return this.inPath(before.slice(start));
-    if (scalar.part !== "opener") return undefined;
-    if (file.kind === "class" && scalar.above.length === 0) {
-      const { states = "", pillars = "" } = file.syntax?.sections ?? {};
+    if (written.kind === "class" && scalar.isKey && scalar.trail.length === 1) {
+      const { states = "", pillars = "" } = written.syntax?.sections ?? {};
       const sections = ["classes", states, pillars, "environment", "exports", "schema"];
-      return { start, choices: sections.map((each) => ({ kind: "section", name: each, text: `${each}:` })) };
+      const choices = sections.map((each): Choice => ({ kind: "section", name: each, text: `${each}:` }));
+      return { start: scalar.place.start, choices };
     }
-    const above = pillarKeysAbove(scalar, file);
-    if (above === undefined || above.some((key) => typeof key === "number")) return undefined;
-    return this.keys(above.map(String), before.length - start, (key) => `${scalarYaml(key)}:`);
+    const { keys = [] } = dataPathsAt(scalar, written, []).at(-1) ?? {};
+    const { place } = keys.at(-1) ?? {};
+    if (place === undefined || place.end <= this.before.length) return undefined;
+    const above = keys.slice(0, -1).map((key) => (key.place === undefined ? "*" : key.text));
+    const spell = (key: string): string => (scalar.isKey ? `${scalarYaml(key)}:` : joinPath([key]));
+    return this.keys(above, this.before.length - place.start, spell);
   }
 }
 

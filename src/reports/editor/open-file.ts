@@ -1,28 +1,17 @@
 /** What an open file is to its tree, and where the names in it lead. It lists folders, and renders nothing. */
 
 import { posix } from "node:path";
-import type { DocumentRules } from "../../classes/document/rules.js";
+import { SourceFile } from "../../base/diagnostics/source.js";
 import type { FileUse } from "../../jinja/analysis/analysis.js";
-import { SETTINGS_FILE } from "../../model/settings.js";
 import { Environment, TOP_FILE } from "../../pillar/environment.js";
 import { includedNames } from "../../pillar/walk.js";
 import { isWithin } from "../../sources/files.js";
 import { parseSaltUrl } from "../../states/file-server.js";
 import { readOptions } from "../../states/options.js";
-import type { TemplateStyle } from "../../template/style.js";
 import { hasStates, stateTreeOf } from "../../workspace/highstate.js";
 import type { Request } from "../../workspace/request.js";
-
-/** A `class` is a node's file too, since the two are written alike. A `template` is any other file. */
-export type FileKind = "settings" | "class" | "pillar" | "pillar top" | "state" | "state top" | "template";
-
-/** In a plain pillar, an SLS file plays the part of a class. */
-export interface WrittenName {
-  readonly of: "class" | "state";
-  readonly written: string;
-  /** The environment that the line gives, where it is not the file's own. */
-  readonly environment?: string | undefined;
-}
+import type { WrittenName } from "../written/names.js";
+import { type FileKind, type FolderKind, kindOfFile, WrittenFile } from "../written/written-file.js";
 
 export interface NamedFile {
   readonly name: string;
@@ -32,7 +21,7 @@ export interface NamedFile {
 /** One folder of the tree, as its settings name it. */
 interface TreeFolder {
   readonly folder: string;
-  readonly holds: "class" | "pillar" | "state";
+  readonly holds: FolderKind;
   readonly environment?: Environment;
 }
 
@@ -48,7 +37,7 @@ function pillarEnvironments({ tree }: Request): Environment[] {
 }
 
 function foldersOf(request: Request): TreeFolder[] {
-  const inEnvironments = (environments: readonly Environment[], holds: TreeFolder["holds"]): TreeFolder[] =>
+  const inEnvironments = (environments: readonly Environment[], holds: FolderKind): TreeFolder[] =>
     environments.flatMap((environment) => environment.folders.map((folder) => ({ folder, holds, environment })));
   return [
     ...(request.tree.kind === "classes" ? request.tree.folders : []).map((folder) => ({
@@ -61,7 +50,7 @@ function foldersOf(request: Request): TreeFolder[] {
 }
 
 export class OpenFile {
-  readonly kind: FileKind;
+  private readonly kind: FileKind;
   /** As positions name it. */
   readonly path: string;
   /** The innermost of the tree's folders that it lies in, if there is one. */
@@ -80,25 +69,12 @@ export class OpenFile {
     [this.home] = around.sort((one, other) => onDisk(other).length - onDisk(one).length);
     this.inner = posix.relative(this.home ? onDisk(this.home) : root, absolute);
     this.path = posix.join(this.home?.folder ?? ".", this.inner);
-    this.kind = this.findKind();
+    this.kind = kindOfFile(request.tree, this.path, this.home?.holds, this.inner === this.topFile());
   }
 
-  /** How classes are written, in a tree that has them. */
-  get syntax(): DocumentRules | undefined {
-    const { tree } = this.request;
-    return tree.kind === "classes" ? tree.syntax : undefined;
-  }
-
-  get isTemplate(): boolean {
-    const { tree } = this.request;
-    return this.kind === "class" && tree.kind === "classes" ? tree.settings.jinja : this.kind !== "settings";
-  }
-
-  /** How its Jinja is read. It is undefined for a class, whose style is the usual one. */
-  get style(): TemplateStyle | undefined {
-    const { tree, settings } = this.request;
-    if (this.home?.holds === "pillar" && tree.kind === "plain") return tree.settings.slsStyle;
-    return this.home?.environment && readOptions(settings.stateOptions).slsStyle;
+  /** `text` has `\n` for each line ending. */
+  written(text: string): WrittenFile {
+    return new WrittenFile(new SourceFile(this.path, text), this.kind, this.request.tree);
   }
 
   /** The class that a file of the tree is, if it is one. */
@@ -110,9 +86,9 @@ export class OpenFile {
   filesNamed(name: WrittenName): NamedFile[] {
     const { tree } = this.request;
     if (this.namesClasses(name) && tree.kind === "classes") {
-      const from = name.written.startsWith(".") ? tree.classes.all().found : [];
+      const from = name.text.startsWith(".") ? tree.classes.all().found : [];
       const own = from.find(({ path }) => path === this.path);
-      return tree.classesNamed(name.written, own).flatMap((each) => tree.classes.find(each).found.slice(0, 1));
+      return tree.classesNamed(name.text, own).flatMap((each) => tree.classes.find(each).found.slice(0, 1));
     }
     const files = this.environmentsFor(name).flatMap((environment) =>
       this.slsNames(name, environment).flatMap((each) => environment.find(each) ?? []),
@@ -140,7 +116,7 @@ export class OpenFile {
     const environments =
       url === undefined
         ? [this.home?.environment ?? []].flat()
-        : this.environmentsFor({ of: "state", written: "", environment: url.environment || undefined });
+        : this.environmentsFor({ of: "state", environment: url.environment || undefined });
     const roots = environments.flatMap(({ folders }) => folders);
     const upward = this.inner.split("/").map((_, up) => posix.join(own, "../".repeat(up)));
     const isBeside = url === undefined && (roots.length === 0 || /^\.\.?\//.test(name));
@@ -149,16 +125,10 @@ export class OpenFile {
     return paths.find((path) => this.request.tree.cache.file(path).current() !== undefined);
   }
 
-  private findKind(): FileKind {
-    const { home, inner, request } = this;
-    if (posix.basename(inner) === SETTINGS_FILE) return "settings";
-    if (home?.holds === "class") return /\.ya?ml$/.test(inner) ? "class" : "template";
-    if (home === undefined || !inner.endsWith(".sls")) return "template";
-    if (home.holds === "state")
-      return inner === readOptions(request.settings.stateOptions).topFile ? "state top" : "state";
-    return inner === (request.tree.kind === "plain" ? request.tree.settings.topFile : TOP_FILE)
-      ? "pillar top"
-      : "pillar";
+  private topFile(): string {
+    const { tree, settings } = this.request;
+    if (this.home?.holds === "state") return readOptions(settings.stateOptions).topFile;
+    return tree.kind === "plain" ? tree.settings.topFile : TOP_FILE;
   }
 
   private namesClasses({ of }: WrittenName): boolean {
@@ -166,7 +136,7 @@ export class OpenFile {
   }
 
   /** A class does not know its nodes' environment, so its states may be in any. */
-  private environmentsFor({ of, environment }: WrittenName): Environment[] {
+  private environmentsFor({ of, environment }: Pick<WrittenName, "of" | "environment">): Environment[] {
     const all = of === "state" ? stateEnvironments(this.request) : pillarEnvironments(this.request);
     const isOwnKind = this.home?.holds === (of === "state" ? "state" : "pillar");
     const wanted = environment ?? (isOwnKind ? this.home?.environment?.name : undefined);
@@ -174,10 +144,10 @@ export class OpenFile {
     return named.length > 0 ? named : all;
   }
 
-  private slsNames({ written }: WrittenName, environment: Environment): readonly string[] {
+  private slsNames({ text }: WrittenName, environment: Environment): readonly string[] {
     const own = this.home?.environment?.at(this.path);
-    if (own && this.kind === "pillar") return includedNames(written, own.name, own, environment);
-    const [, dots = "", rest = ""] = /^(\.*)(.*)$/s.exec(written) ?? [];
+    if (own && this.kind === "pillar") return includedNames(text, own.name, own, environment);
+    const [, dots = "", rest = ""] = /^(\.*)(.*)$/s.exec(text) ?? [];
     const levels = dots === "" ? [] : this.inner.split("/").slice(0, -dots.length);
     return environment.matching([...levels, rest].join("."));
   }

@@ -10,14 +10,15 @@ import type { Hider } from "../hiding/hider.js";
 import { readAlone } from "../lone-class.js";
 import { KeySearch } from "../selection.js";
 import { visitsOf } from "../visits.js";
+import type { WrittenFile } from "../written/written-file.js";
 import type { Draft } from "./draft.js";
 import type { KeyChange } from "./key-edits.js";
-import { type TreeText, TreeTexts } from "./tree-texts.js";
+import { TreeTexts } from "./tree-texts.js";
 import { refuseUnchecked } from "./verify.js";
 
 /** What the fleet shows of a tree before a rename, and its text does not. */
 export class Census {
-  readonly texts: readonly TreeText[];
+  readonly texts: readonly WrittenFile[];
   /** The first visit of each file. */
   readonly visits = new Map<string, Visit>();
   /** The lines that were seen to set the key, by the file whose data they are in. */

@@ -9,10 +9,10 @@ import { canonicalName } from "../../classes/walk/class-index.js";
 import type { ClassFile } from "../../model/tree.js";
 import { analyse, mayName } from "../../template/analyse.js";
 import type { AnyTree } from "../../workspace/dialects.js";
+import { namesAt } from "../written/names.js";
+import { FILLER, placeOf, type WrittenWord } from "../written/words.js";
+import type { WrittenFile } from "../written/written-file.js";
 import type { Draft } from "./draft.js";
-import { isAt, type OutlineScalar } from "./outline.js";
-import type { TreeText } from "./tree-texts.js";
-import { FILLER, placeOf, type WrittenWord, wordsIn } from "./words.js";
 
 /** A reference, a template's print, or a group of a node pattern. */
 const COMPUTED = new RegExp(String.raw`\$[{<].*[}>]|${FILLER}+|\\+(?:\d+|g<\w+>)`, "g");
@@ -89,22 +89,21 @@ export class ClassEditor {
     this.draft.move(file.path, moved.path);
   }
 
-  edit(text: TreeText): void {
+  edit(text: WrittenFile): void {
     this.checkImports(text);
-    if (text.role === "template" || text.role === "state") return;
+    // Beside a tree of classes, the SLS files of Salt's own pillar have names of their own.
+    if (text.kind.startsWith("pillar") !== (this.tree.kind === "plain")) return;
     const from = this.files.get(text.source.file);
-    for (const scalar of text.outline()) {
-      for (const name of this.namesIn(scalar, text)) {
-        if (this.seesFile(text.role === "top" ? scalar.trail[0]?.text : undefined, from)) this.editName(name, from);
-      }
+    for (const name of text.outline().flatMap((scalar) => namesAt(scalar, text))) {
+      if (name.of === "class" && this.seesFile(name.environment, from)) this.editName(name, from);
     }
   }
 
   /** A template names a file by its path, which is not rewritten. */
-  private checkImports({ source, style, role }: TreeText): void {
+  private checkImports({ source, style, kind }: WrittenFile): void {
     const { file, moved } = this.change;
     const changesFolder = source.file === file.path && posix.dirname(file.path) !== posix.dirname(moved.path);
-    if (style === undefined || role === "state") return;
+    if (style === undefined || kind === "state") return;
     for (const use of analyse(source, style).files) {
       const positions = [source.position(use.start, use.end)];
       if (changesFolder && FROM_OWN_FOLDER.test(source.text.slice(use.start))) {
@@ -122,21 +121,6 @@ export class ClassEditor {
         );
       }
     }
-  }
-
-  private namesIn(scalar: OutlineScalar, { role }: TreeText): WrittenWord[] {
-    const any = undefined;
-    if (this.tree.kind === "plain") {
-      if (role !== "sls" && role !== "top") return [];
-      const isInclude = scalar.isKey ? isAt(scalar, "include", any, any) : isAt(scalar, "include", any);
-      const isGiven = role === "top" && !scalar.isKey && isAt(scalar, any, any, any);
-      return isInclude || isGiven ? [scalar] : [];
-    }
-    if (scalar.isKey) return [];
-    if (role === "class") return isAt(scalar, "classes", any) ? [scalar] : [];
-    if (role !== "settings") return [];
-    if (isAt(scalar, "node_patterns", any, any)) return [scalar];
-    return isAt(scalar, "class_mappings", any) ? wordsIn(scalar, /\s["']?([^\s"']+)/dg) : [];
   }
 
   /** In a plain pillar, the same name may be another file in another environment. */

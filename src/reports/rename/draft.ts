@@ -7,8 +7,8 @@ import { isSopsFile } from "../../template/sops-file.js";
 import type { Request } from "../../workspace/request.js";
 import { isVendored } from "../check/vendored.js";
 import { Tally } from "../tally.js";
+import { type Place, placeOf } from "../written/words.js";
 import type { FileMove, TextEdit } from "./plan.js";
-import { type Place, placeOf } from "./words.js";
 
 /** A rename while it is being worked out: its edits, and what speaks against it. */
 export class Draft {

@@ -6,15 +6,13 @@ import { diagnosticsOf } from "../../base/diagnostics/tree-error.js";
 import { globRegex } from "../../base/values/glob.js";
 import { joinPath } from "../../base/values/path.js";
 import { pythonStr } from "../../base/values/python.js";
-import type { DocumentRules } from "../../classes/document/rules.js";
 import type { TrackedRead } from "../../jinja/runtime/read-log.js";
-import { compile, hasTemplateSyntax } from "../../template/language.js";
 import { KeyPattern } from "../key-pattern.js";
-import { type DataPath, dataPathsOf, referencesOf } from "./data-paths.js";
+import { type DataPath, dataPathsOf, referencesOf } from "../written/data-paths.js";
+import { keysAbove, type TemplatePaths, type TemplateRead, type Variable } from "../written/template-paths.js";
+import { type Place, placeOf, type Word, type WordPath } from "../written/words.js";
+import type { WrittenFile } from "../written/written-file.js";
 import type { Draft } from "./draft.js";
-import { type TemplatePaths, type TemplateRead, templatePathsOf, type Variable } from "./template-paths.js";
-import type { TreeText } from "./tree-texts.js";
-import { type Place, placeOf, type Word, type WordPath } from "./words.js";
 
 /** Jinja takes `db.items` for the dictionary's method, whatever keys it has. */
 const DICT_METHOD = /^(?:clear|copy|fromkeys|get|items|keys|pop|popitem|setdefault|update|values)$/;
@@ -56,18 +54,17 @@ export class KeyEditor {
   constructor(
     private readonly change: KeyChange,
     private readonly draft: Draft,
-    private readonly syntax: DocumentRules | undefined,
   ) {}
 
   /** Whether any of the paths sets the key. */
-  editData(text: TreeText, nesting: WordPath): boolean {
-    const paths = dataPathsOf(text, this.syntax, nesting);
+  editData(text: WrittenFile, nesting: WordPath): boolean {
+    const paths = dataPathsOf(text, nesting);
     for (const path of paths) this.edit(path);
     return paths.some(({ kind, keys }) => kind === "sets" && reach(keys, this.change.pattern) === "surely");
   }
 
   /** `rendered` is what the states of the fleet really read, by file. It tells what a variable stands for. */
-  editTemplates(texts: readonly TreeText[], rendered: ReadonlyMap<string, Iterable<TrackedRead>>): void {
+  editTemplates(texts: readonly WrittenFile[], rendered: ReadonlyMap<string, Iterable<TrackedRead>>): void {
     const templates = new Map(texts.flatMap((text) => this.parsed(text).map((paths) => [text, paths] as const)));
     const meanings = new Map<string, Map<string, WordPath>>();
     const learn = (variable: Variable, keys: WordPath): void => {
@@ -78,7 +75,7 @@ export class KeyEditor {
       for (const read of reads) {
         if (read.variable === undefined) continue;
         for (const real of rendered.get(source.file) ?? []) {
-          const above = keysAbove(read, real);
+          const above = keysAbove(read, real.path.map(pythonStr), real.position.start ?? -1);
           if (above !== undefined) learn(read.variable, above);
         }
         if (read.variable.file !== source.file) {
@@ -86,10 +83,9 @@ export class KeyEditor {
         }
       }
     }
-    for (const [{ role }, { reads, strings }] of templates) {
+    for (const [{ syntax }, { reads, strings }] of templates) {
       this.editReads(reads, (variable) => [...(meanings.get(nameOf(variable))?.values() ?? [])]);
-      const { syntax } = this;
-      if (syntax === undefined || (role !== "class" && role !== "fragment")) continue;
+      if (syntax === undefined) continue;
       for (const keys of strings.flatMap((string) => referencesOf(string, syntax))) this.edit({ kind: "reads", keys });
     }
   }
@@ -109,10 +105,10 @@ export class KeyEditor {
       );
   }
 
-  private parsed({ source, style }: TreeText): TemplatePaths[] {
-    if (style === undefined || !hasTemplateSyntax(source.text)) return [];
+  private parsed(file: WrittenFile): TemplatePaths[] {
+    const { source } = file;
     try {
-      return [templatePathsOf(source, compile(source, style).template.body)];
+      return [file.templatePaths() ?? []].flat();
     } catch (error) {
       const [fault] = diagnosticsOf(error);
       if (source.text.includes(this.change.old) && source.text.includes("pillar")) {
@@ -189,21 +185,11 @@ export class KeyEditor {
   }
 }
 
-/** What a read's variable must stand for, if `real` is that read as a render made it. */
-function keysAbove({ keys, span: [start, end] }: TemplateRead, { path, position }: TrackedRead): WordPath | undefined {
-  const at = position.start ?? -1;
-  const above = path.length - keys.length;
-  if (at < start || at > end || above < 0) return undefined;
-  const texts = path.map((key) => pythonStr(key));
-  const agrees = keys.every(({ text }, index) => globRegex(text).test(texts[above + index] ?? ""));
-  return agrees ? texts.slice(0, above).map((text) => ({ text })) : undefined;
-}
-
 /** The paths in the pillar that another template gives to a name which `from` imports. */
 function importedPaths(
   { file, name }: Variable,
   from: string,
-  templates: ReadonlyMap<TreeText, TemplatePaths>,
+  templates: ReadonlyMap<WrittenFile, TemplatePaths>,
 ): WordPath[] {
   const ending = file.startsWith(".") ? posix.join(posix.dirname(from), file) : file;
   const exporters = [...templates].filter(([{ source }]) => `/${source.file}`.endsWith(`/${ending}`));

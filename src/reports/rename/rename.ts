@@ -22,15 +22,15 @@ import { plainScalar } from "../../yaml/scalars.js";
 import { namesSecret } from "../hiding/guess.js";
 import { Hider, reportOn } from "../hiding/hider.js";
 import { unlistedMinions } from "../survey.js";
+import { isNesting } from "../written/data-paths.js";
+import { keysOf, type WordPath } from "../written/words.js";
 import { Census } from "./census.js";
 import { ClassChange, ClassEditor } from "./class-edits.js";
-import { isNesting } from "./data-paths.js";
 import { Draft } from "./draft.js";
 import { KeyChange, KeyEditor } from "./key-edits.js";
 import type { Rename, RenameOptions, RenamePlan } from "./plan.js";
 import { type Expected, Verifier } from "./verify.js";
 import { WithoutMoved } from "./without-moved.js";
-import { keysOf, type WordPath } from "./words.js";
 
 const READ_BY_SALT = /^(?:mine_functions|mine_interval|schedule|beacons|engines|reactor|master|proxy|providers)$/;
 
@@ -62,7 +62,7 @@ function keyChangeOf({ from, to }: Rename): KeyChange {
 function nestingOf(visit: Visit | undefined, census: Census): WordPath {
   const { includedBy, via } = visit ?? {};
   const includer =
-    includedBy && census.texts.find(({ source, role }) => role === "sls" && source.file === includedBy.file);
+    includedBy && census.texts.find(({ source, kind }) => kind === "pillar" && source.file === includedBy.file);
   if (includer === undefined) return [];
   const line = via?.positions()[0]?.start ?? -1;
   const option = includer
@@ -74,12 +74,12 @@ function nestingOf(visit: Visit | undefined, census: Census): WordPath {
 function editKey(request: Request, census: Census, draft: Draft, key: KeyChange): Expected {
   const { tree } = request;
   const { pattern, old, name, depth } = key;
-  const editor = new KeyEditor(key, draft, tree.kind === "classes" ? tree.syntax : undefined);
+  const editor = new KeyEditor(key, draft);
   let isSet = census.setters.size > 0;
   for (const text of census.texts) {
     const { file, text: content } = text.source;
-    if (text.role !== "settings" && ![old, name, "$", "{{"].some((word) => content.includes(word))) continue;
-    const nesting = text.role === "sls" ? nestingOf(census.visits.get(file), census) : [];
+    if (text.kind !== "settings" && ![old, name, "$", "{{"].some((word) => content.includes(word))) continue;
+    const nesting = text.kind === "pillar" ? nestingOf(census.visits.get(file), census) : [];
     if (nesting.length > 0) census.setters.delete(file);
     isSet = editor.editData(text, nesting) || isSet;
   }
@@ -134,15 +134,11 @@ function editClass(request: Request, census: Census, draft: Draft, change: Class
   // A template or a target can ask the metadata whether a node has the class.
   const { metadata } = settings;
   const asking = metadata ? census.texts.filter(({ source }) => source.text.includes(metadata.key)) : [];
-  const tests = new KeyEditor(
-    new KeyChange([metadata?.key ?? "", "classes", change.old], change.name),
-    draft,
-    undefined,
-  );
+  const tests = new KeyEditor(new KeyChange([metadata?.key ?? "", "classes", change.old], change.name), draft);
   for (const text of asking) tests.editData(text, []);
   tests.editTemplates(asking, new Map());
   const comparesStates =
-    hasStates(request) && asking.some(({ role }) => role === "state" || role === "template" || role === "settings");
+    hasStates(request) && asking.some(({ kind }) => kind === "state" || kind === "template" || kind === "settings");
   return {
     names: [from, from.slice(0, -change.old.length) + change.name],
     comparesStates,

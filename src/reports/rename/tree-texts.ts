@@ -4,49 +4,26 @@ import { posix } from "node:path";
 import { SourceFile } from "../../base/diagnostics/source.js";
 import { TreeError } from "../../base/diagnostics/tree-error.js";
 import type { Hierarchy } from "../../model/hierarchy.js";
-import { SETTINGS_FILE } from "../../model/settings.js";
 import { expandRoots, TOP_FILE } from "../../pillar/environment.js";
 import { PillarWalk } from "../../pillar/walk.js";
 import { FolderWalk, pathIn } from "../../sources/folder-walk.js";
-import { isSopsFile } from "../../template/sops-file.js";
-import { SALT_STYLE, SALTCLASS_STYLE, type TemplateStyle } from "../../template/style.js";
-import { DIALECTS } from "../../workspace/dialects.js";
 import { hasStates, stateTreeOf } from "../../workspace/highstate.js";
 import type { Request } from "../../workspace/request.js";
-import { type OutlineScalar, outlineOf } from "./outline.js";
-
-/** A `class` may be a node's file too. A `fragment` is what a class imports, and any other file is a `template`. */
-export type Role = "class" | "fragment" | "sls" | "top" | "state" | "template" | "settings";
-
-export interface TreeText {
-  readonly source: SourceFile;
-  readonly role: Role;
-  /** It is undefined for a file that is not rendered. */
-  readonly style: TemplateStyle | undefined;
-  outline(): readonly OutlineScalar[];
-}
-
-type Kind = "classes" | "pillar" | "states";
+import { type FolderKind, kindOfFile, WrittenFile } from "../written/written-file.js";
 
 /** Other files count only if a node has read them, since a pillar's root may be a whole repository. */
 const TREE_FILE = /\.(?:ya?ml|sls|jinja2?|j2)$/;
 
-function roleOf(kind: Kind, path: string, isTop: boolean): Role {
-  if (kind === "classes") return /\.ya?ml$/.test(path) ? "class" : "fragment";
-  if (!path.endsWith(".sls")) return "template";
-  return kind === "states" ? "state" : isTop ? "top" : "sls";
-}
-
 export class TreeTexts {
-  private readonly folders = new Map<string, Kind>();
+  private readonly folders = new Map<string, FolderKind>();
   private readonly tops = new Set<string>();
 
   constructor(private readonly request: Request) {
     const { tree, settings } = request;
     for (const folder of expandRoots(tree.cache, [...settings.fileRoots.values()].flat())) {
-      this.folders.set(folder.replace(/\/?[^/]*__env__.*/, "") || ".", "states");
+      this.folders.set(folder.replace(/\/?[^/]*__env__.*/, "") || ".", "state");
     }
-    if (tree.kind === "classes") for (const folder of tree.folders) this.folders.set(folder, "classes");
+    if (tree.kind === "classes") for (const folder of tree.folders) this.folders.set(folder, "class");
     else {
       for (const { folders } of tree.roots.environments().byName.values()) {
         for (const folder of folders) this.addPillar(folder, tree.settings.topFile);
@@ -66,12 +43,12 @@ export class TreeTexts {
   }
 
   /** Throws a `TreeError` for a folder or a file that cannot be read, since it may hold the name. */
-  all(): TreeText[] {
+  all(): WrittenFile[] {
     const { request } = this;
     const { cache } = request.tree;
     const sources = new Set(hasStates(request) ? stateTreeOf(request).sources() : []);
     for (const [root, kind] of this.folders) {
-      if (kind === "states") continue;
+      if (kind === "state") continue;
       const walk = new FolderWalk(cache, root);
       const paths = walk
         .everyFolder()
@@ -91,20 +68,13 @@ export class TreeTexts {
     this.tops.add(posix.join(folder, topFile));
   }
 
-  private textOf(source: SourceFile): TreeText {
+  private textOf(source: SourceFile): WrittenFile {
     const { tree } = this.request;
     const { file } = source;
     // One root may lie inside another, as `states/` does in a plain pillar whose root is the repository.
     const [[, kind] = []] = [...this.folders]
       .filter(([folder]) => folder === "." || file.startsWith(`${folder}/`))
       .sort(([one], [other]) => other.length - one.length);
-    const isSettings = [SETTINGS_FILE, DIALECTS.reclass.configFile].includes(posix.basename(file));
-    const outside = tree.kind === "classes" ? "fragment" : "template";
-    const role = isSettings ? "settings" : kind === undefined ? outside : roleOf(kind, file, this.tops.has(file));
-    const ofClasses = tree.kind === "classes" && tree.settings.jinja ? SALTCLASS_STYLE : undefined;
-    const isRendered = role !== "settings" && !isSopsFile(source.text);
-    const style = !isRendered ? undefined : role === "class" || role === "fragment" ? ofClasses : SALT_STYLE;
-    let outline: readonly OutlineScalar[] | undefined;
-    return { source, role, style, outline: () => (outline ??= outlineOf(source, style)) };
+    return new WrittenFile(source, kindOfFile(tree, file, kind, this.tops.has(file)), tree);
   }
 }

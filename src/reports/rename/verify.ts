@@ -11,7 +11,7 @@ import { areIdentical, compileStates } from "../diff/compile-states.js";
 import type { Hider } from "../hiding/hider.js";
 import { hiddenText } from "../states/hidden-text.js";
 import { visitsOf } from "../visits.js";
-import { PILLAR_ARGUMENTS } from "./data-paths.js";
+import { PILLAR_ARGUMENTS } from "../written/data-paths.js";
 import type { Draft } from "./draft.js";
 import type { KeyChange } from "./key-edits.js";
 

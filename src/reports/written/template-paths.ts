@@ -9,6 +9,7 @@
  */
 
 import type { SourceFile } from "../../base/diagnostics/source.js";
+import { globRegex } from "../../base/values/glob.js";
 import type { Parameter } from "../../jinja/analysis/analysis.js";
 import type { Arguments, AssignTarget, Body, CallNode, ExpressionNode, StatementNode } from "../../jinja/syntax/ast.js";
 import { endAt } from "../../jinja/syntax/extent.js";
@@ -337,4 +338,12 @@ export function templatePathsOf(source: SourceFile, body: Body): TemplatePaths {
   walk.body(body);
   for (const keys of walk.strings.flatMap(pillarTestsIn)) walk.reads.push({ ...PILLAR, keys, span: [0, 0] });
   return walk;
+}
+
+/** What a read's variable must stand for, if it is the read that a render made of `path` at the offset `at`. */
+export function keysAbove({ keys, span }: TemplateRead, path: readonly string[], at: number): WordPath | undefined {
+  const above = path.length - keys.length;
+  if (at < span[0] || at > span[1] || above < 0) return undefined;
+  const agrees = keys.every(({ text }, index) => globRegex(text).test(path[above + index] ?? ""));
+  return agrees ? path.slice(0, above).map((text) => ({ text })) : undefined;
 }

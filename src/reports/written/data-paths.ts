@@ -7,8 +7,8 @@ import type { Unresolved } from "../../classes/document/unresolved.js";
 import { WrittenScalar } from "../../classes/document/written-scalar.js";
 import { referencesIn } from "../find/written-uses.js";
 import { isAt, type OutlineScalar } from "./outline.js";
-import type { TreeText } from "./tree-texts.js";
 import { FILLER, keysOf, pillarTestsIn, slice, starred, type Word, type WordPath, type WrittenWord } from "./words.js";
+import type { WrittenFile } from "./written-file.js";
 
 export interface DataPath {
   /** A `pattern` is a setting's path, whose `*` is a glob and not computed text. */
@@ -105,25 +105,26 @@ function settingPaths(scalar: OutlineScalar): DataPath[] {
 }
 
 /** `nesting` holds the keys that an `include` puts an SLS file's data under. */
-export function dataPathsOf(text: TreeText, syntax: DocumentRules | undefined, nesting: WordPath): DataPath[] {
-  const { role } = text;
-  if (role === "template") return [];
-  return text.outline().flatMap((scalar): DataPath[] => {
-    const { trail, isKey, isUnsafe } = scalar;
-    if (role === "settings") return settingPaths(scalar);
-    if (role === "top") return targetPaths(scalar);
-    if (role === "state") {
-      const isArgument = !isKey && trail.slice(-2).some((key) => PILLAR_ARGUMENTS.includes(key.text));
-      return isArgument ? [reads(keysOf(scalar))] : targetPaths(scalar);
-    }
-    if (role === "sls") {
-      if (isNesting(scalar)) return [{ kind: "sets", keys: [...nesting, ...keysOf(scalar)] }];
-      return isKey && trail[0]?.text !== "include" ? [{ kind: "sets", keys: [...nesting, ...trail] }] : [];
-    }
-    if (syntax === undefined) return [];
-    const references = isKey || isUnsafe || trail[0]?.text === "schema" ? [] : referencesOf(scalar, syntax);
-    return [...(role === "class" ? classPaths(scalar, syntax) : []), ...references.map(reads)];
-  });
+export function dataPathsAt(scalar: OutlineScalar, { kind, syntax }: WrittenFile, nesting: WordPath): DataPath[] {
+  const { trail, isKey, isUnsafe } = scalar;
+  if (kind === "settings") return settingPaths(scalar);
+  if (kind.endsWith("top")) return targetPaths(scalar);
+  if (kind === "state") {
+    const isArgument = !isKey && trail.slice(-2).some((key) => PILLAR_ARGUMENTS.includes(key.text));
+    // A rename does not tell the top from the other files of states.
+    return isArgument ? [reads(keysOf(scalar))] : targetPaths(scalar);
+  }
+  if (kind === "pillar") {
+    if (isNesting(scalar)) return [{ kind: "sets", keys: [...nesting, ...keysOf(scalar)] }];
+    return isKey && trail[0]?.text !== "include" ? [{ kind: "sets", keys: [...nesting, ...trail] }] : [];
+  }
+  if (syntax === undefined) return [];
+  const references = isKey || isUnsafe || trail[0]?.text === "schema" ? [] : referencesOf(scalar, syntax);
+  return [...(kind === "class" ? classPaths(scalar, syntax) : []), ...references.map(reads)];
+}
+
+export function dataPathsOf(file: WrittenFile, nesting: WordPath): DataPath[] {
+  return file.outline().flatMap((scalar) => dataPathsAt(scalar, file, nesting));
 }
 
 /** Whether a scalar is the `key` of an include. */

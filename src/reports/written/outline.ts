@@ -1,6 +1,7 @@
 /**
  * The scalars of a YAML file as it is written, in every branch of its template. A render shows only the branches that
  * today's minions take, and a name that stayed behind in another would fail the first minion to take it.
+ * The file may be broken: the reader that gives values refuses such a file whole, and an editor asks at every key press.
  */
 
 import type { SourceFile } from "../../base/diagnostics/source.js";
@@ -22,6 +23,9 @@ export interface OutlineScalar extends WrittenWord {
 /** A tag that prints whole lines is no part of the entry before or after it. */
 const ONLY_PRINTS = new RegExp(`^[ ${FILLER}]+$`, "gm");
 
+/** What looks like a tag, closed or not, in a template that does not parse. */
+const ANY_TAG = /\{\{.*?(?:\}\}|$)|\{%[\s\S]*?(?:%\}|(?![\s\S]))|\{#[\s\S]*?(?:#\}|(?![\s\S]))/gm;
+
 function withoutTags(source: SourceFile, style: TemplateStyle): string {
   const { text } = source;
   const { outline } = analyse(source, style);
@@ -31,7 +35,9 @@ function withoutTags(source: SourceFile, style: TemplateStyle): string {
     if (mark === "*") filledUntil = endAt(source, at);
     return at < filledUntil ? FILLER : text[at] === "\n" ? "\n" : " ";
   };
-  return outline.replace(/[*\0]/g, blank).replace(ONLY_PRINTS, (line) => " ".repeat(line.length));
+  const blankTag = (tag: string): string => tag.replace(/./g, tag[1] === "{" ? FILLER : " ");
+  const blanked = outline === text ? text.replace(ANY_TAG, blankTag) : outline.replace(/[*\0]/g, blank);
+  return blanked.replace(ONLY_PRINTS, (line) => " ".repeat(line.length));
 }
 
 /** `style` is undefined for a file that is no template. Where the branches together are bad YAML, it gives what it can. */
@@ -45,7 +51,7 @@ export function outlineOf(source: SourceFile, style: TemplateStyle | undefined):
     const [from, to] = node.range;
     const quote = node.type?.startsWith("QUOTE") ? 1 : 0;
     const header = node.type?.startsWith("BLOCK") ? text.indexOf("\n", from) + 1 || to : undefined;
-    const [start, end] = [header ?? from + quote, to - quote];
+    const [start, end] = [header ?? from + quote, text[to - 1] === text[from] ? to - quote : to];
     return { text: text.slice(start, end), place: { source, start, end } };
   }
 
