@@ -103,14 +103,23 @@ async function buildIndex(): Promise<void> {
 }
 
 /** esbuild escapes all but regular expressions. With one wide character left, V8 would hold the whole source wide. */
-function escapeToAscii(file: string): void {
-  const escapeUnit = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  writeFileSync(file, readFileSync(file, "utf8").replace(/[\u0080-\uffff]/g, escapeUnit));
+function escapeToAscii(code: string): string {
+  return code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/**
+ * esbuild makes each module a method that is named after its path. V8 would make a shape for each of those objects, at
+ * every start, so they all get one name. It is padded, to keep the source map right.
+ */
+function nameModulesAlike(code: string): string {
+  return code.replace(/(?<=__(?:esm|commonJS)\(\{\s*)"[^"\n]+"(?=\()/g, (name) => "_".padEnd(name.length));
 }
 
 rmSync("dist", { recursive: true, force: true });
 const bundled = [...generatedFrom, ...(await buildPrograms()), ...(await buildLibraries())];
-for (const file of readdirSync("dist")) if (file.endsWith(".cjs")) escapeToAscii(`dist/${file}`);
+for (const file of readdirSync("dist").filter((name) => name.endsWith(".cjs"))) {
+  writeFileSync(`dist/${file}`, nameModulesAlike(escapeToAscii(readFileSync(`dist/${file}`, "utf8"))));
+}
 await Promise.all([
   ...Object.keys(PROGRAMS).map(buildLauncher),
   buildIndex(),

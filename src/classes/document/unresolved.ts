@@ -48,10 +48,9 @@ function keysAtStart(path: string): string {
 
 export class Reference extends ExpressionBase {
   readonly kind = "reference";
-  /** The path, where no nested reference makes it vary. */
-  readonly segments: readonly string[] | undefined;
-  /** The same path as one string, which is equal for references to one place. */
+  /** The path as one string, where no nested reference makes it vary. It is equal for references to one place. */
   readonly fixedPath: string | undefined;
+  private keys: readonly string[] | undefined;
 
   constructor(
     written: string,
@@ -65,7 +64,12 @@ export class Reference extends ExpressionBase {
   ) {
     super(written, scalar);
     this.fixedPath = path.every((part) => typeof part === "string") ? intern(path.join("")) : undefined;
-    this.segments = this.fixedPath === undefined ? undefined : splitPath(this.fixedPath);
+  }
+
+  /** The keys of `fixedPath`. Most references are overridden or repeat another, and are never asked for them. */
+  get segments(): readonly string[] | undefined {
+    if (this.fixedPath !== undefined) this.keys ??= splitPath(this.fixedPath);
+    return this.keys;
   }
 
   override position(): Position {

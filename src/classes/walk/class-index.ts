@@ -91,6 +91,8 @@ export class ClassIndex implements ClassFiles {
 
   private spellings(walk: FolderWalk, name: string): ClassFile[] {
     if (name !== canonicalName(name)) return [];
+    const files = this.spell(walk, walk.start, `${name}.init`);
+    if (files.length < 2) return files;
     const inFolders = name.replaceAll(".", "/");
     const forms = [name, inFolders, `${inFolders}/init`];
     const rank = ({ path, folders }: ClassFile): number => {
@@ -99,17 +101,19 @@ export class ClassIndex implements ClassFiles {
       const ending = YAML_ENDINGS.findIndex((each) => fileName.endsWith(each));
       return YAML_ENDINGS.length * (form < 0 ? forms.length : form) + ending;
     };
-    const files = [name, `${name}.init`].flatMap((spelling) => this.spell(walk, walk.start, spelling));
-    return files.length > 1 ? files.sort((one, other) => rank(one) - rank(other)) : files;
+    return files.sort((one, other) => rank(one) - rank(other));
   }
 
-  /** The files under `folder` whose path spells `name`, where any of its dots may be a folder's end. */
-  private spell(walk: FolderWalk, folder: Folder, name: string): ClassFile[] {
-    const present = YAML_ENDINGS.filter((ending) => folder.listing.files.has(name + ending));
-    const found = present.map((ending) => classFile(walk, folder, name, ending));
+  /** The files under `folder` whose path spells `name`, with or without its last `.init`. Any dot may be a folder's end. */
+  private spell(walk: FolderWalk, folder: Folder, name: string, found: ClassFile[] = []): ClassFile[] {
+    for (const stem of name === "init" ? [name] : [name.slice(0, -".init".length), name]) {
+      for (const ending of YAML_ENDINGS) {
+        if (folder.listing.files.has(stem + ending)) found.push(classFile(walk, folder, stem, ending));
+      }
+    }
     for (let dot = name.indexOf("."); dot >= 0; dot = name.indexOf(".", dot + 1)) {
       const inner = walk.enter(folder, name.slice(0, dot));
-      if (inner !== undefined) found.push(...this.spell(walk, inner, name.slice(dot + 1)));
+      if (inner !== undefined) this.spell(walk, inner, name.slice(dot + 1), found);
     }
     return found;
   }
