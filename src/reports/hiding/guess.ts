@@ -161,7 +161,9 @@ export function isLikelySecret(text: string, name: string, ownKey: string): bool
   const isOwnKey = ownKey === name || ownKey === "value";
   const isNamed = isOwnKey && ENDS_IN_SECRET.test(inSnakeCase(name));
   const isAbout = DESCRIBES.test(inSnakeCase(isOwnKey ? name : ownKey)) && !/secret_?id$/i.test(ownKey);
-  if (isAbout || [PLACEHOLDER, PLAIN_URL, VAULT_PATH].some((pattern) => pattern.test(text))) return false;
+  // A pattern that looks for secrets, as one that masks a log does, names none.
+  if (isAbout || /[\\^(]/.test(name)) return false;
+  if ([PLACEHOLDER, PLAIN_URL, VAULT_PATH].some((pattern) => pattern.test(text))) return false;
   if (FIGURES.test(text)) return isNamed && /^\d+$/.test(text);
   if (namesPassword(name)) return true;
   if (ADDRESS.test(text) || (text.includes(" ") && !text.includes("\n"))) return false;

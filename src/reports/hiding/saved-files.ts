@@ -26,14 +26,18 @@ export class SavedFiles {
   importedAt(tag: Position, text: string): Position | undefined {
     const statement = this.at(tag)[0]?.lines[tag.line - 1] ?? "";
     if (!statement.includes("import")) return undefined;
-    const [firstLine = ""] = text.split("\n");
+    // All PGP messages and private keys begin alike, so it is the longest line that tells one from another.
+    const longest = text.split("\n").reduce((one, other) => (other.length > one.length ? other : one));
     for (const cache of this.caches) {
       const paths = cache.reads.checked
         .map(({ path }) => path)
         .filter((path) => statement.includes(posix.basename(path)));
       for (const source of paths.map((path) => new SourceFile(path, cache.textOf(path)))) {
-        const offset = source.text.indexOf(firstLine);
-        if (offset >= 0) return source.position(offset, offset + firstLine.length);
+        const offset = source.text.indexOf(longest);
+        if (offset < 0) continue;
+        const isBlock = longest !== text && /(?:^|\n) *$/.test(source.text.slice(0, offset));
+        const opening = isBlock ? source.text.lastIndexOf("|", offset) : -1;
+        return opening < 0 ? source.position(offset, offset + longest.length) : source.position(opening);
       }
     }
     return undefined;

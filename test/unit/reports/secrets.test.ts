@@ -61,6 +61,7 @@ test.each([
   ["gpg_passphrase: none", false],
   ["password: db/users/mailManagement", false],
   ["start: 'run --token_ttl=30 password_file=/etc/word'", false],
+  ["'~^(.*private_token)=[^&]*': masked", false],
   ["secret_id: 5f4dcc3b-5aa7", true],
   ["secrets: {db: hunter}", true],
   ["snmp: {community: public}", true],
@@ -99,4 +100,14 @@ test("in a plain pillar, with an import and the gpg renderer", () => {
     "d.yml:2 password guessed db1,web1",
     "db.sls:2 root encrypted db1",
   ]);
+});
+
+test("each message of an imported file is listed once, at its own line", () => {
+  const block = (body) => `|\n  -----BEGIN PGP MESSAGE-----\n\n  ${body.repeat(16)}\n  -----END PGP MESSAGE-----\n`;
+  const root = plainTree({
+    "top.sls": "base: {'*': [app]}",
+    "db.sls": `#!yaml|gpg\ntoken: ${block("AAAA")}password: ${block("BBBB")}`,
+    "app.sls": "#!jinja|yaml|gpg\n{% import_yaml 'db.sls' as db %}\nlogin: {{ db.password | json }}",
+  });
+  expect(secretsOf(root, { ids: ["web1"] })).toEqual(["db.sls:2 token encrypted", "db.sls:7 password encrypted web1"]);
 });

@@ -1,7 +1,10 @@
 /** Gathers what the trials show, by the line that lets the claim in, and words it. */
 
+import { posix } from "node:path";
 import { diagnostic, type Position } from "../../../base/diagnostics/diagnostic.js";
 import { describePosition } from "../../../base/diagnostics/render.js";
+import { SourceFile } from "../../../base/diagnostics/source.js";
+import type { FileData } from "../../../model/hierarchy.js";
 import type { Request } from "../../../workspace/request.js";
 import type { NodeSecret } from "../../hiding/node-secrets.js";
 import type { Finding } from "../../tally.js";
@@ -22,21 +25,6 @@ interface Leak {
   readonly nodes: Set<string>;
 }
 
-/** Of the openings that the claim touches, the last one before the line that brings the secret in. */
-function culprit({ claim, attempt, usualFiles }: Trial, secret: NodeSecret, openings: readonly Opening[]): Position {
-  const subjects = new Set(claim.map(subjectKey));
-  const touched = openings.filter((opening) => opening.subjects.some((each) => subjects.has(subjectKey(each))));
-  const candidates = (touched.length > 0 ? touched : openings).map(({ position }) => position);
-  let entry = secret.position();
-  let visit = visitsOf(attempt.resolution?.hierarchy).find(({ file }) => file === entry?.file);
-  while (visit !== undefined && !usualFiles.has(visit.file)) {
-    entry = visit.via?.positions()[0] ?? entry;
-    visit = visit.includedBy;
-  }
-  const before = candidates.filter(({ file, line }) => file === entry?.file && line <= entry.line);
-  return before.sort((one, other) => one.line - other.line).at(-1) ?? (candidates[0] as Position);
-}
-
 export class Leaks {
   private readonly byOpening = new Map<string, Leak>();
   private readonly doubts = new Map<string, Finding>();
@@ -47,7 +35,7 @@ export class Leaks {
   add(trial: Trial, openings: readonly Opening[]): void {
     const { id, claim } = trial;
     for (const secret of trial.secrets) {
-      const opening = culprit(trial, secret, openings);
+      const opening = this.culprit(trial, secret, openings);
       const key = describePosition(opening);
       const leak = this.byOpening.get(key) ?? { opening, first: { id, claim }, secrets: new Map(), nodes: new Set() };
       this.byOpening.set(key, leak);
@@ -66,6 +54,34 @@ export class Leaks {
 
   findings(): Finding[] {
     return [...Array.from(this.byOpening.values(), (leak) => this.findingOf(leak)), ...this.doubts.values()];
+  }
+
+  /** Of the openings that the claim touches, the last one before the line that brings the secret in. */
+  private culprit({ claim, attempt, usualFiles }: Trial, secret: NodeSecret, openings: readonly Opening[]): Position {
+    const subjects = new Set(claim.map(subjectKey));
+    const touched = openings.filter((opening) => opening.subjects.some((each) => subjects.has(subjectKey(each))));
+    const candidates = (touched.length > 0 ? touched : openings).map(({ position }) => position);
+    const visits = visitsOf(attempt.resolution?.hierarchy);
+    const written = secret.position();
+    let entry = visits.some(({ file }) => file === written?.file) ? written : this.importOf(written, visits);
+    let visit = visits.find(({ file }) => file === entry?.file);
+    while (visit !== undefined && !usualFiles.has(visit.file)) {
+      entry = visit.via?.positions()[0] ?? entry;
+      visit = visit.includedBy;
+    }
+    const before = candidates.filter(({ file, line }) => file === entry?.file && line <= entry.line);
+    return before.sort((one, other) => one.line - other.line).at(-1) ?? (candidates[0] as Position);
+  }
+
+  /** The first line that names the file of a secret which a template imported. */
+  private importOf(secret: Position | undefined, visits: readonly FileData[]): Position | undefined {
+    if (secret === undefined) return undefined;
+    for (const { file } of visits) {
+      const text = this.request.tree.cache.textOf(file);
+      const offset = text.indexOf(posix.basename(secret.file));
+      if (offset >= 0) return new SourceFile(file, text).position(offset);
+    }
+    return secret;
   }
 
   private describe({ id, claim }: Leak["first"]): string {

@@ -86,7 +86,7 @@ export class ClaimSearch {
       if (lies.length === 0) continue;
       const trial = this.trials.run(id, lies);
       const isProof = trial.secrets.length > 0;
-      this.leaks.add(isProof ? this.trials.shortest(trial) : trial, openings);
+      for (const each of isProof ? this.trials.shortened(trial) : [trial]) this.leaks.add(each, openings);
       hypothesis.isProved ||= isProof;
       return true;
     }

@@ -85,13 +85,18 @@ export class Trials {
     return isEmpty ? { ...trial, secrets: [], doubts: [] } : { ...trial, secrets, doubts };
   }
 
-  /** A claim that was copied from another minion holds many facts, of which few matter. */
-  shortest(proof: Trial): Trial {
-    return proof.claim.reduce((best: Trial, fact) => {
+  /** A claim may hold many facts, of which few matter. Each of the proof's secrets is in one of the short proofs. */
+  shortened(proof: Trial): Trial[] {
+    if (proof.secrets.length === 0) return [];
+    const wanted = new Set(proof.secrets.map(({ identity }) => identity));
+    const shortest = proof.claim.reduce((best: Trial, fact) => {
       const fewer = best.claim.filter((other) => other !== fact);
       const trial = fewer.length > 0 ? this.run(best.id, fewer) : best;
-      return trial.secrets.length > 0 ? trial : best;
+      return trial.secrets.some(({ identity }) => wanted.has(identity)) ? trial : best;
     }, proof);
+    for (const { identity } of shortest.secrets) wanted.delete(identity);
+    const secrets = proof.secrets.filter(({ identity }) => wanted.has(identity));
+    return [shortest, ...this.shortened({ ...proof, secrets })];
   }
 
   /** Where one SLS file fails, Salt still sends the minion what the others set, beside the key `_errors`. */

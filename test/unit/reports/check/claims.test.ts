@@ -51,6 +51,25 @@ describe("in a plain pillar", () => {
     expect(leaks(pillar(top))).toEqual([expect.stringMatching(/^top.sls:3 db.sls:1 .*web1 /)]);
   });
 
+  test("a part of a claim that gives one secret does not hide what the whole claim gives", () => {
+    const root = pillar("  'G@site:nyc': [cache]\n  'G@site:nyc and G@role:vault': [db]", {
+      "cache.sls": `token: ${SECRET}2`,
+    });
+    expect(leaks(root)).toEqual([
+      'top.sls:3 cache.sls:1 db1,web1 the grains {"site":"nyc"}',
+      'top.sls:4 db.sls:1 db1,web1 the grains {"site":"nyc","role":"vault"}',
+    ]);
+  });
+
+  test("a secret that a template imports is blamed on that template", () => {
+    const root = pillar("  'G@role:mail': [mail]", {
+      "mail.sls": "port: 25",
+      "common.sls":
+        "{% if grains.role == 'db' %}\n{% import_yaml 'db.sls' as db %}\nword: {{ db.password }}\n{% endif %}",
+    });
+    expect(leaks(root)).toEqual(['common.sls:1 db.sls:1 web1 the grains {"role":"db"}']);
+  });
+
   test("a nodegroup", () => {
     const root = pillar("  dbs: [match: nodegroup, db]", { "pillarclass.yml": "nodegroups: {dbs: 'G@role:db'}" });
     expect(leaks(root)).toEqual(['top.sls:3 db.sls:1 web1 the grains {"role":"db"}']);
