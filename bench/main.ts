@@ -17,6 +17,7 @@ import { memory } from "./rows/memory.js";
 import { ownTree } from "./rows/own-tree.js";
 import { pillar } from "./rows/pillar.js";
 import { query, queryAfterEdit } from "./rows/query.js";
+import { questions } from "./rows/questions.js";
 import { scaling } from "./rows/scaling.js";
 import { secrets } from "./rows/secrets.js";
 import { targets } from "./rows/targets.js";
@@ -28,7 +29,7 @@ type Rows = (workspace: Workspace) => AsyncIterable<Result> | Iterable<Result>;
 
 const ROWS: Readonly<Record<string, Rows>> = {
   ...{ whole, cold, inventory, yaml, review, warm, query, edit: queryAfterEdit, secrets, pillar },
-  ...{ git: fromGit, memory, deploy, scaling, targets, lsp },
+  ...{ git: fromGit, memory, deploy, scaling, targets, lsp, questions },
 };
 
 const FEWEST_NODES = 20;

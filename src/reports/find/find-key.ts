@@ -72,9 +72,11 @@ class KeyFinder {
         ...walked.flatMap((path) => this.readsIn(path)),
         ...(compilesStates && attempt().node !== undefined ? this.stateReads(attempt()) : []),
       ];
-      const isNews = uses.filter((use) => this.tally.add(use, id)).length > 0;
-      // The lines are quoted, so the hider must know the secrets of a node that has them.
-      if (isNews) this.hider.learn(attempt());
+      for (const use of uses) this.tally.add(use, id);
+      if (uses.length === 0) continue;
+      // The lines are quoted, so the hider must know the secrets of every node that has them.
+      const unmerged = { id, node: undefined, diagnostics: [], inputs: request.givenInputs(id), resolution };
+      this.hider.learn(this.hider.needsMerged(resolution) ? attempt() : unmerged);
     }
   }
 
@@ -85,7 +87,8 @@ class KeyFinder {
       const { lone } = this.watching(() => readAlone(request, file));
       const reads = [file.path, ...this.looked].flatMap((path) => this.readsIn(path));
       const uses = [...this.usesOf(lone), ...lone.parents.flatMap(({ via }) => this.usesOfName(via)), ...reads];
-      if (uses.filter((use) => this.tally.add(use)).length > 0) this.hider.learnFile(lone);
+      for (const use of uses) this.tally.add(use);
+      if (uses.length > 0) this.hider.learnFile(lone);
     }
     for (const { file } of this.stateSources()) for (const use of this.readsIn(file)) this.tally.add(use);
   }

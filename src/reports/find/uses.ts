@@ -39,12 +39,9 @@ export class UseTally {
 
   constructor(private readonly hider: Hider) {}
 
-  /** Whether the use is a new one. */
-  add(written: WrittenUse, id?: string): boolean {
-    const before = this.byLine.size;
+  add(written: WrittenUse, id?: string): void {
     const use = this.known.get(written) ?? this.useOf(written);
     if (id !== undefined && use.nodes.at(-1) !== id) use.nodes.push(id);
-    return this.byLine.size > before;
   }
 
   all(): Use[] {

@@ -44,6 +44,8 @@ export interface Holdings {
   readonly secrets: readonly HeldSecret[];
   /** The exports that its queries collect. They may bring other nodes' secrets. */
   readonly collects: readonly string[];
+  /** Whether a secret's key takes its value from a plain one, as in `password: ${word}`. Only a merge shows that value. */
+  readonly borrows?: boolean;
 }
 
 const NOTHING: Holdings = { secrets: [], collects: [] };
@@ -115,6 +117,7 @@ function inScalar(value: Scalar, trail: KeyTrail, rules: KeyRules, position: Hel
 function inContainer(container: Container, trail: KeyTrail, rules: KeyRules): Holdings {
   const secrets: HeldSecret[] = [];
   const collects: string[] = [];
+  let borrows = false;
   const holder = container instanceof Map ? container : undefined;
   (container as ReadonlyMap<Key, Unresolved>).forEach((item, key) => {
     const under = trail.under(key, holder);
@@ -122,20 +125,25 @@ function inContainer(container: Container, trail: KeyTrail, rules: KeyRules): Ho
     const below = secretsHeldBy(item, rules, under, () => positionOf(container, key, "value"));
     for (const secret of below.secrets) secrets.push({ ...secret, path: [writtenKey(container, key), ...secret.path] });
     for (const collected of below.collects) collects.push(collected);
+    borrows ||= below.borrows === true;
   });
-  return secrets.length + collects.length === 0 ? NOTHING : { secrets, collects };
+  return secrets.length + collects.length === 0 && !borrows ? NOTHING : { secrets, collects, borrows };
 }
 
 /** In `$<db:password ?? x>`, the default stands in for that key, and is as secret. */
-function inDefaults(value: Reference | Interpolation, rules: KeyRules, trail: KeyTrail): Holdings {
+function inReferences(value: Reference | Interpolation, rules: KeyRules, trail: KeyTrail): Holdings {
   let secrets = NOTHING.secrets;
+  let borrows = false;
+  const isSecret = trail.hides || value.scalar.isSecret;
   for (const part of value instanceof Reference ? [value] : value.parts) {
-    if (!(part instanceof Reference) || !isScalar(part.fallback)) continue;
+    if (!(part instanceof Reference)) continue;
+    borrows ||= isSecret && !rules.root.along(part.segments ?? []).hides;
+    if (!isScalar(part.fallback)) continue;
     const keys = splitPath(part.path.filter((each) => typeof each === "string").join(""));
     const held = inScalar(part.fallback, trail.along(keys), rules, () => part.position());
     secrets = [...secrets, ...held.secrets];
   }
-  return secrets.length === 0 ? NOTHING : { secrets, collects: [] };
+  return secrets.length === 0 && !borrows ? NOTHING : { secrets, collects: [], borrows };
 }
 
 export function secretsHeldBy(
@@ -149,8 +157,9 @@ export function secretsHeldBy(
   if (value instanceof RepeatedKey) return secretsHeldBy(value.values.at(-1) ?? null, rules, trail, position);
   if (value instanceof Concealed) return inScalar(value.value, trail, rules, () => value.position());
   if (value instanceof PgpText) return inScalar(value.written, trail, rules, () => value.position());
-  if (value instanceof Reference || value instanceof Interpolation) return inDefaults(value, rules, trail);
-  if (value instanceof Query) return { secrets: [], collects: [value.question.collect ?? []].flat() };
+  if (value instanceof Reference || value instanceof Interpolation) return inReferences(value, rules, trail);
+  if (value instanceof Query)
+    return { secrets: [], collects: [value.question.collect ?? []].flat(), borrows: trail.hides };
   const container = entriesOf(value) ?? itemsOf(value);
   if (container === undefined) return NOTHING;
   if (!trail.isSettled) return inContainer(container, trail, rules);

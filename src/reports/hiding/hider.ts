@@ -11,6 +11,7 @@ import type { Diagnostic, Position } from "../../base/diagnostics/diagnostic.js"
 import { TreeError } from "../../base/diagnostics/tree-error.js";
 import type { Value } from "../../base/values/value.js";
 import type { FileData } from "../../model/hierarchy.js";
+import type { Resolution } from "../../model/resolution.js";
 import type { SecretGuess } from "../../template/request-mode.js";
 import type { Attempt, Request, RequestOptions } from "../../workspace/request.js";
 import type { Workspace } from "../../workspace/workspace.js";
@@ -127,6 +128,11 @@ export class Hider {
     // Only a help or a line can show these, and Salt would have to send its whole pillar for them.
     const others = this.quotes ? [...sources.inPillars(attempt), ...sources.inInputs(attempt)] : [];
     for (const secret of [...sources.inTemplates(attempt.id), ...others]) this.secrets.add(secret, true);
+  }
+
+  /** Whether a node may have a secret that none of its files shows as one, so that `learn` needs it merged. */
+  needsMerged({ hierarchy }: Resolution): boolean {
+    return this.sources.inFiles(hierarchy).some(({ borrows }) => borrows);
   }
 
   learnFile(file: FileData): void {

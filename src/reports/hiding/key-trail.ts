@@ -67,6 +67,10 @@ export class KeyTrail {
     this.identity = `${rules.guesses} ${verdict} ${cause}`;
   }
 
+  get hides(): boolean {
+    return this.verdict === "guessed" || this.verdict === "hidden";
+  }
+
   /** Whether a value's treatment from here on depends on the verdict alone. */
   get isSettled(): boolean {
     return this.hide.length + this.show.length === 0;

@@ -110,7 +110,23 @@ test("the lines that include a class, by name, by glob, by pattern and from a to
     "includes base.ssh nodes/n.yml:1 n",
     "includes base.ssh pillarclass.yml:1 x1",
   ]);
-  expect(tree.findClass("base.shh").diagnostics).toMatchObject([{ help: 'did you mean "base.ssh"?' }]);
+  expect(tree.findClass("base.shh", { ids: ["x1"] }).diagnostics).toMatchObject([{ help: 'did you mean "base.ssh"?' }]);
   const plain = openTree(plainTree({ "top.sls": "base:\n  'web*':\n  - a", "a.sls": "x: 1" }));
   expect(brief(plain.findClass("a", { ids: ["web1", "db1"] }))).toEqual(["includes a top.sls:3 web1"]);
+});
+
+test.each([
+  "password: ${word}",
+  "password: ${db_token}\n  db_token: ${word}",
+  "password: ${${name}}\n  name: word",
+  "login: !secret ${word}",
+  "credentials: {db: '${word}'}",
+])("a line is not quoted where any node makes a secret of its value: %j", (entry) => {
+  const root = makeTree({
+    "classes/a.yml": "pillars:\n  word: tr0ub4dor",
+    "nodes/first.yml": "classes: [a]",
+    "nodes/second.yml": `classes: [a]\npillars:\n  ${entry}`,
+  });
+  expect(JSON.stringify(openTree(root).find("word", { glob: "first" }))).toContain("tr0ub4dor");
+  expect(JSON.stringify(openTree(root).find("word"))).not.toContain("tr0ub4dor");
 });
