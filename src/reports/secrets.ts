@@ -1,10 +1,13 @@
 import type { Position } from "../base/diagnostics/diagnostic.js";
 import { describePosition } from "../base/diagnostics/render.js";
+import { joinPath } from "../base/values/path.js";
 import { compareText } from "../base/values/python.js";
 import type { FileData } from "../model/hierarchy.js";
+import { holdsPgp, PGP_BEGIN } from "../secrets/pgp-text.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { reportOn } from "./hiding/hider.js";
 import type { Keeping, NodeSecret } from "./hiding/node-secrets.js";
+import { keysAbove, keysOn } from "./hiding/source-lines.js";
 import { readAlone } from "./lone-class.js";
 import { type Coverage, Survey, type SurveyOptions } from "./survey.js";
 import { visitsOf } from "./visits.js";
@@ -48,6 +51,24 @@ class SecretTally {
     this.byLine.set(where, line);
     if (id !== undefined && line.nodes.at(-1) !== id) line.nodes.push(id);
   }
+
+  /** Call it last. A PGP message is told from its text, even in a template's branch that no node takes. */
+  addUnseenMessages(file: string, text: string): void {
+    if (!holdsPgp(text)) return;
+    const lines = text.split("\n");
+    const listed = [...this.byLine.values()].flatMap(({ position }) => (position?.file === file ? position.line : []));
+    let opening = 0;
+    for (const [index, line] of lines.entries()) {
+      const [before = "", message] = line.split(PGP_BEGIN);
+      if (/^\s*#/.test(line)) continue;
+      if (message === undefined ? /[|>][-+]?\s*$/.test(line) : before.trim() !== "") opening = index;
+      if (message === undefined || listed.some((each) => each > opening && each <= index + 1)) continue;
+      const keys = [...keysAbove(lines, opening).reverse(), ...keysOn(lines[opening]?.split(PGP_BEGIN)[0] ?? "")];
+      const key = joinPath(keys.slice(/^(?:pillars|parameters)$/.test(keys[0] ?? "") ? 1 : 0));
+      const position = { file, line: opening + 1, column: 1 };
+      this.byLine.set(describePosition(position), { key, position, kind: "encrypted", nodes: [] });
+    }
+  }
 }
 
 /** Each secret in the tree, with the selected nodes that get it. Throws a `TreeError`. */
@@ -64,6 +85,9 @@ export function listSecrets(workspace: Workspace, options: Omit<SurveyOptions, "
       const unread = request.tree.classes.all().found.filter(({ path }) => !files.has(path));
       for (const file of [...files.values(), ...unread.map((each) => readAlone(request, each).lone)]) {
         for (const secret of hider.secretsWrittenIn(file)) tally.add(secret);
+      }
+      for (const path of [...files.keys(), ...unread.map(({ path }) => path)]) {
+        tally.addUnseenMessages(path, request.tree.cache.textOf(path));
       }
     }
     return { secrets: [...tally.byLine.values()].sort(inReadingOrder), ...survey.coverage() };

@@ -111,3 +111,16 @@ test("each message of an imported file is listed once, at its own line", () => {
   });
   expect(secretsOf(root, { ids: ["web1"] })).toEqual(["db.sls:2 token encrypted", "db.sls:7 password encrypted web1"]);
 });
+
+test("a message is listed from a branch that no node takes, and from a file that only a node could render", () => {
+  const root = plainTree({
+    "top.sls": "base: {'*': [app]}",
+    "app.sls": `db:\n{% if grains.id == 'db1' %}\n  root: ${PGP}\n{% endif %}\n  user: ${PGP}\n# old: ${PGP}`,
+    "old.sls": `host: {{ grains.ips[0] }}\ntls:\n  key: |\n    ${JSON.parse(PGP).replaceAll("\n", "\n    ")}`,
+  });
+  expect(secretsOf(root, { ids: ["web1"] })).toEqual([
+    "app.sls:3 db:root encrypted",
+    "app.sls:5 db:user encrypted web1",
+    "old.sls:3 tls:key encrypted",
+  ]);
+});

@@ -9,7 +9,7 @@ import type { Request } from "../../../workspace/request.js";
 import type { NodeSecret } from "../../hiding/node-secrets.js";
 import type { Finding } from "../../tally.js";
 import { visitsOf } from "../../visits.js";
-import { describeClaim, type Opening, subjectKey } from "./claim.js";
+import { type ClaimedKey, describeClaim, type Opening } from "./claim.js";
 import type { Trial } from "./trials.js";
 
 const SECRETS_SHOWN = 3;
@@ -58,8 +58,10 @@ export class Leaks {
 
   /** Of the openings that the claim touches, the last one before the line that brings the secret in. */
   private culprit({ claim, attempt, usualFiles }: Trial, secret: NodeSecret, openings: readonly Opening[]): Position {
-    const subjects = new Set(claim.map(subjectKey));
-    const touched = openings.filter((opening) => opening.subjects.some((each) => subjects.has(subjectKey(each))));
+    // The entry `salt:master` of the grain `roles` passes a target that reads `roles:salt`, so only the first key counts.
+    const isClaimed = ({ about, path }: ClaimedKey): boolean =>
+      claim.some((fact) => fact.about === about && fact.path[0] === path[0]);
+    const touched = openings.filter(({ subjects }) => subjects.some(isClaimed));
     const candidates = (touched.length > 0 ? touched : openings).map(({ position }) => position);
     const visits = visitsOf(attempt.resolution?.hierarchy);
     const written = secret.position();

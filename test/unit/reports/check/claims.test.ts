@@ -70,6 +70,12 @@ describe("in a plain pillar", () => {
     expect(leaks(root)).toEqual(['common.sls:1 db.sls:1 web1 the grains {"role":"db"}']);
   });
 
+  test("a grain that is copied from another minion is blamed on the target that it passes", () => {
+    const root = pillar("  'G@roles:db:main': [db]\n  'G@roles:mail': [common]");
+    const found = leaks(root, { db1: { roles: ["db:main"] }, web1: { roles: ["web"] } });
+    expect(found).toEqual([expect.stringMatching(/^top.sls:3 db.sls:1 web1 /)]);
+  });
+
   test("a nodegroup", () => {
     const root = pillar("  dbs: [match: nodegroup, db]", { "pillarclass.yml": "nodegroups: {dbs: 'G@role:db'}" });
     expect(leaks(root)).toEqual(['top.sls:3 db.sls:1 web1 the grains {"role":"db"}']);
