@@ -58,6 +58,7 @@ export const SLIP_CODES = [
   "reference-in-key",
   "invalid-query",
   "unknown-export",
+  "unindented-text",
 ] as const;
 
 /** The node gets its pillar, and `check` fails. `strict` makes these errors, and `rules` sets each one. */
@@ -70,7 +71,6 @@ export const WARNING_CODES = [
   "nothing-checked",
   "pillar-not-visible",
   "renderer-line",
-  "unindented-text",
   "empty-mine",
   "invalid-target",
   "ignored-entry",

@@ -43,7 +43,7 @@ export type Part = string | Expression;
 
 /** As much of a path as is surely keys. What follows may be a value, as in the shell's `${PASSWORD:-hunter2}`. */
 function keysAtStart(path: string): string {
-  return /^[\p{L}\p{M}\p{N}_./@-]*(?::[\p{L}\p{N}_./@][\p{L}\p{M}\p{N}_./@-]*)*/u.exec(path)?.[0] ?? "";
+  return /^ *[\p{L}\p{M}\p{N}_./@-]*(?::[\p{L}\p{N}_./@][\p{L}\p{M}\p{N}_./@-]*)*(?: +$)?/u.exec(path)?.[0] ?? "";
 }
 
 export class Reference extends ExpressionBase {

@@ -25,6 +25,7 @@ const LEVELS: Levels = {
   "unresolved-reference": "error",
   "reference-in-key": "error",
   "invalid-query": "error",
+  "unindented-text": "error",
 };
 
 /** A class may be named by a glob, as `a/b`, as `a.init`, or from the folder of the file that names it. */

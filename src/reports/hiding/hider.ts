@@ -71,7 +71,7 @@ export class Hider {
     this.quotes = quotes;
     if (hiding === "none") return;
     const guess: SecretGuess = {
-      namesSecret: (name) => this.rules.namesSecret(name),
+      namesSecret: (name) => this.rules.inTemplateUnder(name) !== undefined,
       learn: (id, suspect) => this.sources.noteSuspect(id, suspect),
     };
     for (const { observers, mode, options } of requests) {
@@ -79,7 +79,7 @@ export class Hider {
       // What `check` finds across nodes quotes the lines of nodes that have no fault of their own.
       if (options.keepsNotes) observers.push((attempt) => this.learnFiles(attempt));
       // To follow suspects slows a template, and a host that gets neither values, lines nor help has no use for them.
-      if (this.rules.guesses && (quotes || mode.forReport)) mode.guess = guess;
+      if ((this.rules.guesses || hide.length > 0) && (quotes || mode.forReport)) mode.guess = guess;
     }
   }
 

@@ -13,6 +13,8 @@ export interface HidingSettings {
 /** What the keys on the way to a value say of it. A setting beats the guess, and the longer setting wins. */
 export type KeyVerdict = "open" | "guessed" | "hidden" | "shown";
 
+const ANY_ENTRY = /^(?:\*|\d+)$/;
+
 /** What one report makes of keys: the settings, and the guess from a key's name where the report guesses at all. */
 export class KeyRules {
   readonly guesses: boolean;
@@ -37,12 +39,25 @@ export class KeyRules {
     return known ?? this.names.set(name, namesSecret(name)).get(name) === true;
   }
 
+  /**
+   * For a value in a template, which is known only by the nearest name that it was read under. A path of the setting
+   * `hide` counts by its last name. It is undefined where the name tells of no secret.
+   */
+  inTemplateUnder(name: string): KeyTrail | undefined {
+    const setting = this.root.hide.find((pattern) =>
+      pattern.accepts(
+        pattern.parts.findLastIndex((part) => !ANY_ENTRY.test(part)),
+        name,
+      ),
+    );
+    if (setting !== undefined) return new KeyTrail(this, "hidden", setting.written, 0, [], []);
+    return this.namesSecret(name) ? this.unset.guessed(name) : undefined;
+  }
+
   /** For a line of a file, where the keys around it are known, and their order is not. */
   hidesUnder(keys: readonly string[]): boolean {
     const meets = (pattern: KeyPattern): boolean =>
-      pattern.parts.every(
-        (part, depth) => /^(?:\*|\d+)$/.test(part) || keys.some((key) => pattern.accepts(depth, key)),
-      );
+      pattern.parts.every((part, depth) => ANY_ENTRY.test(part) || keys.some((key) => pattern.accepts(depth, key)));
     if (this.root.hide.some(meets)) return true;
     const shown = this.root.show.filter(meets);
     const isShown = (key: string): boolean => shown.some(({ parts }) => parts.includes(key));

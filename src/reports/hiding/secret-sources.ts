@@ -36,7 +36,8 @@ export class SecretSources {
   noteSuspect(id: string, { name, value, position, isPrinted }: Suspect): void {
     const own = this.suspects.get(id) ?? new Map<string, HeldSecret>();
     this.suspects.set(id, own);
-    const held = secretsHeldBy(value, this.rules, this.rules.unset.guessed(name)).secrets;
+    const { rules } = this;
+    const held = secretsHeldBy(value, rules, rules.inTemplateUnder(name) ?? rules.unset.guessed(name)).secrets;
     for (const whole of held) {
       const { text } = whole;
       const line = (): Position => (isPrinted ? undefined : this.importedAt(position, text)) ?? position;

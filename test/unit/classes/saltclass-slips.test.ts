@@ -16,6 +16,7 @@ const SLIPS = {
   "reference-in-key": { "nodes/n.yml": "pillars: {a: 1, $<a>: 2}" },
   "invalid-query": { "nodes/n.yml": "pillars:\n  a: $[ exports:a if ]" },
   "unknown-export": { "nodes/n.yml": "exports: {role: 1}\npillars:\n  a: $[ exports:rol ]" },
+  "unindented-text": { "nodes/n.yml": "pillars:\n  a: |\n    {{ 'one\\n# two' }}" },
 };
 
 test.each(Object.entries(SLIPS))("%s is an error that the rules can lower", (code, files) => {

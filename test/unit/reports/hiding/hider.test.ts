@@ -77,6 +77,18 @@ describe("the settings", () => {
     });
   });
 
+  test.each(["secrets", "marked"])("hide follows a value that a template has encoded, under %s", (hide) => {
+    const root = makeTree({
+      "pillarclass.yml": "hide: ['apps:*:licence']",
+      "classes/a.yml": "pillars: {apps: {shop: {licence: L-1234, plan: gold}}}",
+      "classes/b.yml": `{% set shop = pillar.apps.shop %}
+pillars: {copy: {{ shop.licence | base64_encode }}, plan: {{ shop.plan | upper }} }`,
+      "nodes/n.yml": "classes: [a, b]",
+    });
+    const valueAt = (key) => openTree(root).explain("n", key, { hide }).value;
+    expect(["copy", "plan"].map(valueAt)).toEqual(["(hidden)", "GOLD"]);
+  });
+
   test("the longer path wins, and hide wins a tie", () => {
     const settings = { hide: ["a", "b:x", "c"], show: ["a:x", "b", "c"] };
     expect(shown({ a: { x: 1, y: 2 }, b: { x: 3, key: 4 }, c: 5 }, settings)).toEqual({
