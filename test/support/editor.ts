@@ -21,6 +21,8 @@ import { PROJECT } from "./python.js";
 const CURSOR = "‸";
 
 export interface EditorOptions {
+  /** An installed `pillarclass`, in place of the built one. */
+  readonly program?: string;
   readonly args?: readonly string[];
   readonly env?: Readonly<Record<string, string>>;
 }
@@ -38,11 +40,14 @@ export class Editor {
 
   constructor(
     readonly folder: string,
-    { args = [], env = {} }: EditorOptions = {},
+    { program, args = [], env = {} }: EditorOptions = {},
   ) {
     const { NODE_EXTRA_CA_CERTS: _certificates, ...inherited } = process.env;
-    const command = [join(PROJECT, "dist", "cli.js"), "lsp", "--stdio", ...args];
-    this.server = spawn(process.execPath, command, { cwd: folder, env: { ...inherited, ...env } });
+    const built = program === undefined ? [join(PROJECT, "dist", "cli.js")] : [];
+    this.server = spawn(program ?? process.execPath, [...built, "lsp", "--stdio", ...args], {
+      cwd: folder,
+      env: { ...inherited, ...env },
+    });
     for (const stream of [this.server.stdout, this.server.stderr]) {
       stream.on("data", (chunk) => {
         this.output = this.output.slice(-1e7) + chunk;

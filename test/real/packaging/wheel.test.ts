@@ -1,6 +1,7 @@
 import { appendFileSync, cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { Editor } from "../../support/editor.js";
 import { PROJECT } from "../../support/python.js";
 import { condaPrograms } from "../../support/tools.js";
 import { CLI } from "../../support/trees.js";
@@ -86,6 +87,14 @@ describe.each([
       execute(installed("pillarclass"), line.split(" "), site.options),
     ]);
     expect(theirs).toEqual({ ...ours, status: 0 });
+  });
+
+  test("the language server answers an editor", async () => {
+    const editor = await new Editor(site.tree, { program: installed("pillarclass"), env: site.options.env }).start();
+    editor.open("classes/roles/db.yml");
+    await editor.settled();
+    expect(await editor.hover("classes/roles/db.yml", "‸port")).toContain("`6432` on 2 nodes: `db01.ams`");
+    expect(await editor.stop()).toBe(0);
   });
 
   test("pillarclass-ansible lists the hosts", async () => {
