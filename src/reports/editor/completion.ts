@@ -26,7 +26,7 @@ export interface Choice {
   readonly value?: Packed | undefined;
 }
 
-export interface Choices {
+export interface Completions {
   /** A choice replaces the text from here up to the offset. */
   readonly start: number;
   readonly choices: readonly Choice[];
@@ -74,14 +74,14 @@ function asKey(scalar: OutlineScalar): OutlineScalar {
   return mayBeKey ? { ...scalar, isKey: true, trail: [...scalar.trail, scalar] } : scalar;
 }
 
-class Completer {
+class ChoiceFinder {
   constructor(
     private readonly before: string,
     private readonly file: OpenFile,
     private readonly view: FleetView,
   ) {}
 
-  complete(): Choices | undefined {
+  complete(): Completions | undefined {
     const { before } = this;
     const line = before.slice(lineAround(before, before.length).start);
     const [, tag = ""] = /(?:^|[:,[{-]\s+|[[{,])\s*(!\w*)$/.exec(line) ?? [];
@@ -96,7 +96,7 @@ class Completer {
     return tag === "" ? this.inYaml(asKey(scalar), written) : this.tags(scalar, written, end);
   }
 
-  private inTemplate(line: string): Choices | undefined {
+  private inTemplate(line: string): Completions | undefined {
     const [, steps, part = ""] = DICT_READ.exec(line) ?? [];
     if (steps !== undefined) {
       const keys = Array.from(steps.matchAll(/\.(\w+)|["']([^"']*)["']/g), ([, name, quoted]) => name ?? quoted ?? "");
@@ -106,25 +106,25 @@ class Completer {
     return path === undefined ? undefined : this.inPath(path);
   }
 
-  private inPath(typed: string): Choices {
+  private inPath(typed: string): Completions {
     const path = splitPath(typed);
     return this.keys(path.slice(0, -1), joinPath(path.slice(-1)).length, (name) => joinPath([name]));
   }
 
-  private keys(path: readonly string[], typedLength: number, spell: (name: string) => string): Choices {
+  private keys(path: readonly string[], typedLength: number, spell: (name: string) => string): Completions {
     const keys = this.view.keysBelow(path, this.file.path).filter(({ name }) => name !== "(hidden)");
     const choices = keys.map(({ name, value }): Choice => ({ kind: "key", name, text: spell(name), value }));
     return { start: this.before.length - typedLength, choices };
   }
 
-  private tags(scalar: OutlineScalar, written: WrittenFile, start: number): Choices | undefined {
+  private tags(scalar: OutlineScalar, written: WrittenFile, start: number): Completions | undefined {
     const isName = namesAt(scalar, written).some(({ of }) => of === "class");
     if (written.kind !== "class" && !(written.kind === "settings" && isName)) return undefined;
     const tags = TAGS.filter((tag) => (tag === OPTIONAL_TAG) === isName);
     return { start, choices: tags.map((name) => ({ kind: "tag", name })) };
   }
 
-  private inYaml(scalar: OutlineScalar, written: WrittenFile): Choices | undefined {
+  private inYaml(scalar: OutlineScalar, written: WrittenFile): Completions | undefined {
     const name = namesAt(scalar, written).at(-1);
     if (name !== undefined) {
       const choices = this.file.choicesFor(name).map((each) => ({ kind: name.of, name: each.name, path: each.path }));
@@ -146,6 +146,6 @@ class Completer {
 }
 
 /** `text` has `\n` for each line ending. */
-export function completeAt(text: string, offset: number, file: OpenFile, view: FleetView): Choices | undefined {
-  return new Completer(text.slice(0, offset), file, view).complete();
+export function completeAt(text: string, offset: number, file: OpenFile, view: FleetView): Completions | undefined {
+  return new ChoiceFinder(text.slice(0, offset), file, view).complete();
 }

@@ -11,7 +11,7 @@ import { readAlone } from "../lone-class.js";
 import { KeySearch } from "../selection.js";
 import { visitsOf } from "../visits.js";
 import type { WrittenFile } from "../written/written-file.js";
-import type { Draft } from "./draft.js";
+import type { RenameDraft } from "./draft.js";
 import type { KeyChange } from "./key-edits.js";
 import { TreeTexts } from "./tree-texts.js";
 import { refuseUnchecked } from "./verify.js";
@@ -33,7 +33,7 @@ export class Census {
     request: Request,
     hider: Hider,
     fleet: Fleet,
-    draft: Draft,
+    draft: RenameDraft,
     private readonly key: KeyChange | undefined,
   ) {
     const texts = new TreeTexts(request);

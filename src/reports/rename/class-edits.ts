@@ -12,7 +12,7 @@ import type { AnyTree } from "../../workspace/dialects.js";
 import { namesAt } from "../written/names.js";
 import { FILLER, placeOf, type WrittenWord } from "../written/words.js";
 import type { WrittenFile } from "../written/written-file.js";
-import type { Draft } from "./draft.js";
+import type { RenameDraft } from "./draft.js";
 
 /** A reference, a template's print, or a group of a node pattern. */
 const COMPUTED = new RegExp(String.raw`\$[{<].*[}>]|${FILLER}+|\\+(?:\d+|g<\w+>)`, "g");
@@ -67,7 +67,7 @@ export class ClassEditor {
 
   constructor(
     private readonly change: ClassChange,
-    private readonly draft: Draft,
+    private readonly draft: RenameDraft,
     private readonly tree: AnyTree,
   ) {
     this.files = new Map(tree.classes.all().found.map((file) => [file.path, file]));

@@ -7,11 +7,11 @@ import { isSopsFile } from "../../template/sops-file.js";
 import type { Request } from "../../workspace/request.js";
 import { isVendored } from "../check/vendored.js";
 import { Tally } from "../tally.js";
-import { type Place, placeOf } from "../written/words.js";
+import { placeOf, type WordPlace } from "../written/words.js";
 import type { FileMove, TextEdit } from "./plan.js";
 
 /** A rename while it is being worked out: its edits, and what speaks against it. */
-export class Draft {
+export class RenameDraft {
   readonly moves: FileMove[] = [];
   /** By real path and offset, since a file that two links lead to must be edited only once. */
   private readonly byPlace = new Map<string, TextEdit>();
@@ -22,7 +22,7 @@ export class Draft {
     this.cache = request.tree.cache;
   }
 
-  replace(place: Place, text: string): void {
+  replace(place: WordPlace, text: string): void {
     const { source, start, end } = place;
     const { file } = source;
     const position = placeOf(place);

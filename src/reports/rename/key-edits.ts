@@ -10,9 +10,9 @@ import type { TrackedRead } from "../../jinja/runtime/read-log.js";
 import { KeyPattern } from "../key-pattern.js";
 import { type DataPath, dataPathsOf, referencesOf } from "../written/data-paths.js";
 import { keysAbove, type TemplatePaths, type TemplateRead, type Variable } from "../written/template-paths.js";
-import { type Place, placeOf, type Word, type WordPath } from "../written/words.js";
+import { placeOf, type Word, type WordPath, type WordPlace } from "../written/words.js";
 import type { WrittenFile } from "../written/written-file.js";
-import type { Draft } from "./draft.js";
+import type { RenameDraft } from "./draft.js";
 
 /** Jinja takes `db.items` for the dictionary's method, whatever keys it has. */
 const DICT_METHOD = /^(?:clear|copy|fromkeys|get|items|keys|pop|popitem|setdefault|update|values)$/;
@@ -53,7 +53,7 @@ function nameOf({ file, name }: Variable): string {
 export class KeyEditor {
   constructor(
     private readonly change: KeyChange,
-    private readonly draft: Draft,
+    private readonly draft: RenameDraft,
   ) {}
 
   /** Whether any of the paths sets the key. */
@@ -91,7 +91,7 @@ export class KeyEditor {
   }
 
   /** For a key that a node's render was seen to set. An alias or an included file may have put it there. */
-  editSetter(place: Place): void {
+  editSetter(place: WordPlace): void {
     const { old, pattern } = this.change;
     const written = place.source.text.slice(place.start, place.end);
     const at = written.indexOf(old);

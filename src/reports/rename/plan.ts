@@ -10,7 +10,7 @@ export interface Rename {
   readonly to: string;
 }
 
-export interface RenameOptions {
+export interface PlanOptions {
   readonly hide?: Hiding | undefined;
   readonly progress?: Progress | undefined;
 }

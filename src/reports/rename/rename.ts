@@ -26,9 +26,9 @@ import { isNesting } from "../written/data-paths.js";
 import { keysOf, type WordPath } from "../written/words.js";
 import { Census } from "./census.js";
 import { ClassChange, ClassEditor } from "./class-edits.js";
-import { Draft } from "./draft.js";
+import { RenameDraft } from "./draft.js";
 import { KeyChange, KeyEditor } from "./key-edits.js";
-import type { Rename, RenameOptions, RenamePlan } from "./plan.js";
+import type { PlanOptions, Rename, RenamePlan } from "./plan.js";
 import { type Expected, Verifier } from "./verify.js";
 import { WithoutMoved } from "./without-moved.js";
 
@@ -71,7 +71,7 @@ function nestingOf(visit: Visit | undefined, census: Census): WordPath {
   return [...nestingOf(includedBy, census), ...(option === undefined ? [] : keysOf(option))];
 }
 
-function editKey(request: Request, census: Census, draft: Draft, key: KeyChange): Expected {
+function editKey(request: Request, census: Census, draft: RenameDraft, key: KeyChange): Expected {
   const { tree } = request;
   const { pattern, old, name, depth } = key;
   const editor = new KeyEditor(key, draft);
@@ -126,7 +126,7 @@ function editKey(request: Request, census: Census, draft: Draft, key: KeyChange)
   };
 }
 
-function editClass(request: Request, census: Census, draft: Draft, change: ClassChange, from: string): Expected {
+function editClass(request: Request, census: Census, draft: RenameDraft, change: ClassChange, from: string): Expected {
   const { tree, settings } = request;
   const editor = new ClassEditor(change, draft, tree);
   editor.move();
@@ -148,7 +148,7 @@ function editClass(request: Request, census: Census, draft: Draft, change: Class
 }
 
 /** Writes nothing. Throws a `TreeError` to refuse, whose diagnostics name the lines and hide what reports hide. */
-export function planRename(workspace: Workspace, rename: Rename, options: RenameOptions = {}): RenamePlan {
+export function planRename(workspace: Workspace, rename: Rename, options: PlanOptions = {}): RenamePlan {
   const { hide, progress } = options;
   const key = rename.kind === "key" ? keyChangeOf(rename) : undefined;
   const to = canonicalName(rename.to);
@@ -164,7 +164,7 @@ export function planRename(workspace: Workspace, rename: Rename, options: Rename
   return reportOn(workspace, { hide }, (request, hider) => {
     const { tree } = request;
     const change = key === undefined ? new ClassChange(tree, rename.from, to) : undefined;
-    const draft = new Draft(request);
+    const draft = new RenameDraft(request);
     const fleet = new Fleet(request, { progress }).requireListed();
     if (fleet.ids.length === 0) {
       throw fault("node-not-found", "there is no node to check the rename on", [], unlistedMinions(request)[0]?.help);

@@ -12,10 +12,10 @@ import type { Hider } from "../hiding/hider.js";
 import { hiddenText } from "../states/hidden-text.js";
 import { visitsOf } from "../visits.js";
 import { PILLAR_ARGUMENTS } from "../written/data-paths.js";
-import type { Draft } from "./draft.js";
+import type { RenameDraft } from "./draft.js";
 import type { KeyChange } from "./key-edits.js";
 
-export interface Side {
+export interface RenameSide {
   readonly request: Request;
   readonly hider: Hider;
 }
@@ -72,10 +72,10 @@ export class Verifier {
   private readonly told = new Set<string>();
 
   constructor(
-    private readonly before: Side,
-    private readonly after: Side,
+    private readonly before: RenameSide,
+    private readonly after: RenameSide,
     private readonly expected: Expected,
-    private readonly draft: Draft,
+    private readonly draft: RenameDraft,
   ) {}
 
   /** For a node that resolves before the rename. */
@@ -248,7 +248,7 @@ export class Verifier {
 
 /** Of a node that fails, or that is only partly known, nobody can say that it stays the same. */
 export function refuseUnchecked(
-  draft: Draft,
+  draft: RenameDraft,
   id: string,
   diagnostics: readonly Diagnostic[],
   gaps: readonly Diagnostic[],

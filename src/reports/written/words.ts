@@ -4,7 +4,7 @@ import type { Position } from "../../base/diagnostics/diagnostic.js";
 import type { SourceFile } from "../../base/diagnostics/source.js";
 import { splitPath } from "../../base/values/path.js";
 
-export interface Place {
+export interface WordPlace {
   readonly source: SourceFile;
   readonly start: number;
   readonly end: number;
@@ -14,13 +14,13 @@ export interface Word {
   /** A `*` stands for text that is computed. */
   readonly text: string;
   /** It is undefined for a key that is known, but not written here: a list's index, or what a variable stands for. */
-  readonly place?: Place | undefined;
+  readonly place?: WordPlace | undefined;
   /** True for the `port` of `db.port`, where not every name can stand. */
   readonly isAttribute?: boolean;
 }
 
 export interface WrittenWord extends Word {
-  readonly place: Place;
+  readonly place: WordPlace;
 }
 
 /** The keys from the top, as one place in a file spells them. */
@@ -31,7 +31,7 @@ export const FILLER = "\u01c2";
 
 const FILLED = new RegExp(`${FILLER}+`, "g");
 
-export function placeOf({ source, start, end }: Place): Position {
+export function placeOf({ source, start, end }: WordPlace): Position {
   return source.position(start, end);
 }
 

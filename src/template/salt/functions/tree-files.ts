@@ -34,12 +34,12 @@ function rootsIn(scope: CallScope, option: string, environment: PyValue): string
 }
 
 /** One environment of the state tree, as Salt's file server shows it. */
-interface ServedTree {
+interface ServedFiles {
   kindOf(path: string): InsideKind;
   file(path: string): SourceFile | undefined;
 }
 
-function fileServer(scope: CallScope, environment: PyValue): ServedTree {
+function fileServer(scope: CallScope, environment: PyValue): ServedFiles {
   const { style, inputs } = scope;
   const name = truthy(environment) ? asText(environment) : "base";
   if (style === "state") {
@@ -68,7 +68,7 @@ function fileServer(scope: CallScope, environment: PyValue): ServedTree {
 }
 
 /** Salt looks for the very text in its listing, so no other spelling of a path is there. */
-function listedKind(server: ServedTree, path: string): InsideKind {
+function listedKind(server: ServedFiles, path: string): InsideKind {
   return normpath(path) === path && !/^(?:\.\.?(?:\/|$)|\/)|\0/.test(path) ? server.kindOf(path) : "missing";
 }
 
