@@ -1,7 +1,6 @@
 import type { Position } from "../base/diagnostics/diagnostic.js";
 import { describePosition } from "../base/diagnostics/render.js";
 import { joinPath } from "../base/values/path.js";
-import { compareText } from "../base/values/python.js";
 import type { FileData } from "../model/hierarchy.js";
 import { holdsPgp, PGP_BEGIN } from "../secrets/pgp-text.js";
 import type { Workspace } from "../workspace/workspace.js";
@@ -10,6 +9,7 @@ import type { Keeping, NodeSecret } from "./hiding/node-secrets.js";
 import { keysAbove, keysOn } from "./hiding/source-lines.js";
 import { readAlone } from "./lone-class.js";
 import { type Coverage, Survey, type SurveyOptions } from "./survey.js";
+import { comparePositions, hit } from "./tally.js";
 import { visitsOf } from "./visits.js";
 
 /** One secret, without its value. */
@@ -31,14 +31,6 @@ export interface SecretList extends Coverage {
   readonly secrets: SecretLine[];
 }
 
-function inReadingOrder({ position: one }: SecretLine, { position: other }: SecretLine): number {
-  return (
-    compareText(one?.file ?? "", other?.file ?? "") ||
-    (one?.line ?? 0) - (other?.line ?? 0) ||
-    (one?.column ?? 0) - (other?.column ?? 0)
-  );
-}
-
 class SecretTally {
   readonly byLine = new Map<string, SecretLine>();
 
@@ -49,7 +41,7 @@ class SecretTally {
     let line = this.byLine.get(where);
     line ??= { key, position, kind: secret.keeping(), nodes: [] };
     this.byLine.set(where, line);
-    if (id !== undefined && line.nodes.at(-1) !== id) line.nodes.push(id);
+    hit(line, id);
   }
 
   /** Call it last. A PGP message is told from its text, even in a template's branch that no node takes. */
@@ -90,6 +82,7 @@ export function listSecrets(workspace: Workspace, options: Omit<SurveyOptions, "
         tally.addUnseenMessages(path, request.tree.cache.textOf(path));
       }
     }
-    return { secrets: [...tally.byLine.values()].sort(inReadingOrder), ...survey.coverage() };
+    const secrets = [...tally.byLine.values()].sort((one, other) => comparePositions(one.position, other.position));
+    return { secrets, ...survey.coverage() };
   });
 }

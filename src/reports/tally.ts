@@ -1,5 +1,5 @@
 import type { Code } from "../base/diagnostics/codes.js";
-import { type Diagnostic, faultKey, SEVERITIES } from "../base/diagnostics/diagnostic.js";
+import { type Diagnostic, faultKey, type Position, SEVERITIES } from "../base/diagnostics/diagnostic.js";
 import { describePosition } from "../base/diagnostics/render.js";
 import { compareText } from "../base/values/python.js";
 
@@ -27,14 +27,18 @@ function keyOf(diagnostic: Diagnostic): string {
   return [diagnostic.code, ...diagnostic.positions.map(describePosition).sort()].join("\n");
 }
 
-function inReadingOrder(one: Finding, other: Finding): number {
-  const [here, there] = [one.positions[0], other.positions[0]];
+/** By file, line and column. What has no position comes first. */
+export function comparePositions(one: Position | null | undefined, other: Position | null | undefined): number {
   return (
-    SEVERITIES.indexOf(one.severity) - SEVERITIES.indexOf(other.severity) ||
-    compareText(here?.file ?? "", there?.file ?? "") ||
-    (here?.line ?? 0) - (there?.line ?? 0) ||
-    (here?.column ?? 0) - (there?.column ?? 0)
+    compareText(one?.file ?? "", other?.file ?? "") ||
+    (one?.line ?? 0) - (other?.line ?? 0) ||
+    (one?.column ?? 0) - (other?.column ?? 0)
   );
+}
+
+function inReadingOrder(one: Finding, other: Finding): number {
+  const bySeverity = SEVERITIES.indexOf(one.severity) - SEVERITIES.indexOf(other.severity);
+  return bySeverity || comparePositions(one.positions[0], other.positions[0]);
 }
 
 /** Counts the nodes that meet each diagnostic. Nodes are added one after another. */
@@ -45,7 +49,7 @@ export class Tally {
     const key = keyOf(diagnostic);
     const finding = this.byKey.get(key) ?? { ...diagnostic, nodes: [] };
     this.byKey.set(key, finding);
-    if (id !== undefined) hit(finding, id);
+    hit(finding, id);
   }
 
   addAll(diagnostics: Iterable<Diagnostic>, id?: string): void {
@@ -63,6 +67,7 @@ export class Tally {
   }
 }
 
-export function hit({ nodes }: { readonly nodes: string[] }, id: string): void {
-  if (nodes.at(-1) !== id) nodes.push(id);
+/** Counts a node once, as long as nodes come one after another. With no id, it counts nothing. */
+export function hit({ nodes }: { readonly nodes: string[] }, id: string | undefined): void {
+  if (id !== undefined && nodes.at(-1) !== id) nodes.push(id);
 }

@@ -6,6 +6,7 @@ import type { Workspace } from "../workspace/workspace.js";
 import { reportOn } from "./hiding/hider.js";
 import { KeySearch } from "./selection.js";
 import { type Coverage, Survey, type SurveyOptions } from "./survey.js";
+import { hit } from "./tally.js";
 
 /** The nodes that have one value at one key. `V` is the engine's values, or plain data in the library. */
 export interface ValueGroupOf<V> {
@@ -43,7 +44,7 @@ export function valuesOf(workspace: Workspace, key: string, options: SurveyOptio
         const identity = fingerprint([path, value]);
         const group = groups.get(identity) ?? { key: path, value, nodes: [] };
         groups.set(identity, group);
-        if (group.nodes.at(-1) !== attempt.id) group.nodes.push(attempt.id);
+        hit(group, attempt.id);
       }
     }
     const inOrder = [...groups.values()].sort(

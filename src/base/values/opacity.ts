@@ -44,6 +44,10 @@ export function isReadable(value: Value): boolean {
   return opacity === "clear" || opacity === "secret";
 }
 
+export function scalarsIn(value: Value): Scalar[] {
+  return isScalar(value) ? [value] : [...value.values()].flatMap(scalarsIn);
+}
+
 /** A copy with each scalar changed, and each key if `changeKey` is given. What was shared stays shared. */
 export function mapScalars(root: Value, change: (scalar: Scalar) => Value, changeKey?: (key: Key) => Key): Value {
   const copies = new Map<Value, Value>();

@@ -1,8 +1,10 @@
 import picocolors from "picocolors";
 import { type Diagnostic, faultKey, isError } from "../../base/diagnostics/diagnostic.js";
-import { type Palette, render } from "../../base/diagnostics/render.js";
+import { type Palette, printable, render } from "../../base/diagnostics/render.js";
 import { TreeError } from "../../base/diagnostics/tree-error.js";
 import { screened } from "../../reports/hiding/hider.js";
+import type { Coverage } from "../../reports/survey.js";
+import { nodesText } from "./formats/words.js";
 
 export const EXIT_FAULT = 1;
 export const EXIT_USAGE = 2;
@@ -43,4 +45,11 @@ export function printDiagnostics(diagnostics: readonly Diagnostic[], printed: Se
 export function printFaults(diagnostics: readonly Diagnostic[], printed?: Set<string>): void {
   printDiagnostics(diagnostics, printed);
   if (diagnostics.some(isError)) process.exitCode = EXIT_FAULT;
+}
+
+/** The answer to a question about a fleet. Its last line says if it is short, since the errors may have scrolled away. */
+export async function printAnswer({ failed, diagnostics }: Coverage, text: string): Promise<void> {
+  printFaults(diagnostics);
+  await print(text);
+  if (failed.length > 0) printMessage(`The answer leaves out what failed, on ${nodesText(failed, printable)}\n`);
 }

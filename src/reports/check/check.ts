@@ -99,10 +99,7 @@ class Check {
     this.unique = new UniqueValues(request);
     const wantsOverrides = !this.isSelecting && settings.rules["redundant-override"] !== "off";
     this.overrides = wantsOverrides ? new RedundantOverrides() : undefined;
-    if (settings.rules["secret-by-grain"] !== "off") {
-      // What is a secret must not depend on what the report is told to show.
-      this.claims = new ClaimSearch(request, hider.hiding === "secrets" ? hider : new Hider("secrets", [request]));
-    }
+    if (settings.rules["secret-by-grain"] !== "off") this.claims = new ClaimSearch(request, hider.guesser());
     if (!hasStates(request)) return;
     stateTreeOf(request).requireFolders();
     this.states = new StateReview(request, options);

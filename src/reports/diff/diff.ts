@@ -51,9 +51,10 @@ class Comparison {
     this.selector = new Selector(after, options.selection);
     const ignored = new Ignored(options.ignore ?? [], after.settings.metadata);
     this.changes = new Changes(hider, ignored);
-    // What is a secret must not depend on what the report is told to show.
-    const guesser = hider.hiding === "secrets" ? hider : new Hider("secrets", [before, after]);
-    this.secrets = new NewSecrets(guesser, (file) => before.tree.cache.textOf(file) !== after.tree.cache.textOf(file));
+    this.secrets = new NewSecrets(
+      hider.guesser(),
+      (file) => before.tree.cache.textOf(file) !== after.tree.cache.textOf(file),
+    );
     this.comparesStates = !ignored.highstate && hasStates(before) && hasStates(after);
     if (this.comparesStates) stateTreeOf(after).requireFolders();
   }

@@ -1,8 +1,8 @@
 import type { Position } from "../../base/diagnostics/diagnostic.js";
 import { joinPath } from "../../base/values/path.js";
-import { compareText } from "../../base/values/python.js";
 import type { Hider } from "../hiding/hider.js";
 import type { Coverage } from "../survey.js";
+import { comparePositions, hit } from "../tally.js";
 import type { WrittenUse } from "./written-uses.js";
 
 /** One place that has to do with a key or a class, and the nodes that it reaches. */
@@ -23,12 +23,7 @@ export interface Uses extends Coverage {
 const KINDS: readonly Use["kind"][] = ["includes", "sets", "refers", "reads"];
 
 function inReadingOrder(one: Use, other: Use): number {
-  return (
-    KINDS.indexOf(one.kind) - KINDS.indexOf(other.kind) ||
-    compareText(one.position.file, other.position.file) ||
-    one.position.line - other.position.line ||
-    one.position.column - other.position.column
-  );
+  return KINDS.indexOf(one.kind) - KINDS.indexOf(other.kind) || comparePositions(one.position, other.position);
 }
 
 /** Gathers the uses of a fleet, each once. Nodes are added one after another. */
@@ -40,8 +35,7 @@ export class UseTally {
   constructor(private readonly hider: Hider) {}
 
   add(written: WrittenUse, id?: string): void {
-    const use = this.known.get(written) ?? this.useOf(written);
-    if (id !== undefined && use.nodes.at(-1) !== id) use.nodes.push(id);
+    hit(this.known.get(written) ?? this.useOf(written), id);
   }
 
   all(): Use[] {

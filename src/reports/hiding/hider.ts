@@ -58,7 +58,7 @@ export class Hider {
   /** Make it before the requests resolve anything. Where there are several, the last is the newest state of the tree. */
   constructor(
     readonly hiding: Hiding = "secrets",
-    requests: readonly Request[] = [],
+    private readonly requests: readonly Request[] = [],
     { quotes = true }: HiderOptions = {},
   ) {
     // What was a secret on any side is one in the report.
@@ -81,6 +81,18 @@ export class Hider {
       // To follow suspects slows a template, and a host that gets neither values, lines nor help has no use for them.
       if ((this.rules.guesses || hide.length > 0) && (quotes || mode.forReport)) mode.guess = guess;
     }
+  }
+
+  /** A hider that guesses, since what is a secret must not depend on what the report is told to show. */
+  guesser(): Hider {
+    if (this.hiding === "secrets") return this;
+    const guesser = new Hider("secrets", this.requests);
+    // A request follows one guess, so this hider now learns from that one.
+    const learn: SecretGuess["learn"] = (id, suspect) => {
+      for (const { sources } of [this, guesser]) sources.noteSuspect(id, suspect);
+    };
+    for (const { mode } of this.requests) mode.guess &&= { ...mode.guess, learn };
+    return guesser;
   }
 
   /** For the values of one node, which may be given in several states. With none, it is for data from no tree. */

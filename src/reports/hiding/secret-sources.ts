@@ -3,8 +3,9 @@
 import type { Position } from "../../base/diagnostics/diagnostic.js";
 import { describePosition } from "../../base/diagnostics/render.js";
 import { diagnosticsOf } from "../../base/diagnostics/tree-error.js";
+import { scalarsIn } from "../../base/values/opacity.js";
 import { splitPath } from "../../base/values/path.js";
-import { isScalar, type Scalar, type Value } from "../../base/values/value.js";
+import { isScalar } from "../../base/values/value.js";
 import type { Unresolved } from "../../classes/document/unresolved.js";
 import type { Exported } from "../../model/exports.js";
 import type { FileData, Hierarchy } from "../../model/hierarchy.js";
@@ -16,10 +17,6 @@ import type { KeyRules } from "./key-trail.js";
 import { SecretTexts } from "./known-texts.js";
 import type { SavedFiles } from "./saved-files.js";
 import { literalPart, namesReadIn } from "./source-lines.js";
-
-function scalarsIn(value: Value): Scalar[] {
-  return isScalar(value) ? [value] : [...value.values()].flatMap(scalarsIn);
-}
 
 export class SecretSources {
   /** By the node's id, and then by what tells one from another, since a template may be loaded again and again. */
@@ -34,11 +31,12 @@ export class SecretSources {
   ) {}
 
   noteSuspect(id: string, { name, value, position, isPrinted }: Suspect): void {
+    const { rules } = this;
+    const trail = rules.inTemplateUnder(name) ?? (rules.guesses ? rules.unset.guessed(name) : undefined);
+    if (trail === undefined) return;
     const own = this.suspects.get(id) ?? new Map<string, HeldSecret>();
     this.suspects.set(id, own);
-    const { rules } = this;
-    const held = secretsHeldBy(value, rules, rules.inTemplateUnder(name) ?? rules.unset.guessed(name)).secrets;
-    for (const whole of held) {
+    for (const whole of secretsHeldBy(value, rules, trail).secrets) {
       const { text } = whole;
       const line = (): Position => (isPrinted ? undefined : this.importedAt(position, text)) ?? position;
       // A filter may have put quotes around a suspect. One that is printed with its key is guessed by that key.

@@ -3,7 +3,7 @@ import type { Hiding } from "../../../reports/hiding/levels.js";
 import { reportJson } from "../formats/words.js";
 import { withWorkspace } from "../open.js";
 import { addTreeOptions, examples, outputOption, statesOption, type TreeFlags } from "../options.js";
-import { coloursFor, print, printFaults, printMessage } from "../output.js";
+import { coloursFor, printAnswer, printMessage } from "../output.js";
 import { ProgressLine } from "../progress.js";
 import { addSelectionOptions, type SelectionFlags, selectionFrom } from "../selection.js";
 import { hideOption } from "../showing.js";
@@ -27,7 +27,7 @@ async function run(
     key === undefined
       ? (await import("../../../reports/find/find-class.js")).findClassUses
       : (await import("../../../reports/find/find-key.js")).findKeyUses;
-  const { leftOutText, usesText } = await import("../formats/fleet-answers.js");
+  const { usesText } = await import("../formats/fleet-answers.js");
   await withWorkspace(flags, async (workspace) => {
     const report = find(workspace, subject, {
       selection,
@@ -35,10 +35,11 @@ async function run(
       progress: new ProgressLine("reading").show,
     });
     const { uses, diagnostics } = report;
-    printFaults(diagnostics);
     if (uses.length + diagnostics.length === 0) printMessage("No line was found.\n");
-    await print(flags.output === "json" ? reportJson(report) : usesText(uses, coloursFor(process.stdout)));
-    printMessage(leftOutText(report));
+    await printAnswer(
+      report,
+      flags.output === "json" ? reportJson(report) : usesText(uses, coloursFor(process.stdout)),
+    );
   });
 }
 

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { reportJson } from "../formats/words.js";
 import { withWorkspace } from "../open.js";
 import { addTreeOptions, examples, outputOption, type TreeFlags } from "../options.js";
-import { print, printFaults, printMessage } from "../output.js";
+import { printAnswer } from "../output.js";
 import { ProgressLine } from "../progress.js";
 import { addSelectionOptions, type SelectionFlags, selectionFrom } from "../selection.js";
 
@@ -14,13 +14,11 @@ interface SecretsFlags extends TreeFlags, SelectionFlags {
 async function run(glob: string | undefined, flags: SecretsFlags, command: Command): Promise<void> {
   const selection = selectionFrom(glob, flags, command);
   const { listSecrets } = await import("../../../reports/secrets.js");
-  const { leftOutText, secretsText } = await import("../formats/fleet-answers.js");
+  const { secretsText } = await import("../formats/fleet-answers.js");
   await withWorkspace(flags, async (workspace) => {
     const progress = new ProgressLine("resolving").show;
     const report = listSecrets(workspace, { selection, merged: flags.merged, progress });
-    printFaults(report.diagnostics);
-    await print(flags.output === "json" ? reportJson(report) : secretsText(report.secrets));
-    printMessage(leftOutText(report));
+    await printAnswer(report, flags.output === "json" ? reportJson(report) : secretsText(report.secrets));
   });
 }
 

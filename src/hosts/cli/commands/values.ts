@@ -4,7 +4,7 @@ import type { Hiding } from "../../../reports/hiding/levels.js";
 import { formatData } from "../../../yaml/format.js";
 import { withWorkspace } from "../open.js";
 import { addTreeOptions, examples, outputOption, type TreeFlags } from "../options.js";
-import { coloursFor, print, printFaults, printMessage } from "../output.js";
+import { coloursFor, printAnswer } from "../output.js";
 import { ProgressLine } from "../progress.js";
 import { addSelectionOptions, type SelectionFlags, selectionFrom } from "../selection.js";
 import { hideOption } from "../showing.js";
@@ -18,16 +18,15 @@ interface ValuesFlags extends TreeFlags, SelectionFlags {
 async function run(key: string, glob: string | undefined, flags: ValuesFlags, command: Command): Promise<void> {
   const selection = selectionFrom(glob, flags, command);
   const { valuesOf } = await import("../../../reports/values.js");
-  const { leftOutText, valuesText } = await import("../formats/fleet-answers.js");
+  const { valuesText } = await import("../formats/fleet-answers.js");
   await withWorkspace(flags, async (workspace) => {
     const values = valuesOf(workspace, key, { ...flags, selection, progress: new ProgressLine("resolving").show });
-    printFaults(values.diagnostics);
-    await print(
+    await printAnswer(
+      values,
       flags.output === "json"
         ? formatData(recordValue(values), "json")
         : valuesText(values, coloursFor(process.stdout)),
     );
-    printMessage(leftOutText(values));
   });
 }
 

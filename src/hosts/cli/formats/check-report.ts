@@ -2,13 +2,13 @@ import { SEVERITIES } from "../../../base/diagnostics/diagnostic.js";
 import { type Palette, render } from "../../../base/diagnostics/render.js";
 import type { Checked } from "../../../reports/check/check.js";
 import type { Finding } from "../../../reports/tally.js";
-import { count, someOf } from "./words.js";
+import { count, nodesText } from "./words.js";
 
 const GAPS_ADVICE =
   '"pillarclass salt record" gets the answers that only Salt has; --allow-unknown accepts a check without them';
 
 export function reachOf({ nodes }: Finding): string[] {
-  return nodes.length === 0 ? [] : [`on ${count(nodes.length, "node")}: ${someOf(nodes)}`];
+  return nodes.length === 0 ? [] : [`on ${nodesText(nodes)}`];
 }
 
 function findingCounts(findings: readonly Finding[]): string {

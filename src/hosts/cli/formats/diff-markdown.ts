@@ -1,7 +1,7 @@
 import { printable, render } from "../../../base/diagnostics/render.js";
 import { reachOf } from "./check-report.js";
 import type { NewSecretLine, Outline, Paragraph } from "./diff-outline.js";
-import { count, someOf } from "./words.js";
+import { count, nodesText, someOf } from "./words.js";
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const ROOM = 60_000;
@@ -23,7 +23,7 @@ function fenced(language: string, text: string): string {
 }
 
 function paragraph({ subject, verb, nodes, lines }: Paragraph): string {
-  const reach = nodes.length === 0 ? "" : ` on ${count(nodes.length, "node")}: ${someOf(nodes, code)}`;
+  const reach = nodes.length === 0 ? "" : ` on ${nodesText(nodes, code)}`;
   const values = lines.length === 0 ? "" : `\n${fenced("diff", `${lines.join("\n")}\n`)}`;
   return `- ${code(subject)} ${verb}${reach}\n${values.replace(/^(?=.)/gm, "  ")}`;
 }

@@ -3,7 +3,7 @@ import type { Colours } from "../output.js";
 import { reachOf } from "./check-report.js";
 import { shortened } from "./diff-lines.js";
 import type { Outline, Paragraph } from "./diff-outline.js";
-import { count, someOf } from "./words.js";
+import { nodesText, someOf } from "./words.js";
 
 export function diffText(outline: Outline, { bold, red, green }: Colours, palette: Palette): string {
   const paint = (line: string): string =>
@@ -11,7 +11,7 @@ export function diffText(outline: Outline, { bold, red, green }: Colours, palett
   const block = (heading: string, lines: readonly string[]): string =>
     [heading, ...lines.map((line) => `  ${paint(line)}`), ""].join("\n");
   const paragraph = ({ subject, verb, nodes, lines }: Paragraph): string => {
-    const reach = nodes.length === 0 ? "" : ` on ${count(nodes.length, "node")}: ${someOf(nodes, printable)}`;
+    const reach = nodes.length === 0 ? "" : ` on ${nodesText(nodes, printable)}`;
     return block(`${bold(printable(subject))} ${verb}${reach}`, lines);
   };
   const secrets = outline.secrets.map(({ key, place, nodes }) =>

@@ -5,20 +5,15 @@ import { printable } from "../../../base/diagnostics/render.js";
 import { isScalar, type Value } from "../../../base/values/value.js";
 import type { Use } from "../../../reports/find/uses.js";
 import type { SecretLine } from "../../../reports/secrets.js";
-import type { Coverage } from "../../../reports/survey.js";
 import type { FleetValuesOf } from "../../../reports/values.js";
 import { scalarYaml, toYaml } from "../../../yaml/write.js";
 import type { Colours } from "../output.js";
-import { count, someOf } from "./words.js";
+import { count, nodesText } from "./words.js";
 
 const EXCERPT_WIDTH = 100;
 
 /** A cell past this width does not widen its whole column. */
 const WIDEST_COLUMN = 60;
-
-function nodesText(ids: readonly string[]): string {
-  return ids.length === 0 ? "no node" : `${count(ids.length, "node")}: ${someOf(ids, printable)}`;
-}
 
 function lineOf(position: Position | null): string {
   return position === null ? "(no file)" : printable(`${position.file}:${position.line}`);
@@ -44,17 +39,22 @@ function isInline(value: Value): boolean {
 export function valuesText({ key, groups, lacking }: FleetValuesOf<Value>, { bold }: Colours): string {
   const inline = (value: Value): string => printable(isScalar(value) ? scalarYaml(value) : toYaml(value).trim());
   const blocks = groups.map(({ key: path, value, nodes }) => {
-    const heading = `${bold(`${printable(path)}${isInline(value) ? ` = ${inline(value)}` : ""}`)} on ${nodesText(nodes)}\n`;
+    const heading = `${bold(`${printable(path)}${isInline(value) ? ` = ${inline(value)}` : ""}`)} on ${nodesText(nodes, printable)}\n`;
     return isInline(value) ? heading : heading + toYaml(value).replace(/^(?=.)/gm, "    ");
   });
   if (lacking.length > 0 && groups.length > 0)
-    blocks.push(`${bold(`${printable(key)} is missing`)} on ${nodesText(lacking)}\n`);
+    blocks.push(`${bold(`${printable(key)} is missing`)} on ${nodesText(lacking, printable)}\n`);
   return blocks.join("");
 }
 
 export function usesText(uses: readonly Use[], { dim }: Colours): string {
   const rows = aligned(
-    uses.map(({ kind, name, position, nodes }) => [kind, printable(name), lineOf(position), nodesText(nodes)]),
+    uses.map(({ kind, name, position, nodes }) => [
+      kind,
+      printable(name),
+      lineOf(position),
+      nodesText(nodes, printable),
+    ]),
   );
   return uses
     .map(({ kind, position: { excerpt } }, index) => {
@@ -63,11 +63,6 @@ export function usesText(uses: readonly Use[], { dim }: Colours): string {
       return `${rows[index]}\n${quote === "" || kind === "includes" ? "" : `    ${dim(quote)}\n`}`;
     })
     .join("");
-}
-
-/** The last line of an answer that is short, since the errors above it may have scrolled out of view. */
-export function leftOutText({ failed }: Coverage): string {
-  return failed.length === 0 ? "" : `The answer leaves out what failed, on ${nodesText(failed)}\n`;
 }
 
 export function secretsText(secrets: readonly SecretLine[]): string {
@@ -81,7 +76,7 @@ export function secretsText(secrets: readonly SecretLine[]): string {
     lineOf(position),
     printable(key),
     keeping[kind],
-    nodesText(nodes),
+    nodesText(nodes, printable),
   ]);
   const many = (...kinds: readonly string[]): number => secrets.filter(({ kind }) => kinds.includes(kind)).length;
   const computed = many("computed") === 0 ? "" : `, ${many("computed")} from templates`;

@@ -10,6 +10,10 @@ export function someOf(ids: readonly string[], quote: (id: string) => string = S
   return `${someOf(ids.slice(0, NAMED_NODES - 1), quote)} and ${ids.length - NAMED_NODES + 1} more`;
 }
 
+export function nodesText(ids: readonly string[], quote?: (id: string) => string): string {
+  return ids.length === 0 ? "no node" : `${count(ids.length, "node")}: ${someOf(ids, quote)}`;
+}
+
 /** For a report that holds no value from a tree, and so no float or big integer. */
 export function reportJson(report: object): string {
   return `${JSON.stringify(report, null, 2)}\n`;

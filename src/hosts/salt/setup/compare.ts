@@ -6,6 +6,7 @@ import { isMap, type Key, type Value, type ValueMap } from "../../../base/values
 import { Comparer } from "../../../reports/diff/compare.js";
 import type { Hider } from "../../../reports/hiding/hider.js";
 import type { Selector } from "../../../reports/selection.js";
+import { hit } from "../../../reports/tally.js";
 import type { Fleet } from "../../../workspace/fleet.js";
 import type { ResolvedNode } from "../../../workspace/node.js";
 
@@ -101,7 +102,7 @@ export async function compareFleet(
       const [key, salt, pillarclass] = [joinPath(keys), shown(sides.salt), shown(sides.pillarclass)];
       const identity = fingerprint([key, ...[salt, pillarclass].map((side) => (side === undefined ? [] : [side]))]);
       const difference = differences.get(identity) ?? { key, salt, pillarclass, nodes: [] };
-      if (difference.nodes.at(-1) !== id) difference.nodes.push(id);
+      hit(difference, id);
       differences.set(identity, difference);
     }
   }

@@ -1,6 +1,7 @@
 import { keyText } from "../../../base/values/json.js";
+import { scalarsIn } from "../../../base/values/opacity.js";
 import { pythonStr } from "../../../base/values/python.js";
-import { isList, isMap, isScalar, type Key, type Value, type ValueMap } from "../../../base/values/value.js";
+import { isList, isMap, type Key, type Value, type ValueMap } from "../../../base/values/value.js";
 import type { ResolvedNode } from "../../../workspace/node.js";
 import type { SaltOutcome, SaltSide } from "./compare.js";
 
@@ -25,16 +26,12 @@ function comparable(pillar: ValueMap): Map<Key, Value> {
   return copy;
 }
 
-function scalarsOf(value: Value): Value[] {
-  return isScalar(value) ? [value] : [...value.values()].flatMap(scalarsOf);
-}
-
 function outcomeOf(entry: Value | undefined): SaltOutcome {
   if (entry === undefined) return { error: "the dump has no such minion" };
   if (!isMap(entry)) return { error: pythonStr(entry) };
   const errors = entry.get("_errors");
-  if (errors !== undefined) return { error: scalarsOf(errors).map(pythonStr).join("; ") };
-  const strings = scalarsOf(entry).filter((scalar) => typeof scalar === "string" && scalar !== "");
+  if (errors !== undefined) return { error: scalarsIn(errors).map(pythonStr).join("; ") };
+  const strings = scalarsIn(entry).filter((scalar) => typeof scalar === "string" && scalar !== "");
   if (strings.length > 0 && strings.every((text) => text === MASK)) {
     return { error: "its values are masked: make the dump with `pillar.items unmask=True`" };
   }

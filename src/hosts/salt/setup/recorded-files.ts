@@ -1,5 +1,6 @@
 import { equal } from "../../../base/values/equality.js";
-import { isList, isMap, type Value, type ValueList, type ValueMap } from "../../../base/values/value.js";
+import { scalarsIn } from "../../../base/values/opacity.js";
+import type { Value, ValueList, ValueMap } from "../../../base/values/value.js";
 import { namesSecret } from "../../../reports/hiding/guess.js";
 import { Hider } from "../../../reports/hiding/hider.js";
 import type { AnswerRecorder, Hide } from "../../../template/salt/answer-recorder.js";
@@ -11,16 +12,11 @@ import type { Recorder } from "./record.js";
 /** What these modules return is a secret, whatever it is called. */
 const SECRET_STORES = /^(?:vault|sdb|nacl|gpg|shadow)\./;
 
-function stringsIn(value: Value): string[] {
-  if (isList(value) || isMap(value)) return [...value.values()].flatMap(stringsIn);
-  return typeof value === "string" ? [value] : [];
-}
-
 /** As in `config.get('db:password')`, where only the argument says what the result is. */
 function returnsSecret(name: string, args: ValueList, kwargs: ValueMap): boolean {
   // A rendered file is judged by its own keys, and not by its path.
   if (name === RENDER_CALL) return false;
-  return [name, ...stringsIn([args, kwargs])].some((text) => SECRET_STORES.test(text) || namesSecret(text));
+  return [name, ...scalarsIn([args, kwargs])].map(String).some((text) => SECRET_STORES.test(text) || namesSecret(text));
 }
 
 /** A call whose arguments are hidden fits no entry, and is reported as unanswered. */

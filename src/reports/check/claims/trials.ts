@@ -3,9 +3,10 @@
 import type { Code } from "../../../base/diagnostics/codes.js";
 import { type Diagnostic, faultKey } from "../../../base/diagnostics/diagnostic.js";
 import { equal } from "../../../base/values/equality.js";
+import { scalarsIn } from "../../../base/values/opacity.js";
 import { joinPath, splitPath, valueAt } from "../../../base/values/path.js";
 import { pythonStr } from "../../../base/values/python.js";
-import { isList, isScalar, type Value } from "../../../base/values/value.js";
+import type { Value } from "../../../base/values/value.js";
 import type { NodeInputs } from "../../../model/resolution.js";
 import type { Attempt, Request } from "../../../workspace/request.js";
 import type { Hider } from "../../hiding/hider.js";
@@ -37,17 +38,15 @@ export interface Trial {
   readonly doubts: readonly Diagnostic[];
 }
 
-function textsIn(value: Value | undefined): string[] {
-  return isScalar(value) ? [pythonStr(value).toLowerCase()] : isList(value) ? value.flatMap(textsIn) : [];
-}
-
 /** The claim itself may come back under a secret's name, or inside a URL whose password the minion has anyway. */
 function isEcho({ key, identity }: NodeSecret, claim: ClaimSet, today: Baseline): boolean {
   const text = identity.toLowerCase();
   return claim.some(
     ({ about, path, value }) =>
       (about === "pillar" && `${key}:`.startsWith(`${joinPath(path)}:`)) ||
-      textsIn(value).some((claimed) => text === claimed || (today.keys.has(key) && text.includes(claimed))),
+      (value === undefined ? [] : scalarsIn(value))
+        .map((scalar) => pythonStr(scalar).toLowerCase())
+        .some((claimed) => text === claimed || (today.keys.has(key) && text.includes(claimed))),
   );
 }
 

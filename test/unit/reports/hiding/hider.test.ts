@@ -78,13 +78,16 @@ describe("the settings", () => {
   });
 
   test.each(["secrets", "marked"])("hide follows a value that a template has encoded, under %s", (hide) => {
-    const root = makeTree({
+    const files = {
       "pillarclass.yml": "hide: ['apps:*:licence']",
       "classes/a.yml": "pillars: {apps: {shop: {licence: L-1234, plan: gold}}}",
       "classes/b.yml": `{% set shop = pillar.apps.shop %}
 pillars: {copy: {{ shop.licence | base64_encode }}, plan: {{ shop.plan | upper }} }`,
       "nodes/n.yml": "classes: [a, b]",
-    });
+    };
+    const root = makeTree(files);
+    const { changes } = openTree(root).diff(makeTree({ ...files, "classes/b.yml": "" }), undefined, { hide });
+    expect(changes.map(({ after }) => after)).toEqual(["(hidden)", "GOLD"]);
     const valueAt = (key) => openTree(root).explain("n", key, { hide }).value;
     expect(["copy", "plan"].map(valueAt)).toEqual(["(hidden)", "GOLD"]);
   });
