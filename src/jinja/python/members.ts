@@ -137,7 +137,7 @@ function advice(owner: PyValue, key: PyValue): string | undefined {
   return (
     didYouMean(key, keys) ??
     (owner as Advising).adviseOnMiss?.(keys.length) ??
-    `there is no key "${key}"; if that is expected, add "| default(...)"`
+    `there is no key "${key}"; if that is expected, give it a default`
   );
 }
 

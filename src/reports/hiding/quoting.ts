@@ -50,6 +50,9 @@ const HELP_WITHOUT_VALUES: readonly Code[] = [
   "decrypt",
 ];
 
+/** These quote a state's `source` or `contents_pillar`, which says where a value is kept, and is not that value. */
+const QUOTES_A_PLACE: readonly Code[] = ["source-not-found", "pillar-key-not-found"];
+
 const HELP_LEFT_OUT = "the help could show a secret, and is left out; --hide none prints it";
 
 /** What a message or a help took from a file stands between quotes, or in a reference. */
@@ -134,9 +137,10 @@ export class Quoting {
     return namesReadIn(text).some((name) => namesPassword(name) && this.rules.hidesUnder([name]));
   }
 
-  private blanked(text: string, { positions: [position] }: Diagnostic, [culprit]: readonly JudgedLine[]): string {
+  private blanked(text: string, { code, positions: [position] }: Diagnostic, [culprit]: readonly JudgedLine[]): string {
     if (culprit === undefined || position === undefined) return text;
-    const isOfValue = (name: string): boolean => culprit.hiddenValue?.includes(name.replace(/\.\.\.$/, "")) === true;
+    const value = QUOTES_A_PLACE.includes(code) ? undefined : culprit.hiddenValue;
+    const isOfValue = (name: string): boolean => value?.includes(name.replace(/\.\.\.$/, "")) === true;
     return blankNames(text, (name) => isOfValue(name) || this.isMadeOfSecret(name, position));
   }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { brief, compiled, faultsOf, shown } from "./support.js";
+import { brief, checked, compiled, faultsOf, shown, site } from "./support.js";
 
 test.each([
   ["a: {pkg.installed: }", "error invalid-state app.sls:1", 'write "pkg.installed: []"'],
@@ -140,5 +140,19 @@ test("a file that is given under two names is one fault, however many IDs it has
   const files = { "salt/app.sls": "include: [a.b, a/b]", "salt/a/b.sls": "x: test.nop\ny: test.nop" };
   expect(compiled(files).diagnostics.map(({ message }) => message)).toEqual([
     expect.stringContaining('"a.b" and as "a/b"'),
+  ]);
+});
+
+test("a state that is named after a secret still shows which key or source is missing", () => {
+  const text = `/etc/api_token:
+  file.managed:
+    - contents_pillar: api:token
+/etc/private_key:
+  file.managed:
+    - source: salt://keys/site.pem
+`;
+  expect(checked(site({ "salt/app.sls": text })).map(({ message }) => message)).toEqual([
+    'the pillar has no key "api:token"',
+    'the source "salt://keys/site.pem" is not in the file roots',
   ]);
 });
