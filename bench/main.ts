@@ -20,6 +20,7 @@ import { query, queryAfterEdit } from "./rows/query.js";
 import { questions } from "./rows/questions.js";
 import { scaling } from "./rows/scaling.js";
 import { secrets } from "./rows/secrets.js";
+import { states } from "./rows/states.js";
 import { targets } from "./rows/targets.js";
 import { warm } from "./rows/warm.js";
 import { whole } from "./rows/whole.js";
@@ -28,7 +29,7 @@ import { Workspace } from "./workspace.js";
 type Rows = (workspace: Workspace) => AsyncIterable<Result> | Iterable<Result>;
 
 const ROWS: Readonly<Record<string, Rows>> = {
-  ...{ whole, cold, inventory, yaml, review, warm, query, edit: queryAfterEdit, secrets, pillar },
+  ...{ whole, cold, inventory, yaml, review, warm, query, edit: queryAfterEdit, secrets, pillar, states },
   ...{ git: fromGit, memory, deploy, scaling, targets, lsp, questions },
 };
 
