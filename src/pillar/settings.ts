@@ -1,20 +1,17 @@
 import { posix } from "node:path";
 import { type Diagnostic, diagnostic } from "../base/diagnostics/diagnostic.js";
-import { startOf } from "../base/diagnostics/source.js";
 import { didYouMean } from "../base/diagnostics/suggest.js";
 import { TreeError } from "../base/diagnostics/tree-error.js";
 import { pythonStr } from "../base/values/python.js";
 import { isList, isMap, type Value } from "../base/values/value.js";
 import { positionsIn } from "../model/config-file.js";
-import { type GivenSettings, pathFromRoot, SETTINGS_FILE, type Settings } from "../model/settings.js";
+import { type GivenSettings, pathFromRoot, type Settings } from "../model/settings.js";
 import { ENVIRONMENT_MARK } from "../sources/environment-mark.js";
-import type { RendererOptions } from "../template/sls/renderer.js";
-import { pillarStyle, type TemplateStyle } from "../template/style.js";
 import { decryptPillarEntries } from "./decrypt-pillar.js";
-import { TOP_FILE } from "./environment.js";
 import { MasterOptions } from "./master-options.js";
 import { type MasterPaths, readMasterPaths } from "./master-paths.js";
 import type { SaltMergeRules } from "./merge.js";
+import { type RenderingOptions, readRenderingOptions } from "./rendering-options.js";
 
 /** These would have no effect here, and a setting that is ignored misleads. */
 const CLASS_SETTINGS = [
@@ -31,15 +28,13 @@ const CLASS_SETTINGS = [
 
 const STRATEGIES = ["smart", "recurse", "overwrite", "none"];
 
-export interface PillarSettings extends Settings {
+export interface PillarSettings extends Settings, RenderingOptions {
   /** Each environment's folders, from the tree's root. They may hold globs and `__env__`. */
   readonly roots: ReadonlyMap<string, readonly string[]>;
   /** The folders that hold those of every environment. */
   readonly folders: readonly string[];
   readonly masterPaths: MasterPaths;
   readonly pillarenv: string | undefined;
-  /** The path of the top file in each environment. */
-  readonly topFile: string;
   readonly merging: SaltMergeRules;
   /** It is true under the strategy `none`: with no pillarenv, only the top file of the saltenv is read. */
   readonly readsOneTop: boolean;
@@ -50,9 +45,6 @@ export interface PillarSettings extends Settings {
   readonly extPillarFirst: boolean;
   /** The key paths of `decrypt_pillar`, under which PGP messages are opened once the pillar is merged. */
   readonly decryptedPaths: readonly (readonly string[])[];
-  readonly topStyle: TemplateStyle;
-  readonly slsStyle: TemplateStyle;
-  readonly renderers: RendererOptions;
   readonly options: MasterOptions;
 }
 
@@ -80,21 +72,6 @@ export function readMerging(options: MasterOptions): SaltMergeRules {
   };
 }
 
-function readStyle(options: MasterOptions, name: "jinja_env" | "jinja_sls_env"): TemplateStyle {
-  const environment = new Map(options.dictionary(name));
-  // These two are older than `jinja_env`, and beat it.
-  if (options.boolean("jinja_trim_blocks")) environment.set("trim_blocks", true);
-  if (options.boolean("jinja_lstrip_blocks")) environment.set("lstrip_blocks", true);
-  const strictUndefined = !options.boolean("allow_undefined");
-  try {
-    return { ...pillarStyle(environment, startOf(SETTINGS_FILE)), strictUndefined };
-  } catch (error) {
-    if (!(error instanceof TreeError)) throw error;
-    const [first] = error.diagnostics;
-    throw options.refuse([name], `cannot be followed: ${first?.message}`, first?.help);
-  }
-}
-
 function readRoots(options: MasterOptions, given: GivenSettings): Map<string, readonly string[]> {
   const written = options.dictionary("pillar_roots");
   if (written === undefined) return new Map([["base", [given.base]]]);
@@ -115,12 +92,6 @@ function readPillarenv(options: MasterOptions, roots: ReadonlyMap<string, unknow
   if (name === undefined || roots.has(name) || roots.has(ENVIRONMENT_MARK)) return name;
   const help = didYouMean(name, roots.keys()) ?? `pillar_roots has ${[...roots.keys()].join(", ")}`;
   throw options.refuse(["pillarenv"], `names "${name}", which is not in pillar_roots`, help);
-}
-
-function readTopPath(options: MasterOptions): string {
-  const path = posix.normalize((options.string("state_top") ?? TOP_FILE).replace(/^salt:\/\/|^\/+/, ""));
-  if (/^(?:\.\.)?\//.test(path)) throw options.refuse(["state_top"], "must lie inside the roots");
-  return path;
 }
 
 function readDecryptedPaths(options: MasterOptions): (readonly string[])[] {
@@ -178,20 +149,13 @@ export function readPillarSettings(given: GivenSettings): PillarSettings {
     folders: [...new Set([...roots.values()].flat().map(fixedPart))],
     masterPaths: readMasterPaths(given),
     pillarenv,
-    topFile: readTopPath(options),
+    ...readRenderingOptions(options, "pillar"),
     merging: readMerging(options),
     readsOneTop: readStrategy(options) === "none",
     includesOverride: options.boolean("pillar_includes_override_sls"),
     environmentOrder: options.strings("env_order"),
     extPillarFirst: options.boolean("ext_pillar_first"),
     decryptedPaths: readDecryptedPaths(options),
-    topStyle: readStyle(options, "jinja_env"),
-    slsStyle: readStyle(options, "jinja_sls_env"),
-    renderers: {
-      renderer: options.string("renderer"),
-      blacklist: options.strings("renderer_blacklist"),
-      whitelist: options.strings("renderer_whitelist"),
-    },
     options,
   };
 }

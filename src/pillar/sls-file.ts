@@ -1,6 +1,7 @@
 import { type Diagnostic, diagnostic, type Position } from "../base/diagnostics/diagnostic.js";
 import { didYouMean } from "../base/diagnostics/suggest.js";
 import { diagnosticsOf, fault, type TreeError } from "../base/diagnostics/tree-error.js";
+import { isUnknowable } from "../base/values/opacity.js";
 import { pythonStr } from "../base/values/python.js";
 import {
   describeType,
@@ -8,9 +9,7 @@ import {
   isList,
   isMap,
   type Key,
-  Opaque,
   revealed,
-  type Value,
   type ValueList,
   type ValueMap,
 } from "../base/values/value.js";
@@ -50,11 +49,6 @@ export function nameAt(holder: Collection, key: Key, written: string): Name {
   return { written, positions: () => positionsOf(holder, key) };
 }
 
-/** What a report cannot know is left out, and is no fault. */
-export function isUnreadable(value: Value | undefined): boolean {
-  return value instanceof Opaque && value.reason !== "secret";
-}
-
 export function misshapen(subject: string, wanted: string, holder: Collection, key: Key, help?: string): TreeError {
   const value = (isList(holder) ? holder[Number(key)] : holder.get(key)) ?? null;
   const message = `${subject} must be ${wanted}, not ${describeType(value)}`;
@@ -81,7 +75,7 @@ export function checkOptions(options: ValueMap, known: readonly string[], diagno
 
 function readDefaults(options: ValueMap): ValueMap {
   const defaults = options.get("defaults") ?? EMPTY_MAP;
-  if (isUnreadable(defaults)) return EMPTY_MAP;
+  if (isUnknowable(defaults)) return EMPTY_MAP;
   if (!isMap(defaults)) throw misshapen('"defaults"', "a dictionary", options, "defaults");
   for (const name of defaults.keys()) {
     if (typeof name === "string" && !RESERVED_NAMES.has(name)) continue;
@@ -98,7 +92,7 @@ function readDefaults(options: ValueMap): ValueMap {
 
 function readInclude(list: ValueList, index: number, diagnostics: Diagnostic[]): Include | undefined {
   const entry = revealed(list[index] ?? null);
-  if (isUnreadable(entry)) return undefined;
+  if (isUnknowable(entry)) return undefined;
   if (typeof entry === "string") return { name: nameAt(list, index, entry), options: undefined };
   const [[name, options] = [], [ignored] = []] = isMap(entry) ? entry : [];
   if (!isMap(entry) || typeof name !== "string") {
@@ -116,7 +110,7 @@ function readInclude(list: ValueList, index: number, diagnostics: Diagnostic[]):
   }
   checkOptions(options, ["defaults", "key"], diagnostics);
   const key = revealed(options.get("key") || "");
-  if (isUnreadable(key)) return undefined;
+  if (isUnknowable(key)) return undefined;
   if (typeof key !== "string") throw misshapen('"key"', "a string", options, "key");
   const nesting = key === "" ? [] : key.split(":");
   return {
@@ -129,7 +123,7 @@ function readInclude(list: ValueList, index: number, diagnostics: Diagnostic[]):
 export function readSlsFile(data: ValueMap, diagnostics: Diagnostic[]): SlsFile {
   const includes: Include[] = [];
   const list = data.get("include");
-  if (list !== undefined && !isList(list) && !isUnreadable(list)) {
+  if (list !== undefined && !isList(list) && !isUnknowable(list)) {
     const help = list === null ? "write [] for none" : 'start each name with "- "';
     diagnostics.push(...misshapen('"include"', "a list", data, "include", help).diagnostics);
   }

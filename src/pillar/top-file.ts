@@ -1,5 +1,6 @@
 import { type Diagnostic, diagnostic } from "../base/diagnostics/diagnostic.js";
 import { diagnosticsOf } from "../base/diagnostics/tree-error.js";
+import { isUnknowable } from "../base/values/opacity.js";
 import { isTruthy, pythonStr } from "../base/values/python.js";
 import {
   describeType,
@@ -12,7 +13,7 @@ import {
   type ValueMap,
 } from "../base/values/value.js";
 import type { Name } from "../model/hierarchy.js";
-import { checkOptions, isUnreadable, misshapen, nameAt, positionsOf } from "./sls-file.js";
+import { checkOptions, misshapen, nameAt, positionsOf } from "./sls-file.js";
 
 /** A target of a top file, with what it gives the minions that it matches. */
 export interface TopEntry {
@@ -54,7 +55,7 @@ function readOrder(options: ValueMap, diagnostics: Diagnostic[]): number {
 
 function readEntry(environment: Name, targets: ValueMap, expression: Key, diagnostics: Diagnostic[]): TopEntry {
   const written = targets.get(expression) ?? null;
-  if (!isList(written) && !isMap(written) && !isEmpty(written) && !isUnreadable(written)) {
+  if (!isList(written) && !isMap(written) && !isEmpty(written) && !isUnknowable(written)) {
     const help = written === null ? "write [] for none" : 'start each name with "- "';
     throw misshapen("what a target gets", "a list", targets, expression, help);
   }
@@ -74,7 +75,7 @@ function readEntry(environment: Name, targets: ValueMap, expression: Key, diagno
       entry.matcher = matcher ?? entry.matcher;
       if (item.has("order")) entry.order = readOrder(item, diagnostics);
       entry.ignoresMissing ||= isTruthy(item.get("ignore_missing") ?? null);
-    } else if (!isUnreadable(item)) {
+    } else if (!isUnknowable(item)) {
       const message = `${describeType(item)} is not an SLS name, and is ignored`;
       const help = item === null ? 'delete the empty "-"' : "quote it if it is a name";
       diagnostics.push(diagnostic("warning", "ignored-entry", message, positionsOf(written, key), help));
@@ -85,11 +86,11 @@ function readEntry(environment: Name, targets: ValueMap, expression: Key, diagno
 
 function readIncludes(data: ValueMap): Name[] {
   const list = data.get("include");
-  if (list === undefined || isUnreadable(list)) return [];
+  if (list === undefined || isUnknowable(list)) return [];
   if (!isList(list)) throw misshapen('"include"', "a list", data, "include", 'start each name with "- "');
   return list.flatMap((name, index) => {
     if (typeof name === "string") return [nameAt(list, index, name)];
-    if (isUnreadable(name)) return [];
+    if (isUnknowable(name)) return [];
     throw misshapen('each entry of "include"', "an SLS name", list, index);
   });
 }
@@ -105,7 +106,7 @@ export function readTopFile(data: ValueMap, diagnostics: Diagnostic[]): TopFile 
     }
   };
   const readEnvironment = (name: Key, targets: Value): TopEntry[] => {
-    if (name === "include" || isEmpty(targets) || isUnreadable(targets)) return [];
+    if (name === "include" || isEmpty(targets) || isUnknowable(targets)) return [];
     if (!isMap(targets)) {
       const help = targets === null ? "write {} for none" : "a top file goes: environment, then target, then SLS names";
       throw misshapen(`the environment "${pythonStr(name)}"`, "a dictionary of targets", data, name, help);

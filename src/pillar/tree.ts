@@ -45,7 +45,7 @@ export class PillarTree implements Tree {
       roots: this.roots,
       targets: new Targets(caches),
       topMerger: new TopMerger(),
-      tops: new Renderer(readTopFile, settings.topStyle, caches, settings.renderers),
+      tops: new Renderer(readTopFile, settings.otherStyle, caches, settings.renderers),
       files: new Renderer(readSlsFile, settings.slsStyle, caches, settings.renderers),
       traps: new WeakMap(),
     };

@@ -2,7 +2,7 @@
 
 import type { Position } from "../base/diagnostics/diagnostic.js";
 import { pythonEqual } from "../base/values/equality.js";
-import { contentOf } from "../base/values/opacity.js";
+import { contentOf, isUnknowable } from "../base/values/opacity.js";
 import { pythonStr } from "../base/values/python.js";
 import {
   isList,
@@ -17,7 +17,7 @@ import {
 import type { Faults } from "./faults.js";
 import { type CallEntry, type Declaration, type HighData, isReserved } from "./high-data.js";
 import type { Chunk, Trigger } from "./highstate.js";
-import { isUnknowable, itemsOf, quoted, textOf, type Written, writtenAt } from "./written.js";
+import { itemsOf, quoted, textOf, type Written, writtenAt } from "./written.js";
 
 /** An argument, with the map that it was written in. */
 export interface Argument extends Written {

@@ -5,6 +5,7 @@
 
 import { didYouMean } from "../base/diagnostics/suggest.js";
 import { isGlob } from "../base/values/glob.js";
+import { isUnknowable } from "../base/values/opacity.js";
 import { describeType, isList, isMap, isScalar, type Key, revealed, type Value } from "../base/values/value.js";
 import { extendState, firstModule, plainIds, statesNamed } from "./extend.js";
 import type { Faults } from "./faults.js";
@@ -18,7 +19,7 @@ import {
   requisiteEntry,
 } from "./high-data.js";
 import { dottedTypeHelp } from "./verify.js";
-import { isUnknowable, itemsOf, quoted, textOf, type Written, writtenAt } from "./written.js";
+import { itemsOf, quoted, textOf, type Written, writtenAt } from "./written.js";
 
 const INVERTED = ["require_in", "watch_in", "onfail_in", "onchanges_in", "prereq_in", "use", "use_in"];
 

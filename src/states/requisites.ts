@@ -2,12 +2,13 @@
 
 import { didYouMean } from "../base/diagnostics/suggest.js";
 import { globRegex } from "../base/values/glob.js";
+import { isUnknowable } from "../base/values/opacity.js";
 import { describeType, isMap, type Value } from "../base/values/value.js";
 import { type LowChunk, realText, referenceList } from "./chunks.js";
 import type { Faults } from "./faults.js";
 import type { Trigger } from "./highstate.js";
 import type { RunningOrder } from "./order.js";
-import { isUnknowable, quoted, textOf, type Written } from "./written.js";
+import { quoted, textOf, type Written } from "./written.js";
 
 /** The requisites that put states in order, as Salt goes through them. */
 const ORDERING = [

@@ -1,5 +1,6 @@
 /** Reads the data of one rendered SLS file into high data, as the first half of Salt's `render_state` does. */
 
+import { isUnknowable } from "../base/values/opacity.js";
 import {
   describeType,
   isList,
@@ -12,7 +13,7 @@ import {
 } from "../base/values/value.js";
 import type { Faults } from "./faults.js";
 import { type Call, type CallEntry, type Declaration, emptyHighData, type HighData, REQUISITES } from "./high-data.js";
-import { isUnknowable, itemsOf, labelled, quoted, textOf, type Written, writtenAt } from "./written.js";
+import { itemsOf, labelled, quoted, textOf, type Written, writtenAt } from "./written.js";
 
 /** Which file this is. */
 export type SlsOrigin = Pick<Declaration, "sls" | "environment" | "isPartial">;

@@ -1,11 +1,12 @@
 /** Merges the top files of all environments into one list of targets each, as Salt's `merge_tops` and `verify_tops` do. */
 
 import { type Diagnostic, diagnostic } from "../base/diagnostics/diagnostic.js";
+import { isUnknowable } from "../base/values/opacity.js";
 import { isTruthy, pythonStr } from "../base/values/python.js";
 import { describeType, isList, isMap, type Key, revealed, type ValueMap } from "../base/values/value.js";
 import type { WrittenTarget } from "../template/sls/targets.js";
 import type { StateOptions } from "./options.js";
-import { isUnknowable, itemsOf, quoted, textOf, type Written, writtenAt } from "./written.js";
+import { itemsOf, quoted, textOf, type Written, writtenAt } from "./written.js";
 
 /** A top file as it rendered for a minion. */
 export interface StateTopFile {

@@ -2,11 +2,12 @@
 
 import type { SourceFile } from "../base/diagnostics/source.js";
 import { isGlob } from "../base/values/glob.js";
+import { isUnknowable } from "../base/values/opacity.js";
 import { describeType, isList, isMap, type ValueMap } from "../base/values/value.js";
 import type { Environment } from "../pillar/environment.js";
 import type { MinionView } from "./minion-view.js";
 import { type StateTarget, type StateTopFile, targetsIn } from "./top-files.js";
-import { isUnknowable, itemsOf, quoted, textOf, type Written } from "./written.js";
+import { itemsOf, quoted, textOf, type Written } from "./written.js";
 
 /** An SLS name or a glob, and the line that gives it to the minion. */
 export interface GivenSls extends Written<string> {

@@ -1,5 +1,6 @@
 /** Salt's `verify_high`: the forms of a state that a highstate refuses. */
 
+import { isUnknowable } from "../base/values/opacity.js";
 import { describeType, isList, isMap, isScalar, revealed } from "../base/values/value.js";
 import type { Faults } from "./faults.js";
 import {
@@ -13,7 +14,7 @@ import {
   REQUISITES,
 } from "./high-data.js";
 import { mayBeAnything } from "./sls-file.js";
-import { isUnknowable, labelled, quoted, textOf, type Written } from "./written.js";
+import { labelled, quoted, textOf, type Written } from "./written.js";
 
 /** Reports one state's faults. `problem` ends the sentence "the state ID ...". */
 type Complain = (problem: string, ...rest: [positions: Written["positions"], help?: string]) => void;

@@ -6,6 +6,7 @@ import { didYouMean } from "../base/diagnostics/suggest.js";
 import { fault } from "../base/diagnostics/tree-error.js";
 import { isGlob } from "../base/values/glob.js";
 import { LIMITS } from "../base/values/limits.js";
+import { isUnknowable } from "../base/values/opacity.js";
 import { describeType, isMap, Opaque } from "../base/values/value.js";
 import type { Environment, FoundSls } from "../pillar/environment.js";
 import { helpFor } from "../pillar/faults.js";
@@ -13,7 +14,7 @@ import { type Declaration, emptyHighData, type HighData, isReserved } from "./hi
 import type { MinionView } from "./minion-view.js";
 import { readStateFile } from "./sls-file.js";
 import type { GivenSls } from "./top.js";
-import { isUnknowable, labelled, quoted, textOf, type Written } from "./written.js";
+import { labelled, quoted, textOf, type Written } from "./written.js";
 
 const FIRST_ORDER = 10_000;
 

@@ -12,7 +12,8 @@ import {
   type ValueList,
   type ValueMap,
 } from "../base/values/value.js";
-import { placesOf, positionOf, setPlaces } from "../yaml/places.js";
+import { positionsOf } from "../pillar/sls-file.js";
+import { placesOf, setPlaces } from "../yaml/places.js";
 
 export interface Written<Content extends Value = Value> {
   readonly value: Content;
@@ -25,22 +26,11 @@ export function writtenAt<Content extends Value>(
   key: Key,
   value: Content,
 ): Written<Content> {
-  return {
-    value,
-    positions: () => {
-      const position = positionOf(holder, key);
-      return position === undefined ? [] : [position];
-    },
-  };
+  return { value, positions: () => positionsOf(holder, key) };
 }
 
 export function itemsOf(list: ValueList): Written[] {
   return list.map((item, index) => writtenAt(list, index, item));
-}
-
-/** Whether a report cannot know the value. Such a value may be anything, so it is never at fault. */
-export function isUnknowable(value: Value | undefined): boolean {
-  return value instanceof Opaque && value.reason !== "secret";
 }
 
 /** The real text of a string, even of a secret one. */

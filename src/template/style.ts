@@ -1,6 +1,6 @@
 import type { Position } from "../base/diagnostics/diagnostic.js";
 import { fault } from "../base/diagnostics/tree-error.js";
-import { EMPTY_MAP, type Value, type ValueMap } from "../base/values/value.js";
+import type { Value, ValueMap } from "../base/values/value.js";
 import { DEFAULT_WHITESPACE, type Whitespace } from "../jinja/syntax/whitespace.js";
 
 /** Whose way of rendering to follow: SaltClass's plain Jinja2, or Salt's `jinja` renderer on a master or a minion. */
@@ -57,13 +57,3 @@ export function withOptions(style: TemplateStyle, options: ValueMap, position: P
 
 /** Salt's `jinja` renderer with no options. */
 export const SALT_STYLE: TemplateStyle = { name: "pillar", whitespace: DEFAULT_WHITESPACE, strictUndefined: true };
-
-/** The style of a plain pillar's files, under the `jinja_env` or `jinja_sls_env` that is written at `position`. */
-export function pillarStyle(options: ValueMap | undefined, position: Position): TemplateStyle {
-  return withOptions(SALT_STYLE, options ?? EMPTY_MAP, position);
-}
-
-/** The same for state files, their top, and the sources of managed files. */
-export function stateStyle(options: ValueMap | undefined, position: Position): TemplateStyle {
-  return { ...pillarStyle(options, position), name: "state" };
-}

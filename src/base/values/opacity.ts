@@ -38,6 +38,11 @@ export function opacityOf(value: Value): Opacity {
   return opacity;
 }
 
+/** Whether a report cannot know the value. Such a value may be anything, so it is never at fault. */
+export function isUnknowable(value: Value | undefined): boolean {
+  return value instanceof Opaque && value.reason !== "secret";
+}
+
 /** Whether a report knows all of a value, though it may have to hide some. */
 export function isReadable(value: Value): boolean {
   const opacity = opacityOf(value);

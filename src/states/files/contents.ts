@@ -1,7 +1,7 @@
 /** The text that `file.managed` makes from `contents`, `contents_pillar` or `contents_grains`. */
 
 import { fault, TreeError } from "../../base/diagnostics/tree-error.js";
-import { opacityOf } from "../../base/values/opacity.js";
+import { isUnknowable, opacityOf } from "../../base/values/opacity.js";
 import { childAt } from "../../base/values/path.js";
 import { isTruthy } from "../../base/values/python.js";
 import { isList, isMap, type Key, Opaque, revealed, type Value } from "../../base/values/value.js";
@@ -11,7 +11,7 @@ import { type LowChunk, realText } from "../chunks.js";
 import type { MarkedText } from "../highstate.js";
 import type { MinionView } from "../minion-view.js";
 import { keyNotFound } from "../missing-key.js";
-import { isUnknowable, quoted, textOf } from "../written.js";
+import { quoted, textOf } from "../written.js";
 
 export const CONTENT_ARGUMENTS: readonly string[] = ["contents", "contents_pillar", "contents_grains"];
 

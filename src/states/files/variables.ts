@@ -1,12 +1,13 @@
 /** The variables of a file template. Unlike an SLS file, it has no `sls` and no `tpldir`. */
 
 import { fault } from "../../base/diagnostics/tree-error.js";
+import { isUnknowable } from "../../base/values/opacity.js";
 import { isTruthy } from "../../base/values/python.js";
 import { isMap, isScalar, type Key, revealed, type Value } from "../../base/values/value.js";
 import { type LowChunk, realText } from "../chunks.js";
 import { REQUISITES } from "../high-data.js";
 import type { MinionView, TemplateVariables } from "../minion-view.js";
-import { isUnknowable, quoted, textOf } from "../written.js";
+import { quoted, textOf } from "../written.js";
 
 /** The arguments that the state system or `file.managed` takes for itself. Any other becomes a variable. */
 export const MANAGED_ARGUMENTS: ReadonlySet<Key> = new Set([

@@ -8,7 +8,7 @@ import { diagnosticsOf } from "../../../src/base/diagnostics/tree-error.js";
 import { fromPlain } from "../../../src/base/values/plain.js";
 import type { ValueMap } from "../../../src/base/values/value.js";
 import { FileTemplate } from "../../../src/template/render/file-template.js";
-import { pillarStyle } from "../../../src/template/style.js";
+import { SALT_STYLE, withOptions } from "../../../src/template/style.js";
 import { PROJECT, runPython } from "../../support/python.js";
 import { asTemplate, type Case, contextOf, FUZZ, filesOf, linesOf, type Outcome } from "../../unit/jinja/support.js";
 
@@ -33,7 +33,7 @@ const files = {
 };
 
 function render({ template, options = {} }: PillarCase) {
-  const style = pillarStyle(fromPlain(options) as ValueMap, startOf("pillarclass.yml"));
+  const style = withOptions(SALT_STYLE, fromPlain(options) as ValueMap, startOf("pillarclass.yml"));
   const context = { ...contextOf({ __pillar__: pillar }), variables: fromPlain(variables) as ValueMap };
   const source = new SourceFile("app/init.sls", template);
   return new FileTemplate(source, { caches: new Caches(), style }).render(context, filesOf(files));

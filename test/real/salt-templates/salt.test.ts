@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { Caches } from "../../../src/base/caches.js";
-import { SourceFile, startOf } from "../../../src/base/diagnostics/source.js";
+import { SourceFile } from "../../../src/base/diagnostics/source.js";
 import { diagnosticsOf } from "../../../src/base/diagnostics/tree-error.js";
 import { fromPlain } from "../../../src/base/values/plain.js";
 import { FileTemplate } from "../../../src/template/render/file-template.js";
@@ -10,7 +10,7 @@ import { REFUSED_FILTERS } from "../../../src/template/salt/filters/refused.js";
 import { builtInFunctionNames } from "../../../src/template/salt/functions.js";
 import { compileTarget, MATCHER_NAMES } from "../../../src/template/salt/matchers/compile.js";
 import { TargetError } from "../../../src/template/salt/matchers/target.js";
-import { pillarStyle, SALTCLASS_STYLE } from "../../../src/template/style.js";
+import { SALT_STYLE, SALTCLASS_STYLE } from "../../../src/template/style.js";
 import { PROJECT, runPython } from "../../support/python.js";
 import { asTemplate, contextOf, faultOf, filesOf, linesOf } from "../../unit/jinja/support.js";
 import { NODEGROUPS, TARGETS } from "./targets.js";
@@ -57,7 +57,7 @@ const COMPARED_ELSEWHERE = table("real/jinja2/tables/salt.txt");
 function ours({ template, style }) {
   const options = {
     caches: new Caches(),
-    style: style === "pillar" ? pillarStyle(undefined, startOf("main.sls")) : SALTCLASS_STYLE,
+    style: style === "pillar" ? SALT_STYLE : SALTCLASS_STYLE,
   };
   try {
     const rendering = new FileTemplate(new SourceFile("main.sls", template), options).render(

@@ -1,12 +1,11 @@
 import { Caches } from "../../../src/base/caches.js";
-import { startOf } from "../../../src/base/diagnostics/source.js";
 import { toPlain } from "../../../src/base/values/plain.js";
 import { FileCache } from "../../../src/sources/file-cache.js";
 import { FolderFiles } from "../../../src/sources/folder-files.js";
 import type { RequestMode } from "../../../src/template/request-mode.js";
 import { Renderer, type RendererOptions } from "../../../src/template/sls/renderer.js";
 import { templateVariables } from "../../../src/template/sls/variables.js";
-import { pillarStyle, stateStyle } from "../../../src/template/style.js";
+import { SALT_STYLE } from "../../../src/template/style.js";
 import { filesUnder } from "../../../src/template/template-files.js";
 import { contextOf, type World } from "../jinja/support.js";
 
@@ -20,8 +19,7 @@ export interface SlsSetup {
 /** Gives a function that renders an SLS file of the tree at `root`. Its calls share their caches, as requests do. */
 export function slsRenderer(root: string, { world, folders = ["."], style = "pillar", options }: SlsSetup = {}) {
   const cache = new FileCache(new FolderFiles(root), new Caches());
-  const styleOf = style === "pillar" ? pillarStyle : stateStyle;
-  const renderer = new Renderer(() => null, styleOf(undefined, startOf("top.sls")), cache.caches, options);
+  const renderer = new Renderer(() => null, { ...SALT_STYLE, name: style }, cache.caches, options);
   return (sls = "a", mode: RequestMode = {}) => {
     cache.begin();
     const source = filesUnder(cache, folders, "").include(`${sls}.sls`);
