@@ -71,7 +71,7 @@ function itemsOf(value: PyValue): readonly PyValue[] | undefined {
 }
 
 /** Where a node stands. `indent` is that of the collection that holds it, and -1 at the root. */
-interface Place {
+interface Nesting {
   readonly indent: number;
   readonly depth: number;
   readonly inFlow: boolean;
@@ -88,22 +88,22 @@ class Emitter {
 
   constructor(private readonly options: DumpOptions) {}
 
-  node(marked: PyValue, place: Place): void {
-    visit(place.depth);
+  node(marked: PyValue, nesting: Nesting): void {
+    visit(nesting.depth);
     const value = unmarked(marked);
     const items = itemsOf(value);
-    if (items !== undefined) this.collection(value, items, place);
-    else if (typeof value === "string") this.string(value, place);
+    if (items !== undefined) this.collection(value, items, nesting);
+    else if (typeof value === "string") this.string(value, nesting);
     else this.write(plainText(value), { spaced: true });
   }
 
-  private collection(value: PyValue, items: readonly PyValue[], place: Place): void {
+  private collection(value: PyValue, items: readonly PyValue[], nesting: Nesting): void {
     const { flowStyle } = this.options;
     const wantsFlow = flowStyle === null ? items.every((item) => isScalar(unmarked(item))) : truthy(flowStyle);
-    const inFlow = place.inFlow || wantsFlow || items.length === 0;
-    const isFlush = !inFlow && !(value instanceof Map) && place.role === "value" && !this.isIndentation;
-    const indent = place.indent < 0 ? (inFlow ? 2 : 0) : place.indent + (isFlush ? 0 : 2);
-    const inner = { indent, inFlow, depth: place.depth + 1 };
+    const inFlow = nesting.inFlow || wantsFlow || items.length === 0;
+    const isFlush = !inFlow && !(value instanceof Map) && nesting.role === "value" && !this.isIndentation;
+    const indent = nesting.indent < 0 ? (inFlow ? 2 : 0) : nesting.indent + (isFlush ? 0 : 2);
+    const inner = { indent, inFlow, depth: nesting.depth + 1 };
     if (inFlow) this.write(value instanceof Map ? "{" : "[", { spaced: true, opens: true });
     for (const [index, item] of (value instanceof Map ? this.keysOf(value) : items).entries()) {
       if (inFlow && index > 0) this.write(",");
@@ -129,23 +129,23 @@ class Emitter {
     return sortable ? sortedBy(keys, (key) => key) : keys;
   }
 
-  private entry(key: PyValue, value: PyValue, place: Place): void {
+  private entry(key: PyValue, value: PyValue, nesting: Nesting): void {
     const text = unmarked(key);
     const isSimple =
       typeof text === "string" ? Buffer.byteLength(text) <= LONGEST_KEY && !LINE_BREAK.test(text) : isScalar(text);
     if (isSimple) {
-      this.node(key, { ...place, role: "key" });
+      this.node(key, { ...nesting, role: "key" });
       this.write(":");
     } else {
-      this.write("?", { spaced: true, indents: !place.inFlow });
-      this.node(key, place);
-      if (!place.inFlow || this.isPastWidth) this.startLine(place.indent);
-      this.write(":", { spaced: true, indents: !place.inFlow });
+      this.write("?", { spaced: true, indents: !nesting.inFlow });
+      this.node(key, nesting);
+      if (!nesting.inFlow || this.isPastWidth) this.startLine(nesting.indent);
+      this.write(":", { spaced: true, indents: !nesting.inFlow });
     }
-    this.node(value, { ...place, role: "value" });
+    this.node(value, { ...nesting, role: "value" });
   }
 
-  private string(value: string, { indent, inFlow, role }: Place): void {
+  private string(value: string, { indent, inFlow, role }: Nesting): void {
     spend(4 + (value.length >> 1));
     const { allowsUnicode } = this.options;
     const isDouble = (allowsUnicode ? SPECIAL_IN_UNICODE : SPECIAL_IN_ASCII).test(value);
