@@ -192,7 +192,7 @@ export class Request {
       "node-not-found",
       message,
       [],
-      suggestion ? `${suggestion} Or, ${otherwise}` : otherwise,
+      suggestion ? `${suggestion}${suggestion.endsWith("?") ? " Or," : "; or,"} ${otherwise}` : otherwise,
     );
   }
 
