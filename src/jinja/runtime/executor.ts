@@ -5,13 +5,14 @@ import { Namespace, type PyValue } from "../python/objects.js";
 import { iterate, lengthOf, unpack } from "../python/sequences.js";
 import { asText } from "../python/text.js";
 import { Undefined } from "../python/undefined.js";
-import type { AssignTarget, Body, ForNode, MacroDefinition, StatementNode } from "../syntax/ast.js";
+import type { AssignTarget, Body, ExpressionNode, ForNode, MacroDefinition, StatementNode } from "../syntax/ast.js";
 import { renderBlock } from "./blocks.js";
 import { applyFilter, call, decide, evaluate, evaluateQuietly, evaluateToStore, toStore } from "./evaluate.js";
 import { findTemplate, importFile, importNames, include, readData } from "./files.js";
 import { Loop } from "./loop.js";
 import { Macro } from "./macro.js";
 import { Output } from "./output.js";
+import { writesData } from "./printed-data.js";
 import { print, writeEitherOf } from "./printing.js";
 import type { Interpreter, Run } from "./run.js";
 import { type Page, Scope } from "./scope.js";
@@ -90,7 +91,7 @@ class Executor {
         if (!muted) output.literal(node.text, run.source, node.at);
         return;
       case "print":
-        if (!muted) for (const value of node.values) print(run, node.at, output, () => evaluate(run, value, scope));
+        if (!muted) for (const value of node.values) this.print(value, node.at, scope, output);
         return;
       case "if":
         return this.branch(node, scope, output);
@@ -141,6 +142,15 @@ class Executor {
         if (muted && scope === this.top?.scope) return;
         renderBlock(run, this.page, node, node.scoped ? scope : this.blockScope, output);
         return;
+    }
+  }
+
+  private print(node: ExpressionNode, at: number, scope: Scope, output: Output): void {
+    const { run } = this;
+    if (!writesData(node)) print(run, at, output, () => evaluate(run, node, scope));
+    else {
+      const filter = (data: PyValue): PyValue => applyFilter(run, node.filter, data, scope);
+      print(run, at, output, () => evaluate(run, node.operand, scope), filter);
     }
   }
 

@@ -1,27 +1,44 @@
 import type { PyValue } from "../python/objects.js";
 import { operate } from "./operation.js";
 import type { Output } from "./output.js";
+import { stretchesOf, withPlaceholders } from "./printed-data.js";
 import type { Run } from "./run.js";
 import { PartlyUnknown } from "./unknowns.js";
 
-/** Writes the value of the tag at `at`. */
-export function print(run: Run, at: number, output: Output, produce: () => PyValue): void {
+type DataWriter = (data: PyValue) => PyValue;
+
+/** Writes the value of the tag at `at`. `filter` is the tag's last, if that only writes data as text. */
+export function print(run: Run, at: number, output: Output, produce: () => PyValue, filter?: DataWriter): void {
   if (run.readLog === undefined) {
-    write(run, at, output, produce);
+    write(run, at, output, produce, filter);
     return;
   }
   const offset = output.text.length;
-  const trails = run.readLog.duringPrint(() => write(run, at, output, produce));
+  const trails = run.readLog.duringPrint(() => write(run, at, output, produce, filter));
   if (trails.length > 0) output.printedTrails.push({ offset, trails });
 }
 
-function write(run: Run, at: number, output: Output, produce: () => PyValue): void {
+function printedText(run: Run, value: PyValue): PyValue {
+  if (typeof value === "string") return value;
+  return operate(run, "computes", [value], () => run.environment.language.print(value));
+}
+
+function write(
+  run: Run,
+  at: number,
+  output: Output,
+  produce: () => PyValue,
+  filter: DataWriter = (data) => data,
+): void {
   const { secrets, suspects, warnings } = run;
   const { language } = run.environment;
   const warningsBefore = warnings.length;
   run.lastCall = undefined;
   secrets.touched = false;
-  const value = produce();
+  const data = produce();
+  const isClearData = !secrets.touched && (data instanceof Map || Array.isArray(data));
+  const filled = isClearData ? withPlaceholders(run, data) : undefined;
+  const value = filter(filled ?? data);
   const called = run.lastCall as Output | undefined;
   run.at = at;
   if (value instanceof PartlyUnknown) {
@@ -32,8 +49,12 @@ function write(run: Run, at: number, output: Output, produce: () => PyValue): vo
     output.append(called);
     return;
   }
-  const text = typeof value === "string" ? value : operate(run, "computes", [value], () => language.print(value));
-  if (typeof text !== "string") {
+  const text = printedText(run, value);
+  const stretches =
+    isClearData && typeof text === "string" && (secrets.touched || filled !== undefined)
+      ? stretchesOf(run, data, text, (marked) => printedText(run, filter(marked)))
+      : undefined;
+  if (typeof text !== "string" || (filled !== undefined && stretches === undefined)) {
     output.computed(run.unknowns.placeholder(), run.source, at, "unknown");
     return;
   }
@@ -41,7 +62,8 @@ function write(run: Run, at: number, output: Output, produce: () => PyValue): vo
     run.forgetWarnings(warningsBefore);
   }
   output.suspectName = suspects?.printed(value, text) ?? output.suspectName;
-  output.computed(text, run.source, at, secrets.touched ? "secret" : undefined);
+  if (stretches === undefined) output.computed(text, run.source, at, secrets.touched ? "secret" : undefined);
+  else for (const stretch of stretches) output.computed(stretch.text, run.source, at, stretch.opacity);
 }
 
 /** Writes for a block that gives one of `texts`, when we cannot tell which. */

@@ -54,7 +54,7 @@ export class Secrets {
     this.touched ||= this.isWithin(value);
   }
 
-  private isWithin(value: PyValue): boolean {
+  isWithin(value: PyValue): boolean {
     return someWithin(value, (part) => this.known.has(part));
   }
 }

@@ -86,6 +86,8 @@ export const STATES = [
   "/etc/a:\n  file.managed:\n    - source: salt://a.j2\n    - template: jinja",
   "/etc/a:\n  file.managed:\n    - contents: {{ pillar.get('@', '') | base64_encode | tojson }}",
   "{{ pillar.get('@', 'x') | trim | tojson }}:\n  test.nop:\n    - require: [{test: nothing}]",
+  "/etc/a:\n  file.managed:\n    - contents: '{{ \"{{ all }}\" }}'\n    - template: jinja\n    - context: {all: {{ pillar | json }} }",
+  "run:\n  test.nop:\n    - data: {{ [1, pillar.get('@', ''), {'b': pillar.get('@', '') | upper}] | yaml }}",
   "run:\n  test.nop:\n    - require: [{test: {{ pillar.get('@', 'x') | trim | tojson }} }]",
 ];
 

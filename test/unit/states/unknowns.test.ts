@@ -65,6 +65,17 @@ test("an encrypted value spoils no other value of a formula's merged settings", 
   expect(chunks.map(({ id, args }) => `${id} ${args.get("port")} ${args.get("word")}`)).toEqual(["db 1 (unknown)"]);
 });
 
+test("an encrypted value in a map that is printed into context leaves the rest of the file known", () => {
+  const state =
+    "/a: {file.managed: [source: salt://a, template: jinja, context: {{ {'port': 80, 'word': pillar.word} | json }}]}";
+  const { files, gaps } = compiled({ "salt/app.sls": state, "salt/a": "{{ port }} {{ word }}" }, ENCRYPTED);
+  expect(gaps).toEqual([]);
+  expect(files[0].content).toMatchObject({
+    text: expect.stringMatching(/^80 /),
+    spans: [{ start: 3, opacity: "unknown" }],
+  });
+});
+
 test("a call with no answer is not taken for an encrypted value in the template that gets its result", () => {
   const state = `/a:\n  file.managed:\n    - source: salt://a\n    - template: jinja\n    - context:\n        ip: {{ ${CALL} }}\n`;
   const { gaps } = compiled({ "salt/app.sls": state, "salt/a": "{% if ip %}{{ ip }}{% endif %}" });

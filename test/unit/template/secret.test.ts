@@ -37,11 +37,12 @@ describe("a secret", () => {
     ...["pillar.pw", "pillar['db'].get('password')", "salt['pillar.get']('db:password')", "pillar.users[0].password"],
     ...["pillar.pw | upper", "pillar.pw[0]", "pillar.pw[1:]", "pillar.pw | length", "'a' ~ pillar.pw", "pillar.pw * 2"],
     ...[
-      "pillar.db",
-      "pillar | json",
+      "pillar.db | json | trim",
+      "pillar.db | yaml(false)",
+      "{pillar.pw: 1} | json",
       "pillar.db.values() | join",
       "'%(password)s' % pillar.db",
-      "[pillar.pw | sha256]",
+      "pillar.pw | sha256",
     ],
     ...["'{password}'.format(**pillar.db)", "'a'.replace('a', pillar.pw)", "salt['cmd.run'](pillar.pw | reverse)"],
     ...["pillar.users | map(attribute='password') | first", "pillar.users | map(attribute='password.0') | first"],
@@ -54,6 +55,11 @@ describe("a secret", () => {
   });
 
   test.each([
+    ["{{ pillar.db }}", "{'host': 'db1', 'password': *}"],
+    ["{{ pillar.users | json }}", '[{"host": "db1", "password": *}]'],
+    ["{{ {'a': [pillar.pw ~ ', b: ', 1], 'b': pillar.pw | length} | yaml }}", "{a: [*, 1], b: *}"],
+    ["{{ [1, {pillar.pw: 2}, (pillar.pw, 3)] | tojson }}", "[1, *, *]"],
+    ["{{ pillar.db | json | load_json | json }}", "*"],
     ["{{ pillar.db.host }}:{{ pillar.db.password }} {{ pillar.db | length }}", "db1:* 2"],
     ["{% for k, v in pillar.db | dictsort %}{{ k }}={{ v }} {% endfor %}", "host=db1 password=* "],
     ["{% for k, v in pillar.db.items() if v %}{{ k }}={{ v }} {% endfor %}", "host=db1 password=* "],

@@ -53,9 +53,19 @@ describe("an unknown value", () => {
     ...["u is defined", "u | default(1)", "u | length", "[u] | tojson", "[{'a': u}] | sort(attribute='a')", "[u]"],
     ...["'%s' % u", "'a'.split(u)", "','.join([u])", "range(u)", "range(*u)", "dict(**u)", "{}.get(u)", "u | items"],
     ...["[u] | map('upper') | list", "salt['pillar.get'](u)", "salt['pillar.get']('vault:key:deeper')"],
-    ...["pillar.vault.key | upper", "pillar.vault | json", "pillar | yaml", "pillar.values() | map('string') | first"],
+    ...[
+      "pillar.vault.key | upper",
+      "pillar.vault | json | trim",
+      "pillar | yaml(false)",
+      "pillar.values() | map('string') | first",
+    ],
   ])("flows through %s", (expression) => {
     expect(masked(`x: {{ ${expression} }}`)).toBe("x: ?");
+  });
+
+  test("that is only encrypted leaves the rest of printed data known", () => {
+    expect(masked("x: {{ pillar.vault | json }}")).toBe('x: {"host": "h", "key": ?}');
+    expect(masked("x: {{ pillar | yaml }}")).toBe("x: {vault: {host: h, key: ?}}");
   });
 
   test.each([
