@@ -12,8 +12,7 @@ import { pythonStr } from "../../base/values/python.js";
 import type { Key, Scalar, Value } from "../../base/values/value.js";
 import type { Hop, Origin, Statement } from "../../model/trace.js";
 import type { Attempt } from "../../workspace/request.js";
-import { namesPassword } from "./guess.js";
-import { type HeldSecret, textOf } from "./held-secrets.js";
+import { type HeldSecret, isSure, textOf } from "./held-secrets.js";
 import type { KeyRules } from "./key-trail.js";
 import type { SavedFiles } from "./saved-files.js";
 import { literalPart, namesReadIn, stretchAt } from "./source-lines.js";
@@ -74,8 +73,7 @@ export class Copies {
   /** In `password: ${word}`, the line of `word` is the secret's too. */
   private linesOf(secret: HeldSecret): string[] {
     const own = this.originsAt(secret.path).filter(({ value }) => textOf(value) === secret.text);
-    const reachesBack = secret.kind === "setting" || namesPassword(secret.cause);
-    const lines = own.flatMap(({ setBy, hops }) => [setBy, ...(reachesBack ? hops : [])]);
+    const lines = own.flatMap(({ setBy, hops }) => [setBy, ...(isSure(secret) ? hops : [])]);
     return [secret.position(), ...lines.map(({ position }) => position)].flatMap((position) =>
       position ? describePosition(position) : [],
     );

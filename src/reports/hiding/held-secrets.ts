@@ -21,7 +21,7 @@ import {
 import { holdsPgp } from "../../secrets/pgp-text.js";
 import type { Rendering } from "../../template/context.js";
 import { type Container, endOf, indexOf, placesOf, positionOf } from "../../yaml/places.js";
-import { isHarmless, spellsSecret } from "./guess.js";
+import { isHarmless, namesPassword, namesSecret, spellsSecret } from "./guess.js";
 import type { KeyRules, KeyTrail } from "./key-trail.js";
 
 export interface HeldSecret {
@@ -74,6 +74,11 @@ export function textOf(value: Value): string {
 /** Such a value tells nothing, whatever its key is called. */
 export function saysNothing(value: Scalar): boolean {
   return value === null || typeof value === "boolean" || value === "";
+}
+
+/** Whether its name leaves no doubt, as `community` would. A cause that is no secret's name is a call to a vault. */
+export function isSure({ kind, cause }: HeldSecret): boolean {
+  return kind === "setting" || namesPassword(cause) || (kind === "name" && !namesSecret(cause));
 }
 
 /** `{password:x}`, with no space, is one key. */

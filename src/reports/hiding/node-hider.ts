@@ -18,8 +18,8 @@ import type { Attempt } from "../../workspace/request.js";
 import { visitsOf } from "../visits.js";
 import { Copies } from "./copies.js";
 import { hideInLines } from "./file-lines.js";
-import { isHarmless, namesPassword, spellsSecret } from "./guess.js";
-import { type HeldSecret, isRunTogether, saysNothing, secretsHeldBy } from "./held-secrets.js";
+import { isHarmless, spellsSecret } from "./guess.js";
+import { type HeldSecret, isRunTogether, isSure, saysNothing, secretsHeldBy } from "./held-secrets.js";
 import type { KeyRules, KeyTrail } from "./key-trail.js";
 import { KnownTexts, SecretTexts } from "./known-texts.js";
 import { HIDDEN, type WhyHidden } from "./levels.js";
@@ -159,7 +159,7 @@ export class NodeHider {
     const { distinctive, common } = this.printedTexts();
     const files = (): string[] =>
       this.attempts.flatMap(({ resolution }) => visitsOf(resolution?.hierarchy).map(({ file }) => file));
-    const isPassword = common.entriesIn(key).some(({ cause }) => namesPassword(cause));
+    const isPassword = common.entriesIn(key).some(isSure);
     const isSecret =
       distinctive.textsIn(key).length > 0 || (isPassword && !this.context.files.spell(files(), `${key}:`));
     return isSecret ? new Opaque("secret", key) : key;

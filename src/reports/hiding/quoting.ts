@@ -60,6 +60,9 @@ const QUOTED = /"[^"]*"|(?<=\$\{)[^}]*(?=\})|(?<=\$<)[^>]*(?=>)/g;
 
 const SUGGESTION = /^did you mean "[^"]*"\?/;
 
+/** A file may spell a password in one of these, and that does not make the word a name. */
+const SET_TAG = /\{%[-+]?\s*set\s.*?%\}/gs;
+
 const WORD = /[\p{L}\d]+/gu;
 
 function wordsOf(text: string): string[] {
@@ -128,13 +131,18 @@ export class Quoting {
     return this.files.at(position).some(({ text, lines }) => {
       const line = lines[position.line - 1] ?? "";
       if (!line.includes(name) && distinctive.textsIn(name).length > 0) return true;
-      const madeUp = hasTemplateSyntax(line) ? wordsOf(name).filter((word) => !text.includes(word)) : [];
+      if (!hasTemplateSyntax(line)) return false;
+      const spelt = text.replace(SET_TAG, (tag) => (this.readsPassword(tag) ? "" : tag));
+      const madeUp = wordsOf(name).filter((word) => !spelt.includes(word));
       return madeUp.some((word) => common.textsIn(word).length > 0 || this.readsPassword(line));
     });
   }
 
   private readsPassword(text: string): boolean {
-    return namesReadIn(text).some((name) => namesPassword(name) && this.rules.hidesUnder([name]));
+    const { rules } = this;
+    return namesReadIn(text).some(
+      (name) => (namesPassword(name) && rules.hidesUnder([name])) || rules.inTemplateUnder(name)?.verdict === "hidden",
+    );
   }
 
   private blanked(text: string, { code, positions: [position] }: Diagnostic, [culprit]: readonly JudgedLine[]): string {

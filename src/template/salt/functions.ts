@@ -31,7 +31,8 @@ const BUILT_IN = new Builtins([CONFIG, ENCODING, LOG, LOOKUPS, MATCH, MERGING, P
 const ONLY_MOVES_DATA =
   /^(?:(?:pillar|grains|config)\.(?:get|items?|raw|option|filter_by)|defaults\.(?:merge|update|deepcopy)|slsutil\.(?:merge|merge_all|update))$/;
 
-const SECRET_MODULES = /^(?:gpg|nacl|sdb|shadow|vault)\./;
+/** What these modules return is a secret, whatever it is called. */
+export const SECRET_MODULES = /^(?:gpg|nacl|sdb|shadow|vault)\./;
 
 /** The Salt functions that need no Salt. */
 export function builtInFunctionNames(): string[] {

@@ -85,6 +85,8 @@ const CALLS = {
     ]),
   diff: (tree, given, { root, sound }) => [outcome(() => tree.diff(sound, root, given)), tree.diff(root, sound, given)],
   diffNodes: (tree, given) => tree.diffNodes("peer", "n", given),
+  rename: (tree, given, { key }) => tree.rename(key, "renamed", { ...given, dryRun: true, allowUnknown: true }),
+  renameClass: (tree, given) => tree.renameClass("vault", "safe", { ...given, dryRun: true, allowUnknown: true }),
   check: (tree, given) => tree.check(given),
   graph: (tree, given) => tree.graph(undefined, given),
 };
@@ -104,9 +106,10 @@ function leaksOf(recipe) {
   const { root, sound, given: inputs, keys } = plant(recipe);
   const given = { ...inputs, ids: ["n", "peer"] };
   const tree = openTree(root, keys);
+  const { key = "password" } = KEEPINGS[recipe.keeping];
   const reports = {
     ...Object.fromEntries(
-      Object.entries(CALLS).map(([name, call]) => [name, () => call(tree, given, { root, sound })]),
+      Object.entries(CALLS).map(([name, call]) => [name, () => call(tree, given, { root, sound, key })]),
     ),
     explainAll: () => tree.explain("n", undefined, { ...given, hide: "all" }),
     extPillar: () => void extPillar("n", undefined, { path: root, ...keys, ...given }),
@@ -150,7 +153,10 @@ test("a secret of each kind reaches the minion in each dialect, and no report", 
 
 test.each([
   { keeping: "tag" },
+  { keeping: "setting", secret: SECRETS[1] },
   { keeping: "name", secret: SECRETS[0] },
+  { keeping: "variable", secret: SECRETS[1] },
+  { keeping: "answer", secret: SECRETS[1] },
   { keeping: "name", secret: SECRETS[1] },
   { keeping: "imported", secret: SECRETS[1], dialect: "pillar" },
 ])(
@@ -207,6 +213,7 @@ const COMMANDS = {
   diff: { args: ["SOUND", "."], formats: ["text", "markdown"] },
   check: { formats: ["text", "github", "junit"] },
   graph: {},
+  rename: { args: ["--class", "vault", "safe", "--dry-run"] },
 };
 
 /** `salt` and `lsp` have their own tests of this, with a real Salt and a client. The others print only what we wrote. */

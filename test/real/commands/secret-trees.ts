@@ -19,6 +19,7 @@ export const KEEPINGS = {
   listTag: { pillars: "vault: !secret\n  - '@'\nword: ${vault:0}", key: "word", dialect: "saltclass" },
   anchoredTag: { pillars: "first: &anchor !secret @\nword: *anchor", key: "word", classesOnly: true },
   defaultTag: { pillars: "word: !secret $<nothing ?? @>", key: "word", dialect: "saltclass" },
+  setting: { pillars: "word: @", key: "word", hide: "[word]" },
   name: { pillars: "password: @" },
   quotedName: { pillars: "password: '@'" },
   blockName: { pillars: "password: |\n  @" },
@@ -130,7 +131,16 @@ export function treeOf(recipe, keys) {
   const { dialect = "saltclass", keeping = "tag", secret = SECRETS[0], flaws = [], strict = false } = recipe;
   const { uses = "", templates = "", states = "", schema = "" } = recipe;
   const [inSecret = NO_FLAW, inVault = NO_FLAW, inClass = NO_FLAW, inNode = NO_FLAW] = flaws;
-  const { pillars = "", key = "password", seal, files = {}, inputs = {}, prelude = "", read } = KEEPINGS[keeping];
+  const {
+    pillars = "",
+    key = "password",
+    seal,
+    files = {},
+    inputs = {},
+    prelude = "",
+    read,
+    hide = "[]",
+  } = KEEPINGS[keeping];
   const isPlain = dialect === "pillar";
   const section = (text) =>
     isPlain ? text : `${dialect === "reclass" ? "parameters" : "pillars"}:\n${indented(text, 2)}`;
@@ -145,7 +155,7 @@ export function treeOf(recipe, keys) {
       ? [fill(prelude, planted), read ?? `pillar.${key}`]
       : ["{% import_yaml 'vault.sls' as vault %}", `vault.${key}`];
   const user = `${opening}\n${insert(section(fill(templates, expression) || "other: 1"), ...inClass)}\n`;
-  const settings = `dialect: ${dialect}\nstrict: ${strict}\nfile_roots: {base: [salt]}\n`;
+  const settings = `dialect: ${dialect}\nstrict: ${strict}\nhide: ${hide}\nfile_roots: {base: [salt]}\n`;
   const own = isPlain
     ? { "pillarclass.yml": settings, "top.sls": "base:\n  '*': [vault, user]\n", "vault.sls": vault, "user.sls": user }
     : {

@@ -14,13 +14,13 @@ export interface DoctorFinding {
 }
 
 /** The request to try. */
-export interface Trial {
+export interface DoctorTarget {
   readonly node: string | undefined;
   readonly environment: string | undefined;
 }
 
 /** Asks Salt's own loader, since only that knows which file answers. Throws a `TreeError` if Salt cannot be run. */
-export async function examine(site: SaltSite, trial: Trial): Promise<DoctorFinding[]> {
+export async function examine(site: SaltSite, trial: DoctorTarget): Promise<DoctorFinding[]> {
   const findings: DoctorFinding[] = [];
   const failed: Message[] = [];
   const install = commandFor(site, "install");

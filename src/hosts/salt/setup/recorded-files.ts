@@ -5,18 +5,18 @@ import { namesSecret } from "../../../reports/hiding/guess.js";
 import { Hider } from "../../../reports/hiding/hider.js";
 import type { AnswerRecorder, Hide } from "../../../template/salt/answer-recorder.js";
 import { RENDER_CALL } from "../../../template/salt/caller.js";
+import { SECRET_MODULES } from "../../../template/salt/functions.js";
 import { RECORDED_FILES } from "../../../workspace/recording.js";
 import { formatData } from "../../../yaml/format.js";
 import type { Recorder } from "./record.js";
-
-/** What these modules return is a secret, whatever it is called. */
-const SECRET_STORES = /^(?:vault|sdb|nacl|gpg|shadow)\./;
 
 /** As in `config.get('db:password')`, where only the argument says what the result is. */
 function returnsSecret(name: string, args: ValueList, kwargs: ValueMap): boolean {
   // A rendered file is judged by its own keys, and not by its path.
   if (name === RENDER_CALL) return false;
-  return [name, ...scalarsIn([args, kwargs])].map(String).some((text) => SECRET_STORES.test(text) || namesSecret(text));
+  return [name, ...scalarsIn([args, kwargs])]
+    .map(String)
+    .some((text) => SECRET_MODULES.test(text) || namesSecret(text));
 }
 
 /** A call whose arguments are hidden fits no entry, and is reported as unanswered. */
