@@ -18,6 +18,8 @@ export type WrittenMap = ReadonlyMap<Key, unknown>;
 export interface FileData {
   readonly file: string;
   readonly pillars: WrittenMap | undefined;
+  /** In a plain pillar, the keys that the includes on the way to the file put its data under, the outermost first. */
+  readonly nesting?: readonly string[] | undefined;
   readonly exports: WrittenMap | undefined;
   /** The template's output that the data was read from, if the file is a template. */
   readonly rendering: Rendering | undefined;
@@ -53,6 +55,11 @@ export interface Hierarchy {
   readonly mayReadMore: boolean;
   /** The files of the plain pillar that was compiled in the place of Salt's own, if one was. */
   readonly hostPillar?: Hierarchy | undefined;
+}
+
+/** A file's data, at the place that it has in the pillar. */
+export function nestedPillars({ pillars, nesting = [] }: FileData): WrittenMap | undefined {
+  return pillars && nesting.reduceRight<WrittenMap>((inner, key) => new Map([[key, inner]]), pillars);
 }
 
 /** The node's file, then each class on the way to `visit`. */

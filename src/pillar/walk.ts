@@ -59,6 +59,7 @@ interface Inclusion {
   /** Every file that inherits them gets this same map, since Salt shows each what the earlier ones changed in place. */
   readonly defaults: Map<Key, Value>;
   readonly depth: number;
+  readonly nesting?: readonly string[];
 }
 
 export class PillarWalk implements Hierarchy {
@@ -213,7 +214,12 @@ export class PillarWalk implements Hierarchy {
     return undefined;
   }
 
-  private render(sls: string, found: FoundSls, { via, from, defaults, depth }: Inclusion, pass: Pass): MergeStep {
+  private render(
+    sls: string,
+    found: FoundSls,
+    { via, from, defaults, depth, nesting = [] }: Inclusion,
+    pass: Pass,
+  ): MergeStep {
     if (depth > LIMITS.nesting) {
       throw fault("limit-exceeded", `includes go more than ${LIMITS.nesting} deep`, via.positions());
     }
@@ -226,6 +232,7 @@ export class PillarWalk implements Hierarchy {
       ...this.newVisit(file.file, from, via),
       className,
       pillars: file.data,
+      nesting,
       rendering: file.rendering,
     };
     this.visited.set(className, visit);
@@ -241,7 +248,13 @@ export class PillarWalk implements Hierarchy {
         const target = this.find(included, name, visit, pass);
         if (target === undefined) continue;
         const earlier = pass.rendered.get(included);
-        const inclusion = { via: name, from: visit, defaults: inherited, depth: depth + 1 };
+        const inclusion = {
+          via: name,
+          from: visit,
+          defaults: inherited,
+          depth: depth + 1,
+          nesting: [...nesting, ...(options?.key ?? [])],
+        };
         includes.push({
           step: earlier ?? this.render(included, target, inclusion, pass),
           isRepeat: earlier !== undefined,

@@ -187,23 +187,16 @@ export class Features {
   }
 
   private at(position: EditorPosition): { readonly file: OpenFile; readonly subject: EditorSubject | undefined } {
-    const { text } = this.document;
-    const file = this.tree.fileAt(this.document.file);
-    return {
-      file,
-      subject: subjectAt(
-        file.written(text.source.text),
-        text.offsetAt(position),
-        this.tree.reads.get(this.document.file),
-      ),
-    };
+    const { tree, document } = this;
+    const file = tree.fileAt(document.file);
+    const [written, offset] = [file.written(document.text.source.text), document.text.offsetAt(position)];
+    return { file, subject: subjectAt(written, offset, tree.view.nestingOf(file.path), tree.reads.get(document.file)) };
   }
 
   private renamed(position: EditorPosition): Omit<Rename, "to"> & { readonly subject: EditorSubject } {
     const { file, subject } = this.at(position);
     if (subject?.kind === "key") {
-      if (subject.path.some((key) => key.includes("*")))
-        throw refusal("this key is computed or is inside a list, so it cannot be renamed");
+      if (subject.path.at(-1)?.includes("*")) throw refusal("this key is computed, so it cannot be renamed");
       return { subject, kind: "key", from: joinPath(subject.path) };
     }
     const from = subject?.kind === "name" ? classNameOf(subject, file) : undefined;

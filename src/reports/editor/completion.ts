@@ -13,7 +13,7 @@ import type { WrittenFile } from "../written/written-file.js";
 import type { FleetView } from "./fleet-view.js";
 import type { OpenFile } from "./open-file.js";
 import type { Packed } from "./packed.js";
-import { lineAround } from "./subject.js";
+import { LONGEST_TEXT, lineAround, pathOnNodes } from "./subject.js";
 
 export interface Choice {
   readonly kind: "class" | "state" | "section" | "tag" | "key";
@@ -136,16 +136,15 @@ class ChoiceFinder {
       const choices = sections.map((each): Choice => ({ kind: "section", name: each, text: `${each}:` }));
       return { start: scalar.place.start, choices };
     }
-    const { keys = [] } = dataPathsAt(scalar, written, []).at(-1) ?? {};
-    const { place } = keys.at(-1) ?? {};
-    if (place === undefined || place.end <= this.before.length) return undefined;
-    const above = keys.slice(0, -1).map((key) => (key.place === undefined ? "*" : key.text));
+    const path = dataPathsAt(scalar, written, this.view.nestingOf(this.file.path)).at(-1);
+    const place = path?.keys.at(-1)?.place;
+    if (path === undefined || place === undefined || place.end <= this.before.length) return undefined;
     const spell = (key: string): string => (scalar.isKey ? `${scalarYaml(key)}:` : joinPath([key]));
-    return this.keys(above, this.before.length - place.start, spell);
+    return this.keys(pathOnNodes(path).slice(0, -1), this.before.length - place.start, spell);
   }
 }
 
 /** `text` has `\n` for each line ending. */
 export function completeAt(text: string, offset: number, file: OpenFile, view: FleetView): Completions | undefined {
-  return new ChoiceFinder(text.slice(0, offset), file, view).complete();
+  return text.length > LONGEST_TEXT ? undefined : new ChoiceFinder(text.slice(0, offset), file, view).complete();
 }

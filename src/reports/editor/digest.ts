@@ -3,7 +3,7 @@
  * files. A node is resolved again only once a file that it read has changed.
  */
 
-import type { FileData } from "../../model/hierarchy.js";
+import { type FileData, nestedPillars, type Visit } from "../../model/hierarchy.js";
 import type { ClassFile, Tree } from "../../model/tree.js";
 import { Dependencies } from "../../sources/file-cache.js";
 import type { Watched } from "../../sources/watched.js";
@@ -18,6 +18,8 @@ import { type Packed, pack } from "./packed.js";
 
 export interface FileDigest {
   readonly file: string;
+  /** The keys that an include puts its data under. */
+  readonly nesting: readonly string[];
   readonly keys: Packed;
 }
 
@@ -109,9 +111,15 @@ export class Digester {
     return [digest];
   }
 
-  private digestOf({ file, pillars }: FileData, { tree }: Request): FileDigest {
-    if (pillars === undefined) return { file, keys: pack(new Map()) };
-    const digest = this.packedKeys.get(pillars) ?? { file, keys: packKeys(pillars, (path) => tree.cache.textOf(path)) };
+  private digestOf(data: FileData & Partial<Pick<Visit, "includedBy">>, { tree }: Request): FileDigest {
+    const textOf = (path: string): string => tree.cache.textOf(path);
+    // A key that no includer spells may be made of a secret.
+    const isSpelt = (key: string, by: Visit | undefined): boolean =>
+      by !== undefined && (textOf(by.file).includes(key) || isSpelt(key, by.includedBy));
+    const nesting = (data.nesting ?? []).map((key) => (isSpelt(key, data.includedBy) ? key : "*"));
+    const [{ file }, pillars] = [data, nestedPillars({ ...data, nesting })];
+    if (pillars === undefined) return { file, nesting, keys: pack(new Map()) };
+    const digest = this.packedKeys.get(pillars) ?? { file, nesting, keys: packKeys(pillars, nesting, textOf) };
     this.packedKeys.set(pillars, digest);
     return digest;
   }

@@ -21,11 +21,14 @@ export interface KeyLine {
 
 type KeyTree = Map<Key, Value>;
 
-/** `textOf` gives a file's text. A key that its line does not spell may be made of a secret, and is kept as `*`. */
-export function packKeys(pillars: WrittenMap, textOf: (file: string) => string): Packed {
+/**
+ * `nesting` are the outer keys of `pillars`, which have no line, and `textOf` gives a file's text. A key that its line
+ * does not spell may be made of a secret, and is kept as `*`.
+ */
+export function packKeys(pillars: WrittenMap, nesting: readonly string[], textOf: (file: string) => string): Packed {
   const root: KeyTree = new Map();
-  const spelt = new Set<Key>();
-  for (let depth = 1, hasMore = true; hasMore; depth++) {
+  const spelt = new Set<Key>(nesting);
+  for (let depth = nesting.length + 1, hasMore = true; hasMore; depth++) {
     const setters = settersIn(pillars, new KeyPattern(Array(depth).fill("*").join(":")));
     hasMore = setters.some(({ path }) => path.length === depth);
     for (const { path, position } of setters) {

@@ -2,6 +2,7 @@
 
 import { joinPath } from "../../base/values/path.js";
 import { compareText } from "../../base/values/python.js";
+import type { WordPath } from "../written/words.js";
 import { type DigestedFleet, type FileDigest, keepOnly, type NodeDigest } from "./digest.js";
 import { type KeyLine, KeyLineSearch } from "./file-keys.js";
 import { eachKey, isPackedScalar, type Packed, PackedSearch } from "./packed.js";
@@ -127,6 +128,11 @@ export class FleetView {
   /** The nodes that read one of some files. */
   readersOf(paths: readonly string[]): string[] {
     return this.nodesReading(paths).map(({ id }) => id);
+  }
+
+  /** The keys that an include puts a file's data under, on the first node that reads it. */
+  nestingOf(file: string): WordPath {
+    return (this.files.get(file)?.[0]?.nesting ?? []).map((text) => ({ text }));
   }
 
   /** The keys below a path on the nodes that read a file, or where none does, anywhere in the tree. */

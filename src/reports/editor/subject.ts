@@ -1,13 +1,12 @@
 /** What stands at an offset of an open file: a key, the name of a class or a state, or the name of a file. */
 
 import { diagnosticsOf } from "../../base/diagnostics/tree-error.js";
-import { LIMITS } from "../../base/values/limits.js";
 import type { Span } from "../../jinja/syntax/lexer.js";
 import { analyse } from "../../template/analyse.js";
 import { type DataPath, dataPathsOf } from "../written/data-paths.js";
 import { namesAt, type WrittenName } from "../written/names.js";
 import { keysAbove } from "../written/template-paths.js";
-import { starred } from "../written/words.js";
+import { starred, type WordPath } from "../written/words.js";
 import type { WrittenFile } from "../written/written-file.js";
 import type { RenderedRead } from "./rendered-reads.js";
 
@@ -29,6 +28,9 @@ export interface FileSubject extends Span {
 
 export type EditorSubject = KeySubject | NameSubject | FileSubject;
 
+/** A longer file has only diagnostics, since to outline it would hold up every other answer for seconds. */
+export const LONGEST_TEXT = 1_000_000;
+
 const NEAR = 1000;
 
 const SALT_URL = /salt:\/\/(?:\{\{.*?\}\}|[^\s"',\]}])*/g;
@@ -40,12 +42,15 @@ export function lineAround(text: string, offset: number): Span {
   return { start: Math.max(start, offset - NEAR), end: Math.min(end < 0 ? text.length : end, offset + NEAR) };
 }
 
+/** Lists are joined, so an entry's index in one file says nothing of its index on a node. */
+export function pathOnNodes({ kind, keys }: DataPath): string[] {
+  return keys.map(({ text, place }) => (kind === "sets" && place === undefined && /^\d+$/.test(text) ? "*" : text));
+}
+
 /** Each key of a path that is written out, with the keys above it. */
-function keysIn({ kind, keys }: DataPath): KeySubject[] {
-  const isSetHere = kind === "sets";
-  // Lists are joined, so an entry's index in this file says nothing of its index on a node.
-  const path = keys.map(({ text, place }) => (isSetHere && place === undefined ? "*" : text));
-  return keys.flatMap(({ text, place }, depth): KeySubject[] =>
+function keysIn(written: DataPath): KeySubject[] {
+  const [path, isSetHere] = [pathOnNodes(written), written.kind === "sets"];
+  return written.keys.flatMap(({ text, place }, depth): KeySubject[] =>
     place && text
       ? [{ kind: "key", path: path.slice(0, depth + 1), isSetHere, start: place.start, end: place.end }]
       : [],
@@ -92,15 +97,16 @@ function pastOpening(text: string, offset: number): number {
 export function subjectAt(
   file: WrittenFile,
   cursor: number,
+  nesting: WordPath,
   rendered: readonly RenderedRead[] = [],
 ): EditorSubject | undefined {
   const { text } = file.source;
-  if (text.length > LIMITS.fileBytes) return undefined;
+  if (text.length > LONGEST_TEXT) return undefined;
   const offset = file.syntax ? pastOpening(text, cursor) : cursor;
   const line = lineAround(text, offset);
   const names = file.outline().flatMap((scalar) => namesAt(scalar, file));
   const subjects: EditorSubject[] = [
-    ...[...dataPathsOf(file, []), ...templateReads(file, rendered)].flatMap(keysIn),
+    ...[...dataPathsOf(file, nesting), ...templateReads(file, rendered)].flatMap(keysIn),
     ...names.map((name) => ({ kind: "name" as const, ...starred(name), ...name.place })),
     ...importsIn(file, line),
     ...urlsIn(text, line),

@@ -7,7 +7,7 @@
  */
 
 import { SourceFile } from "../../base/diagnostics/source.js";
-import type { FileData, Name } from "../../model/hierarchy.js";
+import { type FileData, type Name, nestedPillars } from "../../model/hierarchy.js";
 import type { Resolution } from "../../model/resolution.js";
 import { analyse } from "../../template/analyse.js";
 import { hasStates, highstateOf, stateTreeOf } from "../../workspace/highstate.js";
@@ -133,7 +133,8 @@ class KeyFinder {
     }
   }
 
-  private usesOf({ file, pillars, exports }: FileData): readonly WrittenUse[] {
+  private usesOf(own: FileData): readonly WrittenUse[] {
+    const [{ file, exports }, pillars] = [own, nestedPillars(own)];
     this.visited.add(file);
     const data = pillars ?? exports;
     return data === undefined ? [] : this.once(data, () => usesIn(pillars, exports, this.pattern));

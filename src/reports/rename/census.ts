@@ -1,7 +1,7 @@
 import type { Position } from "../../base/diagnostics/diagnostic.js";
 import { TreeError } from "../../base/diagnostics/tree-error.js";
 import type { TrackedRead } from "../../jinja/runtime/read-log.js";
-import type { FileData, Visit } from "../../model/hierarchy.js";
+import { type FileData, nestedPillars, type Visit } from "../../model/hierarchy.js";
 import type { Fleet } from "../../workspace/fleet.js";
 import { hasStates, highstateOf } from "../../workspace/highstate.js";
 import type { Request } from "../../workspace/request.js";
@@ -66,7 +66,8 @@ export class Census {
   }
 
   /** Whether its data is new. */
-  private addFile({ file, pillars }: FileData): boolean {
+  private addFile(data: FileData): boolean {
+    const [{ file }, pillars] = [data, nestedPillars(data)];
     if (pillars === undefined) return !this.visits.has(file);
     if (this.seen.has(pillars)) return false;
     this.seen.add(pillars);

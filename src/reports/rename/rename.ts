@@ -12,7 +12,6 @@ import { fault, TreeError } from "../../base/diagnostics/tree-error.js";
 import { isGlob } from "../../base/values/glob.js";
 import { splitPath } from "../../base/values/path.js";
 import { canonicalName } from "../../classes/walk/class-index.js";
-import type { Visit } from "../../model/hierarchy.js";
 import { OverlayFiles } from "../../sources/overlay-files.js";
 import { Fleet } from "../../workspace/fleet.js";
 import { hasStates } from "../../workspace/highstate.js";
@@ -22,8 +21,6 @@ import { plainScalar } from "../../yaml/scalars.js";
 import { namesSecret } from "../hiding/guess.js";
 import { Hider, reportOn } from "../hiding/hider.js";
 import { unlistedMinions } from "../survey.js";
-import { isNesting } from "../written/data-paths.js";
-import { keysOf, type WordPath } from "../written/words.js";
 import { Census } from "./census.js";
 import { ClassChange, ClassEditor } from "./class-edits.js";
 import { RenameDraft } from "./draft.js";
@@ -58,19 +55,6 @@ function keyChangeOf({ from, to }: Rename): KeyChange {
   return new KeyChange(path, name);
 }
 
-/** The keys that the includes on the way to an SLS file put its data under. */
-function nestingOf(visit: Visit | undefined, census: Census): WordPath {
-  const { includedBy, via } = visit ?? {};
-  const includer =
-    includedBy && census.texts.find(({ source, kind }) => kind === "pillar" && source.file === includedBy.file);
-  if (includer === undefined) return [];
-  const line = via?.positions()[0]?.start ?? -1;
-  const option = includer
-    .outline()
-    .find((each) => isNesting(each) && Math.abs((each.trail[2]?.place?.start ?? -9) - line) <= 1);
-  return [...nestingOf(includedBy, census), ...(option === undefined ? [] : keysOf(option))];
-}
-
 function editKey(request: Request, census: Census, draft: RenameDraft, key: KeyChange): Expected {
   const { tree } = request;
   const { pattern, old, name, depth } = key;
@@ -79,8 +63,7 @@ function editKey(request: Request, census: Census, draft: RenameDraft, key: KeyC
   for (const text of census.texts) {
     const { file, text: content } = text.source;
     if (text.kind !== "settings" && ![old, name, "$", "{{"].some((word) => content.includes(word))) continue;
-    const nesting = text.kind === "pillar" ? nestingOf(census.visits.get(file), census) : [];
-    if (nesting.length > 0) census.setters.delete(file);
+    const nesting = (census.visits.get(file)?.nesting ?? []).map((key) => ({ text: key }));
     isSet = editor.editData(text, nesting) || isSet;
   }
   if (!isSet) {

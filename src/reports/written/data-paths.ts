@@ -115,7 +115,8 @@ export function dataPathsAt(scalar: OutlineScalar, { kind, syntax }: WrittenFile
     return isArgument ? [reads(keysOf(scalar))] : targetPaths(scalar);
   }
   if (kind === "pillar") {
-    if (isNesting(scalar)) return [{ kind: "sets", keys: [...nesting, ...keysOf(scalar)] }];
+    const isNesting = !isKey && isAt(scalar, "include", undefined, undefined, "key");
+    if (isNesting) return [{ kind: "sets", keys: [...nesting, ...keysOf(scalar)] }];
     return isKey && trail[0]?.text !== "include" ? [{ kind: "sets", keys: [...nesting, ...trail] }] : [];
   }
   if (syntax === undefined) return [];
@@ -125,9 +126,4 @@ export function dataPathsAt(scalar: OutlineScalar, { kind, syntax }: WrittenFile
 
 export function dataPathsOf(file: WrittenFile, nesting: WordPath): DataPath[] {
   return file.outline().flatMap((scalar) => dataPathsAt(scalar, file, nesting));
-}
-
-/** Whether a scalar is the `key` of an include. */
-export function isNesting(scalar: OutlineScalar): boolean {
-  return !scalar.isKey && isAt(scalar, "include", undefined, undefined, "key");
 }

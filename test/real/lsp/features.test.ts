@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { TextDocument } from "vscode-languageserver-textdocument";
-import { editorOn, fixed, marks, opened, PILLAR, places, RECLASS, SALTCLASS } from "./support.js";
+import { editorOn, fixed, marks, opened, PILLAR, places, RECLASS, renamed, SALTCLASS } from "./support.js";
 
 const PORT = "**`app:port`**\n\n`80` on 1 node: `one`\n\n`8080` on 1 node: `two`\n\nMissing on 1 node: `bare`";
 
@@ -103,23 +102,15 @@ describe.each([
 
   test("a rename gives edits for every file, and moves a class", async () => {
     const editor = await start(base, web);
-    const renamed = async (path, near, newName) => {
-      const { documentChanges } = await editor.ask("rename", path, near, { newName });
-      return documentChanges.map(({ textDocument, edits, newUri }) =>
-        newUri
-          ? editor.pathOf(newUri)
-          : TextDocument.applyEdits(editor.document(editor.pathOf(textDocument.uri)), edits),
-      );
-    };
     expect(await editor.ask("prepareRename", base, "po‸rt")).toMatchObject({ placeholder: "port" });
-    expect(await renamed(web, "- ba‸se", "core")).toEqual([
+    expect(await renamed(editor, web, "- ba‸se", "core")).toEqual([
       files[web].replace("base", "core"),
       base.replace("base", "core"),
     ]);
-    const texts = await renamed(base, "po‸rt", "listen");
+    const texts = await renamed(editor, base, "po‸rt", "listen");
     expect(texts).toContain(files[base].replace("port", "listen"));
     expect(texts).toContain(files["states/web/web.conf"].replace("port", "listen"));
-    await expect(renamed(base, "po‸rt", "name")).rejects.toThrow(`${inTree(base)}:`);
+    await expect(renamed(editor, base, "po‸rt", "name")).rejects.toThrow(`${inTree(base)}:`);
     await expect(editor.ask("prepareRename", base, "8‸0")).rejects.toThrow("only a class or a key");
   });
 });
@@ -254,4 +245,54 @@ test.each([
   ]);
   const { range } = await editor.ask("hover", "classes/a.yml", "‸😀:");
   expect(editor.document("classes/a.yml").getText(range)).toBe("😀");
+});
+
+test("a file that is included under a key has its keys there", async () => {
+  const files = {
+    "ids.txt": "one",
+    "top.sls": "base: {'*': [site]}",
+    "site.sls": "include:\n  - db: {key: 'apps:db'}\n",
+    "db.sls": "port: 5432\nhost: db1\n",
+  };
+  const editor = await opened(await editorOn(files, { args: ["--ids", "ids.txt"] }), "db.sls");
+  expect(await editor.hover("db.sls", "po‸rt")).toBe("**`apps:db:port`**\n\n`5432` on 1 node: `one`");
+  expect(await editor.completions("db.sls", "h‸ost")).toEqual(["host", "port"]);
+  for (const method of ["definition", "references"])
+    expect(await places(editor, method, "db.sls", "po‸rt")).toEqual(["db.sls:1 port"]);
+  expect(await renamed(editor, "db.sls", "po‸rt", "listen")).toEqual(["listen: 5432\nhost: db1\n"]);
+});
+
+test("a key is known in a loop, a schema and a target, and can be renamed from each", async () => {
+  const files = {
+    "pillarclass.yml": "file_roots: {base: [states]}\n",
+    "classes/a.yml": "pillars:\n  tier: web\n  users: {ann: {shell: sh}}\nschema: {required: [tier]}\n",
+    "nodes/n.yml": "classes: [a]",
+    "states/top.sls": "base:\n  'I@tier:web': [users]\n",
+    "states/users.sls":
+      "{% for name, user in pillar.users.items() %}\n{{ name }}: {user.present: [shell: {{ user.shell }}]}\n{% endfor %}",
+  };
+  const editor = await opened(await editorOn(files), "states/users.sls");
+  expect(await editor.hover("states/users.sls", "user.sh‸ell")).toContain("`users:ann:shell` = `sh` on 1 node");
+  expect(await renamed(editor, "states/users.sls", "user.sh‸ell", "login")).toEqual([
+    files["classes/a.yml"].replace("shell", "login"),
+    files["states/users.sls"].replace("user.shell", "user.login"),
+  ]);
+  for (const [path, near] of [
+    ["classes/a.yml", "[ti‸er]"],
+    ["states/top.sls", "I@ti‸er"],
+  ]) {
+    expect(await editor.hover(path, near)).toContain("`web` on 1 node");
+    expect(await renamed(editor, path, near, "role")).toEqual(
+      ["classes/a.yml", "states/top.sls"].map((file) => files[file].replaceAll("tier", "role")),
+    );
+  }
+});
+
+test("a rename works on text that is not saved, and an editor that cannot move a file is told so", async () => {
+  const editor = await editorOn(SALTCLASS, { resourceOperations: [] });
+  editor.replace("nodes/bare.yml", "pillars: {}\n", "# 😀\r\npillars: {😀: 1, app: {port: 1}}\r\n");
+  expect(await renamed(editor, "nodes/bare.yml", "po‸rt", "listen")).toContain(
+    "# 😀\r\npillars: {😀: 1, app: {listen: 1}}\r\n",
+  );
+  await expect(renamed(editor, "nodes/one.yml", "roles.w‸eb", "web")).rejects.toThrow("cannot move a file");
 });

@@ -4,10 +4,13 @@ import { Editor, type EditorOptions } from "../../support/editor.js";
 import { type FileSet, plainTree } from "../../support/trees.js";
 
 /** A server on a folder of these files, which lasts until the test ends. */
-export async function editorOn(files: FileSet | string, options: EditorOptions = {}) {
+export async function editorOn(
+  files: FileSet | string,
+  options: EditorOptions & { resourceOperations?: string[] } = {},
+) {
   const editor = new Editor(typeof files === "string" ? files : plainTree(files), options);
   onTestFinished(async () => void (await editor.stop()));
-  return editor.start();
+  return editor.start(options.resourceOperations);
 }
 
 /** Opens files, and waits until all is known of them. */
@@ -46,6 +49,14 @@ export async function fixed(editor: Editor, path: string) {
   const after = ({ changes, documentChanges }) =>
     changes ? TextDocument.applyEdits(document, changes[document.uri]) : editor.pathOf(documentChanges[0].newUri);
   return Object.fromEntries(actions.map(({ title, edit }) => [title, after(edit)]));
+}
+
+/** The new text of each file that a rename edits, and then the new path of each that it moves. */
+export async function renamed(editor: Editor, path: string, near: string, newName: string) {
+  const { documentChanges } = await editor.ask("rename", path, near, { newName });
+  return documentChanges.map(({ textDocument, edits, newUri }) =>
+    newUri ? editor.pathOf(newUri) : TextDocument.applyEdits(editor.document(editor.pathOf(textDocument.uri)), edits),
+  );
 }
 
 export const STATES: FileSet = {
