@@ -69,11 +69,13 @@ export function keyHover({ path, isSetHere }: KeySubject, file: string, view: Fl
   const values = view.values(path);
   const { groups, lacking, failed } = values;
   const later = areScalars(values) ? "Overridden by" : "Merged with";
+  const isUnread = isSetHere && view.size > 0 && view.readersOf([file]).length === 0;
   return [
     `**${code(key)}**`,
     ...firstOf(groups, MOST_GROUPS, "value", (group) => groupText(group, key)),
     ...(lacking.length === 0 ? [] : [groups.length === 0 ? "No node has it." : `Missing on ${nodesText(lacking)}`]),
     ...(failed.length === 0 ? [] : [`Not known, because of errors, on ${nodesText(failed)}`]),
+    ...(isUnread ? ["No node reads this file."] : []),
     ...(isSetHere ? settersText(later, view.setters(path, file)) : settersText("Set by", view.setters(path))),
   ];
 }

@@ -7,16 +7,17 @@ import { rmSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isScalar } from "../../../src/base/values/value.js";
+import { diagnosticsOf } from "../../../src/base/diagnostics/tree-error.js";
+import { isMap, isScalar } from "../../../src/base/values/value.js";
 import { checkTree } from "../../../src/reports/check/check.js";
 import { valuesOf } from "../../../src/reports/values.js";
 import { openWorkspace } from "../../../src/workspace/workspace.js";
-import { scalarYaml } from "../../../src/yaml/write.js";
+import { scalarYaml, toYaml } from "../../../src/yaml/write.js";
 import { plainTree, writeFiles } from "../../support/trees.js";
 import { editorOn, opened, PILLAR, RECLASS, SALTCLASS } from "./support.js";
 
 const STEPS = 60;
-const SEED = Number(process.env.SEED ?? 27);
+const SEED = Number(process.env.PILLARCLASS_FUZZ_SEED ?? 27);
 
 const KEYS = ["app:port", "app:name", "app", "url", "extra", "app:password"];
 const PROBE = "states/probe.txt";
@@ -54,28 +55,45 @@ const step = fc.record({
 function shownDiagnostics(editor) {
   return [...editor.published].flatMap(([path, { diagnostics }]) =>
     diagnostics.map(({ range: { start }, code, severity, message }) => {
-      const [first] = message.split("\n");
+      const [first] = message.replace(editor.folder, "").split("\n");
       const nodes = /\non (\d+) nodes?: (.*)/.exec(message)?.[2] ?? "";
       return `${path}:${start.line + 1}:${start.character + 1} ${severity} ${code} ${first} [${nodes}]`;
     }),
   );
 }
 
+/** With its top file deleted, a plain pillar is no tree, and that is all that `check` says. */
+function findingsOf(workspace) {
+  try {
+    return checkTree(workspace).report.findings;
+  } catch (error) {
+    return diagnosticsOf(error).map((each) => ({ ...each, nodes: [] }));
+  }
+}
+
 function checkedDiagnostics(workspace, saved) {
   const { root } = workspace.files;
-  return checkTree(workspace).report.findings.map(({ positions: [first], code, severity, message, nodes }) => {
+  return findingsOf(workspace).map(({ positions: [first], code, severity, message, nodes }) => {
     const { file = "pillarclass.yml", line = 1, column = 1 } = first ?? {};
     const level = ["error", "warning", "note"].indexOf(severity) + 1;
-    return `${relative(saved, resolve(root, file))}:${line}:${column} ${level} ${code} ${message} [${nodes.join(", ")}]`;
+    return `${relative(saved, resolve(root, file))}:${line}:${column} ${level} ${code} ${message.replace(saved, "")} [${nodes.join(", ")}]`;
   });
 }
 
-/** The paragraphs of a hover that must be there, less the text of each map and list. */
+/** A hover lists a map's keys in sorted order. */
+function sorted(value) {
+  if (!isMap(value)) return value;
+  return new Map([...value.keys()].sort().map((key) => [key, sorted(value.get(key))]));
+}
+
+/** The paragraphs that a hover must have. */
 function paragraphsOf({ groups, lacking, failed }) {
   const on = (ids) => `${ids.length} node${ids.length === 1 ? "" : "s"}: ${ids.map((id) => `\`${id}\``).join(", ")}`;
   return [
     ...groups.map(({ value, nodes }) =>
-      isScalar(value) ? `\`${scalarYaml(value)}\` on ${on(nodes)}` : `On ${on(nodes)}`,
+      isScalar(value)
+        ? `\`${scalarYaml(value)}\` on ${on(nodes)}`
+        : `On ${on(nodes)}\n\`\`\`yaml\n${toYaml(sorted(value))}\`\`\``,
     ),
     ...(lacking.length === 0 ? [] : [groups.length === 0 ? "No node has it." : `Missing on ${on(lacking)}`]),
     ...(failed.length === 0 ? [] : [`Not known, because of errors, on ${on(failed)}`]),
@@ -127,8 +145,8 @@ test.each([
     if (!(typed.get("pillar/top.sls") ?? disk.get("pillar/top.sls")) && root === "pillar") continue;
     for (const key of KEYS) {
       const hover = await editor.hover(PROBE, `'${key}‸'`);
-      const paragraphs = hover.split("\n\n").map((paragraph) => paragraph.split("\n")[0]);
-      const shown = paragraphs.slice(1).filter((paragraph) => paragraph !== "Set by");
+      const [, ...paragraphs] = hover.split("\n\n");
+      const shown = paragraphs.filter((paragraph) => !paragraph.startsWith("Set by"));
       expect(shown, `${key} after ${action} in ${path}`).toEqual(
         paragraphsOf(valuesOf(workspace, key, { merged: true })),
       );

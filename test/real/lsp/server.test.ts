@@ -49,6 +49,8 @@ test("a file that is changed, made, moved or deleted on the disk shows with no w
 test("a class that has never been saved counts", async () => {
   const editor = await opened(await editorOn(SALTCLASS), WEB);
   editor.open("classes/new/local.yml", "pillars: {a: '${b}'}");
+  await editor.settled();
+  expect(await editor.hover("classes/new/local.yml", "{‸a")).toContain("No node reads this file.");
   editor.replace(WEB, "- base", "- base\n  - new.local");
   expect(await marks(editor)).toEqual(["classes/new/local.yml unresolved-reference: ${b}"]);
 });
