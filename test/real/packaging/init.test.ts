@@ -99,6 +99,10 @@ test.each([
     },
   ],
   [
+    { "pillar/dev/top.sls": TOP, "pillar/prod/top.sls": TOP, "pillar/base/a.sls": "" },
+    { pillar_roots: { base: ["pillar/prod", "pillar/base"] } },
+  ],
+  [
     { "classes/a.yml": "", "targets/n.yml": "", "site/grains.json": "{}", "site/ids.txt": "n" },
     { dialect: "reclass", nodes_dir: "targets", recorded: "site" },
   ],

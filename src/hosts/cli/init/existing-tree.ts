@@ -1,6 +1,6 @@
 /** The settings that fit a tree which is there already, from the layouts that sites usually have. */
 
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { library } from "../../../base/libraries/library.js";
 import type { Key, Value, ValueMap } from "../../../base/values/value.js";
@@ -45,6 +45,19 @@ function byEnvironment(folders: readonly string[]): Map<Key, string[]> {
   return roots;
 }
 
+/**
+ * Where `pillar/dev` and `pillar/prod` each have a top file for `base`, each is the whole pillar of another master, and
+ * `pillar/base` holds what they share. Production's is taken.
+ */
+function pillarRoots(root: string, folders: readonly string[]): Map<Key, string[]> {
+  const roots = byEnvironment(folders);
+  const forBase = folders.filter((folder) => /^base:/m.test(readFileSync(join(root, folder, "top.sls"), "utf8")));
+  const chosen = forBase.find((folder) => posix.basename(folder).startsWith("prod")) ?? forBase[0];
+  if (roots.has("base") || chosen === undefined) return roots;
+  const shared = posix.join(chosen, "../base");
+  return new Map([["base", existsSync(join(root, shared)) ? [chosen, shared] : [chosen]]]);
+}
+
 /** It is undefined where the folder holds no tree. */
 export function settingsFor(root: string): ValueMap | undefined {
   const has = (path: string): boolean => existsSync(join(root, path));
@@ -58,7 +71,7 @@ export function settingsFor(root: string): ValueMap | undefined {
   const settings = new Map<Key, Value>();
   if (hasClasses && !has("nodes") && has("targets")) settings.set("dialect", "reclass").set("nodes_dir", "targets");
   if (hasClasses && named.length === 1) settings.set("host_pillar", named[0] ?? null);
-  if (!hasClasses) settings.set("pillar_roots", byEnvironment(isRootPillar ? ["."] : named));
+  if (!hasClasses) settings.set("pillar_roots", pillarRoots(root, isRootPillar ? ["."] : named));
 
   // Inside a pillar, `salt/` is a folder of SLS files like any other. Under classes, states need no top file.
   const inside = isRootPillar ? [] : tops.filter((folder) => roleOf(folder) === "states" || folder === ".");
