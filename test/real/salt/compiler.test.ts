@@ -18,6 +18,10 @@ import time
 def tier():
     return __pillar__.get("tier", "none")
 
+def slow():
+    import slow
+    return slow.VALUE
+
 def nap():
     time.sleep(100)
 `;
@@ -83,6 +87,15 @@ describe("work for another minion leaves Salt as it was", () => {
     makeTree({ "nodes/web.yml": query, "nodes/db.yml": "exports:\n  seen: {{ salt['own.tier']() }}" }, at("threads"));
     const pillars = await worker.ask("pillars_in_threads", Array(4).fill(["web", web]), withStack(ours("threads")));
     expect(pillars).toEqual(Array(4).fill(expect.objectContaining({ password: "none", seen: expect.anything() })));
+  });
+
+  test("and while another thread imports a module that the work needs", async () => {
+    makeTree({ "nodes/web.yml": query, "nodes/db.yml": "exports:\n  seen: {{ salt['own.slow']() }}" }, at("imports"));
+    site.write({ "python/slow.py": "import time\ntime.sleep(4)\nVALUE = 7" });
+    const settings = { ext_pillar: [ours("imports")] };
+    expect(await worker.ask("pillar_during_import", "web", settings, web, at("python"))).toMatchObject({
+      seen: { db: 7 },
+    });
   });
 
   test("the deadline ends a function that is called for another minion", async () => {

@@ -9,6 +9,7 @@ import pathlib
 import select
 import signal
 import sys
+import time
 import traceback
 
 import psutil
@@ -80,6 +81,16 @@ def cache_mine(minion, mine):
 def pillars_in_threads(requests, settings):
     with concurrent.futures.ThreadPoolExecutor(len(requests)) as pool:
         return list(pool.map(lambda request: pillar(request[0], settings, request[1]), requests))
+
+
+def pillar_during_import(minion, settings, request, folder):
+    """Another thread is half way through importing `slow` when the request begins."""
+    sys.path.append(folder)
+    with concurrent.futures.ThreadPoolExecutor(1) as pool:
+        pool.submit(__import__, "slow")
+        while "slow" not in sys.modules:
+            time.sleep(0.01)
+        return pillar(minion, settings, request)
 
 
 def lose_what_windows_lacks():

@@ -8,6 +8,7 @@ the one that asked. Putting the options back afterwards would not protect the re
 
 from __future__ import annotations
 
+import _imp
 import asyncio
 import contextlib
 import gc
@@ -15,6 +16,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import time
 from collections.abc import Callable
 from multiprocessing.connection import Connection
@@ -36,7 +38,7 @@ class Fork:
         self._deadline = deadline
         self._pipe, theirs = multiprocessing.Pipe()
         with theirs:
-            self._pid = os.fork()
+            self._pid = self._fork_between_imports()
             if self._pid == 0:
                 self._serve(theirs, answer)
 
@@ -54,6 +56,23 @@ class Fork:
         with contextlib.suppress(ProcessLookupError, ChildProcessError):
             os.kill(self._pid, signal.SIGKILL)
             os.waitpid(self._pid, 0)
+
+    def _fork_between_imports(self) -> int:
+        """
+        Only this thread lives on in the copy. A module that another was importing would stay locked there, and half
+        made. No import can begin while we hold Python's own import lock, so we look and fork under it.
+        """
+        locks = sys.modules["importlib._bootstrap"]._module_locks
+        while self._seconds_left() > 0:
+            _imp.acquire_lock()
+            try:
+                if all(getattr(lock(), "owner", None) is None for lock in list(locks.values())):
+                    return os.fork()
+            finally:
+                _imp.release_lock()
+            time.sleep(0.002)
+        self._pipe.close()
+        raise DeadlineError
 
     def _seconds_left(self) -> float:
         return min(max(self._deadline - time.monotonic(), 0), _LONGEST_WAIT)
