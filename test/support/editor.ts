@@ -33,8 +33,7 @@ export class Editor {
   readonly connection: MessageConnection;
   /** The last that each file was sent. */
   readonly published: Map<string, PublishDiagnosticsParams> = new Map();
-  /** All that the server has written, to either stream. */
-  output = "";
+  private readonly chunks: Buffer[] = [];
   private readonly documents = new Map<string, TextDocument>();
   private onPublished: (() => void) | undefined;
 
@@ -49,9 +48,7 @@ export class Editor {
       env: { ...inherited, ...env },
     });
     for (const stream of [this.server.stdout, this.server.stderr]) {
-      stream.on("data", (chunk) => {
-        this.output = this.output.slice(-1e7) + chunk;
-      });
+      stream.on("data", (chunk) => this.chunks.push(chunk));
     }
     this.connection = createMessageConnection(this.server.stdout, this.server.stdin);
     this.connection.onNotification("textDocument/publishDiagnostics", (params: PublishDiagnosticsParams) => {
@@ -60,6 +57,11 @@ export class Editor {
     });
     this.connection.onClose(() => this.connection.dispose());
     this.connection.listen();
+  }
+
+  /** All that the server has written, to either stream. */
+  get output(): string {
+    return Buffer.concat(this.chunks).toString();
   }
 
   async start(resourceOperations: readonly string[] = ["rename"]): Promise<this> {

@@ -28,8 +28,7 @@ import type { OpenDocument, OpenDocuments } from "./open-documents.js";
 import type { Publisher } from "./publisher.js";
 import type { ServedTree } from "./served-tree.js";
 
-/** How long an answer waits for the nodes that an edit has changed. It waits longer where it would else be empty. */
-const HOVER_PATIENCE_MS = 30;
+/** How long an answer waits for the nodes. A hover and a completion wait only where they would else be empty. */
 const PATIENCE_MS = 1000;
 
 const BEHIND = "*The nodes are still being resolved, so this may be incomplete or out of date.*";
@@ -208,7 +207,7 @@ export class Features {
     const { tree } = this;
     const classes = subject.kind === "name" && subject.of === "class" ? file.filesNamed(subject) : [];
     if (subject.kind !== "key" && classes.length === 0) return fileHover(pathsOf(subject, file));
-    await tree.digested(tree.view.size === 0 ? PATIENCE_MS : HOVER_PATIENCE_MS);
+    if (tree.view.size === 0) await tree.digested(PATIENCE_MS);
     if (tree.faults.length > 0) throw new TreeError(tree.faults);
     const paragraphs =
       subject.kind === "key" ? keyHover(subject, file.path, tree.view) : classHover(classes, tree.view);
