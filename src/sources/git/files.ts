@@ -74,7 +74,7 @@ export class GitFiles implements Files {
   realPath(path: string): string | undefined {
     this.tree.root ??= this.follow("/", this.root);
     const start = path.startsWith("/") ? "/" : this.tree.root;
-    const real = start === undefined ? undefined : this.follow(start, path);
+    const real = start === undefined ? undefined : (this.withoutLinks(start, path) ?? this.follow(start, path));
     // This is what keeps every other method of a mirror off the disk.
     return real !== undefined && this.diskUse === "never" && !isWithin(real, this.tree.top) ? undefined : real;
   }
@@ -88,6 +88,12 @@ export class GitFiles implements Files {
   private noted(real: string): string {
     if (this.diskUse === "outside") this.outside.add(real);
     return real;
+  }
+
+  /** Most paths lead straight to an item of git's, and one descent finds it. */
+  private withoutLinks(start: string, path: string): string | undefined {
+    const item = this.diskUse === "first" || path.includes("..") ? undefined : this.tree.find(`${start}/${path}`);
+    return item?.kind === "link" || path.endsWith("/") ? undefined : item?.path;
   }
 
   /** Walks a path one name at a time, as the kernel does. */
