@@ -91,9 +91,9 @@ describe("work for another minion leaves Salt as it was", () => {
 
   test("and while another thread imports a module that the work needs", async () => {
     makeTree({ "nodes/web.yml": query, "nodes/db.yml": "exports:\n  seen: {{ salt['own.slow']() }}" }, at("imports"));
-    site.write({ "python/slow.py": "import time\ntime.sleep(4)\nVALUE = 7" });
+    site.write({ "importable/slow.py": "import time\ntime.sleep(4)\nVALUE = 7" });
     const settings = { ext_pillar: [ours("imports")] };
-    expect(await worker.ask("pillar_during_import", "web", settings, web, at("python"))).toMatchObject({
+    expect(await worker.ask("pillar_during_import", "web", settings, web, at("importable"))).toMatchObject({
       seen: { db: 7 },
     });
   });

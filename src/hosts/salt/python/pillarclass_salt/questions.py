@@ -122,6 +122,8 @@ class Answerer:
         is_peer = "of" in question
         self.compiled_peers |= is_peer
         if is_peer not in self._forks:
+            # Salt 3008 keeps its options under a lock, which another thread may hold at the moment of the fork.
+            self.opts = {**self.opts}
             self._forks[is_peer] = Fork(self._answer_in_fork, deadline)
         # The fork is told the grains, so that it never uses this process's connection to the cache.
         return self._forks[is_peer].ask({**question, "grains": minion.grains} if is_peer else question)
