@@ -27,7 +27,6 @@ interface BuiltIns {
   "node:child_process": typeof import("node:child_process");
   "node:crypto": typeof import("node:crypto");
   "node:os": typeof import("node:os");
-  "node:v8": typeof import("node:v8");
 }
 
 /** One of Node's own modules, loaded at its first use, since most commands run no program. */

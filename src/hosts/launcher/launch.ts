@@ -1,5 +1,6 @@
 // The first code that each program runs. The build lowers its syntax, so that any Node can get as far as the check.
 import { BundleLoader } from "./bundle-loader.js";
+import { setFlagsFor } from "./v8-flags.js";
 
 const OLDEST_NODE = [18, 19] as const;
 
@@ -17,7 +18,9 @@ export function launch(program: string, folder: string, hostRequire: NodeJS.Requ
     process.exitCode = 1;
     return;
   }
-  const loader = new BundleLoader(kindOfWork(program, process.argv.slice(2)), folder, hostRequire);
+  const work = kindOfWork(program, process.argv.slice(2));
+  setFlagsFor(work, hostRequire);
+  const loader = new BundleLoader(work, folder, hostRequire);
   const programs = loader.require("./pillarclass.cjs") as Programs;
   programs[program]?.();
 }
