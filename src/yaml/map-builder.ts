@@ -1,5 +1,4 @@
 import { diagnostic } from "../base/diagnostics/diagnostic.js";
-import { intern } from "../base/values/intern.js";
 import { keyIn } from "../base/values/keys.js";
 import { pythonStr } from "../base/values/python.js";
 import type { Key } from "../base/values/value.js";
@@ -26,7 +25,7 @@ export class MapBuilder {
 
   add(written: Key, value: Parsed, keyOffset: number, valueOffset: number, mayRepeat: boolean = false): void {
     const { map, offsets } = this;
-    const key = typeof written === "string" ? intern(written) : keyIn(map, written);
+    const key = keyIn(map, written);
     const size = map.size;
     map.set(key, value);
     if (map.size > size) {

@@ -1,6 +1,5 @@
 import { floatRepr } from "../base/values/python.js";
-import { Float, isList, isScalar, type Key, type Scalar, type Value, type ValueList } from "../base/values/value.js";
-import { type Punctuation, Writer } from "../base/values/writer.js";
+import { Float, isList, isScalar, type Key, type Scalar, type Value } from "../base/values/value.js";
 import { bytesOfText, holdsBytes } from "./binary.js";
 import { plainScalar } from "./scalars.js";
 
@@ -70,43 +69,26 @@ function isLongKey(key: Key): boolean {
   return String(key).length > LONGEST_KEY / 7 && scalarYaml(key).length > LONGEST_KEY;
 }
 
-/**
- * Writes indented YAML. Keep one for all the nodes of a run, so that what they share is written once.
- * The text of a value has no margin on its first line, and no line break after its last.
- */
-export class YamlWriter extends Writer {
-  constructor() {
-    super(true);
-  }
+function entryYaml(key: Key, value: Value, depth: number): string {
+  const text = indentedYaml(value, depth + 1);
+  if (isLongKey(key)) return `? ${scalarYaml(key)}${newLine(depth)}: ${text}`;
+  return `${scalarYaml(key)}:${hasEntries(value) ? newLine(depth + 1) : " "}${text}`;
+}
 
-  document(value: Value): string {
-    return `${this.write(value)}\n`;
-  }
-
-  protected writeScalar(value: Scalar, depth: number): string {
+/** The text has no margin on its first line, and no line break after its last. */
+function indentedYaml(value: Value, depth: number): string {
+  if (isScalar(value)) {
     return depth > 0 && typeof value === "string" && fitsBlock(value) ? literalBlock(value, depth) : scalarYaml(value);
   }
-
-  protected writeList(list: ValueList, depth: number): string {
-    if (list.length === 0) return "[]";
-    const items = list.map((item) => this.write(item, depth + 1));
-    return `- ${items.join(`${newLine(depth)}- `)}`;
-  }
-
-  protected punctuation(depth: number): Punctuation {
-    return { opening: "", separator: newLine(depth), closing: "" };
-  }
-
-  protected label(key: Key, depth: number): string {
-    return isLongKey(key) ? `? ${scalarYaml(key)}${newLine(depth)}:` : `${scalarYaml(key)}:`;
-  }
-
-  protected afterLabel(key: Key, value: Value, depth: number): string {
-    const startsLine = hasEntries(value) && !isLongKey(key);
-    return (startsLine ? newLine(depth + 1) : " ") + this.write(value, depth + 1);
-  }
+  if (!hasEntries(value)) return isList(value) ? "[]" : "{}";
+  if (isList(value)) return value.map((item) => `- ${indentedYaml(item, depth + 1)}`).join(newLine(depth));
+  const entries: string[] = [];
+  value.forEach((item, key) => {
+    entries.push(entryYaml(key, item, depth));
+  });
+  return entries.join(newLine(depth));
 }
 
 export function toYaml(value: Value): string {
-  return new YamlWriter().document(value);
+  return `${indentedYaml(value, 0)}\n`;
 }

@@ -1,6 +1,15 @@
 import { floatRepr } from "./python.js";
-import { Float, type Key, Opaque, type Scalar, type Value, type ValueList } from "./value.js";
-import { type Punctuation, Writer } from "./writer.js";
+import {
+  Float,
+  isList,
+  isScalar,
+  type Key,
+  Opaque,
+  type Scalar,
+  type Value,
+  type ValueList,
+  type ValueMap,
+} from "./value.js";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters that JSON escapes
 const NEEDS_ESCAPES = /["\\\u0000-\u001f\ud800-\udfff]/;
@@ -17,39 +26,32 @@ export function keyText(key: Key): string {
   return typeof key === "string" || key instanceof Opaque ? String(key) : scalarJson(key);
 }
 
-/** Writes JSON as Python does. Keep one for all the nodes of a run, so that what they share is written once. */
-export class JsonWriter extends Writer {
+/** Writes JSON as Python does. */
+export class JsonWriter {
   /** With an empty `indent`, everything is on one line. */
-  constructor(private readonly indent: string = "") {
-    super(indent !== "");
+  constructor(private readonly indent: string = "") {}
+
+  /** `margin` starts each line of the value but its first. */
+  write(value: Value, margin: string = this.indent && "\n"): string {
+    if (isScalar(value)) return scalarJson(value);
+    return isList(value) ? this.writeList(value, margin) : this.writeMap(value, margin);
   }
 
-  protected writeScalar(value: Scalar): string {
-    return scalarJson(value);
-  }
-
-  protected writeList(list: ValueList, depth: number): string {
+  protected writeList(list: ValueList, margin: string): string {
     if (list.length === 0) return "[]";
-    const margin = this.margin(depth + 1);
-    const items = list.map((item) => this.write(item, depth + 1));
-    return `[${margin}${items.join(`,${margin}`)}${this.margin(depth)}]`;
+    const inner = margin + this.indent;
+    return `[${inner}${list.map((item) => this.write(item, inner)).join(`,${inner}`)}${margin}]`;
   }
 
-  protected punctuation(depth: number): Punctuation {
-    const margin = this.margin(depth + 1);
-    return { opening: `{${margin}`, separator: `,${margin}`, closing: `${this.margin(depth)}}` };
-  }
-
-  protected label(key: Key): string {
-    return scalarJson(keyText(key)) + (this.indent === "" ? ":" : ": ");
-  }
-
-  protected afterLabel(_key: Key, value: Value, depth: number): string {
-    return this.write(value, depth + 1);
-  }
-
-  private margin(depth: number): string {
-    return this.indent === "" ? "" : `\n${this.indent.repeat(depth)}`;
+  protected writeMap(map: ValueMap, margin: string): string {
+    if (map.size === 0) return "{}";
+    const inner = margin + this.indent;
+    const colon = this.indent === "" ? ":" : ": ";
+    const entries: string[] = [];
+    map.forEach((value, key) => {
+      entries.push(scalarJson(keyText(key)) + colon + this.write(value, inner));
+    });
+    return `{${inner}${entries.join(`,${inner}`)}${margin}}`;
   }
 }
 

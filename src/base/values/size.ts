@@ -1,5 +1,4 @@
 import { Annotation } from "./annotation.js";
-import { FilledMap, type MapSkeleton } from "./skeleton.js";
 import { isList, isScalar, Opaque, type Scalar, type Value } from "./value.js";
 
 /** How large a value is with every shared part written out. */
@@ -9,6 +8,7 @@ export interface Size {
   depth: number;
 }
 
+/** Without it, references that multiply a value would take as long to refuse as to write out. */
 class Measured extends Annotation {
   #size: Size | undefined;
 
@@ -39,25 +39,7 @@ function addEntry(size: Size, entry: Value): void {
   size.depth = Math.max(size.depth, inner.depth + 1);
 }
 
-function measureSkeleton(skeleton: MapSkeleton): Size {
-  const size = { values: 1, bytes: 0, depth: 1 };
-  skeleton.forEach((key, value) => {
-    size.bytes += scalarBytes(key);
-    if (value !== undefined) addEntry(size, value);
-  });
-  return size;
-}
-
 export function sizeOf(value: Value): Readonly<Size> {
-  if (value instanceof FilledMap) {
-    if (value.measured === undefined) {
-      value.skeleton.size ??= measureSkeleton(value.skeleton);
-      const { values, bytes, depth } = value.skeleton.size;
-      value.measured = { values, bytes, depth };
-      for (const filling of value.fillings) addEntry(value.measured, filling);
-    }
-    return value.measured;
-  }
   if (isScalar(value)) return { values: 1, bytes: scalarBytes(value), depth: 0 };
   const known = Measured.get(value);
   if (known !== undefined) return known;

@@ -1,7 +1,5 @@
 import type { Diagnostic, Position } from "../../base/diagnostics/diagnostic.js";
-import { intern } from "../../base/values/intern.js";
 import { splitPath } from "../../base/values/path.js";
-import { MapSkeleton } from "../../base/values/skeleton.js";
 import { type Key, Opaque, type Value } from "../../base/values/value.js";
 import type { Layers, ReferencedEntry } from "../merge/layers.js";
 import type { ListJoin } from "../merge/list-join.js";
@@ -63,7 +61,7 @@ export class Reference extends ExpressionBase {
     readonly mayBeForeign: boolean = false,
   ) {
     super(written, scalar);
-    this.fixedPath = path.every((part) => typeof part === "string") ? intern(path.join("")) : undefined;
+    this.fixedPath = path.every((part) => typeof part === "string") ? path.join("") : undefined;
   }
 
   /** The keys of `fixedPath`. Most references are overridden or repeat another, and are never asked for them. */
@@ -241,30 +239,14 @@ export class MalformedQuery extends ExpressionBase {
 
 export class PendingMap extends PendingBase {
   readonly kind = "map";
-  /** Its holes are the keys whose values are pending, and `openValues` are those values. */
-  readonly skeleton: MapSkeleton;
-  readonly openValues: readonly Pending[];
-  /** Whether any node has expanded it, for expand/shared-values.ts. It changes no answer. */
-  seen = false;
 
   constructor(readonly entries: UnresolvedMap) {
     super();
-    const holes: Key[] = [];
-    const openValues: Pending[] = [];
-    entries.forEach((value, key) => {
-      if (!isPending(value)) return;
-      holes.push(key);
-      openValues.push(value);
-    });
-    // A copy has no room to grow. With that room, these two lists would be a fifth of what a file weighs.
-    this.openValues = openValues.slice();
-    this.skeleton = new MapSkeleton(entries, holes.slice());
   }
 }
 
 export class PendingList extends PendingBase {
   readonly kind = "list";
-  seen = false;
 
   constructor(readonly items: readonly Unresolved[]) {
     super();

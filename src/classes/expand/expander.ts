@@ -5,7 +5,6 @@ import type { Lookup } from "../../base/values/lookup.js";
 import { asSecret, opacityOf } from "../../base/values/opacity.js";
 import { splitPath, valueAt } from "../../base/values/path.js";
 import { type Size, sizeOf } from "../../base/values/size.js";
-import { FilledMap } from "../../base/values/skeleton.js";
 import { isScalar, type Key, Opaque, revealed, type Value } from "../../base/values/value.js";
 import {
   type Expression,
@@ -33,7 +32,6 @@ import { locate, Missing, type Walker } from "./locate.js";
 import { pgpTextsIn } from "./pgp-texts.js";
 import { PlainReferences } from "./plain-references.js";
 import { cannotBeText, notClosed, unresolvedReference } from "./reference-faults.js";
-import type { SharedValues } from "./shared-values.js";
 import { TextBuilder, UNKNOWN } from "./text.js";
 import { isVault, type Join, type Unsealer } from "./unsealer.js";
 
@@ -42,7 +40,6 @@ const TOO_LARGE = `the result is larger than ${LIMITS.resultBytes >> 20} MiB`;
 
 export interface ExpandContext {
   readonly merger: Merger;
-  readonly shared: SharedValues;
   /** Its reader also decides whether references are expanded, or left as written. */
   readonly unsealer: Unsealer;
   readonly report: (finding: Diagnostic) => void;
@@ -71,8 +68,6 @@ export class Expander implements Opener, Walker {
   private misses = 0;
   private referencedEntries = 0;
   private textBytes = 0;
-  /** How many maps and lists have been built for this node alone. */
-  private unshared = 0;
 
   constructor(
     readonly root: Unresolved,
@@ -168,10 +163,10 @@ export class Expander implements Opener, Walker {
   }
 
   /** Gives the value back, or throws `limit-exceeded` at the first reference among what it was `madeFrom`. */
-  withinLimits<T extends Value>(value: T, madeFrom: readonly Unresolved[] = []): T {
+  withinLimits<T extends Value>(value: T, madeFrom: Iterable<Unresolved> = []): T {
     const excess = excessOf(sizeOf(value));
     if (excess === undefined) return value;
-    const expression = madeFrom.find((part) => isExpression(part));
+    const expression = [...madeFrom].find((part) => isExpression(part));
     throw this.evaluation.pastLimit(excess, expression === undefined ? [] : [expression.position()]);
   }
 
@@ -250,40 +245,18 @@ export class Expander implements Opener, Walker {
     return next === ABSENT ? next : this.expandEntry(next);
   }
 
-  private buildMap(pending: PendingMap): Value {
-    const { skeleton, openValues } = pending;
-    const { unshared } = this;
-    const values = openValues.map((value) => this.expandEntry(value));
-    const fillings = values as Value[];
-    if (values.includes(ABSENT)) {
-      const entries: [Value, Value | Absent][] = [...new FilledMap(skeleton, fillings)];
-      return this.withinLimits(new Map(entries.filter(([, value]) => value !== ABSENT)) as Value, openValues);
-    }
-    const build = (): Value => this.withinLimits(new FilledMap(skeleton, fillings), openValues);
-    return this.share(pending, fillings, unshared, build);
+  private buildMap({ entries }: PendingMap): Value {
+    const map = new Map<Key, Value>();
+    entries.forEach((value, key) => {
+      const expanded = this.expandEntry(value);
+      if (expanded !== ABSENT) map.set(key, expanded);
+    });
+    return this.withinLimits(map, entries.values());
   }
 
-  private buildList(pending: PendingList): Value {
-    const { unshared } = this;
-    const values = pending.items.map((item) => this.expand(item));
-    return this.share(pending, values, unshared, () => this.withinLimits(values, pending.items));
-  }
-
-  /** Another node's value for the same inputs, or else a new one. `before` is `unshared` from before the inputs. */
-  private share(
-    pending: PendingMap | PendingList,
-    inputs: readonly Value[],
-    before: number,
-    build: () => Value,
-  ): Value {
-    const { shared } = this.context;
-    // Maps and lists are compared by identity, so what holds one of this node's own can match no other node's.
-    const mayMatch = shared.hasMet(pending) && this.unshared === before;
-    const known = mayMatch ? shared.find(pending, inputs) : undefined;
-    if (known !== undefined) return known;
-    const value = build();
-    if (!(mayMatch && shared.offer(pending, inputs, value))) this.unshared++;
-    return value;
+  private buildList({ items }: PendingList): Value {
+    const values = items.map((item) => this.expand(item));
+    return this.withinLimits(values, items);
   }
 
   private target(reference: Reference): Unresolved {

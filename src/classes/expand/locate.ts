@@ -116,7 +116,7 @@ class ScalarsWithin extends Annotation {
     for (const value of values) {
       if (isExpression(value)) this.#scalars.add(value.scalar);
       else if (value instanceof Marked) values.add(value.value);
-      else if (value instanceof PendingMap) for (const inner of value.openValues) values.add(inner);
+      else if (value instanceof PendingMap) for (const inner of value.entries.values()) values.add(inner);
       else if (value instanceof PendingList) for (const inner of value.items) values.add(inner);
     }
   }

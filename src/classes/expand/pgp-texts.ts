@@ -6,7 +6,7 @@ export function pgpTextsIn(root: Unresolved): string[] {
   // The loop also visits the values that it adds.
   const values = new Set([root]);
   for (const value of values) {
-    if (value instanceof PendingMap) for (const inner of value.openValues) values.add(inner);
+    if (value instanceof PendingMap) for (const inner of value.entries.values()) values.add(inner);
     else if (value instanceof PendingList) for (const inner of value.items) values.add(inner);
     else if (value instanceof Marked) values.add(value.value);
     else if (value instanceof Layers) values.add(value.layers.at(-1)?.value ?? null);

@@ -6,7 +6,6 @@ import { MergeMemo } from "../merge/merge-memo.js";
 import { Merger } from "../merge/merger.js";
 import { LATER_VALUE_WINS, type MergeRules } from "../merge/rules.js";
 import { Expander } from "./expander.js";
-import { SharedValues } from "./shared-values.js";
 import { type Reader, Unsealer } from "./unsealer.js";
 
 /** A file's pillars, or the host's. */
@@ -17,18 +16,16 @@ export interface MergeStores {
   readonly merger: Merger;
   /** For views of a node that is half walked, where layers are out of order and so cannot be said to conflict. */
   readonly lenient: Merger;
-  readonly values: SharedValues;
 }
 
 function openStores(rules: MergeRules, caches: Caches): MergeStores {
   return {
     merger: new Merger(rules, { memo: new MergeMemo(caches) }),
     lenient: new Merger({ ...rules, ...LATER_VALUE_WINS }, { memo: new MergeMemo(caches) }),
-    values: new SharedValues(caches),
   };
 }
 
-/** A tree's merges and values. `forNode` gives the same ones, as one node of one request may see them. */
+/** A tree's merges. `forNode` gives the same ones, as one node of one request may see them. */
 export class SharedMerges {
   constructor(
     readonly rules: MergeRules,
@@ -58,10 +55,9 @@ export class SharedMerges {
     unsealer: Unsealer,
     report: (finding: Diagnostic) => void,
   ): Expander {
-    const { lenient, values } = this.stores;
+    const { lenient } = this.stores;
     return new Expander(lenient.mergeSection(mapsAmong(layers)), {
       merger: lenient,
-      shared: values,
       unsealer,
       hostPillar: this.hostPillar,
       report,

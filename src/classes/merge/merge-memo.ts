@@ -61,7 +61,6 @@ export class MergeMemo {
   }
 }
 
-/** The map itself, and the text that a writer keeps on it. */
 function weightOf(merged: Unresolved): number {
   let bytes = 0;
   entriesOf(merged)?.forEach((value) => {

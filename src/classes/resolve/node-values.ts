@@ -67,7 +67,6 @@ export class NodeValues {
     const ifIncomplete = context.mode.forReport ? "unknown" : "silent";
     return new Expander(root, {
       merger: merges.stores.merger,
-      shared: merges.stores.values,
       unsealer: merges.unsealer,
       hostPillar: merges.hostPillar,
       whenMissing: hierarchy.complete ? (isWanted ? "reported" : "silent") : ifIncomplete,

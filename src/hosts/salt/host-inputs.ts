@@ -6,7 +6,7 @@ import { type SaltCaller, SaltRefusal } from "../../template/salt/caller.js";
 import type { AnyTree } from "../../workspace/dialects.js";
 import type { Channel } from "./channel.js";
 import type { HostRequest } from "./request.js";
-import { type Message, parseMessage, unpack, unpackMap, WireError, type WireWriter } from "./wire.js";
+import { type Message, parseMessage, toWire, unpack, unpackMap, WireError } from "./wire.js";
 
 /** Asks one question, given as the fields of its message, and gives the line that answers it. */
 export type Ask = (fields: string) => string;
@@ -28,12 +28,7 @@ function answerIn(line: string): Message {
 }
 
 /** Most requests read little or nothing of a section, so each key is fetched when first read. */
-export function hostSection(
-  name: "grains" | "pillar" | "opts",
-  ask: Ask,
-  writer: WireWriter,
-  known: HostRequest["known"] = [],
-): Lookup {
+export function hostSection(name: "grains" | "pillar" | "opts", ask: Ask, known: HostRequest["known"] = []): Lookup {
   const fetched = new Map<Key, Value | undefined>();
   let whole: ValueMap | undefined;
   return {
@@ -41,7 +36,7 @@ export function hostSection(
       if (whole !== undefined) return whole.get(keyIn(whole, key));
       if (!fetched.has(key)) {
         const sent = known.find(([section, knownKey]) => section === name && knownKey === key);
-        const value = sent ? sent[2] : answerIn(ask(`"read":"${name}","key":${writer.write(key)}`)).value;
+        const value = sent ? sent[2] : answerIn(ask(`"read":"${name}","key":${toWire(key)}`)).value;
         fetched.set(key, value === undefined ? undefined : unpack(value));
       }
       return fetched.get(key);
@@ -59,9 +54,9 @@ function fieldsAbout({ kind, cache: { files } }: AnyTree): string {
   return `"plain":${kind === "plain"},"folder":${JSON.stringify(folder)}`;
 }
 
-export function hostFunctions(ask: Ask, writer: WireWriter, tree: AnyTree): SaltCaller {
+export function hostFunctions(ask: Ask, tree: AnyTree): SaltCaller {
   return (name, args, kwargs, changed) => {
-    const call = `"call":${writer.write(name)},"args":${writer.write(args)},"kwargs":${writer.write(kwargs)}`;
+    const call = `"call":${toWire(name)},"args":${toWire(args)},"kwargs":${toWire(kwargs)}`;
     const answer = answerIn(ask(`${call},${fieldsAbout(tree)}`));
     if (answer.arguments !== undefined) {
       const both = unpack(answer.arguments);
@@ -76,11 +71,11 @@ export function hostFunctions(ask: Ask, writer: WireWriter, tree: AnyTree): Salt
 }
 
 /** One request's view of the minion that made it. */
-export function hostInputs(ask: Ask, writer: WireWriter, { known }: HostRequest, tree: AnyTree): NodeInputs {
+export function hostInputs(ask: Ask, { known }: HostRequest, tree: AnyTree): NodeInputs {
   return {
-    grains: hostSection("grains", ask, writer, known),
-    pillar: hostSection("pillar", ask, writer, known),
-    opts: hostSection("opts", ask, writer, known),
-    salt: hostFunctions(ask, writer, tree),
+    grains: hostSection("grains", ask, known),
+    pillar: hostSection("pillar", ask, known),
+    opts: hostSection("opts", ask, known),
+    salt: hostFunctions(ask, tree),
   };
 }

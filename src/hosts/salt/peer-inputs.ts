@@ -11,7 +11,7 @@ import { EMPTY_MAP } from "../../base/values/value.js";
 import type { NodeInputs } from "../../model/resolution.js";
 import type { AnyTree } from "../../workspace/dialects.js";
 import { type Ask, hostFunctions, hostSection } from "./host-inputs.js";
-import { parseMessage, type WireWriter } from "./wire.js";
+import { parseMessage } from "./wire.js";
 
 const BYTES_OF_AN_ANSWER = 200;
 
@@ -40,7 +40,6 @@ export class PeerInputs {
 
   constructor(
     private readonly ask: Ask,
-    private readonly writer: WireWriter,
     private readonly caches: Caches,
   ) {
     this.reservation = caches.reserve("exporters' inputs", () => {
@@ -68,10 +67,10 @@ export class PeerInputs {
       return this.askAbout(id, fields);
     };
     return {
-      grains: hostSection("grains", read, this.writer),
-      pillar: seesPillar ? hostSection("pillar", read, this.writer) : lookupOf(EMPTY_MAP),
-      opts: hostSection("opts", (fields) => this.keptAnswer(NOBODY, fields), this.writer),
-      salt: hostFunctions(call, this.writer, tree),
+      grains: hostSection("grains", read),
+      pillar: seesPillar ? hostSection("pillar", read) : lookupOf(EMPTY_MAP),
+      opts: hostSection("opts", (fields) => this.keptAnswer(NOBODY, fields)),
+      salt: hostFunctions(call, tree),
     };
   }
 

@@ -14,7 +14,7 @@ import { type Remarks, withSecretsHidden } from "./remarks.js";
 import type { HostRequest } from "./request.js";
 import { checkSendable } from "./sendable.js";
 import { Sources } from "./sources.js";
-import { WireWriter } from "./wire.js";
+import { toWire } from "./wire.js";
 import { type ServedWorkspace, Workspaces } from "./workspaces.js";
 
 /** The share of a request's time for one run of gpg or sops, or for a deploy: what hangs is then named by its error. */
@@ -27,11 +27,10 @@ const SHARE_FOR_DECRYPTING = 0.8;
 export class Session {
   private readonly caches = new Caches();
   private readonly sources = new Sources(this.caches);
-  private readonly writer = new WireWriter();
   private readonly workspaces: Workspaces;
 
   constructor(private readonly ask: Ask) {
-    this.workspaces = new Workspaces(this.caches, this.sources, () => new PeerInputs(ask, this.writer, this.caches));
+    this.workspaces = new Workspaces(this.caches, this.sources, () => new PeerInputs(ask, this.caches));
   }
 
   /** The result as JSON. */
@@ -40,7 +39,7 @@ export class Session {
     const profile = new Profile();
     try {
       const result = this.result(request, profile, remarks);
-      const json = this.writer.write(result);
+      const json = toWire(result);
       checkSendable(result, json);
       return json;
     } finally {
@@ -96,7 +95,7 @@ export class Session {
       const takesSaltKeys = begun.tree.kind === "plain" && stanza.gpgKeydir === undefined;
       const request = takesSaltKeys ? workspace.request({ ...options, keys: keysIn(stanza.saltKeydir) }) : begun;
       tree = request.tree;
-      const inputs = hostInputs(this.ask, this.writer, asked, tree);
+      const inputs = hostInputs(this.ask, asked, tree);
       // Orchestration asks for the pillar of the master's own id, which needs no node.
       const needsNoNode = asked.isMaster && tree.findNode(id) === undefined;
       const attempt = needsNoNode ? request.attemptWithoutNode(id, inputs) : request.attempt(id, inputs);

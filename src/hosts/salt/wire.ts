@@ -27,13 +27,17 @@ export class WireError extends Error {}
 
 export type Message = Readonly<Record<string, unknown>>;
 
-export class WireWriter extends JsonWriter {
-  protected override writeMap(map: ValueMap, depth: number): string {
+class WireWriter extends JsonWriter {
+  protected override writeMap(map: ValueMap, margin: string): string {
     for (const key of map.keys()) {
-      if (typeof key !== "string" || key === PAIRS) return `{"\\u0000":${this.writeList([...map], depth)}}`;
+      if (typeof key !== "string" || key === PAIRS) return `{"\\u0000":${this.writeList([...map], margin)}}`;
     }
-    return super.writeMap(map, depth);
+    return super.writeMap(map, margin);
   }
+}
+
+export function toWire(value: Value): string {
+  return new WireWriter().write(value);
 }
 
 export function isRecord(json: unknown): json is Message {

@@ -70,7 +70,7 @@ function partsOf(value: Unresolved): Iterable<Unresolved> {
   if (value instanceof Query) return value.question.tests.map(({ against }) => against);
   if (value instanceof Marked) return [value.value, ...value.removals];
   if (value instanceof RepeatedKey) return value.values;
-  if (value instanceof PendingMap) return value.openValues;
+  if (value instanceof PendingMap) return value.entries.values();
   // Any other map or list is finished, and so holds no reference.
   return value instanceof PendingList ? value.items : [];
 }

@@ -5,7 +5,7 @@ import { lookupOf } from "../../../src/base/values/lookup.js";
 import { fromPlain } from "../../../src/base/values/plain.js";
 import { pythonRepr } from "../../../src/base/values/python.js";
 import type { ValueMap } from "../../../src/base/values/value.js";
-import { parseMessage, unpack, WireWriter } from "../../../src/hosts/salt/wire.js";
+import { parseMessage, toWire, unpack } from "../../../src/hosts/salt/wire.js";
 import { saltOptions } from "../../../src/pillar/host.js";
 import type { RequestOptions } from "../../../src/workspace/request.js";
 import { openWorkspace } from "../../../src/workspace/workspace.js";
@@ -49,7 +49,7 @@ function prepare(site: Site) {
   const nodes = Object.entries(site.minions).map(([id, grains]) => ({ id, grains }));
   const options = new Map([...(saltOptions(request) ?? []), ...(fromPlain(site.options ?? {}) as ValueMap)]);
   const task = new Map(fromPlain({ nodes, functions: site.functions ?? [] }) as ValueMap);
-  return { ours, line: new WireWriter().write(task.set("options", options).set("answers", answers)) };
+  return { ours, line: toWire(task.set("options", options).set("answers", answers)) };
 }
 
 /** Compiles every minion of every site here, and with Salt's own compiler in one Python process. */

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { Float } from "../../../src/base/values/value.js";
 import { checkSendable } from "../../../src/hosts/salt/sendable.js";
 import { Server } from "../../../src/hosts/salt/server.js";
-import { parseMessage, unpack, WireWriter } from "../../../src/hosts/salt/wire.js";
+import { parseMessage, toWire, unpack } from "../../../src/hosts/salt/wire.js";
 import { PROJECT, runPython, SALT } from "../../support/python.js";
 import { seeded } from "../../support/seeded.js";
 import { makeTree } from "../../support/trees.js";
@@ -21,8 +21,7 @@ const LOOKALIKES = [
 
 test("every value goes to Python and back with its types and its order", () => {
   const values = [...LOOKALIKES, ...fc.sample(anyValue, seeded(2000))];
-  const writer = new WireWriter();
-  const lines = values.map((value) => `{"args":${writer.write(value)}}`);
+  const lines = values.map((value) => `{"args":${toWire(value)}}`);
   const task = { modules: join(PROJECT, "src/hosts/salt/python"), lines };
   const echoes = runPython(SALT, join(import.meta.dirname, "support/echo_wire.py"), task)
     .trimEnd()
@@ -86,7 +85,7 @@ test("whatever the host sends, the engine answers in the format, and the next re
 }, 600_000);
 
 test("half a surrogate pair is refused by its key path, and text that only looks like one is not", () => {
-  const check = (value) => () => checkSendable(value, new WireWriter().write(value));
+  const check = (value) => () => checkSendable(value, toWire(value));
   expect(check(new Map([["a", ["fine", "x\udc00"]]]))).toThrow(/error\[encoding\]: "a:1" holds text that is not valid/);
   expect(check(new Map([["\ud800", 1]]))).toThrow("error[encoding]");
   expect(check(["\\ud800", "😀", "\udc80"])).not.toThrow();

@@ -43,9 +43,9 @@ test("No duplicates in a plain pillar: no entry is there twice, and lists that m
   fc.assert(property, seeded(100));
 });
 
-/** Caches are left out: a file's line starts, and the encoded forms and results that nodes share. */
+/** Caches are left out: a file's line starts, and what a reference has worked out about its own text. */
 const contentOf = (key, part) =>
-  ["source", "skeleton", "seen", "dollars"].includes(key) ? undefined : part instanceof Map ? [...part] : part;
+  ["source", "keys", "dollars"].includes(key) ? undefined : part instanceof Map ? [...part] : part;
 
 /** Every file's parsed data is the same after the requests as before them, whether or not a node resolves. */
 function expectPurity(root, ids) {

@@ -1,9 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Document, Pair, Scalar, YAMLMap, YAMLSeq } from "yaml";
-import { FilledMap, MapSkeleton } from "../../../src/base/values/skeleton.js";
 import { Opaque } from "../../../src/base/values/value.js";
-import { scalarYaml, toYaml, YamlWriter } from "../../../src/yaml/write.js";
+import { scalarYaml, toYaml } from "../../../src/yaml/write.js";
 import { seeded } from "../../support/seeded.js";
 import { anyValue } from "../../support/values.js";
 
@@ -49,15 +48,4 @@ test.each([
   [new Opaque("unknown"), "(unknown)"],
 ])("%j is written as %j", (value, text) => {
   expect(toYaml([value])).toBe(`- ${text}\n`);
-});
-
-test("one writer gives shared values and skeletons the same text as new ones, at any depth", () => {
-  const writer = new YamlWriter();
-  const skeleton = new MapSkeleton(new Map(Object.entries({ a: ["x\ny"], b: null, c: 3 })), ["b"]);
-  const property = fc.property(anyValue, (filling) => {
-    const filled = new FilledMap(skeleton, [filling]);
-    const copy = new Map(filled);
-    expect(writer.document([filled, [filled], filling])).toBe(laidOutByLibrary([copy, [copy], filling]));
-  });
-  fc.assert(property, seeded(300));
 });

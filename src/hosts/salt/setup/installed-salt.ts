@@ -5,7 +5,7 @@ import { saltOptions } from "../../../pillar/host.js";
 import { isPillarSettings } from "../../../pillar/settings.js";
 import type { SaltCaller } from "../../../template/salt/caller.js";
 import type { Request } from "../../../workspace/request.js";
-import { unpackMap, WireWriter } from "../wire.js";
+import { toWire, unpackMap } from "../wire.js";
 import type { SaltOutcome, SaltSide } from "./compare.js";
 import { runTool } from "./salt-python.js";
 
@@ -60,7 +60,7 @@ export async function installedSalt(request: Request, ids: readonly string[], ru
     const calls = answeredCalls(request, id);
     return mapOf({ id, grains: grains?.all() ?? EMPTY_MAP, pillar: pillar?.all() ?? EMPTY_MAP, calls });
   });
-  const messages = runTool(run.python, tool, `${new WireWriter().write(mapOf({ ...tree, nodes }))}\n`);
+  const messages = runTool(run.python, tool, `${toWire(mapOf({ ...tree, nodes }))}\n`);
   const heading = await messages.next();
   return {
     saltVersion: String(heading.value?.salt),

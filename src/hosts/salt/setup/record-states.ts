@@ -19,7 +19,7 @@ import { highstateOf, stateTreeOf } from "../../../workspace/highstate.js";
 import type { Attempt, Request } from "../../../workspace/request.js";
 import type { Workspace } from "../../../workspace/workspace.js";
 import { toYaml } from "../../../yaml/write.js";
-import { isRecord, unpack, WireWriter } from "../wire.js";
+import { isRecord, toWire, unpack } from "../wire.js";
 import type { Recorder } from "./record.js";
 import { runTool } from "./salt-python.js";
 import type { SaltSite } from "./site.js";
@@ -90,7 +90,7 @@ export async function recordStates(
   input.write(`${JSON.stringify(site)}\n`);
   const replies = runTool(site.python, "ask_minions", input);
   const ask = async (call: MinionCall, minions: readonly string[]): Promise<void> => {
-    input.write(`${new WireWriter().write(new Map(Object.entries({ ...call, minions })))}\n`);
+    input.write(`${toWire(new Map(Object.entries({ ...call, minions })))}\n`);
     const { answers } = (await replies.next()).value ?? {};
     for (const id of minions) {
       const reply = isRecord(answers) ? answers[id] : undefined;

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { JsonWriter, toJson } from "../../../../src/base/values/json.js";
-import { FilledMap, MapSkeleton } from "../../../../src/base/values/skeleton.js";
+import { toJson } from "../../../../src/base/values/json.js";
 import { Float, Opaque } from "../../../../src/base/values/value.js";
 
 test("scalars and keys are written as Python writes them", () => {
@@ -18,12 +17,4 @@ test("scalars and keys are written as Python writes them", () => {
 test("a shared value is indented for each depth that it stands at", () => {
   const shared = [1, []];
   expect(toJson([shared, [shared], shared], "  ")).toBe(JSON.stringify([shared, [shared], shared], null, 2));
-});
-
-test("maps that share a skeleton each show their own fillings, to each writer", () => {
-  const skeleton = new MapSkeleton(new Map(Object.entries({ a: 1, b: null, c: 3 })), ["b"]);
-  const maps = [new FilledMap(skeleton, ["x"]), new FilledMap(skeleton, [[2]])];
-  const expected = ["x", [2]].map((b) => ({ a: 1, b, c: 3 }));
-  for (const indent of ["", "  ", ""])
-    expect(new JsonWriter(indent).write(maps)).toBe(JSON.stringify(expected, null, indent));
 });

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { openWorkspace } from "../../../../src/workspace/workspace.js";
 import { makeTree } from "../../../support/trees.js";
 
-test("nodes get the very same map where it comes out the same, and their own where it does not", () => {
+test("nodes get the very same map where the same classes merge into it, and their own where it has references", () => {
   const sites = { a: "ams", b: "ams", c: "ams", d: "fra", e: "ams" };
   const root = makeTree({
     "classes/one.yml": "pillars: {merged: {x: 1}, built: {fixed: $<fixed>, at: [$<site>]}, fixed: 1}",
@@ -12,9 +12,8 @@ test("nodes get the very same map where it comes out the same, and their own whe
     ),
   });
   const request = openWorkspace({ root }).request();
-  const [a, , c, d, e] = Object.keys(sites).map((id) => request.resolve(id).pillars);
+  const [a, , , d, e] = Object.keys(sites).map((id) => request.resolve(id).pillars);
   expect(d.get("merged")).toBe(a.get("merged"));
-  expect(e.get("built")).toBe(c.get("built"));
   expect([d, e].map((pillars) => pillars.get("built").get("at"))).toEqual([["fra"], ["ams"]]);
 });
 

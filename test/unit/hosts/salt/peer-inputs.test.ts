@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { Caches } from "../../../../src/base/caches.js";
 import { PeerInputs } from "../../../../src/hosts/salt/peer-inputs.js";
-import { WireWriter } from "../../../../src/hosts/salt/wire.js";
 
 /** A host whose cache holds one minion, `web`. */
 function setUp(caches = new Caches()) {
@@ -12,7 +11,7 @@ function setUp(caches = new Caches()) {
     cache.reads++;
     return JSON.stringify({ value: cache.os });
   };
-  const peers = new PeerInputs(ask, new WireWriter(), caches);
+  const peers = new PeerInputs(ask, caches);
   const request = (work = (inputs) => inputs.grains.get("os")) => {
     peers.begin("lb");
     const value = work(peers.inputsOf("web", true, { kind: "classes", cache: { files: { root: "/srv" } } }));
