@@ -3,21 +3,21 @@ import { join } from "node:path";
 import { firstDifference } from "../agreement.js";
 import { reclass } from "../peers.js";
 import { commitAll, git, JobFailed, race } from "../processes.js";
-import { againstOurselves, count, type Result, type RowName } from "../result.js";
+import { againstOurselves, count, type Result, type RowName, type Timed } from "../result.js";
 import { command, inventoryAsJson, type Workspace } from "../workspace.js";
 import { ColdRace } from "./cold.js";
 
 /** Each run takes seconds, so a moment's noise counts for little. */
-const ROUNDS = 2;
+const ROUNDS = 3;
 
-/** One-line edits, each to the first parameter of a class. */
-export const EDITS = {
-  "a class of every node": "classes/service/linux/init.yml",
-  "one site's class": "classes/cluster/site/ams1.yml",
+/** Edits to the first parameter of some classes. The two sites hold 100 of the 1,000 nodes. */
+const EDITS = {
+  "every node": ["classes/service/linux/init.yml"],
+  "a tenth of them": ["classes/cluster/site/fra1.yml", "classes/cluster/site/fra2.yml"],
 };
 
 /** Gives what takes the edit back. */
-export function editClass(root: string, path: string): () => void {
+function editClass(root: string, path: string): () => void {
   const file = join(root, path);
   const saved = readFileSync(file, "utf8");
   writeFileSync(file, saved.replace(/(_param:\n +\w+: ).*/, "$1edited"));
@@ -51,15 +51,16 @@ export async function* review(workspace: Workspace): AsyncGenerator<Result> {
     inventory: inventoryAsJson(tree),
     check: command(tree, "check"),
   });
-  const against = ["`inventory`", base.inventory] as const;
-  yield againstOurselves(row(`\`check\` of ${count(workspace.nodes)} nodes`), base.check, against);
+  const against = ({ inventory }: { inventory: number }): Timed => ["`inventory`", inventory];
+  yield againstOurselves(row(`\`check\` of ${count(workspace.nodes)} nodes`), base.check, against(base));
 
-  for (const [what, path] of Object.entries(EDITS)) {
-    const takeBack = editClass(tree.root, path);
+  for (const [what, paths] of Object.entries(EDITS)) {
+    const takeBacks = paths.map((path) => editClass(tree.root, path));
     await workspace.settle();
     // This fails unless the edit is seen.
     const diff = { ...command(tree, "diff", "--exit-code"), status: 1 };
-    yield againstOurselves(row(`\`diff\` after an edit to ${what}`), race(ROUNDS, { diff }).diff, against);
-    takeBack();
+    const times = race(ROUNDS, { inventory: inventoryAsJson(tree), diff });
+    yield againstOurselves(row(`\`diff\` after an edit that reaches ${what}`), times.diff, against(times));
+    for (const takeBack of takeBacks) takeBack();
   }
 }
