@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { Site } from "./support/site.js";
+import { IS_3006, Site } from "./support/site.js";
 
 const tree = (out) => ({
   "pillarclass.yml": "file_roots: {base: [../states]}",
@@ -129,8 +129,12 @@ afterAll(() => site.close());
 
 test("the minion's state.show_lowstate is ours", async () => {
   const { value } = await site.call("web", "state.show_lowstate");
-  expect(value).toHaveLength(16);
-  expect(JSON.parse(await predict("--low", "--output", "json"))).toEqual(value);
+  // We follow 3008. Salt 3006 has the same states in another order, and lists no trial run for a prereq.
+  const identities = (chunks) =>
+    new Set(chunks.map(({ __id__, state, fun, name }) => [__id__, state, fun, name].join()));
+  const compared = IS_3006 ? identities : (chunks) => chunks;
+  expect(value).toHaveLength(IS_3006 ? 15 : 16);
+  expect(compared(JSON.parse(await predict("--low", "--output", "json")))).toEqual(compared(value));
 });
 
 test("each file that its highstate writes is ours", async () => {
