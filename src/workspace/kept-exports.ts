@@ -16,7 +16,7 @@ import { Fleet } from "./fleet.js";
 import { PathStates } from "./path-states.js";
 import type { Request } from "./request.js";
 
-/** A node's walk weighs some 40 KB, so a request holds on to only this many for its later queries. */
+/** A node's walk weighs some 40 KB, so only up to this size of fleet does a request hold them for its later queries. */
 const MOST_WALKS = 1000;
 
 const NOTHING: Exported = { errors: [] };
@@ -158,7 +158,7 @@ class RequestPeers implements Peers {
 
   private hold(id: string, resolution: Resolution): Resolution {
     this.lastWalk = { id, resolution };
-    if (this.walks.size < MOST_WALKS) this.walks.set(id, resolution);
+    if (this.kept.ids.length <= MOST_WALKS) this.walks.set(id, resolution);
     return resolution;
   }
 

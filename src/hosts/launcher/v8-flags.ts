@@ -7,12 +7,14 @@ const SMALLER_HEAP = "--heap-growing-percent=100";
  */
 const LATER_OPTIMIZING = Number.parseInt(process.versions.v8, 10) < 12 ? "--interrupt-budget=400000" : undefined;
 
+/** Each Salt worker has an engine, so that is held tighter. */
 const FLAGS: Readonly<Record<string, string | undefined>> = {
   "cli-check": SMALLER_HEAP,
   "cli-diff": SMALLER_HEAP,
   "cli-find": SMALLER_HEAP,
   "cli-rename": SMALLER_HEAP,
   "cli-inventory": LATER_OPTIMIZING,
+  "salt-engine": "--heap-growing-percent=50",
 };
 
 /** It must come before any bundle is loaded, since V8 refuses compiled code that was saved under other flags. */
