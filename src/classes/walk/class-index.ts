@@ -101,7 +101,8 @@ export class ClassIndex implements ClassFiles {
       const ending = YAML_ENDINGS.findIndex((each) => fileName.endsWith(each));
       return YAML_ENDINGS.length * (form < 0 ? forms.length : form) + ending;
     };
-    return files.sort((one, other) => rank(one) - rank(other));
+    const isInit = ({ path }: ClassFile): number => Number(/[./]init$/.test(this.stemOf(path) ?? ""));
+    return files.sort((one, other) => rank(one) - rank(other) || isInit(one) - isInit(other));
   }
 
   /** The files under `folder` whose path spells `name`, with or without its last `.init`. Any dot may be a folder's end. */
